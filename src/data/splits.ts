@@ -1,0 +1,103 @@
+import { groupBy, range, sum } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
+import { Random } from '../base/random.js';
+import { textKey, USER, type Example, type Task } from './example.js';
+import { groupNearDuplicates } from './near-duplicates.js';
+
+export interface Fold {
+  train: Example[];
+  held: Example[];
+}
+
+const usersRows = (examples: readonly Example[]) => examples.filter(({ origin }) => origin === USER);
+
+/** For entities, all sentences are one class. */
+const classFor = (task: Task) => (example: Example) => (task === 'ner' ? '' : (example.label ?? ''));
+
+function requireWhole(name: string, value: number, least: number): void {
+  if (Number.isInteger(value) && value >= least) return;
+  throw new InputError(`${name} must be a whole number of at least ${least}, not ${value}.`);
+}
+
+/**
+ * Draws `shots` of the user's rows from each class, or `shots` sentences for entities, distinct texts first.
+ * A smaller sample lies inside a larger one of the same seed. Rows that Tenfold added are in neither part.
+ */
+export function drawShots(
+  examples: readonly Example[],
+  task: Task,
+  shots: number,
+  seed: number,
+): { train: Example[]; rest: Example[] } {
+  requireWhole('shots', shots, 1);
+  const rows = usersRows(examples);
+  const drawn = new Set<Example>();
+  for (const [label, members] of groupBy(rows, classFor(task))) {
+    const byText = groupBy(members, ({ text }) => textKey(text));
+    const texts = new Random(seed, 'shots', label).shuffled([...byText].sort(([a], [b]) => (a < b ? -1 : 1)));
+    const order = [...texts.map(([, same]) => same[0]), ...texts.flatMap(([, same]) => same.slice(1))];
+    for (const row of order.slice(0, shots)) drawn.add(row);
+  }
+  return { train: rows.filter((row) => drawn.has(row)), rest: rows.filter((row) => !drawn.has(row)) };
+}
+
+/** A sentence is stratified by the rarest type it mentions. */
+function rarestTypeIn(rows: readonly Example[]): (example: Example) => string {
+  const mentions = groupBy(
+    rows.flatMap(({ spans = [] }) => spans),
+    ({ type }) => type,
+  );
+  const count = (type: string) => mentions.get(type)?.length ?? Infinity;
+  return ({ spans = [] }) => spans.reduce((rarest, { type }) => (count(type) < count(rarest) ? type : rarest), '');
+}
+
+/** Leaves out each group that holds the whole of a class: a model trained without it could not know the class. */
+function groupsToHold(groups: Example[][], rows: readonly Example[], classOf: (row: Example) => string): Example[][] {
+  const classes = groupBy(rows, classOf);
+  return groups.filter((group) =>
+    [...groupBy(group, classOf)].every(([label, members]) => members.length !== classes.get(label)?.length),
+  );
+}
+
+/**
+ * Stratified folds of the user's rows, with duplicates and near-duplicates together. There are fewer than `folds`
+ * when the rows cannot fill them. Rows that Tenfold added are in no part, as they may derive from held rows.
+ */
+export function makeFolds(examples: readonly Example[], task: Task, folds: number, seed: number): Fold[] {
+  requireWhole('folds', folds, 2);
+  const rows = usersRows(examples);
+  const classOf = classFor(task);
+  const groups = groupsToHold(groupNearDuplicates(rows, classOf, 1 / folds), rows, classOf);
+  if (groups.length === 0) {
+    const need = task === 'ner' ? 'two sentences' : 'a class with two rows';
+    throw new InputError(
+      `No row can be held out: cross-validation needs ${need} of your own that are not near-duplicates. ` +
+        'Add rows, or give a test file with --test.',
+    );
+  }
+
+  // Largest group first, each to the fold with the fewest rows of its strata, and then the fewest rows of all.
+  const stratumOf = task === 'ner' ? rarestTypeIn(rows) : classOf;
+  const parts = range(Math.min(folds, groups.length)).map(() => ({
+    held: new Set<Example>(),
+    strata: new Map<string, number>(),
+  }));
+  for (const group of new Random(seed, 'folds').shuffled(groups).sort((a, b) => b.length - a.length)) {
+    const strata = group.map(stratumOf);
+    const load = (part: (typeof parts)[number]) =>
+      sum(strata.map((stratum) => part.strata.get(stratum) ?? 0)) + part.held.size / rows.length;
+    const lightest = parts.reduce((best, part) => (load(part) < load(best) ? part : best));
+    for (const row of group) lightest.held.add(row);
+    for (const stratum of strata) lightest.strata.set(stratum, (lightest.strata.get(stratum) ?? 0) + 1);
+  }
+  return parts.map(({ held }) => ({
+    train: rows.filter((row) => !held.has(row)),
+    held: rows.filter((row) => held.has(row)),
+  }));
+}
+
+/** For each evaluation row, whether its text occurs in train. */
+export function seenInTrain(train: readonly Example[], evaluation: readonly Example[]): boolean[] {
+  const seen = new Set(train.map(({ text }) => textKey(text)));
+  return evaluation.map(({ text }) => seen.has(textKey(text)));
+}
