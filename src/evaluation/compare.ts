@@ -1,0 +1,145 @@
+// A paired bootstrap over evaluation rows and seeds (Sellam et al. 2022, "The MultiBERTs"). We depart from it twice.
+// - Its variance is computed, not drawn: exactly for accuracy, and to first order for F1. So there is no sampling
+//   noise, and p-values are fine enough for Holm's correction over a large grid.
+// - Its percentiles are too narrow with three seeds or a dozen rows. We take the rows' variance about zero and correct
+//   for continuity, as McNemar's test does, and read the result off Student's t with Satterthwaite's degrees of freedom.
+import { sum } from '../base/collections.js';
+import type { Example, Task } from '../data/example.js';
+import { matchRows, type Prediction } from './scores.js';
+import { holm, mcnemarTest, meanAndSd, pairedTTest, tCritical, tTail } from './statistics.js';
+
+export { meanAndSd };
+
+/** One seed's predictions. Seeds may cover different rows; a row is known by its id. */
+export interface Trial {
+  seed: number;
+  gold: Example[];
+  predicted: Prediction[];
+}
+
+export interface Comparison {
+  /** Treated minus baseline in points, averaged over seeds: accuracy for classes, span F1 for entities. */
+  difference: number;
+  /** The 95% interval. It leaves out zero exactly when `p` is below 0.05. */
+  low: number;
+  high: number;
+  p: number;
+  /** The p-value of the paired t-test over seeds, where their differences vary. */
+  pairedT?: number;
+  /** For classes: McNemar's exact p-value. A row counts once, for the side that gets it right in more seeds. */
+  mcnemar?: number;
+}
+
+export type Outcome = 'helped' | 'hurt' | 'no clear difference';
+export type Judged = Comparison & { adjustedP: number; outcome: Outcome };
+
+const ALPHA = 0.05;
+/** Student's t is the normal distribution by now. */
+const MOST_DEGREES = 1e6;
+
+/** Accuracy and span F1 are both the sum of `earned` over the sum of `possible`. */
+interface Tally {
+  earned: number;
+  possible: number;
+}
+
+interface Pair {
+  id: string;
+  before: Tally;
+  after: Tally;
+}
+
+/** What one row adds to the mean difference, over all the seeds that cover it. */
+interface RowEffect {
+  points: number;
+  netEarned: number;
+  changed: boolean;
+}
+
+function tallies(task: Task, trial: Trial): Map<string, Tally> {
+  return new Map(
+    matchRows(task, trial.gold, trial.predicted).map(({ gold, predicted, correct }, i) => [
+      trial.gold[i].id,
+      { earned: 2 * correct.length, possible: gold.length + predicted.length },
+    ]),
+  );
+}
+
+/** For each seed that both sides have, the rows that both have. */
+function pairUp(task: Task, baseline: readonly Trial[], treated: readonly Trial[]): Pair[][] {
+  const partners = new Map(treated.map((trial) => [trial.seed, trial]));
+  return baseline
+    .toSorted((a, b) => a.seed - b.seed)
+    .map((trial) => {
+      const partner = partners.get(trial.seed);
+      const afterById = partner && tallies(task, partner);
+      return [...tallies(task, trial)].flatMap(([id, before]) => {
+        const after = afterById?.get(id);
+        return after ? [{ id, before, after }] : [];
+      });
+    })
+    .filter((pairs) => pairs.length > 0);
+}
+
+/** A score in points, and its derivative by the number of times a row is drawn. */
+function linearise(rows: Tally[]): { points: number; influence: (row: Tally) => number } {
+  const possible = Math.max(1, sum(rows.map((row) => row.possible)));
+  const points = (100 * sum(rows.map((row) => row.earned))) / possible;
+  return { points, influence: (row) => (100 * row.earned - points * row.possible) / possible };
+}
+
+function decompose(seeds: Pair[][]): { bySeed: number[]; byRow: RowEffect[] } {
+  const effects = new Map<string, RowEffect>();
+  const bySeed = seeds.map((pairs) => {
+    const baseline = linearise(pairs.map(({ before }) => before));
+    const treated = linearise(pairs.map(({ after }) => after));
+    const difference = treated.points - baseline.points;
+    for (const { id, before, after } of pairs) {
+      const effect = effects.get(id) ?? { points: 0, netEarned: 0, changed: false };
+      effects.set(id, effect);
+      // Influences sum to zero, so each row also takes its share of the difference.
+      const points = treated.influence(after) - baseline.influence(before) + difference / pairs.length;
+      effect.points += points / seeds.length;
+      effect.netEarned += after.earned - before.earned;
+      effect.changed ||= after.earned !== before.earned || after.possible !== before.possible;
+    }
+    return difference;
+  });
+  return { bySeed, byRow: [...effects.values()] };
+}
+
+export function compare(task: Task, baseline: readonly Trial[], treated: readonly Trial[]): Comparison {
+  const seeds = pairUp(task, baseline, treated);
+  if (seeds.length === 0) throw new RangeError('The two sides have no seed and row in common to be compared on.');
+  const { bySeed, byRow } = decompose(seeds);
+  const { mean: difference, sd } = meanAndSd(bySeed);
+
+  // Agreement on every row does not prove a difference of zero. One row's worth of doubt gives the rule of three.
+  const oneRow = 100 / byRow.length;
+  const changes = byRow.filter(({ changed }) => changed).map(({ points }) => Math.abs(points));
+  const continuity = changes.length > 0 ? sum(changes) / changes.length : oneRow;
+  const rowVariance = Math.max(oneRow ** 2, sum(byRow.map(({ points }) => points ** 2)));
+  const seedVariance = sd ** 2 / seeds.length;
+  const variance = rowVariance + seedVariance;
+  const degrees = Math.min(MOST_DEGREES, sd > 0 ? (seeds.length - 1) * (variance / seedVariance) ** 2 : Infinity);
+
+  const margin = tCritical(ALPHA, degrees) * Math.sqrt(variance) + continuity;
+  const pairedT = pairedTTest(bySeed);
+  const rowsThat = (sign: number) => byRow.filter(({ netEarned }) => Math.sign(netEarned) === sign).length;
+  return {
+    difference,
+    low: Math.max(-100, difference - margin),
+    high: Math.min(100, difference + margin),
+    p: tTail(Math.max(0, Math.abs(difference) - continuity) / Math.sqrt(variance), degrees),
+    ...(pairedT !== undefined && { pairedT }),
+    ...(task === 'classification' && { mcnemar: mcnemarTest(rowsThat(1), rowsThat(-1)) }),
+  };
+}
+
+/** Decides a family of comparisons together, so that trying more augmenters does not buy a "helped". */
+export function judge(comparisons: readonly Comparison[]): Judged[] {
+  return holm(comparisons.map(({ p }) => p)).map((adjustedP, i) => {
+    const direction = comparisons[i].difference > 0 ? 'helped' : 'hurt';
+    return { ...comparisons[i], adjustedP, outcome: adjustedP < ALPHA ? direction : 'no clear difference' };
+  });
+}

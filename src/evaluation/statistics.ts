@@ -1,0 +1,61 @@
+import tCdf from '@stdlib/stats-base-dists-t-cdf';
+import { range, sum } from '../base/collections.js';
+
+/** A p-value too small to tell from zero is reported as this. */
+const SMALLEST_P = 1e-300;
+
+const bounded = (p: number) => Math.min(1, Math.max(SMALLEST_P, p));
+
+/** The standard deviation is the sample's, and 0 for one value. */
+export function meanAndSd(values: readonly number[]): { mean: number; sd: number } {
+  const mean = sum(values) / values.length;
+  const squares = sum(values.map((value) => (value - mean) ** 2));
+  return { mean, sd: values.length < 2 ? 0 : Math.sqrt(squares / (values.length - 1)) };
+}
+
+/** The two-sided p-value of Student's t. */
+export function tTail(t: number, degrees: number): number {
+  return bounded(2 * tCdf(-Math.abs(t), degrees));
+}
+
+/** The t whose two-sided p-value is `p`, by bisection. */
+export function tCritical(p: number, degrees: number): number {
+  let [low, high] = [0, 1 / p];
+  while (high - low > 1e-9) {
+    const middle = (low + high) / 2;
+    if (tTail(middle, degrees) > p) low = middle;
+    else high = middle;
+  }
+  return high;
+}
+
+/** The two-sided paired t-test. It is undefined unless the differences vary by more than rounding. */
+export function pairedTTest(differences: readonly number[]): number | undefined {
+  const { mean, sd } = meanAndSd(differences);
+  return sd < 1e-12 ? undefined : tTail((mean / sd) * Math.sqrt(differences.length), differences.length - 1);
+}
+
+/** McNemar's exact two-sided test: the binomial tail of the rows that one system alone gets right. */
+export function mcnemarTest(fixed: number, broken: number): number {
+  const rows = fixed + broken;
+  let logTerm = -rows * Math.LN2;
+  let tail = 0;
+  for (let k = 0; k <= Math.min(fixed, broken); k++) {
+    tail += Math.exp(logTerm);
+    logTerm += Math.log((rows - k) / (k + 1));
+  }
+  return bounded(2 * tail);
+}
+
+/** Holm's step-down adjustment (1979), in the order given. */
+export function holm(pValues: readonly number[]): number[] {
+  const adjusted = [...pValues];
+  let floor = 0;
+  range(pValues.length)
+    .sort((a, b) => pValues[a] - pValues[b])
+    .forEach((index, rank) => {
+      floor = Math.max(floor, (pValues.length - rank) * pValues[index]);
+      adjusted[index] = Math.min(1, floor);
+    });
+  return adjusted;
+}
