@@ -1,0 +1,28 @@
+// Mention replacement (Dai & Adel 2020): with probability p, a mention becomes a training mention of its type, drawn
+// by frequency and possibly itself.
+import { groupBy } from '../../base/collections.js';
+import type { Rule } from './rule.js';
+import type { Segment } from './sentence.js';
+
+const wording = ({ tokens }: Segment) => tokens.map(({ text }) => text).join(' ');
+
+export const mr: Rule = {
+  name: 'mr',
+  obstacle: 'no mention of a type that has another mention',
+  learn(segments) {
+    const mentions = segments.filter(({ type }) => type !== undefined);
+    const pools = groupBy(mentions, ({ type }) => type);
+    for (const [type, pool] of pools) {
+      const first = wording(pool[0]);
+      if (pool.every((mention) => wording(mention) === first)) pools.delete(type);
+    }
+    return {
+      canChange: ({ type }) => pools.has(type),
+      rewrite({ type, tokens }, p, random) {
+        const pool = pools.get(type);
+        const replacement = pool && random.float() < p ? random.pick(pool).tokens : tokens;
+        return [{ first: tokens[0], last: tokens[tokens.length - 1], tokens: replacement }];
+      },
+    };
+  },
+};
