@@ -1,0 +1,83 @@
+import { checkDatasets, type CheckReport, type Count, type Summary } from '../data/check.js';
+import { readDataset, type ReadOptions } from '../data/dataset.js';
+import { formatNamed } from '../data/formats/catalogue.js';
+import { formatCount } from '../data/limits.js';
+import { printable } from '../data/printable.js';
+import { counted } from '../data/problems.js';
+
+const LARGEST_SHOWN = 12;
+const SMALLEST_SHOWN = 4;
+const BAR_WIDTH = 24;
+
+/** JSON leaves some characters raw that a terminal obeys. */
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2).split('\n').map(printable).join('\n'));
+}
+
+function headline({ path, task, examples, usable, classes, types, mentions, tokens }: Summary): string {
+  const parts = [counted(examples, 'example') + (usable === examples ? '' : ` (${formatCount(usable)} for training)`)];
+  if (task === 'classification') parts.push(counted(classes.length, 'class', 'classes'));
+  if (task === 'ner' && tokens) parts.push(counted(tokens, 'token'));
+  if (mentions !== undefined) parts.push(`${counted(mentions, 'mention')} of ${counted(types.length, 'type')}`);
+  return `${printable(path)}: ${parts.join(', ')}`;
+}
+
+function balance(counts: Count[]): string[] {
+  const width = formatCount(counts[0]?.count ?? 0).length;
+  const line = ({ name, count }: Count): string => {
+    const bar = '█'.repeat(Math.ceil((BAR_WIDTH * count) / counts[0].count)).padEnd(BAR_WIDTH);
+    return `  ${formatCount(count).padStart(width)} ${bar} ${printable(name.slice(0, 80))}`;
+  };
+  const hidden = counts.length - LARGEST_SHOWN - SMALLEST_SHOWN;
+  if (hidden <= 1) return counts.map(line);
+  const gap = `  … ${formatCount(hidden)} more; --json lists them all`;
+  return [...counts.slice(0, LARGEST_SHOWN).map(line), gap, ...counts.slice(-SMALLEST_SHOWN).map(line)];
+}
+
+function render(report: CheckReport): string {
+  const format = `The format is ${report.format} (${formatNamed(report.format).description}).`;
+  const problems = report.problems.map(({ severity, message }) => `${severity}: ${message}`);
+  return [
+    [headline(report), ...[format, ...report.detected].map((sentence) => `  ${sentence}`)],
+    balance(report.task === 'ner' ? report.types : report.classes),
+    [report.dev, report.test].flatMap((summary) => (summary ? headline(summary) : [])),
+    problems.length > 0 ? problems : ['No problems found.'],
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function nextCommand(file: string, options: ReadOptions & { dev?: string; test?: string }): string {
+  const { format, encoding, task, dev, test, textColumn, labelColumn } = options;
+  const flags = Object.entries({
+    format,
+    encoding,
+    task,
+    dev,
+    test,
+    'text-column': textColumn,
+    'label-column': labelColumn,
+  });
+  const words = ['tenfold', 'run', file, ...flags.flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []))];
+  return words.map((word) => (/^[\w./\\:-]+$/.test(word) ? word : `"${printable(word)}"`)).join(' ');
+}
+
+/** Prints what was read and what is wrong with it. Returns 2 if a file has an error. */
+export async function checkCommand(
+  file: string,
+  options: ReadOptions & { dev?: string; test?: string; json?: boolean },
+): Promise<number> {
+  const train = await readDataset(file, options);
+  const heldOut = async (path?: string) =>
+    path === undefined ? undefined : readDataset(path, { ...options, task: train.task });
+  const report = checkDatasets({ train, dev: await heldOut(options.dev), test: await heldOut(options.test) });
+  const errors = report.problems.filter(({ severity }) => severity === 'error');
+  if (options.json) printJson(report);
+  else {
+    console.log(render(report));
+    if (errors.length === 0) console.error(`\nNext: ${nextCommand(file, options)}`);
+  }
+  // A multi-label file is sound, although Tenfold cannot train on it.
+  return errors.some(({ kind }) => kind !== 'mostly-multi-label') ? 2 : 0;
+}

@@ -1,0 +1,22 @@
+import { convertDataset } from '../data/convert.js';
+import { readDataset, type ReadOptions } from '../data/dataset.js';
+import { formatCount } from '../data/limits.js';
+import { printable } from '../data/printable.js';
+import { counted } from '../data/problems.js';
+import { printJson } from './check.js';
+
+/** Writes the input's texts, labels and spans in another format. */
+export async function convertCommand(
+  input: string,
+  output: string,
+  options: ReadOptions & { to?: string; json?: boolean },
+): Promise<number> {
+  const result = await convertDataset(await readDataset(input, options), output, options.to);
+  if (options.json) printJson(result);
+  else {
+    const rows = `${formatCount(result.written)} of ${counted(result.read, 'row')}`;
+    console.log(`Wrote ${rows} to ${printable(result.path)} as ${result.format}.`);
+    for (const note of [...result.notes, 'Only texts, labels and entities are carried over.']) console.error(note);
+  }
+  return 0;
+}

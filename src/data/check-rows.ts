@@ -1,0 +1,109 @@
+import { groupBy } from '../base/collections.js';
+import type { Dataset } from './dataset.js';
+import { textKey } from './example.js';
+import { LIMITS, formatCount } from './limits.js';
+import { findPersonalData } from './personal-patterns.js';
+import { listed, quoted } from './printable.js';
+import { place, type Findings } from './problems.js';
+import { labelOf } from './training-examples.js';
+
+const PERSONAL = {
+  email: 'an e-mail address',
+  phone: 'a phone number',
+  card: 'a card number',
+  account: 'an account number',
+};
+
+/** The position of the first example with each text. */
+export type TextIndex = Map<string, number>;
+
+export function checkDuplicates({ examples, file }: Dataset, findings: Findings): TextIndex {
+  const index: TextIndex = new Map();
+  const annotation = (i: number): string =>
+    examples[i].label ??
+    JSON.stringify(
+      examples[i].spans?.map(({ start, end, type }) => [textKey(examples[i].text.slice(start, end)), type]),
+    );
+  examples.forEach(({ text, label }, i) => {
+    const key = textKey(text);
+    const first = index.get(key);
+    if (first === undefined) return void index.set(key, i);
+    const same = (): string => `${quoted(text)} is also at line ${file.rowOf[first].line}`;
+    if (annotation(i) === annotation(first)) return findings.add('warning', 'duplicate', file.rowOf[i], same);
+    findings.add('warning', 'conflicting-labels', file.rowOf[i], () =>
+      label === undefined
+        ? `${same()}, with other mentions`
+        : `${same()}, labelled ${quoted(annotation(first))} there and ${quoted(label)} here`,
+    );
+  });
+  return index;
+}
+
+export function checkOverlap(
+  dataset: Dataset,
+  other: Dataset,
+  index: TextIndex,
+  kind: string,
+  findings: Findings,
+): void {
+  dataset.examples.forEach(({ text }, i) => {
+    const first = index.get(textKey(text));
+    if (first === undefined) return;
+    const { file = other.path, line } = other.file.rowOf[first];
+    findings.add('warning', kind, dataset.file.rowOf[i], () => `${quoted(text)} also occurs at ${place(file, line)}`);
+  });
+}
+
+export function checkTexts({ examples, file }: Dataset, findings: Findings): void {
+  examples.forEach(({ text }, i) => {
+    const row = file.rowOf[i];
+    const length = (): string => `a text has ${formatCount(text.length)} characters`;
+    if (text.length > LIMITS.textCharacters) {
+      const limit = formatCount(LIMITS.textCharacters);
+      return findings.add(
+        'error',
+        'text-too-long',
+        row,
+        () => `${length()}, over the limit of ${limit}; shorten or split it`,
+      );
+    }
+    if (text.length > LIMITS.longTextCharacters) {
+      findings.add(
+        'warning',
+        'long-text',
+        row,
+        () => `${length()}; pretrained classifiers and generators read only its start`,
+      );
+    }
+    for (const { kind } of findPersonalData(text)) {
+      findings.add('note', `personal-${kind}`, row, () => `a text holds ${PERSONAL[kind]}; new rows get a made-up one`);
+    }
+  });
+}
+
+export function checkSpelling({ task, file }: Dataset, findings: Findings): void {
+  const firstRows = new Map<string, (typeof file.rows)[number]>();
+  for (const row of file.rows) {
+    const names = task === 'ner' ? row.spans?.map(({ type }) => type) : row.labels;
+    for (const name of names ?? []) if (!firstRows.has(name)) firstRows.set(name, row);
+  }
+  for (const names of groupBy(firstRows.keys(), (name) => textKey(name).replace(/[ _-](?=\p{L})/gu, '')).values()) {
+    if (names.length === 1) continue;
+    const merged = task !== 'ner' && new Set(names.map(labelOf)).size === 1;
+    const effect = merged ? 'they count as one class' : 'they stay distinct, so spell them alike if they are one';
+    const row = firstRows.get(names[1]) ?? {};
+    const kind = merged ? 'padded-labels' : 'similar-labels';
+    findings.add('warning', kind, row, () => `the labels ${listed(names)} differ only in case or spacing; ${effect}`);
+  }
+  for (const [name, row] of task === 'ner' ? [] : firstRows) {
+    const parts = name.split(/[,;|#+]/).map((part) => part.replace(/^[\s['"]+|['"\]]{1,2}$/g, ''));
+    if (parts.length > 1 && (/^\[.*\]$/.test(name) || parts.every((part) => firstRows.has(part)))) {
+      findings.add(
+        'warning',
+        'joined-labels',
+        row,
+        () => `${quoted(name)} looks like several labels; it counts as one class`,
+      );
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { InputError } from '../base/errors.js';
+import type { Dataset } from './dataset.js';
+import { FORMATS, formatNamed } from './formats/catalogue.js';
+import { formatOfExtension } from './formats/detect.js';
+import { hasLabels, hasSpans, type Content } from './formats/format.js';
+import { assertWritable } from './output-path.js';
+import { errorAt, place } from './problems.js';
+import { Source } from './source.js';
+import { labelsOf } from './training-examples.js';
+import { Admission, writeRows } from './write-rows.js';
+
+export interface Converted {
+  path: string;
+  format: string;
+  read: number;
+  written: number;
+  notes: string[];
+}
+
+/** Writes a data set's texts, labels and spans in another format: `to`, or else the one that `out` is named for. */
+export async function convertDataset(dataset: Dataset, out: string, to?: string): Promise<Converted> {
+  const format = to ? formatNamed(to) : formatOfExtension(out);
+  if (!format) {
+    throw errorAt(
+      out,
+      undefined,
+      `the name shows no format; choose one with --to: ${FORMATS.map(({ name }) => name).join(', ')}`,
+    );
+  }
+  const codec = await format.load();
+  if (!codec.create) throw errorAt(out, undefined, `${format.name} cannot be written; use JSON Lines (.jsonl) instead`);
+  const { rows, added } = dataset.file;
+  const [keepsLabels, keepsSpans] = [format.holds.includes('classification'), format.holds.includes('ner')];
+  if (!(keepsLabels && hasLabels(rows)) && !(keepsSpans && hasSpans(rows))) {
+    const needed = format.holds.map((task) => (task === 'ner' ? 'entities' : 'labels')).join(' or ');
+    throw errorAt(out, undefined, `${format.name} holds ${needed}, and ${place(dataset.path)} has none`);
+  }
+  await assertWritable(dataset, out, format.name === 'seq');
+
+  const contents = rows.map((row): Content => {
+    const text = keepsSpans && row.spans ? row.text : row.text.trim();
+    return {
+      text,
+      ...(keepsLabels && { labels: labelsOf(row) }),
+      ...(keepsSpans && { spans: row.spans, tokens: row.tokens }),
+    };
+  });
+  const writer = codec.create(contents);
+  const admission = new Admission(writer, new Source(out));
+  const written = rows.flatMap(({ rejected, broken }, i) => {
+    if (rejected) return admission.leaveOut('the annotation was rejected or is missing') ?? [];
+    return (broken && keepsSpans ? admission.leaveOut('a span is broken') : admission.admit(contents[i])) ?? [];
+  });
+  const notes = admission.notes();
+  if (written.length === 0)
+    throw new InputError([`${place(out)}: no row can be written as ${format.name}.`, ...notes].join(' '));
+  if (!keepsLabels && hasLabels(rows)) notes.push(`The labels are left out, since ${format.name} holds only entities.`);
+  if (!keepsSpans && hasSpans(rows)) notes.push(`The entities are left out, since ${format.name} holds only labels.`);
+
+  await writeRows(out, writer, written, added.size > 0 ? [...added.values()] : undefined);
+  return { path: out, format: format.name, read: rows.length, written: written.length, notes };
+}

@@ -1,0 +1,50 @@
+import { TextDecoder, getBOMEncoding, normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
+import { createSinglebyteEncoder } from '@exodus/bytes/single-byte.js';
+import { utf16fromString } from '@exodus/bytes/utf16.js';
+import { utf8fromString } from '@exodus/bytes/utf8.js';
+import { InputError } from '../base/errors.js';
+import { quoted } from './printable.js';
+import { errorAt } from './problems.js';
+
+const MULTIBYTE = ['big5', 'euc-jp', 'euc-kr', 'gb18030', 'gbk', 'iso-2022-jp', 'shift_jis'];
+
+/** The Encoding Standard's name for the file's encoding. As there, a byte-order mark outranks the label. */
+export function encodingOf(bytes: Uint8Array, label = 'utf-8'): string {
+  const name = normalizeEncoding(label) ?? normalizeEncoding(label.replace(/[-_]/g, ''));
+  if (!name || name === 'replacement') {
+    throw new InputError(`--encoding ${quoted(label)} is unknown; try utf-8, utf-16le, windows-1252 or shift_jis`);
+  }
+  return getBOMEncoding(bytes) ?? name;
+}
+
+/** The text without its byte-order mark. */
+export function decode(path: string, bytes: Uint8Array, encoding: string): string {
+  const refuse = (text: string, mark: string): InputError =>
+    errorAt(
+      path,
+      text.slice(0, text.indexOf(mark)).split(/\r\n?|\n/).length,
+      `this is not ${encoding} text; name the file's encoding, as in --encoding windows-1252 (Excel's, and Latin-1), or save it as UTF-8`,
+    );
+  let text;
+  try {
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw refuse(new TextDecoder(encoding).decode(bytes), '\ufffd');
+  }
+  if (text.includes('\0')) throw refuse(text, '\0');
+  return text;
+}
+
+/** The function throws if the encoding lacks one of the characters. */
+export function encoderFor(encoding: string): (text: string) => Uint8Array {
+  if (encoding === 'utf-8') return (text) => utf8fromString(text);
+  if (encoding === 'utf-16le') return (text) => utf16fromString(text, 'uint8-le');
+  if (encoding === 'utf-16be') return (text) => utf16fromString(text, 'uint8-be');
+  return MULTIBYTE.includes(encoding) ? createMultibyteEncoder(encoding) : createSinglebyteEncoder(encoding);
+}
+
+export function markLength(bytes: Uint8Array): number {
+  const encoding = getBOMEncoding(bytes);
+  return encoding ? encoderFor(encoding)('\ufeff').length : 0;
+}

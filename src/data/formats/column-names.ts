@@ -1,0 +1,55 @@
+import { listed } from '../printable.js';
+import { errorAt } from '../problems.js';
+
+export type Role = 'text' | 'label';
+
+/** A name in an earlier group outranks one in a later group. Two of one group are ambiguous. */
+const USUAL_NAMES: Record<Role, string[][]> = {
+  text: [
+    'text texts texte texto testo tekst 文本 текст テキスト',
+    'sentence sentences utterance utterances query question message review tweet comment phrase example examples ' +
+      'document input request reviewtext commenttext tweettext messagetext questiontext satz frase',
+    'content body description headline title sms prompt instruction feedback data',
+  ].map((names) => names.split(' ')),
+  label: [
+    'label labels étiquette etiqueta 标签 ラベル',
+    'class classes category categories intent intents target classification kategorie klasse catégorie categoria categoría',
+    'sentiment topic tag tags emotion polarity labeltext labelname classname categoryname intentname cats y',
+    'type rating output',
+  ].map((names) => names.split(' ')),
+};
+
+/** Case, padding and the marks between words do not matter in a column's name. */
+export function nameKey(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_*:#\ufeff\u200b-]+/g, '');
+}
+
+/** The positions of the names that best fit the role. */
+export function usualColumns(role: Role, names: readonly string[], except?: number): number[] {
+  const keys = names.map(nameKey);
+  const groups = USUAL_NAMES[role].map((group) =>
+    keys.flatMap((key, i) => (i !== except && group.includes(key) ? i : [])),
+  );
+  return groups.find((found) => found.length > 0) ?? [];
+}
+
+export function namedColumn(name: string, names: readonly string[]): number | undefined {
+  const exact = names.indexOf(name);
+  const position = exact >= 0 ? exact : names.map(nameKey).indexOf(nameKey(name) || name);
+  return position >= 0 ? position : undefined;
+}
+
+/** The column that `--text-column` or `--label-column` gives, by name or by position. */
+export function chosenColumn(path: string, role: Role, choice: string, names: readonly string[]): number {
+  const column = namedColumn(choice, names) ?? (/^\d+$/.test(choice) ? Number(choice) - 1 : -1);
+  if (column >= 0 && column < names.length) return column;
+  throw errorAt(path, undefined, `--${role}-column ${listed([choice])} is not among the columns ${listed(names, 20)}`);
+}
+
+export function unclearColumn(path: string, line: number, role: Role, names: readonly string[]): Error {
+  const advice = `name it, or give its number, with --${role}-column`;
+  return errorAt(path, line, `cannot tell which column holds the ${role} among ${listed(names, 20)}; ${advice}`);
+}

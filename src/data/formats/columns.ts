@@ -1,0 +1,97 @@
+import { range, sum } from '../../base/collections.js';
+import { listed } from '../printable.js';
+import { errorAt } from '../problems.js';
+import { chosenColumn, namedColumn, unclearColumn, usualColumns, type Role } from './column-names.js';
+import type { ReadOptions } from './format.js';
+
+export interface Columns {
+  text: number;
+  label: number;
+}
+
+export type Cells = readonly string[];
+
+export const filled = (cells: Cells): number => cells.filter((cell) => cell.trim()).length;
+
+export function columnValues(rows: readonly Cells[], column: number): string[] {
+  return rows.map((cells) => cells[column]?.trim() ?? '').filter(Boolean);
+}
+
+/** How many of the text and label columns these cells name. */
+export function namesFound(cells: Cells, { textColumn, labelColumn }: ReadOptions): number {
+  const named = (role: Role, choice?: string): boolean =>
+    choice && !/^\d+$/.test(choice) ? namedColumn(choice, cells) !== undefined : usualColumns(role, cells).length > 0;
+  return Number(named('text', textColumn)) + Number(named('label', labelColumn));
+}
+
+/** Words, where each character of a script without spaces counts as half of one. */
+function wordiness(values: string[]): number {
+  const words = (value: string): number =>
+    (value.match(/\S+/g)?.filter((word) => /\p{L}/u.test(word)).length ?? 0) +
+    (value.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu)?.length ?? 0) / 2;
+  return sum(values.map((value) => words(value.slice(0, 200)))) / Math.max(1, values.length);
+}
+
+function textByContent(columns: number[], rows: readonly Cells[]): number[] {
+  const scores = columns.map((column) => {
+    const values = columnValues(rows, column);
+    return (wordiness(values) * new Set(values).size) / rows.length;
+  });
+  const best = Math.max(...scores);
+  return columns.filter((_, i) => scores[i] > best / 1.5);
+}
+
+function labelByContent(columns: number[], rows: readonly Cells[], onlyOther: boolean): number[] {
+  return columns.filter((column) => {
+    const values = columnValues(rows, column);
+    const distinct = new Set(values).size;
+    if (onlyOther && rows.length <= 3) return true;
+    return onlyOther ? distinct < values.length : distinct > 1 && distinct <= values.length * 0.7;
+  });
+}
+
+/** The text and label columns: as the options say, else by their usual names, else by what they hold. */
+export function findColumns(
+  at: { path: string; line: number },
+  header: Cells | undefined,
+  rows: readonly Cells[],
+  options: ReadOptions,
+): Columns {
+  const width = header?.length ?? Math.max(...rows.map((cells) => cells.length));
+  const names = header?.map((name) => name.trim()) ?? range(width).map((i) => String(i + 1));
+  const used = range(width).filter((column) => header?.[column].trim() || columnValues(rows, column).length > 0);
+  const only = (role: Role, candidates: number[]): number => {
+    if (candidates.length === 1) return candidates[0];
+    const shown = (candidates.length > 0 ? candidates : used).map((column) => names[column]);
+    throw unclearColumn(at.path, at.line, role, shown);
+  };
+  const byName = (role: Role, choice: string | undefined, taken?: number): number | undefined => {
+    if (choice !== undefined) return chosenColumn(at.path, role, choice, names);
+    const usual = usualColumns(role, names, taken);
+    return usual.length > 0 ? only(role, usual) : undefined;
+  };
+
+  const chosenLabel = options.labelColumn === undefined ? undefined : byName('label', options.labelColumn);
+  let text = byName('text', options.textColumn, chosenLabel);
+  if (used.length < 2) {
+    throw errorAt(at.path, at.line, `found only the column ${listed(names)}; a text and a label column are needed`);
+  }
+  let label = chosenLabel ?? byName('label', undefined, text);
+  text ??= only(
+    'text',
+    textByContent(
+      used.filter((column) => column !== label),
+      rows,
+    ),
+  );
+  label ??= only(
+    'label',
+    labelByContent(
+      used.filter((column) => column !== text),
+      rows,
+      used.length === 2,
+    ),
+  );
+  if (text === label) throw errorAt(at.path, at.line, '--text-column and --label-column name the same column');
+  return { text, label };
+}

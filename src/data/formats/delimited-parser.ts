@@ -1,0 +1,93 @@
+import { CsvError, parse, type Options } from 'csv-parse/sync';
+import { argmax, groupBy } from '../../base/collections.js';
+import { InputError } from '../../base/errors.js';
+import { errorAt } from '../problems.js';
+import type { Source } from '../source.js';
+import { filled, namesFound } from './columns.js';
+import type { ReadOptions } from './format.js';
+import type { GridRow } from './grid.js';
+
+export interface Dialect {
+  separator: string;
+  /** False for the kind of TSV in which a quotation mark is an ordinary character. */
+  quotes: boolean;
+}
+
+export const SEPARATORS: Record<string, string> = { '\t': 'tabs', ';': 'semicolons', '|': 'bars', ',': 'commas' };
+const LINE_BREAK = /\r\n?|\n/g;
+/** Excel's way to declare the separator. */
+const DECLARATION = /^"?sep=(.)"?[\r\n]/i;
+const UNCLOSED =
+  'a quotation mark opens a cell and none closes it; put the cell in quotes and double the marks inside it';
+
+function parserOptions(head: string, { separator, quotes }: Dialect): Options {
+  return {
+    delimiter: separator,
+    quote: quotes ? '"' : false,
+    record_delimiter: ['\r\n', '\n', '\r'],
+    relax_quotes: true,
+    // People type `"a", "b"`. Elsewhere padding is kept, so that a label can be written back as it is spelled.
+    ltrim: head.includes(`${separator} "`),
+    relax_column_count: true,
+  };
+}
+
+/** Best is a separator that reveals a header, then one that gives most rows the same width. */
+function findSeparator(text: string, usual: string, options: ReadOptions): string {
+  const head = text.slice(0, 100_000);
+  const candidates = [...new Set([...(usual === '\t' ? usual : ''), ...Object.keys(SEPARATORS)])];
+  const scores = candidates.map((separator) => {
+    const settings = { ...parserOptions(head, { separator, quotes: true }), to: 200, skip_records_with_error: true };
+    const rows = parse(head, settings).filter(filled);
+    const widths = groupBy(
+      rows.filter((cells) => cells.length > 1),
+      (cells) => cells.length,
+    );
+    const regular = Math.max(0, ...Array.from(widths.values(), (group) => group.length)) / Math.max(1, rows.length);
+    return regular + Number(rows.slice(0, 30).some((cells) => cells.length > 1 && namesFound(cells, options) === 2));
+  });
+  return Math.max(...scores) > 0 ? candidates[argmax(scores)] : usual;
+}
+
+function parseRows(source: Source, dialect: Dialect): GridRow[] {
+  const grid: GridRow[] = [];
+  let line = 1;
+  let lines: string[] | undefined;
+  const rawLine = (number: number): string => (lines ??= source.lines())[number - 1];
+  const take = (cells: string[]): null => {
+    const start = line++;
+    for (const cell of cells) {
+      if (!/[\r\n]/.test(cell)) continue;
+      const parts = cell.split(LINE_BREAK);
+      // Stray quotes are tolerated, as in `"Dune" is long`, and the parser then hands back the opening one. If such a
+      // cell spans lines, its closing quote was another row's.
+      if (cell[0] === '"' && !rawLine(line - 1).includes(`"${parts[0].replaceAll('"', '""')}`)) {
+        throw errorAt(source.path, start, UNCLOSED);
+      }
+      line += parts.length - 1;
+    }
+    if (cells.some((cell) => cell.trim())) grid.push({ line: start, cells });
+    return null;
+  };
+  try {
+    parse(source.text, { ...parserOptions(source.text.slice(0, 100_000), dialect), on_record: take });
+  } catch (error) {
+    throw error instanceof CsvError ? errorAt(source.path, line, UNCLOSED) : error;
+  }
+  return grid;
+}
+
+export function parseDelimited(source: Source, usual: string, options: ReadOptions): Dialect & { grid: GridRow[] } {
+  const declared = DECLARATION.exec(source.text)?.[1];
+  const separator = declared ?? findSeparator(source.text, usual, options);
+  const read = (quotes: boolean) => {
+    const grid = parseRows(source, { separator, quotes });
+    return { separator, quotes, grid: declared ? grid.slice(1) : grid };
+  };
+  try {
+    return read(true);
+  } catch (error) {
+    if (separator !== '\t' || !(error instanceof InputError)) throw error;
+    return read(false);
+  }
+}

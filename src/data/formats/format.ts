@@ -1,0 +1,92 @@
+import type { Range, Span, Task } from '../example.js';
+import type { Findings } from '../problems.js';
+import type { Source } from '../source.js';
+
+export interface ReadOptions {
+  format?: string;
+  encoding?: string;
+  /** A name, or a position from 1. */
+  textColumn?: string;
+  labelColumn?: string;
+  task?: Task;
+}
+
+export interface Mention extends Span {
+  /** Rasa's `value`, `role` and `group`. */
+  details?: Record<string, unknown>;
+}
+
+/** What a writer is given. */
+export interface Content {
+  text: string;
+  /** Absent if the file has no labels. */
+  labels?: string[];
+  /** In UTF-16 units. They may overlap. Absent if the file has no spans. */
+  spans?: Mention[];
+  tokens?: Range[];
+}
+
+/** A row as its file has it, whether or not training can use it. */
+export interface Row extends Content {
+  line: number;
+  /** Where the line does not identify the row. */
+  id?: string;
+  /** Where the row is in another file than the one that the user named. */
+  file?: string;
+  /** The annotator rejected or skipped it, or has not come to it. */
+  rejected?: boolean;
+  /** What is wrong with a span that is missing from `spans`. */
+  broken?: string;
+}
+
+/** A file's bytes, or a folder's files by name. */
+export type Output = Uint8Array | Map<string, Uint8Array>;
+
+export interface Writer {
+  /** The format has no way to write a line break inside a text. */
+  oneLine?: boolean;
+  /** Why the row would not be read back as it is, in words that follow "because". */
+  refuse?(row: Content): string | undefined;
+  write(rows: readonly Content[]): Output | Promise<Output>;
+}
+
+export interface Reading {
+  rows: Row[];
+  /** Plain sentences on the choices that the reader made. */
+  detected: string[];
+  /** Where the content shows a closer format than the file's name did. */
+  format?: string;
+  /** Writes the file as it is, plus rows. Absent if rows cannot sensibly be added to it. */
+  appender?: Writer;
+}
+
+export interface ReadContext {
+  options: ReadOptions;
+  findings: Findings;
+  /** Opens a file, which then counts towards the data set's hash and size. */
+  open: (path: string) => Promise<Source>;
+}
+
+export interface Codec {
+  read(path: string, context: ReadContext): Promise<Reading>;
+  /** A writer of a new UTF-8 file, laid out to hold these rows. */
+  create?(rows: readonly Content[]): Writer;
+}
+
+export function hasLabels(rows: readonly Content[]): boolean {
+  return rows.some((row) => row.labels?.length);
+}
+
+export function hasSpans(rows: readonly Content[]): boolean {
+  return rows.some((row) => row.spans?.length);
+}
+
+export function refuseSeveralLabels({ labels = [] }: Content): string | undefined {
+  if (labels.length === 1) return undefined;
+  return labels.length === 0 ? 'the format needs a label' : 'the format holds one label a row';
+}
+
+export function refuseOverlap({ spans = [] }: Content): string | undefined {
+  const overlap = spans.some((span, i) => i > 0 && span.start < spans[i - 1].end);
+  return overlap ? 'the format cannot hold overlapping spans' : undefined;
+}

@@ -1,0 +1,113 @@
+import { assertCount } from '../limits.js';
+import { listed, quoted } from '../printable.js';
+import { errorAt } from '../problems.js';
+import { columnValues, filled, findColumns, namesFound, type Cells, type Columns } from './columns.js';
+import type { ReadContext, ReadOptions, Row } from './format.js';
+
+/** A row of a CSV file or a sheet that is not blank. */
+export interface GridRow {
+  line: number;
+  cells: Cells;
+}
+
+export interface Layout extends Columns {
+  header?: Cells;
+  /** The position of the first row after the title and the header. */
+  first: number;
+  width: number;
+  /** The header was taken for one by its look alone. */
+  guessed?: boolean;
+}
+
+const TITLE_ROWS = 30;
+const SAMPLE_ROWS = 500;
+
+/** Rows from all over the file, which may be sorted by label. */
+function sample(grid: readonly GridRow[], from: number): Cells[] {
+  const step = Math.ceil((grid.length - from) / SAMPLE_ROWS);
+  return grid.filter((_, i) => i >= from && (i - from) % step < 2).map(({ cells }) => cells);
+}
+
+/** The position of the row that names the columns, or -1. */
+export function findHeader(grid: readonly GridRow[], options: ReadOptions): number {
+  const top = grid.slice(0, TITLE_ROWS);
+  const both = top.findIndex(({ cells }) => namesFound(cells, options) === 2);
+  if (both >= 0) return both;
+  // One usual name may be a label, such as "question". Then it comes again further down.
+  const first = Math.max(0, startOfTable(grid));
+  const again = (cell: string, column: number): boolean =>
+    grid.some(({ cells }, i) => i > first && cells[column] === cell);
+  const cells = top[first]?.cells ?? [];
+  const named = cells.some((cell, column) => namesFound([cell], options) > 0 && !again(cell, column));
+  return named && cells.every((cell) => cell.trim().split(/\s+/).length <= 4 || namesFound([cell], options))
+    ? first
+    : -1;
+}
+
+function startOfTable(grid: readonly GridRow[]): number {
+  return grid.slice(0, TITLE_ROWS).findIndex(({ cells }) => filled(cells) >= 2);
+}
+
+/** A first row of short names, whose label no other row has. */
+function looksLikeHeader(grid: readonly GridRow[], start: number, { text, label }: Columns): boolean {
+  const { cells } = grid[start];
+  if (![text, label].every((column) => /^\p{L}[\p{L}\p{N}_.]*( [\p{L}\p{N}]+)?$/u.test(cells[column]?.trim() ?? ''))) {
+    return false;
+  }
+  const labels = columnValues(
+    grid.slice(start + 1).map((row) => row.cells),
+    label,
+  );
+  return !labels.includes(cells[label].trim()) && new Set(labels).size < labels.length;
+}
+
+export function findLayout(path: string, grid: readonly GridRow[], options: ReadOptions): Layout {
+  if (grid.length === 0) throw errorAt(path, undefined, 'the file is empty');
+  const headerRow = findHeader(grid, options);
+  const start = headerRow >= 0 ? headerRow : Math.max(0, startOfTable(grid));
+  const { line, cells } = grid[start];
+  const rows = sample(grid, headerRow >= 0 ? start + 1 : start);
+  for (const row of [cells, ...rows]) assertCount(path, row.length, 'columns');
+  const byName = [options.textColumn, options.labelColumn].some((choice) => choice && !/^\d+$/.test(choice));
+  if (headerRow >= 0 || byName) {
+    return {
+      ...findColumns({ path, line }, cells, rows, options),
+      header: cells,
+      first: start + 1,
+      width: cells.length,
+    };
+  }
+  const columns = findColumns({ path, line }, undefined, rows, options);
+  const width = Math.max(cells.length, columns.text + 1, columns.label + 1);
+  return looksLikeHeader(grid, start, columns)
+    ? { ...columns, header: cells, first: start + 1, width, guessed: true }
+    : { ...columns, first: start, width };
+}
+
+export function readGrid(
+  grid: readonly GridRow[],
+  layout: Layout,
+  { findings }: ReadContext,
+): { rows: Row[]; detected: string[] } {
+  const { header, first, text, label } = layout;
+  const name = (column: number): string => (header ? quoted(header[column].trim()) : String(column + 1));
+  const detected = [`The text is in column ${name(text)} and the label in column ${name(label)}.`];
+  if (!header) detected.push('There is no header.');
+  if (header && layout.guessed) {
+    const advice = 'if it is an example, put a header such as text,label above it';
+    findings.add('warning', 'header', grid[first - 1], () => `${listed(header)} was taken for a header; ${advice}`);
+  }
+  if (first > (header ? 1 : 0))
+    detected.push(`What stands above line ${grid[first - (header ? 1 : 0)].line} is a title.`);
+
+  const rows: Row[] = [];
+  for (let i = first; i < grid.length; i++) {
+    const { line, cells } = grid[i];
+    if (header && cells[text] === header[text] && cells[label] === header[label]) {
+      findings.add('note', 'repeated-header', { line }, () => 'the header comes again, and is skipped');
+    } else {
+      rows.push({ line, text: cells[text] ?? '', labels: cells[label]?.trim() ? [cells[label]] : [] });
+    }
+  }
+  return { rows, detected };
+}

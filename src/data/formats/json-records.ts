@@ -1,0 +1,141 @@
+import { printParseErrorCode, visit, type JSONPath } from 'jsonc-parser';
+import { assertCount } from '../limits.js';
+import { listed } from '../printable.js';
+import { errorAt } from '../problems.js';
+import type { Source } from '../source.js';
+
+export type Fields = Record<string, unknown>;
+
+export interface JsonRecord {
+  line: number;
+  /** Its number in an array, where one line may hold many. */
+  id?: string;
+  fields: Fields;
+  json: string;
+}
+
+export interface Records {
+  container: 'jsonl' | 'json';
+  records: JsonRecord[];
+  /** The records are arrays, such as `[text, label]`, whose fields are named by position. */
+  positional: boolean;
+  /** The file plus records, each given as JSON. */
+  withRecords: (records: string[]) => Uint8Array;
+}
+
+export function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? (value as unknown[]) : []);
+
+const MAX_DEPTH = 100;
+const STRICT = { disallowComments: true };
+
+function fieldsOf(path: string, line: number, value: unknown): Fields {
+  if (isObject(value)) return value;
+  if (Array.isArray(value)) return Object.fromEntries(value.map((field, i) => [i + 1, field]));
+  throw errorAt(path, line, 'expected an object such as {"text": "…", "label": "…"}');
+}
+
+function tryParse(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+function readLines(source: Source): Records {
+  const records: JsonRecord[] = [];
+  source.lines().forEach((json, i) => {
+    if (!json.trim()) return;
+    const value = tryParse(json);
+    if (value === undefined)
+      throw errorAt(source.path, i + 1, 'this line is not valid JSON; each must be one whole object');
+    assertCount(source.path, records.push({ line: i + 1, fields: fieldsOf(source.path, i + 1, value), json }), 'rows');
+  });
+  const positional = records[0]?.json.trimStart().startsWith('[') ?? false;
+  return { container: 'jsonl', records, positional, withRecords: (added) => source.withLines(added) };
+}
+
+interface List {
+  name: string;
+  items: { line: number; start: number; end: number }[];
+}
+
+/** The outermost arrays of objects or arrays, with the place of each item. */
+function findLists({ path, text }: Source): List[] {
+  const lists: List[] = [];
+  let depth = 0;
+  let listDepth: number | undefined;
+  const begin = (isArray: boolean) => (start: number, _: number, line: number, __: number, keys: () => JSONPath) => {
+    if (++depth > MAX_DEPTH) throw errorAt(path, line + 1, `the JSON is nested more than ${MAX_DEPTH} deep`);
+    if (listDepth === undefined && isArray) {
+      listDepth = depth;
+      lists.push({ name: keys().join('.'), items: [] });
+    } else if (listDepth === depth - 1) {
+      assertCount(path, lists[lists.length - 1].items.push({ line: line + 1, start, end: start }), 'rows');
+    }
+  };
+  const end = (offset: number): void => {
+    if (listDepth === depth) listDepth = undefined;
+    else if (listDepth === depth - 1) lists[lists.length - 1].items.at(-1)!.end = offset + 1;
+    depth--;
+  };
+  visit(
+    text,
+    {
+      onObjectBegin: begin(false),
+      onArrayBegin: begin(true),
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onError(code, _, __, line, column) {
+        const fault = printParseErrorCode(code)
+          .replace(/\B[A-Z]/g, ' $&')
+          .toLowerCase();
+        throw errorAt(path, line + 1, `this is not valid JSON: ${fault} at column ${column + 1}`);
+      },
+    },
+    STRICT,
+  );
+  return lists.filter(({ items }) => items.length > 0);
+}
+
+function readArray(source: Source): Records {
+  const { path, text, lineEnd } = source;
+  const lists = findLists(source);
+  const list =
+    lists.length === 1
+      ? lists[0]
+      : lists.find(({ name }) => /(^|\.)(\w+_)?(data|examples|rows|records|items)$/.test(name));
+  if (!list) {
+    const found = lists.length > 0 ? `the lists ${listed(lists.map(({ name }) => name))}` : 'none';
+    throw errorAt(path, 1, `expected one list of objects such as {"text": "…", "label": "…"}, and found ${found}`);
+  }
+  const records = list.items.map(({ line, start, end }, i) => {
+    const json = text.slice(start, end);
+    return { line, id: String(i + 1), fields: fieldsOf(path, line, JSON.parse(json)), json };
+  });
+  const last = list.items[list.items.length - 1];
+  const before = text.slice(0, last.start);
+  const gap = before.slice(before.trimEnd().length).replace(/^[^]*[\r\n]/, lineEnd);
+  return {
+    container: 'json',
+    records,
+    positional: text[last.start] === '[',
+    withRecords: (added) =>
+      source.withInsertions([{ at: last.end, text: added.map((json) => `,${gap}${json}`).join('') }]),
+  };
+}
+
+/** The records of a JSON or JSON Lines file. Each is often given the other's extension, so the content decides. */
+export function readRecords(source: Source): Records {
+  const text = source.text.trim();
+  if (!text) throw errorAt(source.path, undefined, 'the file is empty');
+  const [first, second] = text.split(/[\r\n]+/, 2);
+  const value = tryParse(first);
+  const wrapsRecords = (): boolean => Array.isArray(value) || !/\.(jsonl|ndjson)$/i.test(source.path);
+  const lines = second === undefined ? !wrapsRecords() : value !== undefined || /^\s*\{.*\}\s*$/.test(first);
+  return lines ? readLines(source) : readArray(source);
+}

@@ -1,0 +1,40 @@
+import { LineCounter, parseDocument, type Document } from 'yaml';
+import { LIMITS, assertSize } from '../limits.js';
+import { printable } from '../printable.js';
+import { errorAt } from '../problems.js';
+import type { Source } from '../source.js';
+
+const MAX_ALIASES = 100;
+
+export interface Yaml {
+  document: Document.Parsed;
+  lineAt: (offset: number) => number;
+}
+
+/** Every scalar is a string, so that the labels `01` and `no` stay as they are. */
+export function parseYaml({ path, bytes, text }: Source): Yaml {
+  assertSize(path, bytes.length, LIMITS.yamlBytes, 'the YAML');
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  // The check for repeated keys takes time with the square of their number.
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
+  const [error] = document.errors;
+  if (error) throw errorAt(path, lineAt(error.pos[0]), `this is not valid YAML: ${printable(error.message)}`);
+  try {
+    document.toJS({ maxAliasCount: MAX_ALIASES, mapAsMap: true });
+  } catch (cause) {
+    const reason = cause instanceof Error ? printable(cause.message) : '';
+    throw errorAt(
+      path,
+      undefined,
+      `its aliases are broken or expand past the limit of ${MAX_ALIASES} uses (${reason})`,
+    );
+  }
+  return { document, lineAt };
+}

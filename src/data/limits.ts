@@ -1,0 +1,37 @@
+import { InputError } from '../base/errors.js';
+
+const MEGABYTE = 2 ** 20;
+
+export const LIMITS = {
+  /** Of a file, or of a folder's files together. */
+  fileBytes: 200 * MEGABYTE,
+  yamlBytes: 5 * MEGABYTE,
+  /** Of a workbook once it is unpacked. */
+  workbookBytes: 100 * MEGABYTE,
+  /** Rows times columns of a workbook's sheets, empty cells included. */
+  workbookCells: 20_000_000,
+  rows: 2_000_000,
+  /** Of a file with a token on each line. */
+  lines: 10_000_000,
+  columns: 16_384,
+  /** Classes, or entity types. */
+  classes: 1000,
+  textCharacters: 100_000,
+  /** Not a refusal: past this length a text gets a warning, or is split into sentences if it has entities. */
+  longTextCharacters: 2000,
+} as const;
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
+export function assertSize(path: string, bytes: number, limit: number, what = 'the file'): void {
+  if (bytes <= limit) return;
+  const size = `${formatCount(Math.ceil(bytes / MEGABYTE))} MB, over the limit of ${limit / MEGABYTE} MB`;
+  throw new InputError(`${path}: ${what} takes ${size}; use a part of it`);
+}
+
+export function assertCount(path: string, count: number, what: 'rows' | 'lines' | 'columns'): void {
+  if (count <= LIMITS[what]) return;
+  throw new InputError(`${path}: has more than the limit of ${formatCount(LIMITS[what])} ${what}; use a part of it`);
+}

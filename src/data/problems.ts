@@ -1,0 +1,52 @@
+import { InputError } from '../base/errors.js';
+import { formatCount } from './limits.js';
+import { printable } from './printable.js';
+
+export interface Problem {
+  /** An error stops `augment` and `run`. */
+  severity: 'error' | 'warning' | 'note';
+  kind: string;
+  /** Starts with the file and, where there is one, the line. Safe to print. */
+  message: string;
+  count?: number;
+}
+
+export function place(path: string, line?: number): string {
+  return printable(line === undefined ? path : `${path}:${line}`);
+}
+
+export function errorAt(path: string, line: number | undefined, message: string): InputError {
+  return new InputError(`${place(path, line)}: ${message}`);
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** Gathers faults into one problem of each kind, which describes the first case and counts them all. */
+export class Findings {
+  private readonly kinds = new Map<string, Problem & { count: number; lines: number[] }>();
+
+  constructor(private readonly path: string) {}
+
+  add(severity: Problem['severity'], kind: string, at: { line?: number; file?: string }, describe: () => string): void {
+    const known = this.kinds.get(kind);
+    if (!known) {
+      const message = `${place(at.file ?? this.path, at.line)}: ${describe()}`;
+      this.kinds.set(kind, { severity, kind, message, count: 1, lines: [] });
+      return;
+    }
+    known.count++;
+    if (at.line !== undefined && !at.file && known.lines.length < 4 && !known.lines.includes(at.line)) {
+      known.lines.push(at.line);
+    }
+  }
+
+  list(): Problem[] {
+    return Array.from(this.kinds.values(), ({ lines, ...problem }) => {
+      if (problem.count === 1) return problem;
+      const next = lines.length > 0 ? `; next at line ${lines.join(', ')}` : '';
+      return { ...problem, message: `${problem.message} (${formatCount(problem.count)} in all${next})` };
+    });
+  }
+}

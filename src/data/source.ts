@@ -1,0 +1,98 @@
+import { readFile, stat } from 'node:fs/promises';
+import { errorCode } from '../base/errors.js';
+import { decode, encoderFor, encodingOf, markLength } from './encoding.js';
+import { LIMITS, assertCount, assertSize } from './limits.js';
+import { errorAt } from './problems.js';
+
+export interface Insertion {
+  /** An offset into the decoded text. */
+  at: number;
+  text: string;
+}
+
+/** A user's file. Text can be added to it, in its own encoding, without touching the bytes that are there. */
+export class Source {
+  readonly encoding: string;
+  private decoded?: string;
+  private encoder?: (text: string) => Uint8Array;
+
+  constructor(
+    readonly path: string,
+    readonly bytes: Uint8Array = new Uint8Array(),
+    encoding?: string,
+  ) {
+    this.encoding = encodingOf(bytes, encoding);
+  }
+
+  get text(): string {
+    return (this.decoded ??= decode(this.path, this.bytes, this.encoding));
+  }
+
+  get lineEnd(): string {
+    return /\r\n?|\n/.exec(this.text)?.[0] ?? '\n';
+  }
+
+  lines(): string[] {
+    const lines = this.text.split(/\r\n?|\n/, LIMITS.lines + 2);
+    if (lines.at(-1) === '') lines.pop();
+    assertCount(this.path, lines.length, 'lines');
+    return lines;
+  }
+
+  canEncode(text: string): boolean {
+    try {
+      return decode(this.path, this.encode(` ${text}`), this.encoding) === ` ${text}`;
+    } catch {
+      return false;
+    }
+  }
+
+  withLines(lines: readonly string[]): Uint8Array {
+    if (lines.length === 0) return this.bytes;
+    const end = this.lineEnd;
+    const open = this.text !== '' && !/[\r\n]/.test(this.text.slice(-1));
+    return Buffer.concat([this.bytes, this.encode((open ? end : '') + lines.join(end) + end)]);
+  }
+
+  withInsertions(insertions: readonly Insertion[]): Uint8Array {
+    let offset = 0;
+    let byte = markLength(this.bytes);
+    const parts = [this.bytes.subarray(0, byte)];
+    for (const { at, text } of insertions.toSorted((a, b) => a.at - b.at)) {
+      const next = byte + this.encode(this.text.slice(offset, at)).length;
+      parts.push(this.bytes.subarray(byte, next), this.encode(text));
+      [offset, byte] = [at, next];
+    }
+    return Buffer.concat([...parts, this.bytes.subarray(byte)]);
+  }
+
+  private encode(text: string): Uint8Array {
+    return (this.encoder ??= encoderFor(this.encoding))(text);
+  }
+}
+
+const REASONS: Record<string, string> = {
+  ENOENT: 'no such file or folder',
+  ENOTDIR: 'no such file or folder',
+  EACCES: 'permission to read it is denied',
+  EPERM: 'permission to read it is denied',
+  EBUSY: 'another program holds it open; close it there',
+};
+
+/** The result of reading or listing a user's path; a failure is bad input. */
+export async function fromDisk<T>(path: string, operation: Promise<T>): Promise<T> {
+  try {
+    return await operation;
+  } catch (error) {
+    const code = errorCode(error);
+    if (!code) throw error;
+    throw errorAt(path, undefined, REASONS[code] ?? `cannot be read (${code})`);
+  }
+}
+
+export async function openSource(path: string, encoding?: string): Promise<Source> {
+  const stats = await fromDisk(path, stat(path));
+  if (!stats.isFile()) throw errorAt(path, undefined, 'expected a file here, not a folder, pipe or device');
+  assertSize(path, stats.size, LIMITS.fileBytes);
+  return new Source(path, await fromDisk(path, readFile(path)), encoding);
+}

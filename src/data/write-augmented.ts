@@ -1,0 +1,102 @@
+import type { Dataset } from './dataset.js';
+import { EntityMarkup } from './entity-markup.js';
+import type { Example } from './example.js';
+import { formatNamed } from './formats/catalogue.js';
+import { formatOfExtension } from './formats/detect.js';
+import { hasLabels, hasSpans, type Content, type Writer } from './formats/format.js';
+import { assertWritable, defaultOutput } from './output-path.js';
+import { findPersonalData, personalKey } from './personal-patterns.js';
+import { errorAt } from './problems.js';
+import { contentKey, provenancePathOf, type AddedRow } from './provenance.js';
+import { Source } from './source.js';
+import { labelOf } from './training-examples.js';
+import { Admission, writeRows } from './write-rows.js';
+
+export interface Written {
+  path: string;
+  provenancePath: string;
+  /** The number of added rows in the file. */
+  written: number;
+  notes: string[];
+}
+
+/** Where the augmented file will go. Call it before any compute: it throws if the place is unsafe or unwritable. */
+export async function planOutput(dataset: Dataset, out = defaultOutput(dataset)): Promise<string> {
+  await assertWritable(dataset, out, dataset.format === 'seq');
+  const format = dataset.file.appender ? dataset.format : 'jsonl';
+  const named = formatOfExtension(out);
+  const sameName = dataset.file.appender && named === formatOfExtension(dataset.path);
+  if (named && !sameName && !formatNamed(format).extensions.some((extension) => named.extensions.includes(extension))) {
+    const advice = `choose a name such as ${defaultOutput(dataset)}, then use tenfold convert`;
+    throw errorAt(out, undefined, `the augmented file is written as ${format}, not ${named.name}; ${advice}`);
+  }
+  return out;
+}
+
+/** Gives a new example what its file has besides: entities beside an intent, or an intent beside entities. */
+function completer({ task, examples, file: { rows, rowOf } }: Dataset): (example: Example) => Content | string {
+  const spellings = new Map<string, string>();
+  for (const { labels = [] } of rows) {
+    for (const label of labels)
+      if (!spellings.has(labelOf(label)) || label === labelOf(label)) spellings.set(labelOf(label), label);
+  }
+  const markup = hasLabels(rows) && hasSpans(rows) ? new EntityMarkup(rows.filter((row) => !row.rejected)) : undefined;
+  const labelsById = new Map(task === 'ner' ? examples.map(({ id }, i) => [id, rowOf[i].labels]) : []);
+  const unclear = "your rows do not settle an entity's role in it";
+
+  return ({ text, label = '', spans = [], tokens, source = '' }) => {
+    if (task === 'classification') {
+      const marked = markup ? markup.mark(text, label) : [];
+      return marked ? { text, labels: [spellings.get(label) ?? label], spans: marked } : unclear;
+    }
+    const labels = labelsById.get(source);
+    const detailed = markup
+      ? spans.flatMap((span) => markup.detail(text, labelOf(labels?.[0] ?? ''), span) ?? [])
+      : spans;
+    return detailed.length === spans.length ? { text, labels, spans: detailed, tokens } : unclear;
+  };
+}
+
+/** For a file that cannot be added to: its rows as JSON Lines, then the new ones. */
+async function jsonLinesWriter({ file }: Dataset): Promise<Writer> {
+  const { jsonLines } = await import('./formats/json.js');
+  const own = file.rows.filter((row) => !row.rejected && !row.broken);
+  const writer = jsonLines.create!(own);
+  return { ...writer, write: (rows) => writer.write([...own, ...rows]) };
+}
+
+const personalKeys = (text: string): string[] => findPersonalData(text).map((item) => personalKey(text, item));
+
+/** Writes the user's bytes plus the added rows, and beside them the origin, source and score of each added row. */
+export async function writeAugmented(dataset: Dataset, added: Example[], out: string): Promise<Written> {
+  await planOutput(dataset, out);
+  const { rows, appender, sources } = dataset.file;
+  const writer = appender ?? (await jsonLinesWriter(dataset));
+  const admission = new Admission(writer, appender ? sources[0] : new Source(out));
+  const complete = completer(dataset);
+  const present = new Set(rows.map(({ text }) => contentKey(text)));
+  const earlier = [...dataset.file.added].filter(([key]) => present.has(key));
+  const provenance: AddedRow[] = earlier.map(([, row]) => row);
+  const own = earlier.length > 0 ? rows.filter(({ text }) => !dataset.file.added.has(contentKey(text))) : rows;
+  const personal = new Set(own.flatMap(({ text }) => personalKeys(text)));
+
+  const prepare = (example: Example): Content | string => {
+    if (present.has(contentKey(example.text))) return 'the file has that text already';
+    if (personalKeys(example.text).some((key) => personal.has(key))) return 'it repeats personal data';
+    return complete(example);
+  };
+  const written = added.flatMap((example) => {
+    const prepared = prepare(example);
+    const row = typeof prepared === 'string' ? admission.leaveOut(prepared) : admission.admit(prepared);
+    if (!row) return [];
+    present.add(contentKey(row.text));
+    provenance.push({ ...example, text: row.text });
+    return row;
+  });
+
+  await writeRows(out, writer, written, provenance);
+  const notes = admission.notes();
+  if (!appender)
+    notes.unshift(`Rows cannot sensibly be added to this ${dataset.format} data, so the output is JSON Lines.`);
+  return { path: out, provenancePath: provenancePathOf(out), written: written.length, notes };
+}
