@@ -6,7 +6,6 @@ import type { Codec } from './format.js';
 export interface Format {
   name: string;
   description: string;
-  /** The first format of this table to list an extension is the one that `convert` writes for it. */
   extensions: string[];
   holds: Task[];
   /** Whether a file that starts with these lines, blank ones left out, is of this format. */
@@ -23,6 +22,7 @@ function most(lines: string[], pattern: RegExp, share = 0.7): boolean {
 
 const uncommented = (lines: string[]): string[] => lines.filter((line) => !line.startsWith('#'));
 
+/** A file whose extension settles nothing is of the first format here that recognises it. */
 export const FORMATS: readonly Format[] = [
   {
     name: 'jsonl',
@@ -31,6 +31,88 @@ export const FORMATS: readonly Format[] = [
     holds: BOTH,
     recognise: (lines) => /^\s*\{\s*".*\}\s*$/.test(lines[0]),
     load: async () => (await import('./json.js')).jsonLines,
+  },
+  {
+    name: 'json',
+    description: 'a JSON array of the records that JSON Lines may hold',
+    extensions: ['.json'],
+    holds: BOTH,
+    recognise: (lines) => /^\s*(\[\s*[[{]|[[{]\s*$)/.test(lines[0]),
+    load: async () => (await import('./json.js')).json,
+  },
+  {
+    name: 'doccano',
+    description: 'a doccano export in JSON Lines',
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./json.js')).doccano,
+  },
+  {
+    name: 'prodigy',
+    description: 'a Prodigy export in JSON Lines',
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./json.js')).prodigy,
+  },
+  {
+    name: 'label-studio',
+    description: 'a Label Studio JSON export',
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./json.js')).labelStudio,
+  },
+  {
+    name: 'xlsx',
+    description: 'an Excel workbook',
+    extensions: ['.xlsx', '.xlsm'],
+    holds: ['classification'],
+    load: async () => (await import('./xlsx.js')).xlsx,
+  },
+  {
+    name: 'rasa-yaml',
+    description: 'Rasa training data in YAML',
+    extensions: ['.yml', '.yaml'],
+    holds: BOTH,
+    recognise: (lines) => lines.some((line) => /^nlu:/.test(line)),
+    load: async () => (await import('./rasa-yaml.js')).rasaYaml,
+  },
+  {
+    name: 'rasa-markdown',
+    description: 'Rasa training data in Markdown',
+    extensions: ['.md', '.markdown'],
+    holds: BOTH,
+    recognise: (lines) => lines.some((line) => /^## *intent:/.test(line)),
+    load: async () => (await import('./rasa-markdown.js')).rasaMarkdown,
+  },
+  {
+    name: 'fasttext',
+    description: '__label__NAME and the text on each line',
+    extensions: ['.ft', '.fasttext'],
+    holds: ['classification'],
+    recognise: (lines) => most(lines, /(^|[ \t])__label__/, 0.5),
+    load: async () => (await import('./fasttext.js')).fastText,
+  },
+  {
+    name: 'brat',
+    description: 'brat standoff: a text with its .ann file, or a folder of them',
+    extensions: ['.ann'],
+    holds: ['ner'],
+    load: async () => (await import('./brat.js')).brat,
+  },
+  {
+    name: 'seq',
+    description: 'a folder with seq.in, and label or seq.out or both',
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./seq-folder.js')).seqFolder,
+  },
+  {
+    name: 'conllu',
+    description: 'CoNLL-U with entity tags in its last column',
+    extensions: ['.conllu'],
+    holds: ['ner'],
+    recognise: (lines) => most(uncommented(lines), /^[\d.-]+(\t[^\t]*){9}/),
+    load: async () => (await import('./conllu.js')).conllu,
   },
   {
     name: 'conll',
@@ -51,6 +133,14 @@ export const FORMATS: readonly Format[] = [
     holds: ['classification'],
     recognise: (lines) => most(lines, /\t/, 0.5),
     load: async () => (await import('./delimited.js')).tsv,
+  },
+  {
+    name: 'trec',
+    description: 'a label, a space and the text on each line',
+    extensions: ['.label'],
+    holds: ['classification'],
+    recognise: (lines) => most(lines, /^([\w-]+:[\w-]+|[+-]?\d+|[A-Z]{2,}|\w+_\w+) +[^\s,;|]/, 0.9),
+    load: async () => (await import('./trec.js')).trec,
   },
   {
     name: 'csv',

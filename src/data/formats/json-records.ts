@@ -38,7 +38,7 @@ function fieldsOf(path: string, line: number, value: unknown): Fields {
   throw errorAt(path, line, 'expected an object such as {"text": "…", "label": "…"}');
 }
 
-function tryParse(json: string): unknown {
+export function tryParse(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch {

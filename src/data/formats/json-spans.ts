@@ -1,7 +1,7 @@
 import type { Range } from '../example.js';
-import type { Content, Row } from './format.js';
+import type { Content } from './format.js';
 import { asList, isObject, type Fields } from './json-records.js';
-import { SpanReader, offsetsIn, type WrittenSpan } from './offsets.js';
+import { SpanReader, offsetsIn, type SpansRead, type WrittenSpan } from './offsets.js';
 
 const KEYS = {
   start: ['start', 'start_offset', 'startOffset', 'start_char', 'begin'],
@@ -43,7 +43,7 @@ export class SpanField {
     private model?: unknown,
   ) {}
 
-  read(text: string, value: unknown): Required<Pick<Row, 'spans'>> & Pick<Row, 'broken'> {
+  read(text: string, value: unknown): SpansRead {
     this.wrapped ||= isObject(value);
     const written = unwrapped(value).flatMap((span): WrittenSpan[] => {
       this.model ??= span;

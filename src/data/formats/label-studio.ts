@@ -93,7 +93,8 @@ export function readLabelStudio(
       if (value.labels) project.labels ??= { from_name, to_name };
       return asList(value.labels).map((type) => ({ start: value.start, end: value.end, type, quote: value.text }));
     });
-    return { line, id, text, labels, ...project.spans.read(text, written), rejected: !annotation };
+    const { spans, broken } = project.spans.read(text, written);
+    return { line, id, text, labels, spans, broken, rejected: !annotation };
   });
 
   if (questions.size > 1) throw unclearColumn(path, records[0].line, 'label', [...questions]);

@@ -1,6 +1,5 @@
 import type { Span } from '../example.js';
 import { quoted } from '../printable.js';
-import type { Row } from './format.js';
 
 /** Python tools count code points; JavaScript ones, and Tenfold, count UTF-16 units. They differ after an emoji. */
 export type OffsetUnit = 'code points' | 'UTF-16 units';
@@ -26,13 +25,20 @@ export function offsetsIn(unit: OffsetUnit, text: string): (offset: number) => n
   return (offset) => positions.get(offset) ?? offset;
 }
 
+export interface SpansRead {
+  spans: Span[];
+  /** What is wrong with the first span that could not be read, and its position among those written. */
+  broken?: string;
+  firstBroken: number;
+}
+
 const squeezed = (text: string): string => text.replace(/\\n|\s/g, '');
 
 /** Reads a file's spans. Where a span repeats its text, that settles the unit, whatever the format's usual one is. */
 export class SpanReader {
   constructor(public unit: OffsetUnit) {}
 
-  read(text: string, written: readonly WrittenSpan[]): Required<Pick<Row, 'spans'>> & Pick<Row, 'broken'> {
+  read(text: string, written: readonly WrittenSpan[]): SpansRead {
     const starts = written.length > 0 ? codePointStarts(text) : undefined;
     const locate = ({ start, end, type, quote }: WrittenSpan, unit: OffsetUnit): Span | string => {
       if (typeof start !== 'number' || typeof end !== 'number' || !Number.isInteger(start + end)) {
@@ -53,16 +59,17 @@ export class SpanReader {
 
     const spans: Span[] = [];
     let broken: string | undefined;
-    for (const span of written) {
+    let firstBroken = -1;
+    for (const [i, span] of written.entries()) {
       let found = locate(span, this.unit);
       if (typeof found === 'string' && starts && typeof span.quote === 'string') {
         const other = this.unit === 'code points' ? 'UTF-16 units' : 'code points';
         const retried = locate(span, other);
         if (typeof retried !== 'string') [found, this.unit] = [retried, other];
       }
-      if (typeof found === 'string') broken ??= found;
-      else spans.push(found);
+      if (typeof found !== 'string') spans.push(found);
+      else if (!broken) [broken, firstBroken] = [found, i];
     }
-    return { spans: spans.sort((a, b) => a.start - b.start || b.end - a.end), broken };
+    return { spans: spans.sort((a, b) => a.start - b.start || b.end - a.end), broken, firstBroken };
   }
 }

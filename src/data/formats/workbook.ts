@@ -8,6 +8,8 @@ import type { GridRow } from './grid.js';
 
 export interface Sheet {
   name: string;
+  /** Among all the workbook's sheets, from 0. */
+  position: number;
   grid: GridRow[];
   /** For each column, the texts that stand for a number or a truth value, with their type in the sheet's XML. */
   typed: Map<string, 'n' | 'b'>[];
@@ -18,7 +20,7 @@ export interface Workbook {
   sheets: Sheet[];
 }
 
-export function columnNumber(letters: string): number {
+function columnNumber(letters: string): number {
   return [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
 }
 
@@ -50,7 +52,7 @@ function withinCellLimit(path: string, parts: Unzipped): Unzipped {
   return Object.fromEntries(entries);
 }
 
-function toSheet(name: string, data: readonly (readonly unknown[])[]): Sheet {
+function toSheet(name: string, position: number, data: readonly (readonly unknown[])[]): Sheet {
   const typed: Sheet['typed'] = [];
   const cellText = (value: unknown, column: number): string => {
     if (value === null || typeof value === 'string') return value ?? '';
@@ -60,7 +62,7 @@ function toSheet(name: string, data: readonly (readonly unknown[])[]): Sheet {
     return text;
   };
   const grid = data.map((values, i) => ({ line: i + 1, cells: values.map(cellText) }));
-  return { name, typed, grid: grid.filter(({ cells }) => cells.some((cell) => cell.trim())) };
+  return { name, position, typed, grid: grid.filter(({ cells }) => cells.some((cell) => cell.trim())) };
 }
 
 /** The workbook's parts, and its sheets that are not empty. */
@@ -72,7 +74,7 @@ export async function openWorkbook(source: Source): Promise<Workbook> {
     const sheets = await readWorkbook(Buffer.from(checked.buffer, checked.byteOffset, checked.length), { trim: false });
     return {
       parts,
-      sheets: sheets.map(({ sheet, data }) => toSheet(sheet, data)).filter(({ grid }) => grid.length > 0),
+      sheets: sheets.map(({ sheet, data }, i) => toSheet(sheet, i, data)).filter(({ grid }) => grid.length > 0),
     };
   } catch (error) {
     if (error instanceof InputError) throw error;

@@ -9,6 +9,8 @@ const MAX_ALIASES = 100;
 export interface Yaml {
   document: Document.Parsed;
   lineAt: (offset: number) => number;
+  /** From 0. */
+  columnAt: (offset: number) => number;
 }
 
 /** Every scalar is a string, so that the labels `01` and `no` stay as they are. */
@@ -36,5 +38,5 @@ export function parseYaml({ path, bytes, text }: Source): Yaml {
       `its aliases are broken or expand past the limit of ${MAX_ALIASES} uses (${reason})`,
     );
   }
-  return { document, lineAt };
+  return { document, lineAt, columnAt: (offset) => lineCounter.linePos(offset).col - 1 };
 }

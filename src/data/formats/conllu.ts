@@ -1,0 +1,105 @@
+import { errorAt } from '../problems.js';
+import { Source } from '../source.js';
+import { withSentences } from './conll.js';
+import { refuseOverlap, type Codec, type Row, type Writer } from './format.js';
+import { TagColumn, joinTokens, wordsOf } from './tags.js';
+
+const COLUMNS = 10;
+/** The names that treebanks give the entity tag among the attributes of the last column. */
+const TAG = /(?:^|\|)(NER?|ner?|name|NamedEntity|Entity(?==[BIELSU]-|=O))=([^|]+)/;
+
+interface Word {
+  line: number;
+  form: string;
+  tag: string;
+  spaceAfter: boolean;
+}
+
+interface Style {
+  attribute: string;
+  /** Whether a token outside any mention says so. */
+  marksOutside: boolean;
+}
+
+function conlluWriter(source: Source, column: TagColumn, { attribute, marksOutside }: Style): Writer {
+  return {
+    oneLine: true,
+    refuse(row) {
+      if (row.spans?.some(({ type }) => /[|\t\r\n]|\s$/.test(type))) return 'CoNLL-U cannot hold the name of a type';
+      return wordsOf(row).words.some((word) => !word || word.includes('\t'))
+        ? 'a token is empty or holds a tab'
+        : refuseOverlap(row);
+    },
+    write(rows) {
+      const earlier = source.text.split('# sent_id = tenfold-').length - 1;
+      const sentences = rows.map((row, n) => {
+        const { words, tokens } = wordsOf(row);
+        const spaceAfter = tokens.map(({ end }, i) => end !== tokens[i + 1]?.start);
+        const lines = column.write(tokens, row.spans ?? []).map((tag, i) => {
+          const misc = [
+            ...(tag !== 'O' || marksOutside ? [`${attribute}=${tag}`] : []),
+            ...(spaceAfter[i] ? [] : ['SpaceAfter=No']),
+          ];
+          return [i + 1, words[i], ...Array<string>(COLUMNS - 3).fill('_'), misc.join('|') || '_'].join('\t');
+        });
+        return [`# sent_id = tenfold-${earlier + n + 1}`, `# text = ${joinTokens(words, spaceAfter).text}`, ...lines];
+      });
+      return withSentences(source, sentences);
+    },
+  };
+}
+
+/** The words of each sentence. The parts of a contraction, such as "de el" for "del", count as words. */
+function readSentences(source: Source, style: Style): Word[][] {
+  const sentences: Word[][] = [[]];
+  let contraction: { last: string; spaceAfter: boolean } | undefined;
+  source.lines().forEach((content, i) => {
+    if (!content.trim()) return void (sentences[sentences.length - 1].length > 0 && sentences.push([]));
+    if (content.startsWith('#')) return;
+    const cells = content.trimEnd().split('\t');
+    if (cells.length !== COLUMNS || !/^\d+([-.]\d+)?$/.test(cells[0]) || !cells[1]) {
+      throw errorAt(
+        source.path,
+        i + 1,
+        `expected a number, a word and eight more columns between tabs; found ${cells.length} columns`,
+      );
+    }
+    const [id, form, misc] = [cells[0], cells[1], cells[COLUMNS - 1]];
+    let spaceAfter = !misc.split('|').includes('SpaceAfter=No');
+    if (id.includes('-')) contraction = { last: id.split('-')[1], spaceAfter };
+    if (/\D/.test(id)) return;
+    if (contraction?.last === id) [spaceAfter, contraction] = [contraction.spaceAfter, undefined];
+    const [, attribute, tag = 'O'] = TAG.exec(misc) ?? [];
+    if (attribute) Object.assign(style, { attribute, marksOutside: style.marksOutside || tag === 'O' });
+    sentences[sentences.length - 1].push({ line: i + 1, form, tag, spaceAfter });
+  });
+  return sentences.filter((words) => words.length > 0);
+}
+
+export const conllu: Codec = {
+  async read(path, { open, findings }) {
+    const source = await open(path);
+    const style = { attribute: 'NE', marksOutside: false };
+    const column = new TagColumn();
+    const rows = readSentences(source, style).map((words): Row => {
+      const { text, tokens } = joinTokens(
+        words.map(({ form }) => form),
+        words.map(({ spaceAfter }) => spaceAfter),
+      );
+      return {
+        line: words[0].line,
+        text,
+        tokens,
+        spans: column.read(
+          tokens,
+          words.map(({ tag }) => tag),
+          path,
+          (i) => words[i].line,
+        ),
+      };
+    });
+    const detected = [`Entities are read from ${style.attribute}= in the last column.`, column.describe(findings)];
+    return { rows, detected, appender: conlluWriter(source, column, style) };
+  },
+  create: () => conlluWriter(new Source(''), new TagColumn(), { attribute: 'NE', marksOutside: false }),
+};

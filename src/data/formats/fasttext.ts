@@ -1,0 +1,33 @@
+import { Source } from '../source.js';
+import type { Codec, Row, Writer } from './format.js';
+
+const PREFIX = '__label__';
+/** To fastText, any word with the prefix is a label, wherever it stands in the line. */
+const LABEL = /(?:^|[ \t])__label__([^ \t]*)/g;
+
+function fastTextWriter(source: Source, separator: string): Writer {
+  return {
+    oneLine: true,
+    refuse({ text, labels = [] }) {
+      if (labels.some((label) => /\s/.test(label))) return 'a fastText label cannot hold a space';
+      return text.includes(PREFIX) ? `the text holds ${PREFIX}` : undefined;
+    },
+    write: (rows) =>
+      source.withLines(
+        rows.map(({ text, labels = [] }) => labels.map((label) => PREFIX + label).join(' ') + separator + text),
+      ),
+  };
+}
+
+export const fastText: Codec = {
+  async read(path, { open }) {
+    const source = await open(path);
+    const rows = source.lines().flatMap((content, i): Row[] => {
+      const labels = Array.from(content.matchAll(LABEL), (match) => match[1]).filter((label) => label.trim());
+      return content.trim() ? [{ line: i + 1, labels, text: content.replace(LABEL, '').trim() }] : [];
+    });
+    const tabbed = /^__label__[^\t\r\n]*\t/.test(source.text);
+    return { rows, detected: [], appender: fastTextWriter(source, tabbed ? '\t' : ' ') };
+  },
+  create: () => fastTextWriter(new Source(''), ' '),
+};

@@ -1,0 +1,120 @@
+import { isAlias, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
+import { quoted } from '../printable.js';
+import { errorAt, type Findings } from '../problems.js';
+import { Source } from '../source.js';
+import type { Codec, Content, Row, Writer } from './format.js';
+import { byIntent, endOfLine, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
+import { parseYaml, type Yaml } from './yaml-document.js';
+
+/** Where lines can be added, and how far they are indented. */
+interface Slot {
+  at: number;
+  indent: string;
+}
+
+/** Quoted unless every YAML version reads it as a string. */
+function yamlString(text: string): string {
+  return /^[a-z_][\w/.+-]*$/i.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text)
+    ? text
+    : JSON.stringify(text);
+}
+
+/** Rows join their intent's block. Where it has none that can grow, they get a new one, which Rasa merges with it. */
+function yamlWriter(source: Source, blocks: Map<string, Slot>, list: Slot): Writer {
+  const insertion = ({ at, indent }: Slot, lines: string[]) => ({
+    at,
+    text: lines.map((line) => source.lineEnd + indent + line).join(''),
+  });
+  const examples = (rows: Content[], indent = ''): string[] => rows.map((row) => `${indent}- ${writeMarkup(row)}`);
+  return {
+    oneLine: true,
+    refuse: (row) =>
+      /(?!\t)[\p{Cc}\ufffe\uffff]/u.test(row.text) ? 'YAML cannot hold a control character' : refuseInRasa(row),
+    write(rows) {
+      const intents = byIntent(rows);
+      const grown = intents.flatMap(([intent, own]) =>
+        blocks.has(intent) ? insertion(blocks.get(intent)!, examples(own)) : [],
+      );
+      const fresh = intents
+        .filter(([intent]) => !blocks.has(intent))
+        .flatMap(([intent, own]) => [`- intent: ${yamlString(intent)}`, '  examples: |', ...examples(own, '    ')]);
+      return source.withInsertions([...grown, insertion(list, fresh)]);
+    },
+  };
+}
+
+function blockRows(block: Scalar, intent: string, { lineAt }: Yaml, findings: Findings): Row[] {
+  const first = lineAt(block.range?.[0] ?? 0) + (block.type?.startsWith('BLOCK') ? 1 : 0);
+  return String(block.value)
+    .split(/\r\n?|\n/)
+    .flatMap((content, i): Row[] => {
+      const [example, line] = [content.trim(), first + i];
+      if (example.startsWith('-')) return [{ line, labels: [intent], ...parseMarkup(example.slice(1).trim()) }];
+      if (example && !example.startsWith('#')) {
+        findings.add(
+          'warning',
+          'skipped-line',
+          { line },
+          () => `${quoted(example)} does not start with "-", so it is no example`,
+        );
+      }
+      return [];
+    });
+}
+
+export const rasaYaml: Codec = {
+  async read(path, { open, findings }) {
+    const source = await open(path);
+    const { text } = source;
+    const yaml = parseYaml(source);
+    const resolved = (node: unknown): unknown => (isAlias(node) ? node.resolve(yaml.document) : node);
+    const field = (map: YAMLMap, key: string): unknown => resolved(map.get(key, true));
+    const lineOf = (node: unknown): number => yaml.lineAt((node as Scalar | null)?.range?.[0] ?? 0);
+    const nlu = isMap(yaml.document.contents) ? field(yaml.document.contents, 'nlu') : undefined;
+    if (!isSeq(nlu)) throw errorAt(path, 1, 'expected Rasa training data, with a list of intents under "nlu:"');
+
+    const rows: Row[] = [];
+    const blocks = new Map<string, Slot>();
+    for (const item of nlu.items.map(resolved)) {
+      if (!isMap(item))
+        throw errorAt(path, lineOf(item), 'expected an intent, synonym, regex or lookup, with its examples');
+      const [name, examples] = [field(item, 'intent'), field(item, 'examples')];
+      if (name === undefined) continue;
+      if (!isScalar(name) || !name.value) throw errorAt(path, lineOf(item), 'this intent has no name');
+      const intent = name.source ?? '';
+      if (isScalar(examples)) {
+        if (examples.type !== 'BLOCK_LITERAL' && /^-.* - /.test(String(examples.value))) {
+          throw errorAt(
+            path,
+            lineOf(examples),
+            'YAML joins these examples into one line; write "examples: |" above them',
+          );
+        }
+        for (const row of blockRows(examples, intent, yaml, findings)) rows.push(row);
+        const [start, end] = examples.range ?? [0, 0];
+        const indent = /[\r\n]( +)\S/.exec(text.slice(start, end))?.[1];
+        const canGrow = examples.type === 'BLOCK_LITERAL' && !examples.anchor && indent;
+        if (canGrow) blocks.set(intent, { at: endOfLine(text, end), indent });
+      } else if (isSeq(examples)) {
+        for (const entry of examples.items.map(resolved)) {
+          const example = isMap(entry) ? field(entry, 'text') : entry;
+          if (!isScalar(example)) throw errorAt(path, lineOf(entry), 'this example has no "text"');
+          rows.push({ line: lineOf(entry), labels: [intent], ...parseMarkup(String(example.value).trim()) });
+        }
+      } else throw errorAt(path, lineOf(item), `the intent ${quoted(intent)} has no "examples"`);
+    }
+    // An alias or a list in brackets puts several examples on one line.
+    if (new Set(rows.map(({ line }) => line)).size < rows.length)
+      rows.forEach((row, i) => (row.id = `${row.line}:${i + 1}`));
+
+    const [start, end] = nlu.range ?? [0, 0];
+    const list = { at: endOfLine(text, end), indent: ' '.repeat(yaml.columnAt(start)) };
+    const others = nlu.items.filter((item) => isMap(item) && !item.has('intent')).length;
+    const detected = others > 0 ? [`Synonyms, regexes and lookup tables are not examples (found ${others}).`] : [];
+    return { rows, detected, appender: nlu.flow ? undefined : yamlWriter(source, blocks, list) };
+  },
+  create() {
+    const head = 'version: "3.1"\nnlu:';
+    return yamlWriter(new Source('', Buffer.from(`${head}\n`)), new Map(), { at: head.length, indent: '' });
+  },
+};

@@ -1,0 +1,83 @@
+import { posix } from 'node:path';
+import { strFromU8, strToU8, zipSync, type Unzipped } from 'fflate';
+import { InputError } from '../../base/errors.js';
+
+export interface NewCell {
+  column: number;
+  text: string;
+  /** A number or a truth value. Anything else is written as a string, which no spreadsheet runs. */
+  type?: 'n' | 'b';
+}
+
+/** Excel's limit. */
+const SHEET_ROWS = 1_048_576;
+/** Fixed, so that the same rows give the same bytes. In local time, as ZIP stores it. */
+const MODIFIED = new Date(2000, 0, 1);
+
+const columnLetters = (column: number): string =>
+  (column < 26 ? '' : columnLetters(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
+const attribute = (tag: string, name: string): string =>
+  new RegExp(`\\s${name}\\s*=\\s*(["'])(.*?)\\1`).exec(tag)?.[2] ?? '';
+const tagsIn = (xml: string, name: string): string[] =>
+  xml.match(new RegExp(`<(?:\\w+:)?${name}\\s(?:[^<>"]|"[^<"]*")*>`, 'g')) ?? [];
+const textOf = (parts: Unzipped, name: string): string => (parts[name] ? strFromU8(parts[name]) : '');
+
+/** The parts that a part refers to, by the id of the reference. */
+function relationsOf(parts: Unzipped, name: string): Map<string, string> {
+  const folder = posix.dirname(name);
+  const tags = tagsIn(textOf(parts, `${folder}/_rels/${posix.basename(name)}.rels`), 'Relationship');
+  return new Map(
+    tags.map((tag) => [attribute(tag, 'Id'), posix.resolve('/', folder, attribute(tag, 'Target')).slice(1)]),
+  );
+}
+
+function cellXml({ column, text, type }: NewCell, row: number, ns: string): string {
+  const start = `<${ns}c r="${columnLetters(column)}${row}"`;
+  if (type) return `${start} t="${type}"><${ns}v>${type === 'b' ? Number(text === 'TRUE') : text}</${ns}v></${ns}c>`;
+  const escaped = text.replace(/[&<>\r]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  return `${start} t="inlineStr"><${ns}is><${ns}t xml:space="preserve">${escaped}</${ns}t></${ns}is></${ns}c>`;
+}
+
+/**
+ * The workbook with rows after a sheet's last value or formula. Its XML is spliced, not rewritten, so that styles, formulas,
+ * charts and whatever else a library would not know of survive.
+ */
+export function withSheetRows(parts: Unzipped, sheet: number, rows: NewCell[][]): Uint8Array {
+  const id = attribute(tagsIn(textOf(parts, 'xl/workbook.xml'), 'sheet')[sheet], '\\w+:id');
+  const name = relationsOf(parts, 'xl/workbook.xml').get(id) ?? '';
+  const xml = textOf(parts, name);
+  const { 1: ns = '', index: end } = /<\/(\w+:)?sheetData>/.exec(xml)!;
+
+  // Rows that hold only formatting often follow the data. Those that the new rows take the place of are dropped.
+  let number = 0;
+  const starts = Array.from(xml.matchAll(/<(?:\w+:)?row\b[^<>]*>/g), ({ 0: tag, index }) => ({
+    index,
+    number: (number = Number(attribute(tag, 'r')) || number + 1),
+  }));
+  const lastUsed =
+    Array.from(xml.slice(0, end).matchAll(/<(?:\w+:)?(?:v|f|is)[\s>]/g), ({ index }) => index).at(-1) ?? 0;
+  const lastRow = starts.findLast(({ index }) => index < lastUsed)?.number ?? 0;
+  const newLast = lastRow + rows.length;
+  if (newLast > SHEET_ROWS) throw new InputError('The rows do not fit in one sheet of a workbook. Use a CSV file.');
+  const startAfter = (row: number): number => Math.min(end, starts.find((start) => start.number > row)?.index ?? end);
+  const added = rows.map((cells, i) => {
+    const row = lastRow + i + 1;
+    const sorted = cells.toSorted((a, b) => a.column - b.column);
+    return `<${ns}row r="${row}">${sorted.map((cell) => cellXml(cell, row, ns)).join('')}</${ns}row>`;
+  });
+  const stretched = (text: string): string =>
+    text.replace(
+      /(<(?:\w+:)?(?:dimension|autoFilter|table)\b[^<>]*\sref="[A-Z]+\d+:[A-Z]+)(\d+)/g,
+      (whole, head: string, row: string) =>
+        Number(row) >= lastRow && !/totalsRowCount="1"/.test(text) ? head + Math.max(newLast, Number(row)) : whole,
+    );
+
+  const changed = {
+    ...parts,
+    [name]: strToU8(stretched(xml.slice(0, startAfter(lastRow)) + added.join('') + xml.slice(startAfter(newLast)))),
+  };
+  for (const table of relationsOf(parts, name).values()) {
+    if (table.includes('/tables/') && parts[table]) changed[table] = strToU8(stretched(textOf(parts, table)));
+  }
+  return zipSync(changed, { mtime: MODIFIED });
+}
