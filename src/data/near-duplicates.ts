@@ -13,6 +13,9 @@ const HASHES_PER_BAND = 3;
 /** This many near-duplicates stay together however small their class is. */
 const SMALLEST_LIMIT = 4;
 
+// Bound once, because looking up a global in the hot loop is slow inside a VM context.
+const { imul, min } = Math;
+
 function wordsOf(text: string): string[] {
   const key = textKey(text);
   const tokens = tokensOf({ text: key }).map(({ start, end }) => key.slice(start, end));
@@ -22,8 +25,8 @@ function wordsOf(text: string): string[] {
 
 /** MurmurHash3's finaliser. */
 function mix(value: number): number {
-  value = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
-  value = Math.imul(value ^ (value >>> 13), 0xc2b2ae35);
+  value = imul(value ^ (value >>> 16), 0x85ebca6b);
+  value = imul(value ^ (value >>> 13), 0xc2b2ae35);
   return value ^ (value >>> 16);
 }
 
@@ -38,7 +41,7 @@ function bucketOf(words: Int32Array, band: number): number {
   for (let k = 0; k < HASHES_PER_BAND; k++) {
     const salt = mix(band * HASHES_PER_BAND + k + 1);
     let least = 0x7fffffff;
-    for (let i = 0; i < words.length; i++) least = Math.min(least, mix(words[i] ^ salt));
+    for (let i = 0; i < words.length; i++) least = min(least, mix(words[i] ^ salt));
     bucket = mix(bucket ^ least);
   }
   return bucket;
