@@ -3,10 +3,19 @@
 //   noise, and p-values are fine enough for Holm's correction over a large grid.
 // - Its percentiles are too narrow with three seeds or a dozen rows. We take the rows' variance about zero and correct
 //   for continuity, as McNemar's test does, and read the result off Student's t with Satterthwaite's degrees of freedom.
-import { sum } from '../base/collections.js';
+import { groupBy, sum } from '../base/collections.js';
 import type { Example, Task } from '../data/example.js';
 import { matchRows, type Prediction } from './scores.js';
-import { holm, mcnemarTest, meanAndSd, pairedTTest, tCritical, tTail } from './statistics.js';
+import {
+  holm,
+  mcnemarTest,
+  meanAndSd,
+  pairedTTest,
+  satterthwaite,
+  tCritical,
+  tTail,
+  type Variance,
+} from './statistics.js';
 
 export { meanAndSd };
 
@@ -15,6 +24,8 @@ export interface Trial {
   seed: number;
   gold: Example[];
   predicted: Prediction[];
+  /** Under cross-validation: for each row of `gold`, the fold that held it. */
+  folds?: number[];
 }
 
 export interface Comparison {
@@ -34,8 +45,6 @@ export type Outcome = 'helped' | 'hurt' | 'no clear difference';
 export type Judged = Comparison & { adjustedP: number; outcome: Outcome };
 
 const ALPHA = 0.05;
-/** Student's t is the normal distribution by now. */
-const MOST_DEGREES = 1e6;
 
 /** Accuracy and span F1 are both the sum of `earned` over the sum of `possible`. */
 interface Tally {
@@ -45,6 +54,7 @@ interface Tally {
 
 interface Pair {
   id: string;
+  fold?: number;
   before: Tally;
   after: Tally;
 }
@@ -56,11 +66,11 @@ interface RowEffect {
   changed: boolean;
 }
 
-function tallies(task: Task, trial: Trial): Map<string, Tally> {
+function tallies(task: Task, trial: Trial): Map<string, Tally & { fold?: number }> {
   return new Map(
     matchRows(task, trial.gold, trial.predicted).map(({ gold, predicted, correct }, i) => [
       trial.gold[i].id,
-      { earned: 2 * correct.length, possible: gold.length + predicted.length },
+      { earned: 2 * correct.length, possible: gold.length + predicted.length, fold: trial.folds?.[i] },
     ]),
   );
 }
@@ -75,7 +85,7 @@ function pairUp(task: Task, baseline: readonly Trial[], treated: readonly Trial[
       const afterById = partner && tallies(task, partner);
       return [...tallies(task, trial)].flatMap(([id, before]) => {
         const after = afterById?.get(id);
-        return after ? [{ id, before, after }] : [];
+        return after ? [{ id, fold: before.fold ?? after.fold, before, after }] : [];
       });
     })
     .filter((pairs) => pairs.length > 0);
@@ -88,12 +98,16 @@ function linearise(rows: Tally[]): { points: number; influence: (row: Tally) => 
   return { points, influence: (row) => (100 * row.earned - points * row.possible) / possible };
 }
 
+function contrast(pairs: Pair[]) {
+  const baseline = linearise(pairs.map(({ before }) => before));
+  const treated = linearise(pairs.map(({ after }) => after));
+  return { baseline, treated, difference: treated.points - baseline.points };
+}
+
 function decompose(seeds: Pair[][]): { bySeed: number[]; byRow: RowEffect[] } {
   const effects = new Map<string, RowEffect>();
   const bySeed = seeds.map((pairs) => {
-    const baseline = linearise(pairs.map(({ before }) => before));
-    const treated = linearise(pairs.map(({ after }) => after));
-    const difference = treated.points - baseline.points;
+    const { baseline, treated, difference } = contrast(pairs);
     for (const { id, before, after } of pairs) {
       const effect = effects.get(id) ?? { points: 0, netEarned: 0, changed: false };
       effects.set(id, effect);
@@ -108,6 +122,21 @@ function decompose(seeds: Pair[][]): { bySeed: number[]; byRow: RowEffect[] } {
   return { bySeed, byRow: [...effects.values()] };
 }
 
+/**
+ * Folds train on each other's rows, so their errors are not independent. Nadeau & Bengio (2003) put the variance of a
+ * mean over k folds at 1/k + 1/(k - 1) times that of one fold. We estimate one fold's both from the rows and from the
+ * spread between folds, which also shows the luck of the training sample, and return what the larger adds to the rows'.
+ */
+function foldVariance(seeds: Pair[][], rowVariance: number): Variance {
+  const byFold = seeds.map((pairs) => [...groupBy(pairs, ({ fold }) => fold).values()]);
+  const folds = meanAndSd(byFold.map((parts) => parts.length)).mean;
+  if (folds === 1) return { value: 0, degrees: Infinity };
+  const spread = meanAndSd(byFold.map((parts) => meanAndSd(parts.map((part) => contrast(part).difference)).sd ** 2));
+  const factor = 1 / folds + 1 / (folds - 1);
+  const degrees = spread.mean > folds * rowVariance ? seeds.length * (folds - 1) : Infinity;
+  return { value: factor * Math.max(spread.mean, folds * rowVariance) - rowVariance, degrees };
+}
+
 export function compare(task: Task, baseline: readonly Trial[], treated: readonly Trial[]): Comparison {
   const seeds = pairUp(task, baseline, treated);
   if (seeds.length === 0) throw new RangeError('The two sides have no seed and row in common to be compared on.');
@@ -119,9 +148,11 @@ export function compare(task: Task, baseline: readonly Trial[], treated: readonl
   const changes = byRow.filter(({ changed }) => changed).map(({ points }) => Math.abs(points));
   const continuity = changes.length > 0 ? sum(changes) / changes.length : oneRow;
   const rowVariance = Math.max(oneRow ** 2, sum(byRow.map(({ points }) => points ** 2)));
-  const seedVariance = sd ** 2 / seeds.length;
-  const variance = rowVariance + seedVariance;
-  const degrees = Math.min(MOST_DEGREES, sd > 0 ? (seeds.length - 1) * (variance / seedVariance) ** 2 : Infinity);
+  const { value: variance, degrees } = satterthwaite([
+    { value: rowVariance, degrees: Infinity },
+    { value: sd ** 2 / seeds.length, degrees: Math.max(1, seeds.length - 1) },
+    foldVariance(seeds, rowVariance),
+  ]);
 
   const margin = tCritical(ALPHA, degrees) * Math.sqrt(variance) + continuity;
   const pairedT = pairedTTest(bySeed);

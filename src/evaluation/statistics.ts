@@ -4,6 +4,9 @@ import { range, sum } from '../base/collections.js';
 /** A p-value too small to tell from zero is reported as this. */
 const SMALLEST_P = 1e-300;
 
+/** Student's t is the normal distribution by now. */
+const MOST_DEGREES = 1e6;
+
 const bounded = (p: number) => Math.min(1, Math.max(SMALLEST_P, p));
 
 /** The standard deviation is the sample's, and 0 for one value. */
@@ -11,6 +14,19 @@ export function meanAndSd(values: readonly number[]): { mean: number; sd: number
   const mean = sum(values) / values.length;
   const squares = sum(values.map((value) => (value - mean) ** 2));
   return { mean, sd: values.length < 2 ? 0 : Math.sqrt(squares / (values.length - 1)) };
+}
+
+/** An estimated variance and its degrees of freedom. */
+export interface Variance {
+  value: number;
+  degrees: number;
+}
+
+/** The sum of independent variances, with Satterthwaite's degrees of freedom (1946). */
+export function satterthwaite(parts: readonly Variance[]): Variance {
+  const value = sum(parts.map((part) => part.value));
+  const degrees = value ** 2 / sum(parts.map((part) => part.value ** 2 / part.degrees));
+  return { value, degrees: Math.min(MOST_DEGREES, degrees) };
 }
 
 /** The two-sided p-value of Student's t. */
