@@ -1,7 +1,7 @@
 // Label-wise token replacement (Dai & Adel 2020): with probability p, a token becomes a training token of the same BIO
 // tag, drawn by frequency. Stop words stay, as in the authors' code, and are not drawn either.
 import type { Rule } from './rule.js';
-import { slotOf, type Segment, type Token } from './sentence.js';
+import { replacing, type Segment, type Token } from './sentence.js';
 import { isReplaceable } from './stop-words.js';
 
 /** Every occurrence of a token, so that a uniform draw is a draw by frequency. */
@@ -32,10 +32,12 @@ export const lwtr: Rule = {
     }
     return {
       canChange: (segment) => segment.tokens.some((token, i) => isReplaceable(token) && poolOf(segment, i).varied),
-      rewrite: (segment, p, random) =>
-        segment.tokens.map((token, i) =>
-          slotOf(token, [random.float() < p && isReplaceable(token) ? random.pick(poolOf(segment, i).tokens) : token]),
-        ),
+      rewrite(segment, p, random, edits) {
+        segment.tokens.forEach((token, i) => {
+          if (random.float() >= p || !isReplaceable(token)) return;
+          edits.push(replacing(token, [random.pick(poolOf(segment, i).tokens)]));
+        });
+      },
     };
   },
 };

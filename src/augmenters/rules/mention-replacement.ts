@@ -18,10 +18,10 @@ export const mr: Rule = {
     }
     return {
       canChange: ({ type }) => pools.has(type),
-      rewrite({ type, tokens }, p, random) {
+      rewrite({ type, tokens }, p, random, edits) {
         const pool = pools.get(type);
-        const replacement = pool && random.float() < p ? random.pick(pool).tokens : tokens;
-        return [{ first: tokens[0], last: tokens[tokens.length - 1], tokens: replacement }];
+        if (!pool || random.float() >= p) return;
+        edits.push({ first: tokens[0], last: tokens[tokens.length - 1], words: random.pick(pool).tokens });
       },
     };
   },

@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { Random } from '../../base/random.js';
 import { textKey, type Tagged } from '../../data/example.js';
-import { parseSentence, renderSentence, type Segment, type Sentence, type Slot } from './sentence.js';
+import { editSentence, parseSentence, type Edit, type Segment, type Sentence } from './sentence.js';
 
 export interface RuleOptions {
   /** The probability that a token, mention or segment is changed; 0.3 by default. */
@@ -25,7 +25,8 @@ export type RuleFunction = (examples: readonly Tagged[], options?: RuleOptions) 
 
 export interface Rewriter {
   canChange(segment: Segment): boolean;
-  rewrite(segment: Segment, p: number, random: Random): Slot[];
+  /** Appends the segment's edits, in order. */
+  rewrite(segment: Segment, p: number, random: Random, edits: Edit[]): void;
 }
 
 export interface Rule {
@@ -53,6 +54,9 @@ function checked({ p = 0.3, copies = 1, seed = 0, epoch = 0 }: RuleOptions): Req
 
 const sentencesOf = (count: number) => `${count} ${count === 1 ? 'sentence' : 'sentences'}`;
 
+/** `textKey`, with a shortcut for ASCII text in single spaces. */
+const keyOf = (text: string) => (/[^ -~]|^ | $| {2}/.test(text) ? textKey(text) : text.toLowerCase());
+
 /** Adds the value, and says whether it was new. */
 function claim(taken: Set<string>, value: string): boolean {
   return taken.size < taken.add(value).size;
@@ -66,8 +70,9 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
   if (p === 0) return { added: [], shortfall: wanted, reason: 'p is 0, so nothing is changed' };
 
   const sentences = examples.map(parseSentence);
-  const segments = sentences.flatMap((sentence) => sentence.segments);
-  const texts = new Set(examples.map(({ text }) => textKey(text)));
+  const segments: Segment[] = [];
+  for (const sentence of sentences) for (const segment of sentence.segments) segments.push(segment);
+  const texts = new Set(examples.map(({ text }) => keyOf(text)));
   const ids = new Set(examples.map(({ id }) => id));
   const added: Tagged[] = [];
 
@@ -77,9 +82,11 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
     const random = new Random(seed, origin, epoch, source.id);
     let made = 0;
     for (let repeats = 0; made < copies && repeats < TRIES; repeats++) {
-      const slots = sentence.segments.map((segment) => rewriter.rewrite(segment, p, random));
-      const { text, spans, tokens } = renderSentence(sentence, slots);
-      if (text === source.text || !claim(texts, textKey(text))) continue;
+      const edits: Edit[] = [];
+      for (const segment of sentence.segments) rewriter.rewrite(segment, p, random, edits);
+      if (edits.length === 0) continue;
+      const { text, spans, tokens } = editSentence(sentence, edits);
+      if (text === source.text || !claim(texts, keyOf(text))) continue;
       let id = `${source.id}.${origin}.${epoch}.${++made}`;
       while (!claim(ids, id)) id += '+';
       const row: Tagged = { id, text, origin, source: source.id, spans };

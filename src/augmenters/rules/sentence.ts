@@ -1,12 +1,17 @@
 import type { Range, Span, Tagged } from '../../data/example.js';
 import { tokensOf } from '../../data/tokens.js';
 
-export interface Token {
+export interface Word {
   text: string;
-  /** The source's characters between the token before and this one. */
+  /** The characters between the word before and this one. */
   gap: string;
+}
+
+export interface Token extends Word {
+  /** Where it ends in the source. */
+  end: number;
   /** One part of a longer word such as `U.S` or `e-mail`, which is neither moved nor replaced by itself. */
-  bound?: boolean;
+  bound: boolean;
 }
 
 /** A mention, or the run of tokens between two mentions. Never empty. */
@@ -18,8 +23,6 @@ export interface Segment {
 export interface Sentence {
   source: Tagged;
   segments: Segment[];
-  /** The source's characters after its last token. */
-  tail: string;
 }
 
 const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Thai', 'Lao', 'Khmer', 'Myanmar'].map((name) => `\\p{scx=${name}}`);
@@ -53,61 +56,71 @@ export function parseSentence(source: Tagged): Sentence {
     while (next < spans.length && spans[next].end <= start) next++;
     const span = next < spans.length && spans[next].start < end ? spans[next] : undefined;
     if (segments.length === 0 || span !== open) segments.push({ type: span?.type, tokens: [] });
-    const token = { text: text.slice(start, end), gap: text.slice(position, start), bound: false };
+    const token = { text: text.slice(start, end), gap: text.slice(position, start), end, bound: false };
     segments[segments.length - 1].tokens.push(token);
     open = span;
     position = end;
     return token;
   });
   bindWordParts(tokens);
-  return { source, segments, tail: text.slice(position) };
+  return { source, segments };
 }
 
-/** The tokens that take the place of one or more of the source's tokens, from `first` to `last`. */
-export interface Slot {
+/** Words that take the place of the tokens from `first` to `last` of one segment, after the gap that `first` had. */
+export interface Edit {
   first: Token;
   last: Token;
-  tokens: readonly Token[];
+  words: readonly Word[];
 }
+
+export const replacing = (token: Token, words: readonly Word[]): Edit => ({ first: token, last: token, words });
 
 /** A place that held no word needs a space once it holds one: `hot, dry` must not become `hotwet dry`. */
-function needsSpace(left: Slot, right: Slot): boolean {
-  if (!STARTS_WORD.test(right.tokens[0].text)) return false;
-  const before = left.tokens[left.tokens.length - 1].text;
-  if (!STARTS_WORD.test(right.first.text)) return ENDS_WORD.test(before) || ENDS_CLAUSE.test(before);
-  return ENDS_WORD.test(before) && !ENDS_WORD.test(left.last.text);
+function needsSpace(left: string, right: string, oldLeft: string, oldRight: string): boolean {
+  if ((left === oldLeft && right === oldRight) || !STARTS_WORD.test(right)) return false;
+  if (!STARTS_WORD.test(oldRight)) return ENDS_WORD.test(left) || ENDS_CLAUSE.test(left);
+  return ENDS_WORD.test(left) && !ENDS_WORD.test(oldLeft);
 }
 
-/** Writes a sentence with new slots for each segment. A slot keeps the gap that stood before it in the source. */
-export function renderSentence(
-  { segments, tail }: Sentence,
-  slots: readonly Slot[][],
+/** Applies edits, given in order. Everything between them is copied from the source. */
+export function editSentence(
+  { source, segments }: Sentence,
+  edits: readonly Edit[],
 ): { text: string; spans: Span[]; tokens: Range[] } {
   const parts: string[] = [];
   const spans: Span[] = [];
   const tokens: Range[] = [];
   let end = 0;
-  let previous: Slot | undefined;
-  segments.forEach(({ type }, i) => {
+  let copied = 0;
+  let next = 0;
+  let left = '';
+  let oldLeft = '';
+  const place = (gap: string, text: string): void => {
+    const start = end + gap.length;
+    end = start + text.length;
+    tokens.push({ start, end });
+    left = text;
+  };
+  for (const segment of segments) {
     const firstToken = tokens.length;
-    for (const slot of slots[i]) {
-      const gapBefore = slot.first.gap || (previous && needsSpace(previous, slot) ? ' ' : '');
-      for (let k = 0; k < slot.tokens.length; k++) {
-        const { text, gap } = slot.tokens[k];
-        const space = k === 0 ? gapBefore : gap;
-        const start = end + space.length;
-        end = start + text.length;
-        parts.push(space, text);
-        tokens.push({ start, end });
+    for (const token of segment.tokens) {
+      if (token.end <= copied) continue;
+      const edit = next < edits.length && edits[next].first === token ? edits[next++] : undefined;
+      const { text } = edit ? edit.words[0] : token;
+      const space = token.gap === '' && needsSpace(left, text, oldLeft, token.text) ? ' ' : '';
+      place(space || token.gap, text);
+      const last = edit?.last ?? token;
+      oldLeft = last.text;
+      if (!edit && !space) continue;
+      parts.push(source.text.slice(copied, token.end - token.text.length), space, text);
+      for (const word of edit?.words.slice(1) ?? []) {
+        parts.push(word.gap, word.text);
+        place(word.gap, word.text);
       }
-      previous = slot;
+      copied = last.end;
     }
-    if (type !== undefined) spans.push({ start: tokens[firstToken].start, end, type });
-  });
-  return { text: parts.join('') + tail, spans, tokens };
-}
-
-/** Puts tokens in the place of one token; by default, itself. */
-export function slotOf(token: Token, tokens: readonly Token[] = [token]): Slot {
-  return { first: token, last: token, tokens };
+    if (segment.type !== undefined) spans.push({ start: tokens[firstToken].start, end, type: segment.type });
+  }
+  parts.push(source.text.slice(copied));
+  return { text: parts.join(''), spans, tokens };
 }

@@ -1,11 +1,11 @@
 // Synonym replacement (Dai & Adel 2020): with probability p, a token becomes a WordNet synonym of any of its senses.
 // A synonym of several words stays inside the token's mention. Unlike the paper, it takes over a leading capital.
 import type { Rule } from './rule.js';
-import { slotOf, type Token } from './sentence.js';
+import { replacing, type Token, type Word } from './sentence.js';
 import { isReplaceable } from './stop-words.js';
 import { synonymsOf } from './wordnet.js';
 
-function tokensFor(synonym: string, original: string): Token[] {
+function wordsFor(synonym: string, original: string): Word[] {
   const cased = /^\p{Lu}/u.test(original) ? synonym[0].toUpperCase() + synonym.slice(1) : synonym;
   return cased.split(' ').map((text) => ({ text, gap: ' ' }));
 }
@@ -17,11 +17,12 @@ export const sr: Rule = {
     const choices = (token: Token) => (isReplaceable(token) ? synonymsOf(token.text) : []);
     return {
       canChange: ({ tokens }) => tokens.some((token) => choices(token).length > 0),
-      rewrite: ({ tokens }, p, random) =>
-        tokens.map((token) => {
+      rewrite({ tokens }, p, random, edits) {
+        for (const token of tokens) {
           const synonyms = random.float() < p ? choices(token) : [];
-          return synonyms.length > 0 ? slotOf(token, tokensFor(random.pick(synonyms), token.text)) : slotOf(token);
-        }),
+          if (synonyms.length > 0) edits.push(replacing(token, wordsFor(random.pick(synonyms), token.text)));
+        }
+      },
     };
   },
 };
