@@ -87,13 +87,20 @@ export function checkSpelling({ task, file }: Dataset, findings: Findings): void
     const names = task === 'ner' ? row.spans?.map(({ type }) => type) : row.labels;
     for (const name of names ?? []) if (!firstRows.has(name)) firstRows.set(name, row);
   }
-  for (const names of groupBy(firstRows.keys(), (name) => textKey(name).replace(/[ _-](?=\p{L})/gu, '')).values()) {
+  for (const names of groupBy(firstRows.keys(), (name) =>
+    textKey(name).replace(/[ _-](?=\p{L})|\.0?$/gu, ''),
+  ).values()) {
     if (names.length === 1) continue;
     const merged = task !== 'ner' && new Set(names.map(labelOf)).size === 1;
     const effect = merged ? 'they count as one class' : 'they stay distinct, so spell them alike if they are one';
     const row = firstRows.get(names[1]) ?? {};
     const kind = merged ? 'padded-labels' : 'similar-labels';
-    findings.add('warning', kind, row, () => `the labels ${listed(names)} differ only in case or spacing; ${effect}`);
+    findings.add(
+      'warning',
+      kind,
+      row,
+      () => `the labels ${listed(names)} differ only in case, spacing or punctuation; ${effect}`,
+    );
   }
   for (const [name, row] of task === 'ner' ? [] : firstRows) {
     const parts = name.split(/[,;|#+]/).map((part) => part.replace(/^[\s['"]+|['"\]]{1,2}$/g, ''));

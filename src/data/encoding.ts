@@ -20,19 +20,26 @@ export function encodingOf(bytes: Uint8Array, label = 'utf-8'): string {
 
 /** The text without its byte-order mark. */
 export function decode(path: string, bytes: Uint8Array, encoding: string): string {
-  const refuse = (text: string, mark: string): InputError =>
-    errorAt(
-      path,
-      text.slice(0, text.indexOf(mark)).split(/\r\n?|\n/).length,
-      `this is not ${encoding} text; name the file's encoding, as in --encoding windows-1252 (Excel's, and Latin-1), or save it as UTF-8`,
-    );
+  const refuse = (text: string, mark: string, fault: string): InputError => {
+    const line = text.slice(0, text.indexOf(mark)).split(/\r\n?|\n/).length;
+    return errorAt(path, line, fault);
+  };
   let text;
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    throw refuse(new TextDecoder(encoding).decode(bytes), '\ufffd');
+    throw refuse(
+      new TextDecoder(encoding).decode(bytes),
+      '\ufffd',
+      `this is not ${encoding} text; name the file's encoding, as in --encoding windows-1252 (for Excel and Latin-1), or save it as UTF-8`,
+    );
   }
-  if (text.includes('\0')) throw refuse(text, '\0');
+  if (text.includes('\0'))
+    throw refuse(
+      text,
+      '\0',
+      'this line holds a NUL character; remove it, or try --encoding utf-16le if the file is text at all',
+    );
   return text;
 }
 

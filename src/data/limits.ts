@@ -11,9 +11,11 @@ export const LIMITS = {
   /** Rows times columns of a workbook's sheets, empty cells included. */
   workbookCells: 20_000_000,
   rows: 2_000_000,
-  /** Of a file with a token on each line. */
+  /** Blank ones, and those that hold one token, included. */
   lines: 10_000_000,
   columns: 16_384,
+  /** Of a CSV file, counted by its separators. */
+  cells: 50_000_000,
   /** Classes, or entity types. */
   classes: 1000,
   textCharacters: 100_000,
@@ -31,7 +33,7 @@ export function assertSize(path: string, bytes: number, limit: number, what = 't
   throw new InputError(`${path}: ${what} takes ${size}; use a part of it`);
 }
 
-export function assertCount(path: string, count: number, what: 'rows' | 'lines' | 'columns'): void {
+export function assertCount(path: string, count: number, what: 'rows' | 'lines' | 'columns' | 'cells'): void {
   if (count <= LIMITS[what]) return;
   throw new InputError(`${path}: has more than the limit of ${formatCount(LIMITS[what])} ${what}; use a part of it`);
 }

@@ -12,7 +12,7 @@ const DOMAIN = new RegExp(
   String.raw`^ ?${WORD}(?:(?:-{1,2}| - )${WORD}){0,4}(?:(?:\.${WORD}(?:-${WORD}){0,4}){1,5}|(?: \. ${WORD}){0,3} \. (?:com|org|net|edu|gov|mil|int|info|biz|test|example|invalid|[a-z]{2}|COM|ORG|NET|EDU)\b)`,
   'u',
 );
-const IBAN = /\b[A-Z]{2} ?\d{2}(?:[ -]?[A-Z\d]{4}){2,7}(?:[ -]?[A-Z\d]{1,3})?\b/gi;
+const IBAN = /\b(?:[A-Z]{2} ?|[a-z]{2})\d{2}(?:[ -]?[A-Za-z\d]{4}){2,7}(?:[ -]?[A-Za-z\d]{1,3})?\b/g;
 /** Groups of digits, and the marks that people put between them. */
 const NUMBER = /(?:\+ ?)?(?:\( ?)?\d+(?:(?:[ \u00a0]?[-–./()][ \u00a0]?\(?|[ \u00a0])\d+){0,11}/g;
 

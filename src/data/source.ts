@@ -39,6 +39,13 @@ export class Source {
     return lines;
   }
 
+  /** The lines of a format that has a row on each line that is not blank. */
+  rowLines(): string[] {
+    const lines = this.lines();
+    assertCount(this.path, lines.filter((line) => line.trim()).length, 'rows');
+    return lines;
+  }
+
   canEncode(text: string): boolean {
     try {
       return decode(this.path, this.encode(` ${text}`), this.encoding) === ` ${text}`;

@@ -45,7 +45,9 @@ function sentencesOf(document: Example & { spans: Span[] }): Example[] {
     text.length,
   ]) {
     while (next < spans.length && spans[next].end <= end) next++;
-    if (spans[next]?.start < end || !text.slice(start, end).trim()) continue;
+    if (spans[next]?.start < end) continue;
+    if (!text.slice(start, end).trim()) start = end;
+    if (start === end) continue;
     const shift = end - text.slice(start, end).trimStart().length;
     sentences.push({
       ...document,

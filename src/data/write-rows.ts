@@ -1,6 +1,8 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { rename, rm, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { writeAtomically } from '../base/atomic-file.js';
+import { unlessMissing } from '../base/errors.js';
 import type { Content, Writer } from './formats/format.js';
 import { counted } from './problems.js';
 import { provenancePathOf, serialiseProvenance, type AddedRow } from './provenance.js';
@@ -43,6 +45,18 @@ export class Admission {
   }
 }
 
+/** A new folder appears whole. In one that exists, each file is replaced whole, and other files stay. */
+async function writeFolder(out: string, files: Map<string, Uint8Array>): Promise<void> {
+  const draft = `${resolve(out)}.${randomUUID()}.tmp`;
+  try {
+    for (const [name, bytes] of files) await writeAtomically(join(draft, name), bytes);
+    if (!(await unlessMissing(stat(out)))) return await rename(draft, out);
+    for (const name of files.keys()) await rename(join(draft, name), join(out, name));
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
 /**
  * Writes a file and its list of added rows. The list goes first, so that no crash leaves added rows that pass for the
  * user's own. Without a list, one that an earlier file left there is removed.
@@ -55,7 +69,7 @@ export async function writeRows(
 ): Promise<void> {
   const output = await writer.write(rows);
   if (added) await writeAtomically(provenancePathOf(out), serialiseProvenance(added));
-  if (output instanceof Map) for (const [name, bytes] of output) await writeAtomically(join(out, name), bytes);
+  if (output instanceof Map) await writeFolder(out, output);
   else await writeAtomically(out, output);
   if (!added) await rm(provenancePathOf(out), { force: true });
 }

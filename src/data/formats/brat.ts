@@ -10,62 +10,77 @@ const MENTION = /^T[^\t ]*[\t ](\S+) (\d+ \d+(?:;\d+ \d+)*)(?:[\t ](.*))?$/s;
 /** Relations, events, attributes, normalisations, notes and equivalences. */
 const OTHER_ANNOTATION = /^([REAMN#]\S*|\*)\s/;
 
-/** The fragments of a mention, joined where only white space parts them, as at a line break. */
-function fragmentsOf(
-  type: string,
-  offsets: string,
-  quote: string | undefined,
-  characters: () => string[],
-): WrittenSpan[] {
-  const fragments = offsets.split(';').map((pair) => pair.split(' ').map(Number));
+interface Annotation {
+  line: number;
+  type: string;
+  fragments: number[][];
+  quote?: string;
+}
+
+/** A mention's fragments. Those that only white space parts, as at a line break, are joined. */
+function spansOf(
+  { line, type, fragments, quote }: Annotation,
+  characters: string[],
+): (WrittenSpan & { line: number })[] {
   const apart = fragments.some(
     ([start], i) =>
       i > 0 &&
-      characters()
+      characters
         .slice(fragments[i - 1][1], start)
         .join('')
         .trim(),
   );
-  if (apart) return fragments.map(([start, end]) => ({ start, end, type }));
-  return [{ start: fragments[0][0], end: fragments[fragments.length - 1][1], type, quote }];
+  if (!apart) return [{ line, type, quote, start: fragments[0][0], end: fragments[fragments.length - 1][1] }];
+  // The quote is the fragments with a space between each two.
+  const rest = quote === undefined ? undefined : [...quote];
+  return fragments.map(([start, end]) => ({
+    line,
+    type,
+    start,
+    end,
+    quote: rest?.splice(0, end - start + 1).join(''),
+  }));
+}
+
+function locate(text: string, annotations: readonly Annotation[]) {
+  const characters = annotations.some(({ fragments }) => fragments.length > 1) ? [...text] : [];
+  const parts = annotations.map((annotation) => spansOf(annotation, characters));
+  const written = parts.flat();
+  const { spans, broken, firstBroken } = new SpanReader('code points').read(text, written);
+  return {
+    text,
+    spans,
+    broken,
+    line: written[firstBroken]?.line ?? 1,
+    gapped: parts.filter(({ length }) => length > 1),
+  };
 }
 
 async function readDocument(stem: string, { open, findings }: ReadContext): Promise<Row & { others: number }> {
-  const annotations = await open(`${stem}.ann`);
-  const { text } = await open(`${stem}.txt`);
-  let characters: string[] | undefined;
-  const written: (WrittenSpan & { line: number })[] = [];
-  let others = 0;
-  annotations.lines().forEach((content, i) => {
-    if (OTHER_ANNOTATION.test(content)) others++;
-    if (OTHER_ANNOTATION.test(content) || !content.trim()) return;
+  const [standoff, { text }] = [await open(`${stem}.ann`), await open(`${stem}.txt`)];
+  const lines = standoff.lines();
+  const annotations = lines.flatMap((content, i): Annotation[] => {
+    if (OTHER_ANNOTATION.test(content) || !content.trim()) return [];
     const match = MENTION.exec(content);
-    if (!match) throw errorAt(annotations.path, i + 1, 'expected an annotation such as T1<TAB>Person 0 4<TAB>Anna');
-    const fragments = fragmentsOf(match[1], match[2], match[3], () => (characters ??= [...text]));
-    if (fragments.length > 1) {
-      const at = { file: annotations.path, line: i + 1 };
-      findings.add(
-        'warning',
-        'discontinuous-span',
-        at,
-        () => 'a mention has gaps; each of its parts counts as a mention',
-      );
-    }
-    for (const fragment of fragments) written.push({ ...fragment, line: i + 1 });
+    if (!match) throw errorAt(standoff.path, i + 1, 'expected an annotation such as T1<TAB>Person 0 4<TAB>Anna');
+    const fragments = match[2].split(';').map((pair) => pair.split(' ').map(Number));
+    return [{ line: i + 1, type: match[1], fragments, quote: match[3] }];
   });
 
-  const readIn = (candidate: string) => ({
-    text: candidate,
-    ...new SpanReader('code points').read(candidate, written),
-  });
-  let read = readIn(text);
+  const asSaved = locate(text, annotations);
   // Git and editors on Windows turn line ends into CRLF after the offsets were counted.
-  const withLf = read.broken && text.includes('\r\n') ? readIn(text.replaceAll('\r\n', '\n')) : read;
-  if (!withLf.broken) read = withLf;
-  const at = read.broken
-    ? { file: annotations.path, line: written[read.firstBroken].line }
-    : { file: `${stem}.txt`, line: 1 };
-  return { ...at, id: basename(stem), text: read.text, spans: read.spans, broken: read.broken, others };
+  const withLf = asSaved.broken ? locate(text.replaceAll('\r\n', '\n'), annotations) : asSaved;
+  const { gapped, ...row } = withLf.broken ? asSaved : withLf;
+  for (const [{ line }] of gapped) {
+    findings.add(
+      'warning',
+      'discontinuous-span',
+      { file: standoff.path, line },
+      () => 'a mention has gaps; each of its parts counts as a mention',
+    );
+  }
+  const others = lines.filter((content) => OTHER_ANNOTATION.test(content)).length;
+  return { ...row, id: basename(stem), file: row.broken ? standoff.path : `${stem}.txt`, others };
 }
 
 /** Read only: new sentences belong to none of the documents, so they are written as JSON Lines. */

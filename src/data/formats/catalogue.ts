@@ -22,6 +22,17 @@ function most(lines: string[], pattern: RegExp, share = 0.7): boolean {
 
 const uncommented = (lines: string[]): string[] => lines.filter((line) => !line.startsWith('#'));
 
+/** Most lines have a column that is a tag, and not just a word such as "I" in a sentence. */
+function isTagged(lines: string[]): boolean {
+  const cells = lines.map((line) =>
+    line
+      .trim()
+      .split(line.trim().includes('\t') ? / *\t */ : / +/)
+      .join('\n'),
+  );
+  return most(cells, /^(O|[BIESLUM]([-_].+)?)$/m, 0.5) && most(cells, /^(O|[BI]-.+)$/m, 0.3);
+}
+
 /** A file whose extension settles nothing is of the first format here that recognises it. */
 export const FORMATS: readonly Format[] = [
   {
@@ -119,11 +130,7 @@ export const FORMATS: readonly Format[] = [
     description: 'a token and its tag on each line, in IOB1, BIO, IOBES or BILOU',
     extensions: ['.conll', '.conll03', '.iob', '.iob2', '.bio', '.iobes', '.bilou', '.bmes'],
     holds: ['ner'],
-    recognise(lines) {
-      const tokens = uncommented(lines);
-      const tagged = most(tokens, /(^|\s)(O|[BIESLUM]([-_]\S+)?)(\s|$)/, 0.5);
-      return tagged && most(tokens, /(^O\t)|\sO(\s|$)|\s[BI]-\S+\s*$/, 0.3);
-    },
+    recognise: (lines) => isTagged(uncommented(lines)),
     load: async () => (await import('./conll.js')).conll,
   },
   {

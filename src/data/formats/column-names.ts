@@ -13,8 +13,8 @@ const USUAL_NAMES: Record<Role, string[][]> = {
   ].map((names) => names.split(' ')),
   label: [
     'label labels étiquette etiqueta 标签 ラベル',
-    'class classes category categories intent intents target classification kategorie klasse catégorie categoria categoría',
-    'sentiment topic tag tags emotion polarity labeltext labelname classname categoryname intentname cats y',
+    'class classes category categories intent intents target classification kategorie klasse catégorie categoria categoría cats',
+    'sentiment topic tag tags emotion polarity labeltext labelname classname categoryname intentname y',
     'type rating output',
   ].map((names) => names.split(' ')),
 };
@@ -27,12 +27,12 @@ export function nameKey(name: string): string {
     .replace(/[\s_*:#\ufeff\u200b-]+/g, '');
 }
 
-/** The positions of the names that best fit the role. */
-export function usualColumns(role: Role, names: readonly string[], except?: number): number[] {
+/** The positions of the names that best fit the role, from its first `groupCount` groups of usual names. */
+export function usualColumns(role: Role, names: readonly string[], except?: number, groupCount = Infinity): number[] {
   const keys = names.map(nameKey);
-  const groups = USUAL_NAMES[role].map((group) =>
-    keys.flatMap((key, i) => (i !== except && group.includes(key) ? i : [])),
-  );
+  const groups = USUAL_NAMES[role]
+    .slice(0, groupCount)
+    .map((group) => keys.flatMap((key, i) => (i !== except && group.includes(key) ? i : [])));
   return groups.find((found) => found.length > 0) ?? [];
 }
 

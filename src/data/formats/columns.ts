@@ -11,6 +11,8 @@ export interface Columns {
 
 export type Cells = readonly string[];
 
+const ID_NAME = /^(id|idx|index|no|nr|#|row|uuid|unnamed: 0)$/i;
+
 export const filled = (cells: Cells): number => cells.filter((cell) => cell.trim()).length;
 
 export function columnValues(rows: readonly Cells[], column: number): string[] {
@@ -84,14 +86,8 @@ export function findColumns(
       rows,
     ),
   );
-  label ??= only(
-    'label',
-    labelByContent(
-      used.filter((column) => column !== text),
-      rows,
-      used.length === 2,
-    ),
-  );
+  const others = used.filter((column) => column !== text && !ID_NAME.test(names[column]));
+  label ??= only('label', labelByContent(others, rows, used.length === 2));
   if (text === label) throw errorAt(at.path, at.line, '--text-column and --label-column name the same column');
   return { text, label };
 }

@@ -1,6 +1,7 @@
 import { CsvError, parse, type Options } from 'csv-parse/sync';
 import { argmax, groupBy } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
+import { assertCount } from '../limits.js';
 import { errorAt } from '../problems.js';
 import type { Source } from '../source.js';
 import { filled, namesFound } from './columns.js';
@@ -14,6 +15,7 @@ export interface Dialect {
 }
 
 export const SEPARATORS: Record<string, string> = { '\t': 'tabs', ';': 'semicolons', '|': 'bars', ',': 'commas' };
+const ROOM_FOR_TITLE = 100;
 const LINE_BREAK = /\r\n?|\n/g;
 /** Excel's way to declare the separator. */
 const DECLARATION = /^"?sep=(.)"?[\r\n]/i;
@@ -67,6 +69,7 @@ function parseRows(source: Source, dialect: Dialect): GridRow[] {
       line += parts.length - 1;
     }
     if (cells.some((cell) => cell.trim())) grid.push({ line: start, cells });
+    assertCount(source.path, grid.length - ROOM_FOR_TITLE, 'rows');
     return null;
   };
   try {
@@ -77,9 +80,19 @@ function parseRows(source: Source, dialect: Dialect): GridRow[] {
   return grid;
 }
 
+function occurrences(text: string, part: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
+  return count;
+}
+
 export function parseDelimited(source: Source, usual: string, options: ReadOptions): Dialect & { grid: GridRow[] } {
   const declared = DECLARATION.exec(source.text)?.[1];
   const separator = declared ?? findSeparator(source.text, usual, options);
+  // Counting takes a fraction of the time that parsing does.
+  assertCount(source.path, occurrences(source.text, separator), 'cells');
+  const lines = occurrences(source.text, source.lineEnd);
+  assertCount(source.path, lines, 'lines');
   const read = (quotes: boolean) => {
     const grid = parseRows(source, { separator, quotes });
     return { separator, quotes, grid: declared ? grid.slice(1) : grid };

@@ -43,7 +43,7 @@ function delimited(usual: string): Codec {
         const found = `this row has ${long.cells.length} cells where ${layout.width} are expected`;
         throw errorAt(path, long.line, `${found}; put quotes around a text that holds ${separators}`);
       }
-      const { rows, detected } = readGrid(grid, layout, context);
+      const { rows, detected } = readGrid(path, grid, layout, context);
       for (const row of rows) row.text = unescapeFormula(row.text);
       return {
         rows,

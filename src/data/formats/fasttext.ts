@@ -3,7 +3,7 @@ import type { Codec, Row, Writer } from './format.js';
 
 const PREFIX = '__label__';
 /** To fastText, any word with the prefix is a label, wherever it stands in the line. */
-const LABEL = /(?:^|[ \t])__label__([^ \t]*)/g;
+const LABEL = /(?:^|\s)__label__(\S*)/g;
 
 function fastTextWriter(source: Source, separator: string): Writer {
   return {
@@ -22,7 +22,7 @@ function fastTextWriter(source: Source, separator: string): Writer {
 export const fastText: Codec = {
   async read(path, { open }) {
     const source = await open(path);
-    const rows = source.lines().flatMap((content, i): Row[] => {
+    const rows = source.rowLines().flatMap((content, i): Row[] => {
       const labels = Array.from(content.matchAll(LABEL), (match) => match[1]).filter((label) => label.trim());
       return content.trim() ? [{ line: i + 1, labels, text: content.replace(LABEL, '').trim() }] : [];
     });

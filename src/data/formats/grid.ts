@@ -3,6 +3,7 @@ import { listed, quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
 import { columnValues, filled, findColumns, namesFound, type Cells, type Columns } from './columns.js';
 import type { ReadContext, ReadOptions, Row } from './format.js';
+import { isTag } from './tags.js';
 
 /** A row of a CSV file or a sheet that is not blank. */
 export interface GridRow {
@@ -84,7 +85,16 @@ export function findLayout(path: string, grid: readonly GridRow[], options: Read
     : { ...columns, first: start, width };
 }
 
+/** Read as a table, a token and its tag on each row would pass for texts and classes. */
+function assertNotTokens(path: string, rows: readonly Row[]): void {
+  const labels = rows.slice(0, SAMPLE_ROWS).flatMap((row) => row.labels ?? []);
+  if (!labels.includes('O') || !labels.some((label) => /^[BI]-/.test(label)) || !labels.every(isTag)) return;
+  const advice = 'save it as CoNLL, with a tab between token and tag and a blank line after each sentence';
+  throw errorAt(path, rows[0].line, `this table has a token and its tag on each row; ${advice}`);
+}
+
 export function readGrid(
+  path: string,
   grid: readonly GridRow[],
   layout: Layout,
   { findings }: ReadContext,
@@ -109,5 +119,6 @@ export function readGrid(
       rows.push({ line, text: cells[text] ?? '', labels: cells[label]?.trim() ? [cells[label]] : [] });
     }
   }
+  assertNotTokens(path, rows);
   return { rows, detected };
 }

@@ -48,12 +48,12 @@ export function tryParse(json: string): unknown {
 
 function readLines(source: Source): Records {
   const records: JsonRecord[] = [];
-  source.lines().forEach((json, i) => {
+  source.rowLines().forEach((json, i) => {
     if (!json.trim()) return;
     const value = tryParse(json);
     if (value === undefined)
       throw errorAt(source.path, i + 1, 'this line is not valid JSON; each must be one whole object');
-    assertCount(source.path, records.push({ line: i + 1, fields: fieldsOf(source.path, i + 1, value), json }), 'rows');
+    records.push({ line: i + 1, fields: fieldsOf(source.path, i + 1, value), json });
   });
   const positional = records[0]?.json.trimStart().startsWith('[') ?? false;
   return { container: 'jsonl', records, positional, withRecords: (added) => source.withLines(added) };

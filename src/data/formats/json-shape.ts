@@ -65,7 +65,9 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
   const chosen = (role: 'text' | 'label', choice?: string): string | undefined =>
     choice === undefined ? undefined : keys[chosenColumn(path, role, choice, keys)];
   const usual = (role: 'text' | 'label', among: string[]): string | undefined => {
-    const found = usualColumns(role, among).map((i) => among[i]);
+    // Beside entities, a field such as "type" or "topic" is a remark on the row, not its class.
+    const hasEntities = role === 'label' && (spans !== undefined || tagKeys.length > 0);
+    const found = usualColumns(role, among, undefined, hasEntities ? 2 : Infinity).map((i) => among[i]);
     if (found.length > 1) throw unclearColumn(path, line, role, found);
     return found[0];
   };
@@ -76,10 +78,7 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
   let tagKeys = words ? findTags(path, records, keys, words) : [];
   if (chosenLabel && tagKeys.includes(chosenLabel)) tagKeys = [chosenLabel];
   const spanKeys = tagKeys.length > 0 ? [] : keys.filter((key) => key !== 'tokens' && some(key, holdsSpans));
-  const spans =
-    spanKeys.find((key) => key === chosenLabel) ??
-    spanKeys[0] ??
-    keys.find((key) => key === 'spans' && options.task === 'ner');
+  let spans = spanKeys.find((key) => key === chosenLabel) ?? spanKeys.at(0);
 
   const rest = keys.filter(
     (key) => key !== words && key !== spans && !spanKeys.includes(key) && !tagKeys.includes(key),
@@ -98,6 +97,7 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
           rest.filter((key) => key !== text),
         );
 
+  if (!label && tagKeys.length === 0) spans ??= ['spans', 'entities'].find((key) => some(key, Array.isArray));
   if ((!text && !words) || (!label && !spans && tagKeys.length === 0)) {
     const scalars = rest.filter((key) => some(key, (value) => value !== undefined && typeof value !== 'object'));
     const step = Math.ceil(records.length / 500);

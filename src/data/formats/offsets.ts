@@ -45,7 +45,7 @@ export class SpanReader {
         return 'a span needs whole numbers for its start and end';
       }
       const name = `the span from ${start} to ${end}`;
-      if ((typeof type !== 'string' && typeof type !== 'number') || type === '') return `${name} has no type`;
+      if ((typeof type !== 'string' && typeof type !== 'number') || !String(type).trim()) return `${name} has no type`;
       const [from, to] = starts && unit === 'code points' ? [starts[start], starts[end]] : [start, end];
       if (!(Number.isInteger(from) && from >= 0 && to <= text.length)) return `${name} lies outside the text`;
       const mention = text.slice(from, to);
@@ -54,7 +54,11 @@ export class SpanReader {
       if (typeof quote === 'string' && squeezed(quote) !== squeezed(mention)) {
         return `${name} covers ${quoted(mention)}, not ${quoted(quote)}`;
       }
-      return { start: to - mention.trimStart().length, end: from + mention.trimEnd().length, type: String(type) };
+      return {
+        start: to - mention.trimStart().length,
+        end: from + mention.trimEnd().length,
+        type: String(type).trim(),
+      };
     };
 
     const spans: Span[] = [];

@@ -26,14 +26,12 @@ const fieldsOf = (line: string): string[] => line.split(/[ \t]+/).filter(Boolean
 function tokenise(row: Content): ReturnType<typeof wordsOf> {
   if (row.tokens) return wordsOf(row);
   const cuts = [0, ...(row.spans ?? []).flatMap(({ start, end }) => [start, end]), row.text.length];
-  const tokens = cuts
-    .slice(1)
-    .flatMap((end, i) =>
-      Array.from(row.text.slice(cuts[i], end).matchAll(/\S+/g), ({ 0: word, index }) => ({
-        start: cuts[i] + index,
-        end: cuts[i] + index + word.length,
-      })),
-    );
+  const tokens = cuts.slice(1).flatMap((end, i) =>
+    Array.from(row.text.slice(cuts[i], end).matchAll(/\S+/g), ({ 0: word, index }) => ({
+      start: cuts[i] + index,
+      end: cuts[i] + index + word.length,
+    })),
+  );
   return wordsOf({ ...row, tokens });
 }
 
@@ -79,7 +77,7 @@ export const seqFolder: Codec = {
     };
     if (!files.labels && !files.tags)
       throw errorAt(path, undefined, 'seq.in needs a file named label or seq.out beside it');
-    const [texts = [], labels, tags] = [files.texts, files.labels, files.tags].map((source) => source?.lines());
+    const [texts = [], labels, tags] = [files.texts, files.labels, files.tags].map((source) => source?.rowLines());
     const lengthOf = (lines: string[]): number => lines.findLastIndex((line) => line.trim()) + 1;
     const count = lengthOf(texts);
     for (const [source, lines] of [

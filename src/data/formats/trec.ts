@@ -13,7 +13,7 @@ function trecWriter(source: Source, separator: string): Writer {
 export const trec: Codec = {
   async read(path, { open }) {
     const source = await open(path);
-    const rows = source.lines().flatMap((content, i): Row[] => {
+    const rows = source.rowLines().flatMap((content, i): Row[] => {
       const [label] = content.trim().split(/\s/, 1);
       return label ? [{ line: i + 1, labels: [label], text: content.trim().slice(label.length).trim() }] : [];
     });

@@ -75,7 +75,7 @@ export const xlsx: Codec = {
         () => `only the sheet ${quoted(sheet.name)} is read, not ${listed(others)}; ${advice}`,
       );
     }
-    const { rows, detected } = readGrid(sheet.grid, layout, context);
+    const { rows, detected } = readGrid(path, sheet.grid, layout, context);
     return {
       rows,
       detected: [`The sheet is ${quoted(sheet.name)}.`, ...detected],

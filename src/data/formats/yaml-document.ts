@@ -19,7 +19,7 @@ export function parseYaml({ path, bytes, text }: Source): Yaml {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   // The check for repeated keys takes time with the square of their number.
-  const document = parseDocument(text, {
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
     schema: 'failsafe',
     lineCounter,
     prettyErrors: false,

@@ -1,0 +1,168 @@
+import { readFile, truncate } from 'node:fs/promises';
+import { describe, expect, test } from '@jest/globals';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import writeWorkbook from 'write-excel-file/node';
+import { readDataset } from '../../src/data/dataset.js';
+import { readLabelNames } from '../../src/data/label-names-file.js';
+import { LIMITS } from '../../src/data/limits.js';
+import { augment, labelled, pairs, read, samplePath, save } from './files.js';
+
+const ROWS = [
+  ['where is my card', 'card'],
+  ['a café near me', 'food'],
+  ['my card is lost', 'card'],
+  ['I want some lunch', 'food'],
+];
+const body = (separator = ',', end = '\n'): string => ROWS.map((row) => row.join(separator) + end).join('');
+const CLEAN = `text,label\n${body()}`;
+
+describe('delimited files', () => {
+  test.each<[string, string | Uint8Array]>([
+    ['a BOM', `\ufeff${CLEAN}`],
+    ['UTF-16 with tabs', Buffer.from(`\ufefftext\tlabel\r\n${body('\t', '\r\n')}`, 'utf16le')],
+    ['big-endian UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16()],
+    ['semicolons', `text;label\n${body(';')}`],
+    ['bars', `text|label\n${body('|')}`],
+    ['a declared separator', `sep=;\ntext;label\n${body(';')}`],
+    ['CR line ends', CLEAN.replaceAll('\n', '\r')],
+    ['a title', `Requests, by intent\nExported in May,\n\n${CLEAN}`],
+    ['blank rows', CLEAN.replaceAll('\n', '\n,\n\n')],
+    ['padded, capitalised headers', ` Text , LABEL \n${body()}`],
+    ['padded cells', `text, label\n${body(' , ')}`],
+    ['spaces before quotes', `"text", "label"\n${ROWS.map(([text, label]) => `"${text}", "${label}"\n`).join('')}`],
+    ['empty columns', CLEAN.replace(/^.+$/gm, ',$&,,')],
+    ['a repeated header', CLEAN.replace('my card is', 'text,label\nmy card is')],
+    ['no header', body()],
+    ['no header, and ids', ROWS.map(([text, label], i) => `${i},${label},${text}\n`).join('')],
+    ['unusual names', `frage,thema\n${body()}`],
+  ])('with %s read as the clean file does', async (_, content) => {
+    expect(pairs(await read('a.csv', content))).toEqual(ROWS);
+  });
+
+  test('a label that is a usual column name makes no header', async () => {
+    expect((await read('a.csv', 'why,question\ngo home now,order\nis it late,question\n')).examples).toHaveLength(3);
+  });
+
+  test('ids are line numbers, also after a text of two lines', async () => {
+    const { examples } = await read('a.csv', 'text,label\r\n"one\r\ntwo",a\r\n\r\nthree,b\r\n');
+    expect(examples.map(({ id }) => id)).toEqual(['2', '5']);
+  });
+
+  test('a TSV may use quotation marks as ordinary characters', async () => {
+    const dataset = await read('a.tsv', 'text\tlabel\n"so it begins\ta\n"Dune" is long\tb\n');
+    expect(pairs(dataset)).toEqual([
+      ['"so it begins', 'a'],
+      ['"Dune" is long', 'b'],
+    ]);
+  });
+
+  test('options choose columns by name or number', async () => {
+    const content = 'a,b,c\none two,x,p\nthree four,x,p\nfive six,y,q\n';
+    await expect(read('a.csv', content)).rejects.toThrow(/a\.csv:1: cannot tell .*--label-column/);
+    expect(pairs(await read('a.csv', content, { labelColumn: 'C' }))[0]).toEqual(['one two', 'p']);
+    expect(pairs(await read('a.csv', content, { textColumn: '1', labelColumn: '2' }))[0]).toEqual(['one two', 'x']);
+    await expect(read('a.csv', content, { textColumn: 'body' })).rejects.toThrow(
+      '"body" is not among the columns "a", "b", "c"',
+    );
+  });
+
+  test.each([
+    ['text,label\nhi,a\nyes, please,b\n', /a\.csv:3: this row has 3 cells/],
+    ['text,label\nhi,a\n"open,b\nmore,a\n', /a\.csv:3: a quotation mark/],
+    ['text,label\n"open,b\nsay "hi" now,a\n', /a\.csv:2: a quotation mark/],
+    ['text\nhello there\n', /a\.csv:1: found only the column "text"/],
+    ['id,text\n1,a b\n2,c d\n3,e f\n', /cannot tell which column holds the label/],
+    ['text,intent,category\nhi,a,b\n', /"intent", "category".*--label-column/],
+    ['word,tag\nin,O\nBonn,B-LOC\n', /a\.csv:2: this table has a token and its tag/],
+    ['', /a\.csv: the file is empty/],
+  ])('%j is refused', async (content, message) => {
+    await expect(read('a.csv', content)).rejects.toThrow(message);
+  });
+
+  test('bytes of another encoding are refused until it is named', async () => {
+    const bytes = Buffer.from(CLEAN.replace('lunch', '\x80'), 'latin1');
+    await expect(read('a.csv', bytes)).rejects.toThrow(/a\.csv:3: .*--encoding/);
+    await expect(read('a.csv', Buffer.from('text,label\na,b\n', 'utf16le'))).rejects.toThrow('--encoding');
+    expect(pairs(await read('a.csv', bytes, { encoding: 'latin-1' }))[3][0]).toBe('I want some €');
+  });
+
+  test('a missing file, and one past the limit, are refused', async () => {
+    const path = save('a.csv', CLEAN);
+    await expect(readDataset(`${path}x`)).rejects.toThrow('a.csvx: no such file');
+    await truncate(path, LIMITS.fileBytes + 1);
+    await expect(readDataset(path)).rejects.toThrow('over the limit of 200 MB');
+  });
+});
+
+test('a no-break space ends a fastText label', async () => {
+  expect(pairs(await read('a.txt', '__label__food\u00a0some lunch\n'))).toEqual([['some lunch', 'food']]);
+});
+
+describe('workbooks', () => {
+  const SHEET = 'xl/worksheets/sheet2.xml';
+  const edited = async (edit: (xml: string) => string): Promise<Uint8Array> => {
+    const parts = unzipSync(await readFile(samplePath('xlsx')));
+    return zipSync({ ...parts, [SHEET]: strToU8(edit(strFromU8(parts[SHEET]))) }, { level: 1 });
+  };
+
+  test('new rows are strings inside the table, and all else stays', async () => {
+    const bytes = await readFile(samplePath('xlsx'));
+    const [before, after] = [
+      bytes,
+      (await augment(await read('a.xlsx', bytes), [labelled('=1+1', 'greet')])).bytes,
+    ].map((zip) => unzipSync(zip));
+    const sheet = strFromU8(after[SHEET]);
+    expect(sheet).toContain('<c r="B7" t="inlineStr"><is><t xml:space="preserve">=1+1</t>');
+    expect(sheet.match(/<f>/g)).toHaveLength(3);
+    expect(
+      sheet
+        .match(/<row r="\d+"/g)
+        ?.join('')
+        .match(/\d+/g),
+    ).toEqual(['1', '3', '4', '5', '6', '7', '40']);
+    expect(strFromU8(after['xl/tables/table1.xml'])).toContain('ref="B3:D7"');
+    expect(after['xl/styles.xml']).toEqual(before['xl/styles.xml']);
+  });
+
+  test('a label that is a number stays one', async () => {
+    const bytes = await writeWorkbook([
+      ['text', 'label'],
+      ['good', 1],
+      ['bad', '01'],
+    ]).toBuffer();
+    const out = await augment(await read('a.xlsx', bytes), [labelled('fine', '1'), labelled('poor', '01')]);
+    expect(pairs(await readDataset(out.path)).map(([, label]) => label)).toEqual(['1', '01', '1', '01']);
+    expect(strFromU8(unzipSync(out.bytes)['xl/worksheets/sheet1.xml'])).toContain('<c r="B4" t="n"><v>1</v>');
+  });
+
+  test('one that expands enormously is refused', async () => {
+    const far = await edited((xml) =>
+      xml.replace('<row r="40"', '<row r="1048576"').replace('r="B40"', 'r="XFD1048576"'),
+    );
+    await expect(read('a.xlsx', far)).rejects.toThrow('limit of 20,000,000 cells');
+    const bomb = zipSync({ [SHEET]: new Uint8Array(LIMITS.workbookBytes + 1) }, { level: 1 });
+    await expect(read('a.xlsx', bomb)).rejects.toThrow('once unpacked');
+    await expect(read('a.xlsx', CLEAN)).rejects.toThrow('not a readable .xlsx workbook');
+  });
+});
+
+describe('label names', () => {
+  test.each([
+    ['a.csv', 'Label;Name\n01;lost card\nno;a refusal\n'],
+    ['a.csv', 'description,id\nlost card,01\na refusal,no\n'],
+    ['a.tsv', '01\tlost card\nno\ta refusal\n'],
+    ['a.json', '{"01": "lost card", "no": "a refusal"}'],
+    ['a.yml', '01: lost card\nno: a refusal\n'],
+  ])('are read from %s', async (name, content) => {
+    expect([...(await readLabelNames(save(name, content)))]).toEqual([
+      ['01', 'lost card'],
+      ['no', 'a refusal'],
+    ]);
+  });
+
+  test('a label with two names is refused', async () => {
+    await expect(readLabelNames(save('a.csv', '0,lost\n0,found\n'))).rejects.toThrow(
+      'a.csv:2: the label "0" has two names',
+    );
+  });
+});
