@@ -77,9 +77,8 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
   const added: Tagged[] = [];
 
   /** Says whether it made all the copies. */
-  function addCopies(sentence: Sentence, origin: string, rewriter: Rewriter): boolean {
+  function addCopies(sentence: Sentence, origin: string, rewriter: Rewriter, random: Random): boolean {
     const { source } = sentence;
-    const random = new Random(seed, origin, epoch, source.id);
     let made = 0;
     for (let repeats = 0; made < copies && repeats < TRIES; repeats++) {
       const edits: Edit[] = [];
@@ -102,11 +101,12 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
   const reasons: string[] = [];
   for (const rule of rules) {
     const rewriter = rule.learn(segments);
+    const random = new Random(seed, rule.name, epoch);
     let unchangeable = 0;
     let exhausted = 0;
     for (const sentence of sentences) {
       if (!sentence.segments.some((segment) => rewriter.canChange(segment))) unchangeable++;
-      else if (!addCopies(sentence, rule.name, rewriter)) exhausted++;
+      else if (!addCopies(sentence, rule.name, rewriter, random)) exhausted++;
     }
     if (unchangeable > 0) reasons.push(`${rule.name}: ${sentencesOf(unchangeable)} had ${rule.obstacle}`);
     if (exhausted > 0) reasons.push(`${rule.name}: ${sentencesOf(exhausted)} gave only repeats in ${TRIES} tries`);

@@ -47,22 +47,27 @@ function bindWordParts(tokens: Token[]): void {
 }
 
 export function parseSentence(source: Tagged): Sentence {
-  const { text, spans } = source;
-  const segments: Segment[] = [];
-  let position = 0;
-  let next = 0;
-  let open: Span | undefined;
-  const tokens = tokensOf(source).map(({ start, end }) => {
-    while (next < spans.length && spans[next].end <= start) next++;
-    const span = next < spans.length && spans[next].start < end ? spans[next] : undefined;
-    if (segments.length === 0 || span !== open) segments.push({ type: span?.type, tokens: [] });
-    const token = { text: text.slice(start, end), gap: text.slice(position, start), end, bound: false };
-    segments[segments.length - 1].tokens.push(token);
-    open = span;
-    position = end;
-    return token;
-  });
+  const ranges = tokensOf(source);
+  const tokens = ranges.map(({ start, end }, i) => ({
+    text: source.text.slice(start, end),
+    gap: source.text.slice(i === 0 ? 0 : ranges[i - 1].end, start),
+    end,
+    bound: false,
+  }));
   bindWordParts(tokens);
+
+  const segments: Segment[] = [];
+  let from = 0;
+  for (const { start, end, type } of source.spans) {
+    let first = from;
+    while (first < ranges.length && ranges[first].end <= start) first++;
+    let after = first;
+    while (after < ranges.length && ranges[after].start < end) after++;
+    if (first > from) segments.push({ type: undefined, tokens: tokens.slice(from, first) });
+    if (after > first) segments.push({ type, tokens: tokens.slice(first, after) });
+    from = after;
+  }
+  if (from < tokens.length) segments.push({ type: undefined, tokens: tokens.slice(from) });
   return { source, segments };
 }
 
@@ -113,7 +118,8 @@ export function editSentence(
       oldLeft = last.text;
       if (!edit && !space) continue;
       parts.push(source.text.slice(copied, token.end - token.text.length), space, text);
-      for (const word of edit?.words.slice(1) ?? []) {
+      for (let i = 1; edit && i < edit.words.length; i++) {
+        const word = edit.words[i];
         parts.push(word.gap, word.text);
         place(word.gap, word.text);
       }
