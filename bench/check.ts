@@ -25,7 +25,7 @@ async function measure(path: string): Promise<object> {
     return { format, examples, labels, mentions, seconds, cpuSeconds, peakMB: Math.round(maxRSS / 1024) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { refused: error.message };
+    return { seconds: +process.uptime().toFixed(1), refused: error.message };
   }
 }
 

@@ -16,7 +16,7 @@ export async function convertCommand(
   else {
     const rows = `${formatCount(result.written)} of ${counted(result.read, 'row')}`;
     console.log(`Wrote ${rows} to ${printable(result.path)} as ${result.format}.`);
-    for (const note of [...result.notes, 'Only texts, labels and entities are carried over.']) console.error(note);
+    for (const note of [...result.notes, 'Other columns, ids and comments are not carried over.']) console.error(note);
   }
   return 0;
 }

@@ -29,7 +29,7 @@ const ACCOUNT_CUE = cue(
 );
 const CARD_CUE = cue('card|visa|mastercard|amex');
 const PHONE_CUE = cue(
-  '(?:tele)?phone|tel|mobile|cell|fax|call|dial|ring|text me|reach me|whatsapp|telefon|teléfono|téléphone|my number',
+  '(?:tele)?phone|tel|mobile|cell ?phone|my cell|fax|call|dial|ring|text me|reach me|whatsapp|telefon|teléfono|téléphone|my number',
 );
 const OTHER_CUE =
   /\b(?:order|invoice|tracking|flight|ticket|isbn|timestamp|version|population)(?: (?:number|no\.?|id|code))?(?: is)?[ :#]{0,4}$/i;
@@ -63,7 +63,11 @@ function kindOfNumber(number: string, before: string, after: string): PersonalDa
   if (digits.length >= 9 && /^\(? ?0\d|^\( ?\d{2,4} ?\)/.test(number)) return 'phone';
   if (/^[2-9]\d\d-\d{4}$/.test(number.replaceAll(' - ', '-')) && !/0-\d+0$|00$/.test(number.replaceAll(' ', '')))
     return 'phone';
-  if (/^(5 5|3 4 4|4 3 4)$/.test(shape) || groups.some((group) => /^\d{10,11}$/.test(group))) return 'phone';
+  if (
+    /^(?:[6-9]\d{4} \d{5}|1\d\d([ -])\d{4}\1\d{4}|1[38]00([ -])\d{3}\2\d{4})$/.test(number) ||
+    groups.some((group) => /^\d{10,11}$/.test(group))
+  )
+    return 'phone';
   return groups.some((group) => group.length >= 12) ? 'account' : undefined;
 }
 

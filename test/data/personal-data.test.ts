@@ -41,6 +41,7 @@ test.each([
   'flight UA 1234 at 1030 1245',
   'Ping 192.168.100.200 or 10 . 100 . 100 . 1',
   'from 1999-2004, in 2019 2020 2021 2022, pages 100-1200',
+  'Cell Biol . 121 761 - 774 and Chem . 273 , 22068 - 22074',
   'pi is 3.14159265358979',
   'order number 1234567890',
   'my account balance is 1250000',

@@ -69,10 +69,11 @@ test("a new row of entities takes its source's intent and roles", async () => {
 
 test('YAML that expands enormously, or is not training data, is refused', async () => {
   const levels = Array.from(
-    { length: 12 },
+    { length: 10 },
     (_, i) => `a${i + 1}: &a${i + 1} [${Array(9).fill(`*a${i}`).join(', ')}]\n`,
   );
   await expect(read('a.yml', `a0: &a0 [x]\n${levels.join('')}${NLU}`)).rejects.toThrow('expand past the limit');
+  await expect(read('a.yml', `a: &a x\nb: [${'*a, '.repeat(101)}]\n${NLU}`)).rejects.toThrow('limit of 100 uses');
   await expect(read('a.yml', 'stories: []\n')).rejects.toThrow('a.yml:1: expected Rasa training data');
   await expect(read('a.yml', 'nlu:\n- intent: a\n  examples: [x\n')).rejects.toThrow(
     /a\.yml:\d: this is not valid YAML/,

@@ -34,6 +34,7 @@ describe('delimited files', () => {
     ['a repeated header', CLEAN.replace('my card is', 'text,label\nmy card is')],
     ['no header', body()],
     ['no header, and ids', ROWS.map(([text, label], i) => `${i},${label},${text}\n`).join('')],
+    ['names of several words', `What they said,What they want\n${body()}`],
     ['unusual names', `frage,thema\n${body()}`],
   ])('with %s read as the clean file does', async (_, content) => {
     expect(pairs(await read('a.csv', content))).toEqual(ROWS);
@@ -89,6 +90,7 @@ describe('delimited files', () => {
   test('a missing file, and one past the limit, are refused', async () => {
     const path = save('a.csv', CLEAN);
     await expect(readDataset(`${path}x`)).rejects.toThrow('a.csvx: no such file');
+    await expect(read('b.csv', 'a,b\n'.repeat(LIMITS.rows + 1000))).rejects.toThrow('limit of 2,000,000 rows');
     await truncate(path, LIMITS.fileBytes + 1);
     await expect(readDataset(path)).rejects.toThrow('over the limit of 200 MB');
   });

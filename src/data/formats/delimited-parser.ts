@@ -68,7 +68,8 @@ function parseRows(source: Source, dialect: Dialect): GridRow[] {
       }
       line += parts.length - 1;
     }
-    if (cells.some((cell) => cell.trim())) grid.push({ line: start, cells });
+    // The copy has no spare capacity, which would take more memory than the cells do.
+    if (cells.some((cell) => cell.trim())) grid.push({ line: start, cells: cells.slice() });
     assertCount(source.path, grid.length - ROOM_FOR_TITLE, 'rows');
     return null;
   };
@@ -80,19 +81,26 @@ function parseRows(source: Source, dialect: Dialect): GridRow[] {
   return grid;
 }
 
-function occurrences(text: string, part: string): number {
-  let count = 0;
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
-  return count;
+/** A rough count, in a fraction of the time that parsing takes, so that a huge file is refused at once. */
+function assertWithinLimits({ path, text }: Source, separator: string): void {
+  let [rows, cells, lines, inQuotes] = [0, 0, 0, false];
+  for (let i = 0; i < text.length; i++) {
+    const character = text[i];
+    const startsRow = !inQuotes && text[i - 1] === '\n' && character !== '\r' && character !== '\n';
+    if (startsRow) rows++;
+    if (character === '"') inQuotes = !inQuotes;
+    else if (character === separator) cells++;
+    else if (character === '\n' || (character === '\r' && text[i + 1] !== '\n')) lines++;
+  }
+  assertCount(path, rows - ROOM_FOR_TITLE, 'rows');
+  assertCount(path, cells, 'cells');
+  assertCount(path, lines, 'lines');
 }
 
 export function parseDelimited(source: Source, usual: string, options: ReadOptions): Dialect & { grid: GridRow[] } {
   const declared = DECLARATION.exec(source.text)?.[1];
   const separator = declared ?? findSeparator(source.text, usual, options);
-  // Counting takes a fraction of the time that parsing does.
-  assertCount(source.path, occurrences(source.text, separator), 'cells');
-  const lines = occurrences(source.text, source.lineEnd);
-  assertCount(source.path, lines, 'lines');
+  assertWithinLimits(source, separator);
   const read = (quotes: boolean) => {
     const grid = parseRows(source, { separator, quotes });
     return { separator, quotes, grid: declared ? grid.slice(1) : grid };

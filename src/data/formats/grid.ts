@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.js';
 import { assertCount } from '../limits.js';
 import { listed, quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
@@ -49,17 +50,19 @@ function startOfTable(grid: readonly GridRow[]): number {
   return grid.slice(0, TITLE_ROWS).findIndex(({ cells }) => filled(cells) >= 2);
 }
 
-/** A first row of short names, whose label no other row has. */
+/** A first row of names, whose label no other row has. The longer the names, the rarer such a label must be. */
 function looksLikeHeader(grid: readonly GridRow[], start: number, { text, label }: Columns): boolean {
-  const { cells } = grid[start];
-  if (![text, label].every((column) => /^\p{L}[\p{L}\p{N}_.]*( [\p{L}\p{N}]+)?$/u.test(cells[column]?.trim() ?? ''))) {
-    return false;
-  }
+  const names = [text, label].map((column) => grid[start].cells[column]?.trim() ?? '');
+  if (!names.every((name) => /^\p{L}[\p{L}\p{N}_./() -]*$/u.test(name))) return false;
   const labels = columnValues(
     grid.slice(start + 1).map((row) => row.cells),
     label,
   );
-  return !labels.includes(cells[label].trim()) && new Set(labels).size < labels.length;
+  const classes = groupBy(labels, (value) => value);
+  if (classes.has(names[1]) || classes.size === labels.length) return false;
+  const words = Math.max(...names.map((name) => name.split(' ').length));
+  const singles = [...classes.values()].filter(({ length }) => length === 1).length;
+  return words <= 2 || (words <= 4 && singles <= classes.size / 5);
 }
 
 export function findLayout(path: string, grid: readonly GridRow[], options: ReadOptions): Layout {
@@ -111,12 +114,16 @@ export function readGrid(
     detected.push(`What stands above line ${grid[first - (header ? 1 : 0)].line} is a title.`);
 
   const rows: Row[] = [];
+  // Rows of one class share their list of labels, to save memory.
+  const shared = new Map<string, string[]>();
   for (let i = first; i < grid.length; i++) {
     const { line, cells } = grid[i];
     if (header && cells[text] === header[text] && cells[label] === header[label]) {
       findings.add('note', 'repeated-header', { line }, () => 'the header comes again, and is skipped');
     } else {
-      rows.push({ line, text: cells[text] ?? '', labels: cells[label]?.trim() ? [cells[label]] : [] });
+      const name = cells[label] ?? '';
+      if (!shared.has(name)) shared.set(name, name.trim() ? [name] : []);
+      rows.push({ line, text: cells[text] ?? '', labels: shared.get(name) });
     }
   }
   assertNotTokens(path, rows);

@@ -1,4 +1,4 @@
-import { LineCounter, parseDocument, type Document } from 'yaml';
+import { LineCounter, parseDocument, visit, type Document } from 'yaml';
 import { LIMITS, assertSize } from '../limits.js';
 import { printable } from '../printable.js';
 import { errorAt } from '../problems.js';
@@ -28,6 +28,10 @@ export function parseYaml({ path, bytes, text }: Source): Yaml {
   });
   const [error] = document.errors;
   if (error) throw errorAt(path, lineAt(error.pos[0]), `this is not valid YAML: ${printable(error.message)}`);
+  // Each alias costs a search of the document, whether or not it expands to much.
+  let aliases = 0;
+  visit(document, { Alias: () => void aliases++ });
+  if (aliases > MAX_ALIASES) throw errorAt(path, undefined, `its aliases expand past the limit of ${MAX_ALIASES} uses`);
   try {
     document.toJS({ maxAliasCount: MAX_ALIASES, mapAsMap: true });
   } catch (cause) {
