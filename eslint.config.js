@@ -23,7 +23,10 @@ const TEMPORAL_USERS = ['client', 'workers', 'workflows'];
 const folders = (names) => `^(\\.\\./)+(${names.join('|')})/`;
 
 function forbiddenImports(folder) {
-  const above = LAYERS.slice(0, LAYERS.findIndex((row) => row.includes(folder))).flat();
+  const above = LAYERS.slice(
+    0,
+    LAYERS.findIndex((row) => row.includes(folder)),
+  ).flat();
   const patterns = [];
   const forbid = (regex, message, allowTypeImports = false) => patterns.push({ regex, message, allowTypeImports });
   if (above.length > 0) forbid(folders(above), 'Imports point down the layers of docs/architecture.md.');

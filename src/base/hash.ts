@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 
 export function sha256(data: Uint8Array | string): string {
   return createHash('sha256').update(data).digest('hex');
@@ -13,4 +14,13 @@ export function hashOf(value: unknown): string {
         : part,
     ),
   );
+}
+
+/** The hash of files' contents, one after another, without holding them in memory. */
+export async function hashFiles(paths: readonly string[]): Promise<string> {
+  const digest = createHash('sha256');
+  for (const path of paths) {
+    for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) digest.update(chunk as Buffer);
+  }
+  return digest.digest('hex');
 }

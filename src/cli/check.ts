@@ -4,15 +4,11 @@ import { formatNamed } from '../data/formats/catalogue.js';
 import { formatCount } from '../data/limits.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { printJson, typed } from './output.js';
 
 const LARGEST_SHOWN = 12;
 const SMALLEST_SHOWN = 4;
 const BAR_WIDTH = 24;
-
-/** JSON leaves some characters raw that a terminal obeys. */
-export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2).split('\n').map(printable).join('\n'));
-}
 
 function headline({ path, task, examples, usable, classes, types, mentions, tokens }: Summary): string {
   const parts = [counted(examples, 'example') + (usable === examples ? '' : ` (${formatCount(usable)} for training)`)];
@@ -60,7 +56,7 @@ function nextCommand(file: string, options: ReadOptions & { dev?: string; test?:
     'label-column': labelColumn,
   });
   const words = ['tenfold', 'run', file, ...flags.flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []))];
-  return words.map((word) => (/^[\w./\\:-]+$/.test(word) ? word : `"${printable(word)}"`)).join(' ');
+  return words.map(typed).join(' ');
 }
 
 /** Prints what was read and what is wrong with it. Returns 2 if a file has an error. */

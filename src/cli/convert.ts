@@ -3,7 +3,7 @@ import { readDataset, type ReadOptions } from '../data/dataset.js';
 import { formatCount } from '../data/limits.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
-import { printJson } from './check.js';
+import { printJson } from './output.js';
 
 /** Writes the input's texts, labels and spans in another format. */
 export async function convertCommand(

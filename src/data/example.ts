@@ -1,4 +1,6 @@
-export type Task = 'classification' | 'ner';
+import type { Task } from '../spec/models.js';
+
+export type { Task };
 
 /** A stretch of an example's text in UTF-16 units, so that `text.slice(start, end)` gives it. */
 export interface Range {

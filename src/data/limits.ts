@@ -16,6 +16,10 @@ export const LIMITS = {
   columns: 16_384,
   /** Of a CSV file, counted by its separators. */
   cells: 50_000_000,
+  /** In one sample, after `--shots`. */
+  trainingRows: 100_000,
+  /** That the generator is asked for in one sample. */
+  candidates: 200_000,
   /** Classes, or entity types. */
   classes: 1000,
   textCharacters: 100_000,

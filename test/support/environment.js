@@ -3,7 +3,15 @@ import { TestEnvironment } from 'jest-environment-node';
 // A test's own process.env is a copy that native code never sees.
 process.env.ORT_DISABLE_TELEMETRY = '1';
 
-const SHARED = ['ArrayBuffer', 'Float32Array', 'Float64Array', 'Int32Array', 'Int8Array', 'Uint8Array', 'BigInt64Array'];
+const SHARED = [
+  'ArrayBuffer',
+  'Float32Array',
+  'Float64Array',
+  'Int32Array',
+  'Int8Array',
+  'Uint8Array',
+  'BigInt64Array',
+];
 
 /** Gives tests the outer realm's typed arrays, which ONNX Runtime both returns and checks for. */
 export default class extends TestEnvironment {

@@ -1,4 +1,5 @@
 // Dai & Adel, "An Analysis of Simple Data Augmentation for Named Entity Recognition", COLING 2020.
+import type { RuleName } from '../../spec/augmenters.js';
 import { lwtr } from './label-wise-token-replacement.js';
 import { mr } from './mention-replacement.js';
 import { applyRules, type RuleFunction } from './rule.js';
@@ -21,8 +22,6 @@ export const shuffleWithinSegments: RuleFunction = (examples, options) => applyR
 
 /** Makes `copies` sentences by each of the four rules. A row's origin is the rule that made it. */
 export const allRules: RuleFunction = (examples, options) => applyRules([lwtr, sr, mr, sis], examples, options);
-
-export type RuleName = 'lwtr' | 'sr' | 'mr' | 'sis' | 'all';
 
 export const RULES: Record<RuleName, RuleFunction> = {
   lwtr: labelWiseTokenReplacement,

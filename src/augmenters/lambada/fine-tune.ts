@@ -1,0 +1,125 @@
+// Step 2 of LAMBADA: fine-tune the language model on "label: text". We depart from the paper in training LoRA adapters
+// in place of all weights, in taking the loss on the text alone, and in scoring only a vocabulary fitted to the data.
+import { groupBy, range, sum } from '../../base/collections.js';
+import type { Job } from '../../base/job.js';
+import { Random } from '../../base/random.js';
+import type { Labelled } from '../../data/example.js';
+import type { Gpt2 } from '../../nn/architectures/gpt2.js';
+import { Graph } from '../../nn/graph.js';
+import { loraLayers } from '../../nn/layers.js';
+import { crossEntropy } from '../../nn/ops.js';
+import { batchesOf } from '../../nn/packing.js';
+import { saveTensors } from '../../nn/safetensors.js';
+import { train } from '../../nn/train.js';
+import { filled, indices, type Tensors } from '../../nn/values.js';
+import { passagesOf } from './passages.js';
+import { chooseVocabulary } from './vocabulary.js';
+
+const RANK = 16;
+const RATE = 1e-3;
+const EPOCHS = 4;
+/** By default an epoch reads at most this many tokens, drawn afresh and evenly over the classes. */
+export const EPOCH_TOKENS = 8_000;
+const BATCH_TOKENS = { least: 96, most: 320 };
+/** A small set gets smaller batches, so that an epoch still has about this many steps. */
+const EPOCH_STEPS = 12;
+const VOCABULARY = 5_000;
+const VOCABULARY_BATCHES = 4;
+
+export interface FineTuning {
+  rows: readonly Labelled[];
+  prompts: Map<string, string>;
+  seed: number;
+  /** Full passes over the rows. If absent, four passes of at most `EPOCH_TOKENS`. */
+  epochs?: number;
+  vocabularySize?: number;
+}
+
+/** Saved beside the adapters. */
+export interface GeneratorInfo {
+  prompts: [label: string, prompt: string][];
+  vocabulary: number[];
+  /** A sample that is longer than this is given up. */
+  maxTokens: number;
+  losses: number[];
+}
+
+interface Line {
+  prompt: number[];
+  text: number[];
+}
+
+const lengthOf = ({ prompt, text }: Line) => prompt.length + text.length;
+
+/** Takes a line from each class in turn until the tokens are spent, so that large classes are the ones cut. */
+function drawEpoch(classes: Line[][], tokens: number, random: Random): Line[] {
+  const ranked = random
+    .shuffled(classes)
+    .flatMap((lines) => random.shuffled(lines).map((line, rank) => ({ line, rank })));
+  const inTurn = ranked.sort((a, b) => a.rank - b.rank).map(({ line }) => line);
+  let used = 0;
+  return random.shuffled(inTurn.filter((line, i) => (used += lengthOf(line)) <= tokens || i < classes.length));
+}
+
+/** Each line's last prompt token predicts its first text token, and its last text token predicts the end mark. */
+function inputsOf(model: Gpt2, batch: Line[]) {
+  let start = 0;
+  const scored = batch.flatMap((line) => {
+    const first = start + line.prompt.length - 1;
+    start += lengthOf(line);
+    return range(line.text.length + 1).map((offset) => first + offset);
+  });
+  return model.packedFeeds(
+    batch.map(({ prompt, text }) => [...prompt, ...text]),
+    scored,
+  );
+}
+
+/** Returns the adapters with their `GeneratorInfo`, as bytes. */
+export async function fineTune(model: Gpt2, settings: FineTuning, job: Job): Promise<Uint8Array> {
+  const { rows, prompts, seed, epochs, vocabularySize = VOCABULARY } = settings;
+  const encode = (text: string) => model.tokenizer.encode(text);
+  const classes = Array.from(
+    groupBy(rows, ({ label }) => label),
+    ([label, members]) => {
+      const prompt = encode(prompts.get(label)!);
+      return members.flatMap((row) => passagesOf(row.text, encode).map((text) => ({ prompt, text })));
+    },
+  );
+  const share = Math.ceil(sum(classes.flat().map(lengthOf)) / EPOCH_STEPS);
+  const batchTokens = Math.min(Math.max(share, BATCH_TOKENS.least), BATCH_TOKENS.most);
+  const batches = range(epochs ?? EPOCHS).flatMap((epoch) => {
+    const lines = drawEpoch(classes, epochs ? Infinity : EPOCH_TOKENS, new Random(seed, 'generator epoch', epoch));
+    return batchesOf(lines, lengthOf, batchTokens);
+  });
+
+  const texts = batches.flat().map(({ text }) => text);
+  const nameTokens = [...prompts.values()].flatMap((prompt) => encode(` ${prompt}`));
+  const probes = batches.slice(0, VOCABULARY_BATCHES).map((batch) => inputsOf(model, batch));
+  const required = [model.endMark, ...nameTokens, ...texts.flat()];
+  const vocabulary = await chooseVocabulary(model, probes, required, vocabularySize);
+  const columnOf = new Map(vocabulary.map((token, column) => [token, column]));
+
+  const g = new Graph();
+  const parameters: Tensors = new Map();
+  const layers = loraLayers(g, model.weights, { rank: RANK, random: new Random(seed, 'generator'), parameters });
+  const loss = crossEntropy(
+    model.packedLogits(g, layers, vocabulary),
+    g.input('targets', 'int64', ['scored', 1]),
+    g.input('weights', 'float32', ['scored', 1]),
+  );
+  const batch = (step: number) => {
+    const targets = batches[step].flatMap(({ text }) => [...text, model.endMark]).map((token) => columnOf.get(token)!);
+    const shape = [targets.length, 1];
+    const weights = filled(shape, () => 1 / targets.length);
+    return { ...inputsOf(model, batches[step]), targets: indices(targets, shape), weights };
+  };
+  const losses = await train(
+    { loss, parameters, steps: batches.length, batch, rate: () => RATE, warmUp: 0, weightDecay: 0.01, clipNorm: 1 },
+    job,
+  );
+
+  const lengths = texts.map(({ length }) => length).sort((a, b) => a - b);
+  const maxTokens = Math.ceil(1.25 * lengths[Math.floor(0.95 * lengths.length)]) + 4;
+  return saveTensors(parameters, { prompts: [...prompts], vocabulary, maxTokens, losses } satisfies GeneratorInfo);
+}

@@ -1,0 +1,59 @@
+// Step 3 of LAMBADA: prompt the fine-tuned model with each label, and sample up to the end mark.
+import { range } from '../../base/collections.js';
+import type { Progress } from '../../base/job.js';
+import { Random } from '../../base/random.js';
+import type { Gpt2 } from '../../nn/architectures/gpt2.js';
+import { loadTensors } from '../../nn/safetensors.js';
+import { Sampler } from '../../nn/sampler.js';
+import type { GeneratorInfo } from './fine-tune.js';
+
+const [TOP_K, TOP_P] = [40, 0.95];
+/** Rows times their longest length in one batch, which bounds the key/value cache. */
+const BATCH_TOKENS = 9_000;
+const BATCH_ROWS = 256;
+
+export interface Candidate {
+  /** The label that it was prompted with. */
+  label: string;
+  text: string;
+  finished: boolean;
+}
+
+/** A class's candidates from number `first` on. Each number has its own random stream. */
+export interface Order {
+  label: string;
+  first: number;
+  count: number;
+}
+
+export interface Generator {
+  generate(orders: readonly Order[], seed: number, progress?: Progress): Promise<Candidate[]>;
+  release(): Promise<void>;
+}
+
+/** `saved` is what `fineTune` returned. */
+export async function loadGenerator(model: Gpt2, saved: Uint8Array): Promise<Generator> {
+  const { tensors: adapters, info } = loadTensors<GeneratorInfo>(saved);
+  const sampler = await Sampler.create(model, { adapters, vocabulary: info.vocabulary, topK: TOP_K, topP: TOP_P });
+  const prompts = new Map(info.prompts);
+  return {
+    async generate(orders, seed, progress) {
+      const requests = orders.flatMap(({ label, first, count }) => {
+        const prompt = model.tokenizer.encode(prompts.get(label)!);
+        return range(count).map((i) => ({ label, prompt, random: new Random(seed, 'sample', label, first + i) }));
+      });
+      const batches = Math.ceil(requests.length / Math.min(BATCH_ROWS, BATCH_TOKENS / info.maxTokens));
+      const size = Math.ceil(requests.length / batches);
+      const candidates: Candidate[] = [];
+      while (candidates.length < requests.length) {
+        const batch = requests.slice(candidates.length, candidates.length + size);
+        (await sampler.sample(batch, info.maxTokens)).forEach(({ tokens, finished }, i) => {
+          candidates.push({ label: batch[i].label, text: model.tokenizer.decode(tokens).trim(), finished });
+        });
+        progress?.(candidates.length, requests.length);
+      }
+      return candidates;
+    },
+    release: () => sampler.release(),
+  };
+}

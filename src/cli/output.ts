@@ -1,0 +1,30 @@
+import { printable } from '../data/printable.js';
+
+const safe = (text: string) => text.split('\n').map(printable).join('\n');
+
+/** JSON leaves some characters raw that a terminal obeys. */
+export function printJson(value: unknown): void {
+  console.log(safe(JSON.stringify(value, null, 2)));
+}
+
+export function printNote(message: string): void {
+  console.error(safe(message));
+}
+
+export function printError({ message }: Error): void {
+  printNote(message.replace(/^/gm, 'error: '));
+}
+
+/** Columns of text. Those whose `align` letter is `r` are set to the right. */
+export function table(rows: string[][], align: string): string {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = cells[0].map((_, column) => cells.reduce((most, row) => Math.max(most, row[column].length), 0));
+  const pad = (cell: string, i: number) => (align[i] === 'r' ? cell.padStart(widths[i]) : cell.padEnd(widths[i]));
+  return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+/** A path or other word as it can be typed in a command. */
+export function typed(word: string): string {
+  if (/^[\w./:-]+$/.test(word)) return word;
+  return process.platform === 'win32' ? `"${printable(word)}"` : `'${printable(word).replaceAll("'", "'\\''")}'`;
+}

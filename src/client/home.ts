@@ -1,0 +1,21 @@
+import { mkdir, statfs } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createAtomically } from '../base/atomic-file.js';
+import type { Settings } from '../base/settings.js';
+
+/** Room for the server's database, a checkpoint and a large SVM. */
+const NEEDED_MEGABYTES = 150;
+
+/** Makes sure that state can be written, and that git ignores it. */
+export async function prepareHome({ home }: Settings): Promise<void> {
+  await mkdir(home, { recursive: true });
+  const { bavail, bsize } = await statfs(home);
+  const free = Math.floor((bavail * bsize) / 2 ** 20);
+  if (free < NEEDED_MEGABYTES) {
+    throw new Error(
+      `The disk that holds ${home} is too full: it has ${free} MB free, and a run needs ${NEEDED_MEGABYTES}. ` +
+        'Free some space, or set TENFOLD_HOME to another disk.',
+    );
+  }
+  await createAtomically(join(home, '.gitignore'), '*\n');
+}

@@ -1,0 +1,56 @@
+import { spawn } from 'node:child_process';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import type { Settings } from '../../base/settings.js';
+import { temporalBinary } from './binary.js';
+import { killIfRunning } from './dev-server.js';
+import { askLatestHost, LOOPBACK } from './lease.js';
+
+const HOST_TIMEOUT_MS = 30_000;
+
+export interface Server {
+  address: string;
+  /** Resolves if the server stops while it is held. */
+  lost: Promise<void>;
+  /** Waits for the server to stop, if this was its last client. */
+  release(): Promise<void>;
+}
+
+/** Attaches to the Temporal server of this home, and starts it if it is not running. */
+export async function holdEmbeddedServer(settings: Settings, note: (message: string) => void): Promise<Server> {
+  const binary = await temporalBinary(settings, note);
+  const folder = join(settings.home, 'server');
+  await mkdir(folder, { recursive: true });
+  let replaced = -1;
+  for (const deadline = Date.now() + HOST_TIMEOUT_MS; Date.now() < deadline; await setTimeout(25)) {
+    const { generation, lease } = await askLatestHost(folder);
+    if (!lease && generation !== replaced) {
+      replaced = generation;
+      const host = [fileURLToPath(new URL('./host-main.js', import.meta.url)), binary, folder, String(generation)];
+      // Detached, so that Ctrl-C in one terminal does not stop the server under another command.
+      spawn(process.execPath, host, { detached: true, stdio: 'ignore', windowsHide: true }).unref();
+    }
+    const offer = await lease?.offer;
+    if (!lease || !offer) continue;
+
+    const { socket } = lease;
+    const closed = new Promise<void>((resolve) => (socket.closed ? resolve() : socket.once('close', () => resolve())));
+    if ('error' in offer) {
+      socket.destroy();
+      throw new Error(offer.error);
+    }
+    let held = true;
+    return {
+      address: `${LOOPBACK}:${offer.port}`,
+      lost: closed.then(() => (held ? killIfRunning(offer.pid) : new Promise(() => undefined))),
+      release() {
+        held = false;
+        socket.end();
+        return closed;
+      },
+    };
+  }
+  throw new Error(`The Temporal server did not start. Check that ${folder} can be written to.`);
+}

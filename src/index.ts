@@ -1,0 +1,19 @@
+export {
+  allRules,
+  labelWiseTokenReplacement,
+  mentionReplacement,
+  shuffleWithinSegments,
+  synonymReplacement,
+  type RuleOptions,
+  type RuleResult,
+} from './augmenters/rules/index.js';
+export { InputError } from './base/errors.js';
+export { readSettings, type Settings } from './base/settings.js';
+export type { Observer } from './client/events.js';
+export { Tenfold, type AugmentResult, type RunResult, type Status } from './client/tenfold.js';
+export { checkDatasets, type CheckReport } from './data/check.js';
+export { readDataset, type Dataset, type ReadOptions } from './data/dataset.js';
+export type { Example, Labelled, Span, Tagged } from './data/example.js';
+export { score, type Scores } from './evaluation/scores.js';
+export type { Options } from './spec/options.js';
+export type { Result } from './tracking/report.js';

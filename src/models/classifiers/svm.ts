@@ -1,0 +1,90 @@
+// A linear SVM on TF-IDF, one class against the rest, with the squared hinge loss. It is solved in the dual by
+// coordinate descent with shrinking (Hsieh et al. 2008), to a fixed tolerance, so every data set is trained to the end.
+import { range } from '../../base/collections.js';
+import type { Job } from '../../base/job.js';
+import { Random } from '../../base/random.js';
+import type { Labelled } from '../../data/example.js';
+import { loadTensors, saveTensors } from '../../nn/safetensors.js';
+import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
+import { labelsIn, softmaxRows, type Trained } from './classifier.js';
+import { TfIdf, type Features } from './tf-idf.js';
+
+const COST = 2;
+const TOLERANCE = 0.01;
+const MOST_PASSES = 1000;
+/** Terms times classes: 80 MB of weights. Past it the rarest terms are left out. */
+const MOST_WEIGHTS = 20_000_000;
+const MOST_TERMS = 500_000;
+/** Margins lie near -1 and 1, so this spreads them into usable probabilities. They are not calibrated. */
+const SHARPNESS = 6;
+
+/** The last weight is the bias. */
+function margin(weights: Float32Array, { columns, values }: Features): number {
+  let total = weights[weights.length - 1];
+  for (let i = 0; i < columns.length; i++) total += weights[columns[i]] * values[i];
+  return total;
+}
+
+/** Fits `weights` in place. `signs` are 1 for the class and -1 for the rest; `ridges` are 1 / (2 × each row's cost). */
+function separate(weights: Float32Array, rows: Features[], signs: number[], ridges: number[], random: Random): void {
+  const duals = new Float64Array(rows.length);
+  let active = range(rows.length);
+  let previous = Infinity;
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const whole = active.length === rows.length;
+    let worst = 0;
+    active = random.shuffled(active).filter((row) => {
+      const slope = signs[row] * margin(weights, rows[row]) - 1 + ridges[row] * duals[row];
+      // A row well outside the margin is set aside until the others have settled.
+      if (duals[row] === 0 && slope >= 0) return slope <= previous;
+      worst = Math.max(worst, Math.abs(slope));
+      // A row's squared length is 2: 1 from its features, and 1 from the bias.
+      const change = Math.max(-duals[row], -slope / (2 + ridges[row]));
+      duals[row] += change;
+      const [{ columns, values }, step] = [rows[row], change * signs[row]];
+      for (let i = 0; i < columns.length; i++) weights[columns[i]] += step * values[i];
+      weights[weights.length - 1] += step;
+      return true;
+    });
+    previous = worst;
+    if (worst > TOLERANCE) continue;
+    if (whole) return;
+    active = range(rows.length);
+  }
+}
+
+function svm(labels: string[], tfIdf: TfIdf, weights: Floats): Trained {
+  return {
+    labels,
+    probabilities(texts) {
+      const scores = zeros([texts.length, labels.length]);
+      texts.forEach((text, i) => {
+        const features = tfIdf.features(text);
+        rowOf(scores, i).set(labels.map((_, k) => margin(rowOf(weights, k), features)));
+      });
+      return Promise.resolve(softmaxRows(scores, SHARPNESS));
+    },
+    save: () =>
+      saveTensors(new Map(Object.entries({ weights, idf: floats(tfIdf.idf) })), { labels, terms: tfIdf.terms }),
+  };
+}
+
+export function trainSvm(rows: readonly Labelled[], job: Job): Trained {
+  const labels = labelsIn(rows);
+  const texts = rows.map(({ text }) => text);
+  const tfIdf = TfIdf.fit(texts, Math.min(MOST_TERMS, Math.floor(MOST_WEIGHTS / labels.length)));
+  const features = texts.map((text) => tfIdf.features(text));
+  const ridges = rows.map(({ weight = 1 }) => 1 / (2 * COST * weight));
+  const weights = zeros([labels.length, tfIdf.terms.length + 1]);
+  for (const k of range(labels.length)) {
+    const signs = rows.map(({ label }) => (label === labels[k] ? 1 : -1));
+    separate(rowOf(weights, k), features, signs, ridges, new Random('svm', k));
+    job.progress(k + 1, labels.length);
+  }
+  return svm(labels, tfIdf, weights);
+}
+
+export function loadSvm(saved: Uint8Array): Trained {
+  const { tensors, info } = loadTensors<{ labels: string[]; terms: string[] }>(saved);
+  return svm(info.labels, new TfIdf(info.terms, tensors.get('idf')!.data), tensors.get('weights')!);
+}

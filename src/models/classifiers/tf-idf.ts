@@ -1,0 +1,69 @@
+/** A sparse vector. */
+export interface Features {
+  columns: Int32Array;
+  values: Float32Array;
+}
+
+/** Word 1- and 2-grams start with `w`, and character 2- to 5-grams within a word with `c`. */
+function termCounts(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  const count = (term: string) => counts.set(term, (counts.get(term) ?? 0) + 1);
+  const words =
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+|[\p{Extended_Pictographic}\p{Sc}?!]/gu) ?? [];
+  words.forEach((word, i) => {
+    count(`w${word}`);
+    if (i > 0) count(`w${words[i - 1]} ${word}`);
+    const padded = ` ${word} `;
+    for (let length = 2; length <= 5; length++) {
+      for (let start = 0; start + length <= padded.length; start++) count(`c${padded.slice(start, start + length)}`);
+    }
+  });
+  return counts;
+}
+
+/** TF-IDF with logarithmic counts. The words and the character n-grams each make half of a unit vector. */
+export class TfIdf {
+  private readonly columnOf: Map<string, number>;
+
+  constructor(
+    readonly terms: string[],
+    readonly idf: Float32Array,
+  ) {
+    this.columnOf = new Map(terms.map((term, column) => [term, column]));
+  }
+
+  /** Keeps the `most` terms that occur in the most texts. */
+  static fit(texts: readonly string[], most: number): TfIdf {
+    const frequency = new Map<string, number>();
+    for (const text of texts) {
+      for (const term of termCounts(text).keys()) frequency.set(term, (frequency.get(term) ?? 0) + 1);
+    }
+    const kept = [...frequency].sort((a, b) => b[1] - a[1]).slice(0, most);
+    const idf = Float32Array.from(kept, ([, count]) => 1 + Math.log((1 + texts.length) / (1 + count)));
+    return new TfIdf(
+      kept.map(([term]) => term),
+      idf,
+    );
+  }
+
+  features(text: string): Features {
+    const columns: number[] = [];
+    const values: number[] = [];
+    const squares: Record<string, number> = { w: 0, c: 0 };
+    for (const [term, count] of termCounts(text)) {
+      const column = this.columnOf.get(term);
+      if (column === undefined) continue;
+      const value = (1 + Math.log(count)) * this.idf[column];
+      columns.push(column);
+      values.push(value);
+      squares[term[0]] += value * value;
+    }
+    return {
+      columns: Int32Array.from(columns),
+      values: Float32Array.from(values, (value, i) => value / Math.sqrt(2 * squares[this.terms[columns[i]][0]])),
+    };
+  }
+}

@@ -1,0 +1,111 @@
+import { range } from '../../base/collections.js';
+import { sha256 } from '../../base/hash.js';
+import type { Random } from '../../base/random.js';
+import { dropoutMask } from '../../nn/dropout.js';
+import { lstm } from '../../nn/lstm.js';
+import { add, concat, gather, linear, multiply, reshape } from '../../nn/ops.js';
+import { dot, filled, indices, zeros } from '../../nn/values.js';
+import { learned, type Network } from './network.js';
+import type { WordVectors } from './word-vectors.js';
+
+const HIDDEN = 96;
+const SPELLING = { buckets: 2048, features: 3, width: 16 };
+const INPUT_DROPOUT = 0.5;
+const DIRECTIONS = ['forward', 'backward'] as const;
+
+/** Trained stand-ins for a character model: a word's shape, its ending and its start, each hashed to a bucket. */
+function spellingOf(word: string): number[] {
+  const shape = word
+    .replace(/\p{Lu}+/gu, 'A')
+    .replace(/(?:(?!A)\p{L})+/gu, 'a')
+    .replace(/\p{N}+/gu, '0')
+    .slice(0, 4);
+  const lower = word.toLowerCase();
+  return [shape, lower.slice(-2), lower.slice(0, 2)].map(
+    (feature, kind) => parseInt(sha256(`${kind}${feature}`).slice(0, 8), 16) % SPELLING.buckets,
+  );
+}
+
+/** Where each word goes in a `[time, sentences]` grid, and which word each cell of the grid reads. */
+function gridOf(sentences: readonly string[][], time: number, backward: boolean) {
+  const cells = sentences.flatMap(({ length }, row) =>
+    range(length).map((word) => (backward ? length - 1 - word : word) * sentences.length + row),
+  );
+  const words = new Int32Array(time * sentences.length);
+  cells.forEach((cell, word) => (words[cell] = word));
+  return { cells: indices(cells), words: indices(words) };
+}
+
+/** `bilstm-crf`: a bidirectional LSTM over frozen word vectors and trained spelling features. */
+export function bilstmNetwork(vectors: WordVectors): Network {
+  const known = new Map<string, { vector: Float32Array; spelling: number[] }>();
+  const lookUp = (word: string) => {
+    if (!known.has(word)) {
+      const raw = vectors.of(word) ?? new Float32Array(vectors.width);
+      // Vectors from any source get the same length, so that one learning rate suits all.
+      const scale = 10 / (Math.sqrt(dot(raw, raw)) || 1);
+      known.set(word, { vector: raw.map((value) => value * scale), spelling: spellingOf(word) });
+    }
+    return known.get(word)!;
+  };
+  const spellingWidth = SPELLING.features * SPELLING.width;
+  const noise = (shape: number[], sd: number) => (random: Random) => filled(shape, () => sd * random.normal());
+
+  return {
+    width: 2 * HIDDEN,
+    lengthOf: () => 1,
+    window: 128,
+    recipe: {
+      batchLength: 192,
+      epochs: 12,
+      leastSteps: 500,
+      mostSteps: 5000,
+      rate: 5e-3,
+      headRate: 1e-2,
+      dropout: 0.5,
+    },
+    build(building) {
+      const g = building.graph;
+      const table = learned(building, 'spelling', noise([SPELLING.buckets, SPELLING.width], 0.1));
+      const spelt = reshape(gather(table, g.input('buckets', 'int64', ['buckets'])), g.ints(-1, spellingWidth));
+      const spelling = multiply(spelt, g.input('spellingDropout', 'float32', ['words', spellingWidth]));
+      const meaning = g.op(
+        'Mul',
+        ['vectors', 'vectorDropout'].map((name) => g.input(name, 'float32', ['words', vectors.width])),
+      );
+      const grid = g.input('grid', 'int64', [3]);
+      return concat(
+        DIRECTIONS.map((direction) => {
+          const weight = (name: string, inputs: number) =>
+            learned(building, `${direction}.${name}`, noise([inputs, 4 * HIDDEN], 0.03));
+          const bias = learned(building, `${direction}.bias`, () => zeros([4 * HIDDEN]));
+          const gates = add(
+            linear(meaning, weight('meaning', vectors.width), bias),
+            linear(spelling, weight('spelling', spellingWidth)),
+          );
+          const laidOut = reshape(gather(gates, g.input(`${direction}.words`, 'int64', ['cells'])), grid);
+          const states = reshape(lstm(laidOut, weight('recurrent', HIDDEN), HIDDEN), g.ints(-1, HIDDEN));
+          return gather(states, g.input(`${direction}.cells`, 'int64', ['words']));
+        }),
+      );
+    },
+    feeds(sentences, dropout) {
+      const words = sentences.flat().map(lookUp);
+      const meanings = zeros([words.length, vectors.width]);
+      words.forEach(({ vector }, i) => meanings.data.set(vector, i * vectors.width));
+      const time = Math.max(...sentences.map(({ length }) => length));
+      const [forward, backward] = [false, true].map((reversed) => gridOf(sentences, time, reversed));
+      return {
+        vectors: meanings,
+        vectorDropout: dropoutMask(meanings.shape, INPUT_DROPOUT, dropout),
+        buckets: indices(words.flatMap(({ spelling }) => spelling)),
+        spellingDropout: dropoutMask([words.length, spellingWidth], INPUT_DROPOUT, dropout),
+        grid: indices([time, sentences.length, 4 * HIDDEN]),
+        'forward.words': forward.words,
+        'forward.cells': forward.cells,
+        'backward.words': backward.words,
+        'backward.cells': backward.cells,
+      };
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { create, toBinary, type MessageInitShape } from '@bufbuild/protobuf';
+import {
+  AttributeProto_AttributeType as Kind,
+  ModelProtoSchema,
+  TensorProto_DataType as DataType,
+  type AttributeProtoSchema,
+  type NodeProtoSchema,
+} from 'onnx-buf';
+import type { Attribute, ElementType, Graph, GraphNode, Tensor } from './graph.js';
+import { bytesOf, type Value } from './values.js';
+
+const DATA_TYPES = { float32: DataType.FLOAT, int32: DataType.INT32, int64: DataType.INT64 };
+
+export function elementTypeOf({ data }: Value): ElementType {
+  if (data instanceof Float32Array) return 'float32';
+  return data instanceof Int32Array ? 'int32' : 'int64';
+}
+
+function describe(name: string, type: ElementType, shape?: readonly (number | string)[]) {
+  const dim = shape?.map((length) => ({
+    value:
+      typeof length === 'string'
+        ? { case: 'dimParam' as const, value: length }
+        : { case: 'dimValue' as const, value: BigInt(length) },
+  }));
+  const value = { elemType: DATA_TYPES[type], shape: dim && { dim } };
+  return { name, type: { value: { case: 'tensorType' as const, value } } };
+}
+
+function encodeAttribute(name: string, value: Attribute): MessageInitShape<typeof AttributeProtoSchema> {
+  if (typeof value === 'number') return { name, type: Kind.INT, i: BigInt(value) };
+  if (typeof value === 'string') return { name, type: Kind.STRING, s: new TextEncoder().encode(value) };
+  if (Array.isArray(value)) return { name, type: Kind.INTS, ints: value.map(BigInt) };
+  if ('float' in value) return { name, type: Kind.FLOAT, f: value.float };
+  const input = value.inputs.map((tensor) => describe(tensor.name, 'float32'));
+  const output = value.outputs.map((tensor) => ({ name: tensor.name }));
+  return { name, type: Kind.GRAPH, g: { name, input, output, node: value.nodes.map(encodeNode) } };
+}
+
+function encodeNode({ type, inputs, outputs, attributes }: GraphNode): MessageInitShape<typeof NodeProtoSchema> {
+  const [opType, domain] = type.split(':').reverse();
+  return {
+    opType,
+    domain,
+    input: inputs.map(({ name }) => name),
+    output: outputs.map(({ name }) => name),
+    attribute: Object.entries(attributes).map(([name, value]) => encodeAttribute(name, value)),
+  };
+}
+
+/** The nodes that lead to the `needed` names, to which it adds every name that they read. */
+function prune(nodes: GraphNode[], needed: Set<string>): GraphNode[] {
+  const kept: GraphNode[] = [];
+  for (const node of nodes.toReversed()) {
+    if (!node.outputs.some(({ name }) => needed.has(name))) continue;
+    for (const { name } of node.inputs) needed.add(name);
+    const attributes = { ...node.attributes };
+    for (const [key, body] of Object.entries(attributes)) {
+      if (typeof body !== 'object' || !('nodes' in body)) continue;
+      for (const { name } of body.outputs) needed.add(name);
+      attributes[key] = { ...body, nodes: prune(body.nodes, needed) };
+    }
+    kept.push({ ...node, attributes });
+  }
+  return kept.reverse();
+}
+
+/** An ONNX model that computes `outputs`, and holds nothing that they do not need. */
+export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): Uint8Array {
+  const named = Object.entries(outputs).map(([name, tensor]) => ({
+    type: 'Identity',
+    inputs: [tensor],
+    outputs: [{ graph, name }],
+    attributes: {},
+  }));
+  const needed = new Set(Object.keys(outputs));
+  const nodes = prune([...graph.nodes, ...named], needed);
+  const isNeeded = ([name]: [string, unknown]) => needed.has(name);
+  const model = create(ModelProtoSchema, {
+    irVersion: 9n,
+    opsetImport: [
+      { domain: '', version: 20n },
+      { domain: 'com.microsoft', version: 1n },
+    ],
+    graph: {
+      name: 'tenfold',
+      node: nodes.map(encodeNode),
+      input: [...graph.inputs].filter(isNeeded).map(([name, { type, shape }]) => describe(name, type, shape)),
+      output: Object.keys(outputs).map((name) => ({ name })),
+      initializer: [...graph.constants].filter(isNeeded).map(([name, value]) => ({
+        name,
+        dims: value.shape.map(BigInt),
+        dataType: DATA_TYPES[elementTypeOf(value)],
+        rawData: bytesOf(value.data),
+      })),
+    },
+  });
+  return toBinary(ModelProtoSchema, model);
+}

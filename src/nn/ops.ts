@@ -1,0 +1,177 @@
+// The differentiable operations. Each gives its result, then its derivative by each input, where `d` is the gradient
+// of the result. An operand may be broadcast only if it does not depend on a parameter.
+import { shared, type Pullback, type Tensor } from './graph.js';
+
+export function add(a: Tensor, b: Tensor): Tensor {
+  return a.graph.differentiable(a.graph.op('Add', [a, b]), [a, (d) => d], [b, (d) => d]);
+}
+
+export function multiply(a: Tensor, b: Tensor): Tensor {
+  const g = a.graph;
+  return g.differentiable(g.op('Mul', [a, b]), [a, (d) => g.op('Mul', [d, b])], [b, (d) => g.op('Mul', [d, a])]);
+}
+
+/** The sum of all entries, as a scalar. */
+export function total(x: Tensor): Tensor {
+  const g = x.graph;
+  return g.differentiable(g.op('ReduceSum', [x], { keepdims: 0 }), [x, (d) => g.op('Expand', [d, g.op('Shape', [x])])]);
+}
+
+/** `x [rows, in] · weight + bias [out]`. The weight is `[in, out]`, or `[out, in]` if `transposed`. */
+export function linear(x: Tensor, weight: Tensor, bias?: Tensor, transposed = false): Tensor {
+  const g = x.graph;
+  return g.differentiable(
+    g.op('Gemm', bias ? [x, weight, bias] : [x, weight], { transB: Number(transposed) }),
+    [x, (d) => g.op('Gemm', [d, weight], { transB: Number(!transposed) })],
+    [weight, (d) => g.op('Gemm', transposed ? [d, x] : [x, d], { transA: 1 })],
+    [bias, (d) => g.op('ReduceSum', [d, g.ints(0)], { keepdims: 0 })],
+  );
+}
+
+/** The chosen rows of a matrix. `rows` is an int64 vector, and may repeat a row. */
+export function gather(x: Tensor, rows: Tensor): Tensor {
+  const g = x.graph;
+  return g.differentiable(g.op('Gather', [x, rows]), [
+    x,
+    (d) => {
+      const nothing = g.op('ConstantOfShape', [g.op('Shape', [x])]);
+      // ScatterND would be simpler, but its threads race when they add to the same row.
+      const targets = g.op('Expand', [g.op('Unsqueeze', [rows, g.ints(1)]), g.op('Shape', [d])]);
+      return g.op('ScatterElements', [nothing, targets, d], { axis: 0, reduction: 'add' });
+    },
+  ]);
+}
+
+export function reshape(x: Tensor, shape: Tensor): Tensor {
+  const g = x.graph;
+  return g.differentiable(g.op('Reshape', [x, shape]), [x, (d) => g.op('Reshape', [d, g.op('Shape', [x])])]);
+}
+
+/** Joins tensors of one shape along their last axis. */
+export function concat(parts: Tensor[]): Tensor {
+  const g = parts[0].graph;
+  const split = shared((d) => g.ops('Split', [d], parts.length, { axis: -1, num_outputs: parts.length }));
+  return g.differentiable(
+    g.op('Concat', parts, { axis: -1 }),
+    ...parts.map((part, i): Pullback => [part, (d) => split(d)[i]]),
+  );
+}
+
+/** `x [rows, width]`, each row brought to mean 0 and variance 1, then scaled and shifted. */
+export function layerNorm(x: Tensor, scale: Tensor, shift: Tensor, epsilon: number): Tensor {
+  const g = x.graph;
+  const [y, mean, inverseSd] = g.ops('LayerNormalization', [x, scale, shift], 3, { epsilon: { float: epsilon } });
+  const standardised = shared(() => g.op('Mul', [g.op('Sub', [x, mean]), inverseSd]));
+  const rowMeans = (t: Tensor) => g.op('ReduceMean', [t, g.ints(1)]);
+  const columnSums = (t: Tensor) => g.op('ReduceSum', [t, g.ints(0)], { keepdims: 0 });
+  const toInput = (d: Tensor) => {
+    // With z standardised and e = d·scale: (e - mean(e) - z·mean(e·z)) / sd
+    const [z, e] = [standardised(d), g.op('Mul', [d, scale])];
+    const along = g.op('Mul', [z, rowMeans(g.op('Mul', [e, z]))]);
+    return g.op('Mul', [g.op('Sub', [g.op('Sub', [e, rowMeans(e)]), along]), inverseSd]);
+  };
+  return g.differentiable(
+    y,
+    [x, toInput],
+    [scale, (d) => columnSums(g.op('Mul', [d, standardised(d)]))],
+    [shift, columnSums],
+  );
+}
+
+/** Each row of a matrix at length 1. */
+export function unitRows(x: Tensor): Tensor {
+  const g = x.graph;
+  const length = g.op('ReduceL2', [x, g.ints(1)]);
+  const y = g.op('Div', [x, length]);
+  const along = (d: Tensor) => g.op('Mul', [y, g.op('ReduceSum', [g.op('Mul', [d, y]), g.ints(1)])]);
+  return g.differentiable(y, [x, (d) => g.op('Div', [g.op('Sub', [d, along(d)]), length])]);
+}
+
+/** BERT's activation: x·Φ(x), whose slope is Φ(x) + x·φ(x). */
+export function gelu(x: Tensor): Tensor {
+  const g = x.graph;
+  const times = (t: Tensor, factor: number) => g.op('Mul', [t, g.scalar(factor)]);
+  return g.differentiable(g.op('Gelu', [x]), [
+    x,
+    (d) => {
+      const u = times(x, Math.SQRT1_2);
+      const cumulative = g.op('Add', [times(g.op('Erf', [u]), 0.5), g.scalar(0.5)]);
+      const bell = g.op('Exp', [g.op('Mul', [u, g.op('Neg', [u])])]);
+      return g.op('Mul', [d, g.op('Add', [cumulative, times(g.op('Mul', [u, bell]), 1 / Math.sqrt(Math.PI))])]);
+    },
+  ]);
+}
+
+/** GPT-2's activation: y = x·s, where s = σ(x·(a + b·x²)). Its slope is s + y·(1 - s)·(a + 3b·x²). */
+export function geluTanh(x: Tensor): Tensor {
+  const g = x.graph;
+  const a = Math.sqrt(8 / Math.PI);
+  const b = 0.044715 * a;
+  const y = g.op('com.microsoft:FastGelu', [x]);
+  return g.differentiable(y, [
+    x,
+    (d) => {
+      const square = g.op('Mul', [x, x]);
+      const quadratic = (factor: number) => g.op('Add', [g.op('Mul', [square, g.scalar(factor)]), g.scalar(a)]);
+      const s = g.op('Sigmoid', [g.op('Mul', [x, quadratic(b)])]);
+      const rest = g.op('Mul', [g.op('Mul', [y, g.op('Sub', [g.scalar(1), s])]), quadratic(3 * b)]);
+      return g.op('Mul', [d, g.op('Add', [s, rest])]);
+    },
+  ]);
+}
+
+/**
+ * Self-attention over one packed sequence. `qkv` is `[tokens, 3 × width]`: queries, keys and values side by side.
+ * `mask [tokens, tokens]` is added to the scores. The result is `[tokens, width]`.
+ */
+export function attention(qkv: Tensor, mask: Tensor, heads: number, width: number): Tensor {
+  const g = qkv.graph;
+  const headWidth = width / heads;
+  const alpha = { float: headWidth ** -0.5 };
+  const product = (a: Tensor, b: Tensor, options = {}) => g.op('com.microsoft:FusedMatMul', [a, b], options);
+  const swap = (t: Tensor) => g.op('Transpose', [t], { perm: [1, 0, 2] });
+  const byHead = (t: Tensor) => swap(g.op('Reshape', [t, g.ints(0, -1, headWidth)])); // [heads, tokens, headWidth]
+  const byToken = (t: Tensor) => g.op('Reshape', [swap(t), g.ints(0, -1)]);
+
+  const [q, k, v] = g.ops('Split', [byHead(qkv)], 3, { axis: 0, num_outputs: 3 });
+  const shares = g.op('Softmax', [g.op('Add', [product(q, k, { transB: 1, alpha }), mask])]);
+  const mixed = product(shares, v);
+  return g.differentiable(byToken(mixed), [
+    qkv,
+    (d) => {
+      const dMixed = byHead(d);
+      // The softmax's derivative needs Σ shares·dShares over each row, which equals Σ mixed·dMixed, a shorter sum.
+      const expected = g.op('ReduceSum', [g.op('Mul', [mixed, dMixed]), g.ints(2)]);
+      const dScores = g.op('Mul', [shares, g.op('Sub', [product(dMixed, v, { transB: 1 }), expected])]);
+      const dq = product(dScores, k, { alpha });
+      const dk = product(dScores, q, { transA: 1, alpha });
+      const dv = product(shares, dMixed, { transA: 1 });
+      return byToken(g.op('Concat', [dq, dk, dv], { axis: 0 }));
+    },
+  ]);
+}
+
+/** Σ weight · -log softmax(logits)[target]. `targets` (int64) and `weights` are `[rows, 1]`. */
+export function crossEntropy(logits: Tensor, targets: Tensor, weights: Tensor): Tensor {
+  const g = logits.graph;
+  const logShares = g.op('LogSoftmax', [logits]);
+  const picked = g.op('GatherElements', [logShares, targets], { axis: 1 });
+  const loss = g.op('Neg', [g.op('ReduceSum', [g.op('Mul', [picked, weights])], { keepdims: 0 })]);
+  return g.differentiable(loss, [
+    logits,
+    (d) => {
+      const scaled = g.op('Mul', [weights, d]);
+      const shares = g.op('Mul', [g.op('Exp', [logShares]), scaled]);
+      return g.op('ScatterElements', [shares, targets, g.op('Neg', [scaled])], { axis: 1, reduction: 'add' });
+    },
+  ]);
+}
+
+/** -Σ targets · log softmax(logits). A row of `targets` is a distribution over the columns, times the row's weight. */
+export function softCrossEntropy(logits: Tensor, targets: Tensor): Tensor {
+  const g = logits.graph;
+  const logShares = g.op('LogSoftmax', [logits]);
+  const loss = g.op('Neg', [g.op('ReduceSum', [g.op('Mul', [logShares, targets])], { keepdims: 0 })]);
+  const expected = () => g.op('Mul', [g.op('Exp', [logShares]), g.op('ReduceSum', [targets, g.ints(1)])]);
+  return g.differentiable(loss, [logits, (d) => g.op('Mul', [g.op('Sub', [expected(), targets]), d])]);
+}

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TensorFile } from '../safetensors.js';
+import { addTo, rowOf, rowsOf, type Floats } from '../values.js';
+import { parseConfig, type Role } from './config.js';
+import { loadTokenizer } from './tokenizer.js';
+
+/** The files of a Hugging Face model folder. Weights are named without the prefix that a task's head adds. */
+export function openCheckpoint<Config>(folder: string, role: Role) {
+  const config = parseConfig<Config>(readFileSync(join(folder, 'config.json'), 'utf8'), folder, role);
+  const file = TensorFile.open(join(folder, 'model.safetensors'));
+  const plain = (name: string) =>
+    name
+      .replace(/^(transformer(?=\.(h|wte|wpe|ln_f)\.)|bert|distilbert|roberta)\./, '')
+      .replace(/\.gamma$/, '.weight')
+      .replace(/\.beta$/, '.bias');
+  const names = new Map(file.names().map((name) => [plain(name), name]));
+  return {
+    config,
+    tokenizer: loadTokenizer(folder),
+    has: (name: string) => names.has(name),
+    get: (name: string) => file.get(names.get(name) ?? name),
+  };
+}
+
+/** Token plus position embeddings, `[tokens, width]`. They are looked up here, so no graph holds the large table. */
+export function embed(words: Floats, places: Floats, ids: readonly number[], positions: readonly number[]): Floats {
+  const result = rowsOf(words, ids);
+  positions.forEach((position, token) => addTo(rowOf(result, token), rowOf(places, position)));
+  return result;
+}

@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { isAbsolute, join, resolve } from 'node:path';
+import { createAtomically, writeAtomically } from '../../base/atomic-file.js';
+import { InputError, unlessMissing } from '../../base/errors.js';
+import { hashFiles } from '../../base/hash.js';
+import { PINNED_COMMITS, type ModelRef } from '../../spec/pretrained.js';
+import { parseConfig, type Role } from './config.js';
+import { downloadFile, findFile, type Hub } from './hub.js';
+
+/** The config comes first, so that an unsupported architecture is refused before its weights are downloaded. */
+const REQUIRED = ['config.json', 'tokenizer.json', 'model.safetensors'];
+const OPTIONAL = ['1_Pooling/config.json', 'sentence_bert_config.json'];
+/** Written last: the size of each file of a finished download. */
+const MANIFEST = 'tenfold-files.json';
+const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w.-]*))?$/;
+
+export type DownloadProgress = (what: string, bytes: number, total: number) => void;
+
+async function hashFolder(folder: string, role: Role): Promise<string> {
+  const missing = REQUIRED.filter((file) => !existsSync(join(folder, file)));
+  if (missing.length > 0) throw new InputError(`The model folder ${folder} lacks ${missing.join(', ')}.`);
+  parseConfig(await readFile(join(folder, 'config.json'), 'utf8'), folder, role);
+  return hashFiles([...REQUIRED, ...OPTIONAL].map((file) => join(folder, file)).filter(existsSync));
+}
+
+/** Pretrained models on disk. Every file is put in place atomically, so processes can share one cache. */
+export class ModelCache {
+  constructor(
+    private readonly root: string,
+    private readonly hub: Hub,
+  ) {}
+
+  /** Fixes a folder by its content, or `name` or `name@revision` by a commit. Only the first time needs the network. */
+  async pin(given: string, role: Role): Promise<ModelRef> {
+    if (existsSync(given)) return { name: resolve(given), revision: await hashFolder(resolve(given), role) };
+    const [, name, revision] = (HUB_NAME.exec(given) ?? []) as (string | undefined)[];
+    if (!name) throw new InputError(`--${role} ${given} is neither a folder nor a Hugging Face model name.`);
+    const pinned = revision ? undefined : PINNED_COMMITS.get(name);
+    if (pinned) return { name, revision: pinned };
+
+    const pinFile = join(this.folderOf(name), `${revision ?? 'main'}.commit`);
+    if (!existsSync(pinFile)) {
+      const found = await findFile(this.hub, name, revision ?? 'main', 'config.json');
+      if (!found) throw new InputError(`--${role} ${given} is neither a folder nor a model on Hugging Face.`);
+      await createAtomically(pinFile, found.commit);
+    }
+    return { name, revision: await readFile(pinFile, 'utf8') };
+  }
+
+  /** The folder that holds a pinned model, downloaded first if need be. */
+  async fetch(
+    { name, revision }: ModelRef,
+    role: Role,
+    progress?: DownloadProgress,
+    signal?: AbortSignal,
+  ): Promise<string> {
+    if (isAbsolute(name)) {
+      if ((await hashFolder(name, role)) === revision) return name;
+      throw new InputError(`The model in ${name} has changed since this run began. Start the run again.`);
+    }
+    const folder = join(this.folderOf(name), revision);
+    const checkConfig = async () => parseConfig(await readFile(join(folder, 'config.json'), 'utf8'), name, role);
+    if (await this.isComplete(folder)) {
+      await checkConfig();
+      return folder;
+    }
+    const hub = { ...this.hub, signal };
+    const sizes: Record<string, number> = {};
+    for (const file of [...REQUIRED, ...OPTIONAL]) {
+      const remote = await findFile(hub, name, revision, file);
+      if (!remote && OPTIONAL.includes(file)) continue;
+      if (!remote) throw new InputError(`${name} has no ${file}, which Tenfold needs. Choose another --${role}.`);
+      await downloadFile(hub, remote, join(folder, file), (...bytes) => progress?.(`${name} ${file}`, ...bytes));
+      sizes[file] = (await stat(join(folder, file))).size;
+      if (file === 'config.json') await checkConfig();
+    }
+    await writeAtomically(join(folder, MANIFEST), JSON.stringify(sizes));
+    return folder;
+  }
+
+  private folderOf(name: string): string {
+    return join(this.root, 'models', name.replace('/', '--'));
+  }
+
+  private async isComplete(folder: string): Promise<boolean> {
+    const manifest = await unlessMissing(readFile(join(folder, MANIFEST), 'utf8'));
+    if (!manifest) return false;
+    for (const [file, size] of Object.entries(JSON.parse(manifest) as Record<string, number>)) {
+      if ((await unlessMissing(stat(join(folder, file))))?.size !== size) return false;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,67 @@
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import type * as Runtime from 'onnxruntime-node';
+import type { Graph, Tensor } from './graph.js';
+import { elementTypeOf, toOnnx } from './onnx.js';
+import type { Floats, Value } from './values.js';
+
+export type Feeds = Record<string, Value>;
+
+/** A compiled graph. Its outputs are float32. */
+export interface Program<Output extends string = string> {
+  run(feeds: Feeds): Promise<Record<Output, Floats>>;
+  /** Frees the native memory, which the garbage collector does not see. */
+  release(): Promise<void>;
+}
+
+/** Batches of a few hundred tokens do not keep more threads busy. */
+const MOST_THREADS = 8;
+
+function loadRuntime(): typeof Runtime {
+  // ONNX Runtime reports usage to its maker unless this is set before its library loads.
+  process.env.ORT_DISABLE_TELEMETRY = '1';
+  return createRequire(import.meta.url)('onnxruntime-node') as typeof Runtime;
+}
+
+export async function compile<Output extends string>(
+  graph: Graph,
+  outputs: Record<Output, Tensor>,
+): Promise<Program<Output>> {
+  const ort = loadRuntime();
+  const session = await ort.InferenceSession.create(toOnnx(graph, outputs), {
+    intraOpNumThreads: Math.min(availableParallelism(), MOST_THREADS),
+    logSeverityLevel: 3,
+    // A plan of memory would be kept for every batch shape, and packed batches all differ.
+    enableMemPattern: false,
+    // Idle threads that spin take the cores from the worker, the server and any second command.
+    extra: { session: { intra_op: { allow_spinning: '0' } } },
+  });
+  return {
+    async run(feeds) {
+      const inputs = session.inputNames.map((name) => {
+        const value = feeds[name];
+        if (!value) throw new Error(`No value was fed for the input ${name}.`);
+        return [name, new ort.Tensor(elementTypeOf(value), value.data, value.shape)] as const;
+      });
+      const results = await session.run(Object.fromEntries(inputs));
+      // A run blocks the thread, so let timers and messages through before the next.
+      await setImmediate();
+      const values = Object.entries(results).map(([name, { data, dims }]) => [name, { data, shape: dims }]);
+      return Object.fromEntries(values) as Record<Output, Floats>;
+    },
+    release: () => session.release(),
+  };
+}
+
+/** Releases `resource` when `use` ends, however it ends. */
+export async function releasing<R extends { release(): Promise<void> }, T>(
+  resource: R,
+  use: (resource: R) => Promise<T>,
+): Promise<T> {
+  try {
+    return await use(resource);
+  } finally {
+    await resource.release();
+  }
+}

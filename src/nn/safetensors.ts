@@ -1,0 +1,108 @@
+// The safetensors format: the length of a JSON header in 8 bytes, the header, then the numbers.
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { InputError } from '../base/errors.js';
+import { bytesOf, sizeOf, type Floats, type Tensors } from './values.js';
+
+interface Entry {
+  dtype: string;
+  shape: number[];
+  data_offsets: [number, number];
+}
+
+function fromHalf(bits: number): number {
+  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, (bits & 1023) / 1024];
+  return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
+}
+
+const DECODERS: Record<string, ((bytes: ArrayBuffer) => Float32Array) | undefined> = {
+  F32: (bytes) => new Float32Array(bytes),
+  F16: (bytes) => new Float32Array(new Uint16Array(bytes)).map(fromHalf),
+  BF16: (bytes) => new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer),
+};
+
+/** Reads each tensor only when asked, so that a model's file is never in memory whole. */
+export class TensorFile {
+  readonly metadata: Record<string, string>;
+  private readonly entries: Map<string, Entry>;
+  private readonly start: number;
+
+  private constructor(
+    private readonly name: string,
+    size: number,
+    private readonly read: (start: number, end: number) => ArrayBuffer,
+  ) {
+    const damaged = new InputError(`${name} is cut short or is not a safetensors file. Copy or download it again.`);
+    if (size < 8) throw damaged;
+    this.start = 8 + Number(new DataView(read(0, 8)).getBigUint64(0, true));
+    if (this.start > size) throw damaged;
+    const header = JSON.parse(new TextDecoder().decode(read(8, this.start))) as Record<string, unknown>;
+    const { __metadata__, ...entries } = header;
+    this.metadata = (__metadata__ ?? {}) as Record<string, string>;
+    this.entries = new Map(Object.entries(entries as Record<string, Entry>));
+    if ([...this.entries.values()].some((entry) => this.start + entry.data_offsets[1] > size)) throw damaged;
+  }
+
+  static open(path: string): TensorFile {
+    const withFile = <T>(use: (file: number) => T): T => {
+      const file = openSync(path, 'r');
+      try {
+        return use(file);
+      } finally {
+        closeSync(file);
+      }
+    };
+    return new TensorFile(
+      path,
+      withFile((file) => fstatSync(file).size),
+      (start, end) => {
+        const bytes = new Uint8Array(end - start);
+        withFile((file) => readSync(file, bytes, 0, bytes.length, start));
+        return bytes.buffer;
+      },
+    );
+  }
+
+  static from(bytes: Uint8Array): TensorFile {
+    return new TensorFile(
+      'A saved model',
+      bytes.length,
+      (start, end) => new Uint8Array(bytes.subarray(start, end)).buffer,
+    );
+  }
+
+  names(): string[] {
+    return [...this.entries.keys()];
+  }
+
+  has(name: string): boolean {
+    return this.entries.has(name);
+  }
+
+  get(name: string): Floats {
+    const entry = this.entries.get(name);
+    if (!entry) throw new InputError(`${this.name} has no tensor ${name}, which its architecture needs.`);
+    const decode = DECODERS[entry.dtype];
+    if (!decode) throw new InputError(`${this.name} holds ${entry.dtype} weights. Use F32, F16 or BF16 weights.`);
+    const [from, to] = entry.data_offsets;
+    return { data: decode(this.read(this.start + from, this.start + to)), shape: entry.shape };
+  }
+}
+
+/** Tensors, and any JSON value that belongs with them, as one safetensors file. */
+export function saveTensors(tensors: Tensors, info: unknown): Uint8Array {
+  let offset = 0;
+  const entries = Array.from(tensors, ([name, { shape }]) => {
+    return [name, { dtype: 'F32', shape, data_offsets: [offset, (offset += 4 * sizeOf(shape))] }] as const;
+  });
+  const header = Buffer.from(
+    JSON.stringify({ __metadata__: { info: JSON.stringify(info) }, ...Object.fromEntries(entries) }),
+  );
+  const length = bytesOf(BigUint64Array.of(BigInt(header.length)));
+  return Buffer.concat([length, header, ...Array.from(tensors.values(), ({ data }) => bytesOf(data))]);
+}
+
+export function loadTensors<Info>(bytes: Uint8Array): { tensors: Tensors; info: Info } {
+  const file = TensorFile.from(bytes);
+  const tensors = new Map(file.names().map((name) => [name, file.get(name)]));
+  return { tensors, info: JSON.parse(file.metadata.info) as Info };
+}

@@ -1,0 +1,131 @@
+import { range, sum } from '../base/collections.js';
+import type { Random } from '../base/random.js';
+import type { Gpt2 } from './architectures/gpt2.js';
+import { Graph, type Tensor } from './graph.js';
+import { KeyValueCache } from './key-value-cache.js';
+import { frozenLayers } from './layers.js';
+import { compile, type Program } from './program.js';
+import { rowOf, type Tensors } from './values.js';
+
+export interface SampleRequest {
+  prompt: number[];
+  /** The row's own stream, so that its draws do not depend on its neighbours. */
+  random: Random;
+}
+
+export interface Sample {
+  tokens: number[];
+  /** Whether it reached the end mark. */
+  finished: boolean;
+}
+
+export interface SamplerOptions {
+  adapters: Tensors;
+  /** The tokens that may be sampled. */
+  vocabulary: readonly number[];
+  topK: number;
+  topP: number;
+}
+
+/** One token's attention to the cached past and to itself. Its own key and value are added to `outputs`. */
+function cachedAttention(model: Gpt2, qkv: Tensor, block: number, mask: Tensor, outputs: Record<string, Tensor>) {
+  const g = qkv.graph;
+  const headWidth = model.width / model.heads;
+  const byHead = g.op('Reshape', [qkv, g.ints(0, -1, 1, headWidth)]);
+  const [q, key, value] = g.ops('Split', [byHead], 3, { axis: 1, num_outputs: 3 });
+  const [keys, values] = [key, value].map((entry, i) => {
+    outputs[`entry${2 * block + i}`] = entry;
+    return g.input(`past${2 * block + i}`, 'float32', ['tokens', model.heads, 'room', headWidth]);
+  });
+  const query = g.op('Mul', [q, g.scalar(headWidth ** -0.5)]);
+  // keys · query, in this order, reads the keys as they lie.
+  const column = g.op('Reshape', [query, g.ints(0, 0, -1, 1)]);
+  const toPast = g.op('Add', [g.op('Reshape', [g.op('MatMul', [keys, column]), g.ints(0, 0, 1, -1)]), mask]);
+  const toSelf = g.op('ReduceSum', [g.op('Mul', [query, key]), g.ints(3)]);
+  const shares = g.op('Softmax', [g.op('Concat', [toPast, toSelf], { axis: 3 })]);
+  const slice = (start: number, end: number) => g.op('Slice', [shares, g.ints(start), g.ints(end), g.ints(3)]);
+  const mixed = g.op('Add', [g.op('MatMul', [slice(0, -1), values]), g.op('Mul', [slice(-1, 2 ** 31), value])]);
+  return g.op('Reshape', [mixed, g.ints(0, -1)]);
+}
+
+/** Draws from the fewest of the descending `logits` that together hold `topP` of the probability. */
+export function drawNucleus(logits: Float32Array, topP: number, random: Random): number {
+  const weights = logits.map((logit) => Math.exp(logit - logits[0]));
+  const wanted = topP * sum(weights);
+  let [count, mass] = [0, 0];
+  while (count < weights.length && mass < wanted) mass += weights[count++];
+  let left = random.float() * mass;
+  for (let i = 0; i < count - 1; i++) if ((left -= weights[i]) < 0) return i;
+  return count - 1;
+}
+
+/** Batched top-k and nucleus sampling with a key/value cache. */
+export class Sampler {
+  private constructor(
+    private readonly model: Gpt2,
+    private readonly program: Program,
+    private readonly options: SamplerOptions,
+  ) {}
+
+  static async create(model: Gpt2, options: SamplerOptions): Promise<Sampler> {
+    const g = new Graph();
+    const outputs: Record<string, Tensor> = {};
+    const mask = g.input('mask', 'float32', ['tokens', 1, 1, 'room']);
+    const hidden = model.forward(g, frozenLayers(g, model.weights, options.adapters), (qkv, block) =>
+      cachedAttention(model, qkv, block, mask, outputs),
+    );
+    const topK = g.ints(Math.min(options.topK, options.vocabulary.length));
+    const [top, columns] = g.ops('TopK', [model.logits(hidden, options.vocabulary), topK], 2);
+    const program = await compile<string>(g, { ...outputs, top, columns: g.op('Cast', [columns], { to: 1 }) });
+    return new Sampler(model, program, options);
+  }
+
+  /** Samples all requests as one batch. Each distinct prompt is read once, and a finished row leaves the batch. */
+  async sample(requests: readonly SampleRequest[], maxTokens: number): Promise<Sample[]> {
+    const distinct = new Map(requests.map(({ prompt }) => [prompt.join(), prompt]));
+    // Longest first, so that the prompts still being read are always the first rows.
+    const prompts = [...distinct.values()].sort((a, b) => b.length - a.length);
+    const cache = new KeyValueCache(this.model, prompts.length);
+    for (const position of range(prompts[0].length - 1)) {
+      const tokens = prompts.filter(({ length }) => position < length - 1).map((prompt) => prompt[position]);
+      await this.step(tokens, cache);
+    }
+    cache.select(requests.map(({ prompt }) => prompts.indexOf(distinct.get(prompt.join())!)));
+
+    const samples = requests.map((): Sample => ({ tokens: [], finished: false }));
+    const active = range(requests.length);
+    for (let length = 0; length < maxTokens && active.length > 0; length++) {
+      const latest = active.map((i) => samples[i].tokens.at(-1) ?? requests[i].prompt.at(-1)!);
+      const { top, columns } = await this.step(latest, cache);
+      for (let row = active.length - 1; row >= 0; row--) {
+        const choice = drawNucleus(rowOf(top, row), this.options.topP, requests[active[row]].random);
+        const token = this.options.vocabulary[rowOf(columns, row)[choice]];
+        const sample = samples[active[row]];
+        if (token !== this.model.endMark) {
+          sample.tokens.push(token);
+          continue;
+        }
+        sample.finished = true;
+        cache.remove(row);
+        active[row] = active[active.length - 1];
+        active.pop();
+      }
+    }
+    return samples;
+  }
+
+  release(): Promise<void> {
+    return this.program.release();
+  }
+
+  private async step(tokens: number[], cache: KeyValueCache) {
+    const { planes, mask } = cache.view(tokens.length);
+    const results = await this.program.run({
+      embedded: this.model.embed(tokens, cache.positions(tokens.length)),
+      mask,
+      ...Object.fromEntries(planes.map((plane, i) => [`past${i}`, plane])),
+    });
+    cache.append(planes.map((_, i) => results[`entry${i}`]));
+    return results;
+  }
+}

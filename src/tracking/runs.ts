@@ -1,0 +1,61 @@
+import { InputError } from '../base/errors.js';
+import type { Options } from '../spec/options.js';
+import type { BlobId, RunSpec } from '../spec/run-spec.js';
+import type { Store } from '../store/store.js';
+import { readProgress } from './progress.js';
+
+export interface RunRecord {
+  id: string;
+  /** When it was last started or resumed, as an ISO date. */
+  started: string;
+  version: string;
+  /** The absolute path of the training file, and the hash of its content. */
+  file: string;
+  fileHash: string;
+  /** As given, with `output` absolute. */
+  options: Options;
+  spec: RunSpec;
+}
+
+export type Outcome =
+  | { state: 'finished'; report: BlobId }
+  | { state: 'cancelled' }
+  /** `explanation` is the whole message, which is kept out of Temporal because it may quote a text. */
+  | { state: 'failed'; badInput: boolean; message: string; explanation?: BlobId };
+
+/** An interrupted run has no outcome and no worker. */
+export type RunState = Outcome['state'] | 'running' | 'interrupted';
+
+export const saveRun = (store: Store, record: RunRecord) => store.setRef(`runs/${record.id}`, record);
+export const saveOutcome = (store: Store, run: string, outcome: Outcome) => store.setRef(`outcomes/${run}`, outcome);
+export const readOutcome = (store: Store, run: string) => store.getRef<Outcome>(`outcomes/${run}`);
+export const clearOutcome = (store: Store, run: string) => store.deleteRef(`outcomes/${run}`);
+
+export async function stateOf(store: Store, run: string): Promise<RunState> {
+  return (await readOutcome(store, run))?.state ?? ((await readProgress(store, run))?.live ? 'running' : 'interrupted');
+}
+
+export async function failureMessage(store: Store, failure: Outcome & { state: 'failed' }): Promise<string> {
+  const explanation = failure.explanation && (await store.find(failure.explanation));
+  return explanation ? new TextDecoder().decode(explanation) : failure.message;
+}
+
+/** Latest first. */
+export async function listRuns(store: Store): Promise<RunRecord[]> {
+  const records: RunRecord[] = [];
+  for (const name of await store.listRefs('runs')) {
+    const record = await store.getRef<RunRecord>(name);
+    if (record) records.push(record);
+  }
+  return records.sort((a, b) => b.started.localeCompare(a.started));
+}
+
+/** The run whose id starts with `prefix`, or else the latest. */
+export async function findRun(store: Store, prefix?: string): Promise<RunRecord> {
+  const matches = (await listRuns(store)).filter(({ id }) => id.startsWith(prefix ?? ''));
+  if (matches.length === 1 || (matches.length > 1 && !prefix)) return matches[0];
+  if (!prefix) throw new InputError('There are no runs here yet. Start one with: tenfold run FILE');
+  throw new InputError(
+    `${matches.length === 0 ? 'No run' : 'More than one run'} starts with ${prefix}. See: tenfold runs`,
+  );
+}

@@ -1,0 +1,75 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import type { ComputeActivities } from '../activities/compute.js';
+import { environmentFor, type Settings } from '../base/settings.js';
+
+export interface Request {
+  activity: keyof ComputeActivities;
+  inputs: unknown;
+}
+
+export type Reply =
+  | { fraction: number }
+  | { done: true; result: unknown; memory: number }
+  | { error: { name: string; message: string; code?: string } };
+
+/** ONNX Runtime does not give all of its memory back, so a process past this size is replaced before other work. */
+const REPLACE_ABOVE_BYTES = 1200 * 2 ** 20;
+
+/** Runs activities in a child process, which can block for as long as it likes and can be stopped at once. */
+export class ComputeProcess {
+  private child?: ChildProcess;
+  private last?: { activity: string; memory: number };
+
+  constructor(private readonly settings: Settings) {}
+
+  async call(request: Request, progress: (fraction: number) => void, signal: AbortSignal): Promise<unknown> {
+    const { last } = this;
+    if (last && last.memory > REPLACE_ABOVE_BYTES && last.activity !== request.activity) await this.stop();
+    signal.throwIfAborted();
+    const child = this.start();
+    const stop = () => void this.stop();
+    signal.addEventListener('abort', stop);
+    let listeners!: { message: (reply: Reply) => void; failure: (cause: unknown, killedBy?: string) => void };
+    try {
+      return await new Promise((resolve, reject) => {
+        listeners = {
+          message: (reply) => {
+            if ('fraction' in reply) return progress(reply.fraction);
+            if ('error' in reply) return reject(Object.assign(new Error(), reply.error));
+            this.last = { activity: request.activity, memory: reply.memory };
+            resolve(reply.result);
+          },
+          failure: (cause, killedBy) =>
+            reject(
+              new Error(`The compute process ended (${killedBy ?? String(cause)}). It may have run out of memory.`),
+            ),
+        };
+        child.on('message', listeners.message).on('exit', listeners.failure).on('error', listeners.failure);
+        child.send(request);
+      });
+    } finally {
+      child.off('message', listeners.message).off('exit', listeners.failure).off('error', listeners.failure);
+      signal.removeEventListener('abort', stop);
+    }
+  }
+
+  /** Starts the process unless it is running. */
+  start(): ChildProcess {
+    if (this.child?.connected) return this.child;
+    this.child = fork(new URL('./compute-main.js', import.meta.url), {
+      env: { ...process.env, ...environmentFor(this.settings) },
+      execArgv: [],
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    });
+    return this.child;
+  }
+
+  async stop(): Promise<void> {
+    const { child } = this;
+    this.last = undefined;
+    if (!child || child.exitCode !== null || child.signalCode !== null) return;
+    child.kill('SIGKILL');
+    await once(child, 'close');
+  }
+}

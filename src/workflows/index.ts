@@ -1,0 +1,2 @@
+export { runWorkflow } from './run.js';
+export { sampleWorkflow } from './sample.js';
