@@ -54,6 +54,8 @@ function footnotes(report: RunReport): string[] {
   return [
     `Scored on ${rows} ${where}, with ${counted(results[0].seeds, 'seed')}.` +
       (results.some(({ comparison }) => comparison) ? ` Gain is points of ${metricOf(report)} over none.` : ''),
+    results.some(({ comparison }) => comparison?.outcome === 'no clear difference' && comparison.p < 0.05) &&
+      'Among several comparisons one can stand out by luck, so a range that only just misses zero is not enough.',
     majority !== undefined && `Always answering the commonest class scores ${fixed(majority)}.`,
     overlap > 0 &&
       `${counted(Math.ceil(overlap), 'row')} also in train ${overlap > 1 ? 'count' : 'counts'} only under "whole file".`,

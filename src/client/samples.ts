@@ -9,7 +9,7 @@ import type { Sample, Source } from '../spec/run-spec.js';
 const FOLDS = 3;
 const DEFAULT_SEED = 1;
 /** More left-over rows than this would cost time, and choose no better. */
-const MOST_LEFT_OVER_DEV = 1_000;
+const MOST_LEFT_OVER_DEV = { classification: 1_000, ner: 250 };
 
 export type Parts = { train: Example[]; dev?: Example[]; test?: Example[] };
 export type DrawnSample = Omit<Sample, keyof Parts> & Parts;
@@ -58,7 +58,7 @@ export function drawSamples(command: Command, task: Task, files: Parts, options:
   if (choosing) chosenOn ??= files.test && leftOver ? 'left-over rows' : 'cross-validation';
 
   const samples = drawn.flatMap(({ rest, ...sample }): DrawnSample[] => {
-    const spare = () => new Random(sample.seed, 'dev').shuffled(rest).slice(0, MOST_LEFT_OVER_DEV);
+    const spare = () => new Random(sample.seed, 'dev').shuffled(rest).slice(0, MOST_LEFT_OVER_DEV[task]);
     const dev = chosenOn === 'left-over rows' ? spare() : files.dev;
     const scored =
       scoredOn === 'cross-validation' ? foldsOf(sample, 'test') : [{ ...sample, test: files.test ?? rest }];

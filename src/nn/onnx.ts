@@ -2,14 +2,23 @@ import { create, toBinary, type MessageInitShape } from '@bufbuild/protobuf';
 import {
   AttributeProto_AttributeType as Kind,
   ModelProtoSchema,
+  TensorProto_DataLocation as DataLocation,
   TensorProto_DataType as DataType,
   type AttributeProtoSchema,
   type NodeProtoSchema,
+  type TensorProtoSchema,
 } from 'onnx-buf';
 import type { Attribute, ElementType, Graph, GraphNode, Tensor } from './graph.js';
 import { bytesOf, type Value } from './values.js';
 
 const DATA_TYPES = { float32: DataType.FLOAT, int32: DataType.INT32, int64: DataType.INT64 };
+
+const MOST_INLINE_BYTES = 2 ** 16;
+
+interface ExternalFile {
+  path: string;
+  data: Uint8Array;
+}
 
 export function elementTypeOf({ data }: Value): ElementType {
   if (data instanceof Float32Array) return 'float32';
@@ -48,6 +57,16 @@ function encodeNode({ type, inputs, outputs, attributes }: GraphNode): MessageIn
   };
 }
 
+/** Large constants stay out of the protobuf, which would copy them several times. They are added to `files`. */
+function encodeConstant(name: string, value: Value, files: ExternalFile[]): MessageInitShape<typeof TensorProtoSchema> {
+  const tensor = { name, dims: value.shape.map(BigInt), dataType: DATA_TYPES[elementTypeOf(value)] };
+  const data = bytesOf(value.data);
+  if (data.length <= MOST_INLINE_BYTES) return { ...tensor, rawData: data };
+  const path = `weights-${files.length}`;
+  files.push({ path, data });
+  return { ...tensor, dataLocation: DataLocation.EXTERNAL, externalData: [{ key: 'location', value: path }] };
+}
+
 /** The nodes that lead to the `needed` names, to which it adds every name that they read. */
 function prune(nodes: GraphNode[], needed: Set<string>): GraphNode[] {
   const kept: GraphNode[] = [];
@@ -66,7 +85,8 @@ function prune(nodes: GraphNode[], needed: Set<string>): GraphNode[] {
 }
 
 /** An ONNX model that computes `outputs`, and holds nothing that they do not need. */
-export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): Uint8Array {
+export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): { model: Uint8Array; files: ExternalFile[] } {
+  const files: ExternalFile[] = [];
   const named = Object.entries(outputs).map(([name, tensor]) => ({
     type: 'Identity',
     inputs: [tensor],
@@ -87,13 +107,8 @@ export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): Uint8Arra
       node: nodes.map(encodeNode),
       input: [...graph.inputs].filter(isNeeded).map(([name, { type, shape }]) => describe(name, type, shape)),
       output: Object.keys(outputs).map((name) => ({ name })),
-      initializer: [...graph.constants].filter(isNeeded).map(([name, value]) => ({
-        name,
-        dims: value.shape.map(BigInt),
-        dataType: DATA_TYPES[elementTypeOf(value)],
-        rawData: bytesOf(value.data),
-      })),
+      initializer: [...graph.constants].filter(isNeeded).map(([name, value]) => encodeConstant(name, value, files)),
     },
   });
-  return toBinary(ModelProtoSchema, model);
+  return { model: toBinary(ModelProtoSchema, model), files };
 }

@@ -29,7 +29,9 @@ export async function compile<Output extends string>(
   outputs: Record<Output, Tensor>,
 ): Promise<Program<Output>> {
   const ort = loadRuntime();
-  const session = await ort.InferenceSession.create(toOnnx(graph, outputs), {
+  const { model, files } = toOnnx(graph, outputs);
+  const session = await ort.InferenceSession.create(model, {
+    externalData: files,
     intraOpNumThreads: Math.min(availableParallelism(), MOST_THREADS),
     logSeverityLevel: 3,
     // A plan of memory would be kept for every batch shape, and packed batches all differ.

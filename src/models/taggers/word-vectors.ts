@@ -22,7 +22,9 @@ export function tableVectors(bert: Bert): WordVectors {
   };
 }
 
-const [SPACE, NEWLINE] = [32, 10];
+const NEWLINE = 10;
+/** Enough of a line to hold its word and its first number. */
+const HEAD_BYTES = 128;
 
 async function* linesOf(path: string): AsyncGenerator<Buffer[]> {
   let rest: Buffer = Buffer.alloc(0);
@@ -54,8 +56,7 @@ export async function gloveVectors(path: string): Promise<WordVectors> {
         `${path}:${line}: expected a word and ${numbers}, separated by spaces, as in a GloVe text file.`,
       );
     }
-    // Some published files have words with spaces in them, which no single token is.
-    return fields.length === width + 1 ? vector : undefined;
+    return vector;
   };
   for await (const lines of linesOf(path)) {
     for (const line of lines) {
@@ -64,8 +65,9 @@ export async function gloveVectors(path: string): Promise<WordVectors> {
       // word2vec's and fastText's text files start with a line of counts.
       if ((++number === 1 && /^\d+ \d+\s*$/.test(line.toString())) || line.length <= 1) continue;
       if (width === 0) parse(line, number);
-      const word = decoder.decode(line.subarray(0, line.indexOf(SPACE)));
-      if (!places.has(word)) places.set(word, [start, line.length, number]);
+      const [word, next] = decoder.decode(line.subarray(0, HEAD_BYTES)).split(/[ \t]/, 2);
+      // Some published files have words with spaces in them, which no single token is.
+      if (!places.has(word) && Number.isFinite(Number(next))) places.set(word, [start, line.length, number]);
     }
   }
   if (width === 0) throw new InputError(`${path} holds no word vectors.`);

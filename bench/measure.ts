@@ -1,0 +1,48 @@
+// The time of a command, the peak memory of all its processes together, and the time of each kind of step. Linux only.
+//   npx tsx bench/measure.ts run FILE ...
+// It needs a built dist/, and uses TENFOLD_HOME if that is set, else an empty home.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { groupBy, sum } from '../src/base/collections.js';
+import { openStore } from '../src/store/open-store.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
+const home = process.env.TENFOLD_HOME ?? scratch;
+
+/** Every process that the command starts inherits the variable, detached or not. */
+function residentKilobytes(pid: string): number {
+  try {
+    if (!readFileSync(`/proc/${pid}/environ`, 'latin1').includes(`TENFOLD_BENCH=${scratch}`)) return 0;
+    return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1] ?? 0);
+  } catch {
+    return 0;
+  }
+}
+
+const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const env = { ...process.env, TENFOLD_HOME: home, TENFOLD_BENCH: scratch };
+const start = performance.now();
+const child = spawn(process.execPath, [main, ...process.argv.slice(2)], { env, stdio: 'inherit' });
+let peak = 0;
+const pids = () => readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+const timer = setInterval(() => (peak = Math.max(peak, sum(pids().map(residentKilobytes)))), 200);
+await once(child, 'exit');
+clearInterval(timer);
+console.error(`${((performance.now() - start) / 1000).toFixed(0)} s, peak ${(peak / 2 ** 20).toFixed(2)} GB`);
+
+const store = openStore({ home });
+const records = await Promise.all(
+  (await store.listRefs('steps')).map((name) => store.getRef<{ step: string; seconds: number }>(name)),
+);
+for (const [step, group] of groupBy(records, (record) => record!.step)) {
+  const seconds = group.map((record) => record!.seconds);
+  console.error(
+    `${step}: ${seconds.length} stored, ${sum(seconds).toFixed(0)} s in all, longest ${Math.max(...seconds).toFixed(0)} s`,
+  );
+}
+rmSync(scratch, { recursive: true });
+process.exitCode = child.exitCode ?? 1;

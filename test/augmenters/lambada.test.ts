@@ -1,0 +1,184 @@
+import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { labelNameRows, labelNames } from '../../src/augmenters/label-names.js';
+import { candidateCount, shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
+import { filterCandidates, shortfallNote } from '../../src/augmenters/lambada/filter.js';
+import type { Candidate } from '../../src/augmenters/lambada/generate.js';
+import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/lambada/passages.js';
+import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
+import { screen } from '../../src/augmenters/lambada/screen.js';
+import { range, sum } from '../../src/base/collections.js';
+import type { Classifier } from '../../src/models/classifiers/classifier.js';
+import { floats } from '../../src/nn/values.js';
+import type { Recipe } from '../../src/spec/augmenters.js';
+import { labelled } from '../support/rows.js';
+
+const sized = (sizes: Record<string, number>) =>
+  labelled(Object.entries(sizes).map(([label, size]) => [label, range(size).map((i) => `a short text ${i}`)]));
+
+describe('label names', () => {
+  test.each([
+    [
+      ['card_arrival', 'TopUp', 'no'],
+      ['card arrival', 'top up', 'no'],
+    ],
+    [
+      ['app_fare', 'app_ground_service'],
+      ['fare', 'ground service'],
+    ],
+    [
+      ['退款', 'réservé'],
+      ['退款', 'réservé'],
+    ],
+    [['0', '1', '01', '10'], []],
+    [['class_1', 'class_2'], []],
+    [['LABEL0', 'LABEL1', 'c12', 'A'], []],
+  ])('of %j are %j', (labels, names) => {
+    expect([...labelNames(labels).values()]).toEqual(names);
+  });
+
+  test('add no row where two classes share one, or where it is a row already', () => {
+    const names = labelNames(['top_up', 'top up', 'refund', '7'], new Map([['7', 'lost card']]));
+    expect(labelNameRows(names, labelled([['refund', ['Refund']]]))).toMatchObject([{ text: 'lost card', label: '7' }]);
+  });
+
+  test('never give two classes one prompt', () => {
+    const tricky = ['0', '1', '01', '10', 'abc_def', 'abc def', 'abc def 6', 'topic 1', '__proto__'];
+    fc.assert(
+      fc.property(fc.uniqueArray(fc.oneof(fc.constantFrom(...tricky), fc.string())), (labels) => {
+        const prompts = promptsFor(labels, labelNames(labels));
+        expect([[...prompts.keys()], new Set(prompts.values()).size]).toEqual([labels, labels.length]);
+      }),
+      { seed: 1 },
+    );
+  });
+});
+
+describe('counts', () => {
+  test('are ten times the rows, from the same candidates as the paper filters to a tenth', () => {
+    const rows = sized({ a: 5, b: 5 });
+    const [ours, paper] = [wantedCounts(rows, 'lambada'), wantedCounts(rows, 'lambada-paper')];
+    expect([[...ours.values()], [...paper.values()]]).toEqual([
+      [50, 50],
+      [10, 10],
+    ]);
+    expect(shardsOf(ours, 'lambada')).toEqual(shardsOf(paper, 'lambada-paper'));
+  });
+
+  test('favour small classes, are capped, and can be set by class', () => {
+    const skewed = sized({ large: 5000, middle: 300, small: 3 });
+    const [large, middle, small] = wantedCounts(skewed, 'lambada').values();
+    expect(large < middle && middle < small).toBe(true);
+    expect(candidateCount(wantedCounts(skewed, 'lambada'), 'lambada')).toBeLessThanOrEqual(8030);
+    expect([
+      ...wantedCounts(skewed, 'lambada', [
+        ['large', 0],
+        ['small', 7],
+      ]).values(),
+    ]).toEqual([0, middle, 7]);
+  });
+
+  test('are sharded without gap or overlap', () => {
+    fc.assert(
+      fc.property(fc.array(fc.nat(150), { minLength: 1 }), (counts) => {
+        const wanted = new Map(counts.map((count, i) => [`c${i}`, count]));
+        const numbers = shardsOf(wanted, 'lambada-paper')
+          .flat()
+          .flatMap(({ label, first, count }) => range(count).map((i) => `${label} ${first + i}`));
+        expect(numbers).toEqual([...wanted].flatMap(([label, count]) => range(10 * count).map((i) => `${label} ${i}`)));
+      }),
+      { seed: 1, numRuns: 30 },
+    );
+  });
+});
+
+test('a long text becomes passages that lose nothing, and end with its sentences', () => {
+  const encode = (text: string) => Array.from(text, (character) => character.codePointAt(0)!);
+  const text = `The first sentence is here. And\nthen there is a second one! A third follows it. ${'汉'.repeat(150)}`;
+  const passages = passagesOf(text, encode).map((tokens) => String.fromCodePoint(...tokens));
+  expect(passages.join('')).toBe(` ${text.replace('\n', ' ')}`);
+  expect(passages[0]).toBe(' The first sentence is here. And then there is a second one!');
+  expect(Math.max(...passages.map(({ length }) => length))).toBeLessThanOrEqual(PASSAGE_TOKENS);
+});
+
+test('broken, copied and repeated candidates are screened out', () => {
+  const rows = labelled([['a', ['Where is my card?', 'bye bye now']]]);
+  const cases = [
+    ['the the of the </s>', 'garbled'],
+    ['to and from to and from town', 'garbled'],
+    ['fine until \ufffd', 'garbled'],
+    ['...', 'garbled'],
+    ['where is my  card', 'copy'],
+    ['Is it on its way?', undefined],
+    ['is it on its way', 'duplicate'],
+    ['ok bye bye', undefined],
+    ['is the theme new', undefined],
+  ];
+  expect(
+    screen(
+      cases.map(([text]) => ({ label: 'a', text: text!, finished: true })),
+      rows,
+    ),
+  ).toEqual(cases.map(([, flaw]) => flaw));
+  expect(screen([{ label: 'a', text: 'I would like to', finished: false }], rows)).toEqual(['cut off']);
+});
+
+describe('the filter', () => {
+  /** Each text ends in the judge's percentages for a and b; c has the rest. */
+  const judge: Classifier = {
+    labels: ['a', 'b', 'c'],
+    probabilities(texts) {
+      const shares = texts.map((text) =>
+        text
+          .split(' ')
+          .slice(-2)
+          .map((percent) => Number(percent) / 100),
+      );
+      return Promise.resolve(
+        floats(
+          shares.flatMap(([a, b]) => [a, b, 1 - a - b]),
+          [texts.length, 3],
+        ),
+      );
+    },
+  };
+  const texts = ['sure 90 5', 'surer 95 5', 'fair 60 30', 'unsure 35 33', 'drifted 10 80', 'the the 100 0'];
+  const candidates: Candidate[] = [
+    ...texts.map((text) => ({ label: 'a', text, finished: true })),
+    { label: 'a', text: 'cut 100 0', finished: false },
+  ];
+  const filter = (recipe: Recipe, count: number) =>
+    filterCandidates({
+      recipe,
+      candidates,
+      rows: [],
+      judge,
+      wanted: new Map(judge.labels.map((label) => [label, count])),
+      seed: 1,
+    });
+
+  test('of the paper keeps the most confident rows that the judge agrees with', async () => {
+    const { kept, classes } = await filter('lambada-paper', 2);
+    expect(kept).toMatchObject([
+      { text: 'surer 95 5', label: 'a', score: 0.95 },
+      { text: 'sure 90 5', origin: 'lambada-paper' },
+    ]);
+    expect(classes[0].dropped).toEqual({ garbled: 1, 'cut off': 1, 'judge disagreed': 1, 'not needed': 2 });
+  });
+
+  test('of lambada relabels a row that drifted, and accounts for every candidate', async () => {
+    const { kept, classes } = await filter('lambada', 3);
+    expect(kept.map(({ label }) => label)).toEqual(['a', 'a', 'a', 'b']);
+    expect(kept[3]).toMatchObject({
+      text: 'drifted 10 80',
+      soft: [
+        ['a', 0.1],
+        ['b', 0.8],
+        ['c', 0.1],
+      ],
+    });
+    for (const { generated, dropped, given, taken, kept } of classes)
+      expect(sum(Object.values(dropped)) + given + kept - taken).toBe(generated);
+    expect(shortfallNote(classes)[0]).toContain('2 of 3 classes got fewer rows than wanted, 5 in all');
+  });
+});

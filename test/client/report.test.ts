@@ -1,0 +1,81 @@
+import { expect, test } from '@jest/globals';
+import { range } from '../../src/base/collections.js';
+import { ProgressDisplay } from '../../src/cli/progress-display.js';
+import { renderVerdict } from '../../src/cli/render-verdict.js';
+import type { Labelled } from '../../src/data/example.js';
+import type { Cell, RunSpec } from '../../src/spec/run-spec.js';
+import { openStore } from '../../src/store/open-store.js';
+import { buildReport } from '../../src/tracking/build-report.js';
+import type { RunReport } from '../../src/tracking/report.js';
+import { labelled } from '../support/rows.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const scratch = scratchFolders();
+
+test('dev chooses the best, test rows seen in train leave the headline, and an unscored class is named', async () => {
+  const store = openStore({ home: scratch() });
+  const train = labelled([
+    ['a', ['seen', 'other']],
+    ['b', ['third']],
+    ['lone\u001b[31m', ['single']],
+  ]);
+  const rowsOf = (prefix: string) =>
+    labelled([
+      ['a', range(75).map((i) => `${prefix} a ${i}`)],
+      ['b', range(25).map((i) => `${prefix} b ${i}`)],
+    ]);
+  const [dev, test_] = [rowsOf('dev'), [...rowsOf('test'), { ...train[0], id: 'leak', text: 'Seen ' }]];
+  /** Right on the first rows, and on the one from train. */
+  const answers = (rows: Labelled[], right: number) =>
+    store.putJson(rows.map(({ label }, i) => (i < right || i === 100 ? label : 'wrong')));
+  const cell = async (augmenter: Cell['augmenter'], onDev: number, onTest: number): Promise<Cell> => ({
+    model: 'svm',
+    augmenter,
+    dev: await answers(dev, onDev),
+    test: await answers(test_, onTest),
+  });
+  const sample = {
+    shots: null,
+    seed: 1,
+    train: await store.putJson(train),
+    dev: await store.putJson(dev),
+    test: await store.putJson(test_),
+  };
+  const spec: RunSpec = {
+    ...{ command: 'run', task: 'classification', scoredOn: 'test file', chosenOn: 'dev file', names: '' },
+    ...{ samples: [sample], models: [{ name: 'svm' }], augmenters: ['none', 'lambada', 'lambada-paper'] },
+  };
+  const cells = [await cell('none', 50, 50), await cell('lambada', 70, 30), await cell('lambada-paper', 60, 90)];
+  const report = (await buildReport(store, spec, [cells])) as RunReport;
+
+  expect(report).toMatchObject({
+    best: { augmenter: 'lambada' },
+    verdict: 'hurt',
+    rows: 100,
+    overlap: 1,
+    majority: 75,
+  });
+  expect(report.results.map(({ accuracy, comparison }) => [accuracy.mean, comparison?.outcome])).toEqual([
+    [50, undefined],
+    [30, 'hurt'],
+    [90, 'helped'],
+  ]);
+  expect(report.results[0].wholeFile!.accuracy.mean).toBeCloseTo((100 * 51) / 101);
+  const text = renderVerdict(report);
+  expect(text).toContain('lambada hurt svm, by 20.0 points of accuracy. Leave it out.');
+  expect(text).toContain('Verdict, for this run');
+  expect(text).toContain('Not evaluated, for want of rows: "lone\\u001b[31m"');
+});
+
+test.each([false, true])('progress shows the time left from where a step resumed (terminal: %s)', (isTTY) => {
+  let [clock, shown] = [0, ''];
+  const display = new ProgressDisplay(
+    { isTTY, columns: 80, write: (text: string) => Boolean((shown += text)) },
+    () => clock,
+  );
+  display.update({ title: 'generating', fraction: 0.5 });
+  clock = 10_000;
+  display.update({ title: 'generating', fraction: 0.6 });
+  expect(shown).toMatch(/60% {2}40 s left\n?$/);
+  expect(shown.includes('\r')).toBe(isTTY);
+});

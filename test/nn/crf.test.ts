@@ -1,0 +1,57 @@
+import { expect, test } from '@jest/globals';
+import { argmax, range, sum } from '../../src/base/collections.js';
+import { Random } from '../../src/base/random.js';
+import { BOUNDARY, forbiddenMoves } from '../../src/models/taggers/tag-set.js';
+import { bestPath, crfLoss } from '../../src/nn/crf.js';
+import { Graph } from '../../src/nn/graph.js';
+import { MASKED } from '../../src/nn/packing.js';
+import { compile, releasing } from '../../src/nn/program.js';
+import { addTo, floats, rowOf } from '../../src/nn/values.js';
+import { noise } from '../support/numbers.js';
+
+const TAGS = ['O', 'B-x', 'I-x', 'B-y', 'I-y', BOUNDARY];
+const EDGE = TAGS.length - 1;
+
+const isValid = (path: number[]) =>
+  path.every((tag, i) => !TAGS[tag].startsWith('I-') || (i > 0 && TAGS[path[i - 1]].slice(2) === TAGS[tag].slice(2)));
+const allPaths = (length: number): number[][] =>
+  length === 0 ? [[]] : allPaths(length - 1).flatMap((path) => range(EDGE).map((tag) => [...path, tag]));
+
+test.each(range(8))('the likelihood and the best path equal brute force, case %i', async (seed) => {
+  const random = new Random('crf', seed);
+  const transitions = noise([TAGS.length, TAGS.length], random);
+  addTo(transitions.data, forbiddenMoves(TAGS).data);
+
+  const sentences = range(3).map(() => {
+    const emissions = range(1 + random.int(4)).map(() => noise([TAGS.length], random).data.map((value) => 3 * value));
+    const paths = allPaths(emissions.length).filter(isValid);
+    const scores = paths.map((path) =>
+      sum([...path, EDGE].map((tag, i) => rowOf(transitions, path[i - 1] ?? EDGE)[tag] + (emissions[i]?.[tag] ?? 0))),
+    );
+    expect(bestPath(emissions, transitions)).toEqual(paths[argmax(scores)]);
+    const gold = random.int(paths.length);
+    return { emissions, gold: paths[gold], loss: Math.log(sum(scores.map(Math.exp))) - scores[gold] };
+  });
+
+  const chain = sentences.flatMap(({ emissions }) => [
+    ...emissions.map((row) => [...row.subarray(0, EDGE), MASKED]),
+    TAGS.map((_, tag) => (tag === EDGE ? random.normal() : MASKED)),
+  ]);
+  const gold = sentences
+    .flatMap((sentence) => [...sentence.gold, EDGE])
+    .map((right) => TAGS.map((_, tag) => Number(tag === right)));
+  const g = new Graph();
+  const matrix = (rows: number[][]) => g.constant(floats(rows.flat(), [rows.length, TAGS.length]));
+  const program = await compile(g, {
+    loss: crfLoss(matrix(chain), g.constant(transitions), matrix(gold), TAGS.length),
+  });
+  const { loss } = await releasing(program, () => program.run({}));
+  expect(loss.data[0]).toBeCloseTo(sum(sentences.map((sentence) => sentence.loss)), 3);
+});
+
+test('emissions that favour an invalid sequence still give a valid one', () => {
+  const wanting = (tag: string) => Float32Array.from(TAGS, (each) => (each === tag ? 50 : 0));
+  const path = bestPath(['I-x', 'I-y', 'O', 'I-x'].map(wanting), forbiddenMoves(TAGS));
+  expect(path).toHaveLength(4);
+  expect(isValid(path)).toBe(true);
+});

@@ -1,0 +1,106 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { afterEach, expect, test } from '@jest/globals';
+import { InputError } from '../../src/base/errors.js';
+import { sha256 } from '../../src/base/hash.js';
+import { ModelCache } from '../../src/nn/pretrained/model-cache.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const scratch = scratchFolders();
+const [OLD, NEW] = ['a', 'b'].map((digit) => digit.repeat(40));
+const FILES = {
+  'config.json': '{"model_type":"gpt2"}',
+  'tokenizer.json': '{}',
+  'model.safetensors': 'w'.repeat(100_000),
+};
+const closers: (() => void)[] = [];
+afterEach(() => closers.splice(0).forEach((close) => close()));
+
+/** Serves `own/model` as the hub does: a large file's hash comes with a redirect. */
+async function mockHub(files: Record<string, string> = FILES) {
+  const state = { main: OLD, fault: '' as '' | 'corrupt' | 'cut', requests: [] as string[] };
+  const server = createServer(({ url = '', method }, response) => {
+    state.requests.push(`${method} ${url}`);
+    const [, revision, file] = /^\/own\/model\/resolve\/(\w+)\/(.*)$/.exec(url) ?? [];
+    if (url === '/large') {
+      const body = files['model.safetensors'];
+      response.setHeader('content-length', body.length);
+      if (state.fault === 'cut') return response.write(body.slice(0, 500), () => response.destroy());
+      return response.end(state.fault === 'corrupt' ? `x${body.slice(1)}` : body);
+    }
+    if (!(file in files)) return response.writeHead(file ? 404 : 401).end();
+    response.setHeader('x-repo-commit', revision === 'main' ? state.main : revision);
+    const body = files[file];
+    if (file === 'model.safetensors')
+      return response.writeHead(302, { location: '/large', 'x-linked-etag': `"${sha256(body)}"` }).end();
+    response
+      .writeHead(200, { etag: `W/"${createHash('sha1').update(`blob ${body.length}\0${body}`).digest('hex')}"` })
+      .end(body);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const close = () => server.close().closeAllConnections();
+  closers.push(close);
+  const root = scratch();
+  const cache = new ModelCache(root, { endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}` });
+  const get = async (name = 'own/model') => cache.fetch(await cache.pin(name, 'generator'), 'generator');
+  return { state, close, root, cache, get };
+}
+
+test('a model is pinned to its commit, and then needs no network', async () => {
+  const { state, close, get } = await mockHub();
+  const folder = await get();
+  expect(readFileSync(join(folder, 'model.safetensors'), 'utf8')).toBe(FILES['model.safetensors']);
+  expect(
+    state.requests.filter((request) => request.startsWith('GET /own')).every((request) => request.includes(OLD)),
+  ).toBe(true);
+  state.main = NEW;
+  expect(await get()).toBe(folder);
+  expect(await get(`own/model@${NEW}`)).toContain(NEW);
+  close();
+  expect(await get()).toBe(folder);
+});
+
+test.each(['corrupt', 'cut'] as const)('a %s download leaves nothing, and the next try succeeds', async (fault) => {
+  const { state, root, get } = await mockHub();
+  state.fault = fault;
+  await expect(get()).rejects.toThrow('cut short or damaged');
+  expect(readdirSync(root, { recursive: true }).join()).not.toContain('safetensors');
+  state.fault = '';
+  expect(readdirSync(await get())).toContain('model.safetensors');
+});
+
+test('downloads at once into one cache all get whole files, and a file cut short later is fetched again', async () => {
+  const { get } = await mockHub();
+  const [folder, ...others] = await Promise.all([get(), get(), get()]);
+  expect(others).toEqual([folder, folder]);
+  writeFileSync(join(folder, 'model.safetensors'), 'w');
+  expect(readFileSync(join(await get(), 'model.safetensors'))).toHaveLength(100_000);
+});
+
+test('an unsupported architecture is refused by name before its weights are fetched', async () => {
+  const { state, get } = await mockHub({ ...FILES, 'config.json': '{"model_type":"t5"}' });
+  await expect(get()).rejects.toThrow('own/model has the architecture t5');
+  expect(state.requests.join()).not.toContain('safetensors');
+});
+
+test('an unknown name is bad input, and a missing network is named', async () => {
+  const { close, get } = await mockHub();
+  await expect(get('own/typo')).rejects.toThrow(InputError);
+  await expect(get('../no/such/folder')).rejects.toThrow('neither a folder nor');
+  close();
+  await expect(get()).rejects.toThrow(/not downloaded yet, and 127\.0\.0\.1:\d+ cannot be reached/);
+});
+
+test('a folder is known by its content', async () => {
+  const { cache, get } = await mockHub();
+  const folder = await get();
+  const ref = await cache.pin(folder, 'generator');
+  expect(await cache.fetch(ref, 'generator')).toBe(folder);
+  writeFileSync(join(folder, 'model.safetensors'), 'other weights');
+  await expect(cache.fetch(ref, 'generator')).rejects.toThrow('has changed');
+  await expect(cache.pin(scratch(), 'generator')).rejects.toThrow('lacks config.json');
+});

@@ -1,0 +1,117 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, jest, test } from '@jest/globals';
+import { StepCache } from '../../src/activities/step-cache.js';
+import { writeAtomically } from '../../src/base/atomic-file.js';
+import { range } from '../../src/base/collections.js';
+import type { Job } from '../../src/base/job.js';
+import { folderBackend } from '../../src/store/folder-backend.js';
+import { MissingBlobError, Store } from '../../src/store/store.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const scratch = scratchFolders();
+const bytes = (text: string) => Buffer.from(text);
+
+function open() {
+  const root = scratch();
+  const backend = folderBackend(root);
+  const store = new Store(backend);
+  const corrupt = (id: string) => backend.write(`blobs/${id.slice(0, 2)}/${id}`, bytes('rot'));
+  return { root, backend, store, corrupt, steps: new StepCache(store) };
+}
+
+describe('the folder backend', () => {
+  test('reads, lists and deletes what was written, and nothing outside its root', async () => {
+    const { backend } = open();
+    for (const key of ['runs/b', 'runs/a', 'runs/deeper/c']) await backend.write(key, bytes(key));
+    expect(await backend.list('runs')).toEqual(['runs/a', 'runs/b']);
+    expect(await backend.read('runs/b')).toEqual(bytes('runs/b'));
+    await backend.delete('runs/b');
+    await backend.delete('runs/b');
+    expect([await backend.read('runs/b'), await backend.list('none')]).toEqual([undefined, []]);
+    await expect(backend.read('../up')).rejects.toThrow('not a store key');
+  });
+
+  test('lets exactly one of racing creators win', async () => {
+    const { backend } = open();
+    const won = await Promise.all(range(20).map((i) => backend.create('key', bytes(String(i)))));
+    expect(won.filter(Boolean)).toHaveLength(1);
+    expect(await backend.read('key')).toEqual(bytes(String(won.indexOf(true))));
+  });
+});
+
+test('a disk that fills during a write is named, and the old file stays', async () => {
+  const { root, backend } = open();
+  await backend.write('key', bytes('old'));
+  async function* filling() {
+    yield await Promise.resolve(bytes('new'));
+    throw Object.assign(new Error('ENOSPC'), { code: 'ENOSPC' });
+  }
+  await expect(writeAtomically(join(root, 'key'), filling())).rejects.toThrow(`The disk that holds ${root} is full`);
+  expect([readdirSync(root), await backend.read('key')]).toEqual([['key'], bytes('old')]);
+});
+
+test('a corrupt blob is never returned, and storing it again mends it', async () => {
+  const { store, corrupt } = open();
+  const id = await store.putJson({ a: 1 });
+  await corrupt(id);
+  await expect(store.get(id)).rejects.toThrow(MissingBlobError);
+  await store.putJson({ a: 1 });
+  expect(await store.getJson(id)).toEqual({ a: 1 });
+});
+
+test('a reference of a later format is refused', async () => {
+  const { root, store } = open();
+  writeFileSync(join(root, 'ref'), '{"format":2,"value":1}');
+  await expect(store.getRef('ref')).rejects.toThrow('later release');
+});
+
+describe('a step', () => {
+  const quiet = () => undefined;
+  afterEach(() => void jest.restoreAllMocks());
+
+  test('runs once for its inputs, and again if its result is corrupt or forgotten', async () => {
+    const { store, steps, corrupt } = open();
+    let count = 0;
+    const run = (inputs: object) =>
+      steps.once('train', inputs, quiet, async () => ({ model: await store.putJson(++count) }));
+    const first = await run({ a: 1, b: 2 });
+    expect(await run({ b: 2, a: 1 })).toEqual(first);
+    expect(await run({ a: 2, b: 2 })).not.toEqual(first);
+    await corrupt(first.model);
+    const remade = await run({ a: 1, b: 2 });
+    expect([await store.getJson(remade.model), await run({ a: 1, b: 2 })]).toEqual([3, remade]);
+    await steps.forget('train', { a: 1, b: 2 });
+    expect([await store.find(remade.model), await steps.find('train', { a: 1, b: 2 })]).toEqual([undefined, undefined]);
+  });
+
+  test('that races with itself has one result and one record', async () => {
+    const { store, steps } = open();
+    const results = await Promise.all(
+      range(5).map((i) => steps.once('train', {}, quiet, async () => ({ model: await store.putJson(i) }))),
+    );
+    expect(new Set(results.map(({ model }) => model)).size).toBe(1);
+    expect(await store.listRefs('steps')).toHaveLength(1);
+  });
+
+  test('gets its last checkpoint after a crash, and leaves none behind', async () => {
+    const { root, steps } = open();
+    let clock = 0;
+    jest.spyOn(performance, 'now').mockImplementation(() => clock);
+    const crashing = async (job: Job): Promise<never> => {
+      for (const name of ['first', 'second']) {
+        clock += 60_000;
+        await job.checkpoint(() => bytes(name));
+      }
+      await job.checkpoint(() => bytes('too soon'));
+      throw new Error('crash');
+    };
+    await expect(steps.once('train', {}, quiet, crashing)).rejects.toThrow('crash');
+    await steps.once('train', {}, quiet, async (job) => {
+      expect(await job.restore()).toEqual(bytes('second'));
+      return {};
+    });
+    const files = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    expect(files).toHaveLength(1);
+  });
+});

@@ -1,0 +1,93 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+
+const MAIN = resolve('dist/cli/main.js');
+
+export interface Ended {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** The built command, run in a folder as a user would. */
+export class Folder {
+  constructor(
+    readonly path: string,
+    private readonly env: Record<string, string> = {},
+  ) {}
+
+  /** The command leads a process group, as it does in a terminal. */
+  start(...args: string[]): { pid: number; ended: Promise<Ended> } {
+    const env = { ...process.env, TENFOLD_HOME: '', TEMPORAL_ADDRESS: '', ...this.env };
+    const child = spawn(process.execPath, [MAIN, ...args], { cwd: this.path, env, detached: true });
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr'] as const)
+      child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
+    return { pid: child.pid!, ended: once(child, 'close').then(() => ({ code: child.exitCode, ...output })) };
+  }
+
+  run(...args: string[]): Promise<Ended> {
+    return this.start(...args).ended;
+  }
+
+  async json<T>(...args: string[]): Promise<T> {
+    const { code, stdout, stderr } = await this.run(...args, '--json');
+    if (code !== 0) throw new Error(`tenfold ${args.join(' ')} ended with ${code}:\n${stderr}`);
+    return JSON.parse(stdout) as T;
+  }
+
+  read(name: string): string {
+    return readFileSync(join(this.path, name), 'utf8');
+  }
+
+  /** The values of the store's references under a prefix. */
+  refs<T>(prefix: string): T[] {
+    const folder = join('.tenfold', 'store', prefix);
+    try {
+      const names = readdirSync(join(this.path, folder)).filter((name) => !name.startsWith('.'));
+      return names.map((name) => (JSON.parse(this.read(join(folder, name))) as { value: T }).value);
+    } catch {
+      return [];
+    }
+  }
+
+  finished(step: string): number {
+    return this.refs<{ step: string }>('steps').filter((record) => record.step === step).length;
+  }
+
+  /** This folder's Temporal server and its host, which name it in their arguments. */
+  servers(): number[] {
+    return processes().flatMap(({ pid, command }) => (command.includes(join(this.path, '.tenfold')) ? pid : []));
+  }
+
+  /** Runs a command until `moment`, then kills it, its workers and its server without warning. */
+  async crash(args: string[], moment: () => boolean): Promise<void> {
+    const command = this.start(...args);
+    await until(moment, command.ended);
+    for (const pid of [-command.pid, ...this.servers()]) process.kill(pid, 'SIGKILL');
+    await command.ended;
+  }
+}
+
+export function processes(): { pid: number; group: number; command: string }[] {
+  const lines = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,pgid=,stat=,args='], { encoding: 'utf8' })
+    .trim()
+    .split('\n');
+  return lines
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, , state]) => !state.startsWith('Z'))
+    .map(([pid, group, , ...words]) => ({ pid: Number(pid), group: Number(group), command: words.join(' ') }));
+}
+
+/** Waits for a moment in a command's work, and fails if the command ends first. */
+export async function until(moment: () => boolean, command: Promise<Ended>): Promise<void> {
+  let ended: Ended | undefined;
+  void command.then((result) => (ended = result));
+  while (!moment()) {
+    if (ended) throw new Error(`The command ended before the moment came:\n${ended.stderr}`);
+    await setTimeout(50);
+  }
+}
