@@ -1,5 +1,5 @@
 // Fine-tuning and generation speed beside PyTorch scripts, on the same rows in one run:
-//   npx tsx bench/lambada.ts TRAIN.csv CLASSES PYTHON PEER.py...
+//   npx tsx bench/lambada.ts TRAIN.csv CLASSES SHOTS PYTHON PEER.py...
 // A peer is called with a CSV file and `float32`. It fine-tunes distilgpt2 for 4 epochs, samples and filters 100
 // candidates a class, and prints "fine-tune N s, generate and filter N s". Loading the model counts on both sides.
 import { execFileSync } from 'node:child_process';
@@ -22,8 +22,8 @@ import { Gpt2 } from '../src/nn/architectures/gpt2.js';
 import { DEFAULT_GENERATOR } from '../src/spec/pretrained.js';
 import { pretrained } from '../test/support/models.js';
 
-const [file, classes, python, ...peers] = process.argv.slice(2);
-const sample = drawShots((await readDataset(file)).examples, 'classification', 5, 1).train as Labelled[];
+const [file, classes, shots, python, ...peers] = process.argv.slice(2);
+const sample = drawShots((await readDataset(file)).examples, 'classification', Number(shots), 1).train as Labelled[];
 const labels = labelsIn(sample).slice(0, Number(classes));
 const rows = sample.filter(({ label }) => labels.includes(label));
 const folder = await pretrained(DEFAULT_GENERATOR, 'generator');
@@ -66,7 +66,7 @@ const quoted = (cell: string) => `"${cell.replaceAll('"', '""')}"`;
 writeFileSync(csv, `text,label\n${rows.map(({ text, label }) => `${quoted(text)},${quoted(label)}\n`).join('')}`);
 try {
   const results = [await ours('tenfold'), ...peers.map((script) => peer(script, csv))];
-  if (peers.length > 0) results.push(await ours('tenfold, whole vocabulary', Infinity));
+  results.push(await ours('tenfold, whole vocabulary', Infinity));
   console.log(`${rows.length} rows in ${labels.length} classes; times in seconds.`);
   console.table(results);
 } finally {

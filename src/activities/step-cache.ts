@@ -54,7 +54,7 @@ export class StepCache {
   }
 
   private job(key: string, progress: Progress): Job {
-    let due = performance.now() + CHECKPOINT_INTERVAL_MS;
+    let due = 0;
     return {
       progress,
       restore: async () => {

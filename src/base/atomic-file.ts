@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { link, mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { errorCode } from './errors.js';
+import { errorCode, unlessMissing } from './errors.js';
+
+const ABANDONED_AFTER_MS = 600_000;
 
 type Content = Uint8Array | string | AsyncIterable<Uint8Array>;
 
@@ -33,5 +35,13 @@ export async function createAtomically(path: string, content: Content): Promise<
   } catch (error) {
     if (errorCode(error) === 'EEXIST') return false;
     throw error;
+  }
+}
+
+/** Deletes the temporary files that killed writers left in a folder. One that is still being written is newer. */
+export async function removeAbandoned(folder: string): Promise<void> {
+  for (const name of (await readdir(folder)).filter((each) => /^\..+\.tmp$/.test(each))) {
+    const stats = await unlessMissing(stat(join(folder, name)));
+    if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) await rm(join(folder, name), { force: true });
   }
 }

@@ -1,10 +1,10 @@
 import { checkDatasets, type CheckReport, type Count, type Summary } from '../data/check.js';
-import { readDataset, type ReadOptions } from '../data/dataset.js';
+import { readDatasets, type ReadOptions } from '../data/dataset.js';
 import { formatNamed } from '../data/formats/catalogue.js';
 import { formatCount } from '../data/limits.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
-import { printJson, typed } from './output.js';
+import { commandLine, printJson } from './output.js';
 
 const LARGEST_SHOWN = 12;
 const SMALLEST_SHOWN = 4;
@@ -44,35 +44,17 @@ function render(report: CheckReport): string {
     .join('\n\n');
 }
 
-function nextCommand(file: string, options: ReadOptions & { dev?: string; test?: string }): string {
-  const { format, encoding, task, dev, test, textColumn, labelColumn } = options;
-  const flags = Object.entries({
-    format,
-    encoding,
-    task,
-    dev,
-    test,
-    'text-column': textColumn,
-    'label-column': labelColumn,
-  });
-  const words = ['tenfold', 'run', file, ...flags.flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []))];
-  return words.map(typed).join(' ');
-}
-
 /** Prints what was read and what is wrong with it. Returns 2 if a file has an error. */
 export async function checkCommand(
   file: string,
   options: ReadOptions & { dev?: string; test?: string; json?: boolean },
 ): Promise<number> {
-  const train = await readDataset(file, options);
-  const heldOut = async (path?: string) =>
-    path === undefined ? undefined : readDataset(path, { ...options, task: train.task });
-  const report = checkDatasets({ train, dev: await heldOut(options.dev), test: await heldOut(options.test) });
+  const report = checkDatasets(await readDatasets(file, options));
   const errors = report.problems.filter(({ severity }) => severity === 'error');
   if (options.json) printJson(report);
   else {
     console.log(render(report));
-    if (errors.length === 0) console.error(`\nNext: ${nextCommand(file, options)}`);
+    if (errors.length === 0) console.error(`\nNext: ${commandLine('run', file, { ...options, json: undefined })}`);
   }
   // A multi-label file is sound, although Tenfold cannot train on it.
   return errors.some(({ kind }) => kind !== 'mostly-multi-label') ? 2 : 0;

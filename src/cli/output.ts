@@ -1,4 +1,5 @@
 import { printable } from '../data/printable.js';
+import { flagOf } from '../spec/flag.js';
 
 const safe = (text: string) => text.split('\n').map(printable).join('\n');
 
@@ -24,7 +25,15 @@ export function table(rows: string[][], align: string): string {
 }
 
 /** A path or other word as it can be typed in a command. */
-export function typed(word: string): string {
+function typed(word: string): string {
   if (/^[\w./:-]+$/.test(word)) return word;
   return process.platform === 'win32' ? `"${printable(word)}"` : `'${printable(word).replaceAll("'", "'\\''")}'`;
+}
+
+/** A command to suggest, with the options that have a value. */
+export function commandLine(command: string, file: string, options: object): string {
+  const flags = Object.entries(options).flatMap(([key, value]) =>
+    value === undefined ? [] : [flagOf(key), String(value)],
+  );
+  return ['tenfold', command, file, ...flags].map(typed).join(' ');
 }

@@ -79,21 +79,22 @@ function sentenceOn({ model, augmenter, comparison }: Result, report: RunReport)
 
 export function renderVerdict(report: RunReport): string {
   const { results, best, chosenOn, scoredOn } = report;
-  const largest = results.filter(({ shots, comparison }) => comparison && shots === results[results.length - 1].shots);
-  const augmented = largest.filter(({ augmenter }) => AUGMENTERS[augmenter].kind !== 'control');
-  const sentences = (augmented.length > 0 ? augmented : largest).map((result) => `  ${sentenceOn(result, report)}`);
+  const largest = results.filter(({ shots }) => shots === results[results.length - 1].shots);
+  const compared = largest.filter(({ comparison }) => comparison);
+  const augmented = compared.filter(({ augmenter }) => AUGMENTERS[augmenter].kind !== 'control');
+  const sentences = (augmented.length > 0 ? augmented : compared).map((result) => `  ${sentenceOn(result, report)}`);
   const heading = results[0].seeds === 1 ? 'Verdict, for this run (--seeds 3 shows whether it holds):' : 'Verdict:';
   const how = chosenOn === 'cross-validation' ? 'by cross-validation on the training rows' : `on the ${chosenOn}`;
   const caution =
     chosenOn === 'cross-validation' && scoredOn === chosenOn
       ? ' The scores above chose it, so its own is a little high.'
       : '';
-  const verdict =
-    results.length > 1
-      ? [
-          ...(sentences.length > 0 ? [heading, ...sentences] : []),
-          ...(chosenOn ? [`Best: ${best.model} with ${best.augmenter}, chosen ${how}.${caution}`] : []),
-        ]
-      : ['Nothing was compared. Name an augmenter with --augmenter.'];
+  const choice = chosenOn
+    ? `Best: ${best.model} with ${best.augmenter}, chosen ${how}.${caution}`
+    : 'No row could be spared to choose the best on. Give some with --dev.';
+  const verdict = [
+    ...(sentences.length > 0 ? [heading, ...sentences] : ['No augmenter was compared. Name one with --augmenter.']),
+    ...(largest.length > 1 ? [choice] : []),
+  ];
   return [resultsTable(report), footnotes(report).join('\n'), verdict.join('\n')].join('\n\n');
 }

@@ -1,10 +1,9 @@
 // The commands that compute: augment, run and resume.
 import { constants } from 'node:os';
-import { relative } from 'node:path';
 import type { Observer } from '../client/events.js';
 import { Tenfold, type AugmentResult, type RunResult } from '../client/tenfold.js';
 import type { Options } from '../spec/options.js';
-import { printJson, typed } from './output.js';
+import { commandLine, printJson } from './output.js';
 import { ProgressDisplay } from './progress-display.js';
 import { renderAugmentation } from './render-augmentation.js';
 import { renderVerdict } from './render-verdict.js';
@@ -53,14 +52,18 @@ async function follow(
 export function runCommand(file: string, { json, ...options }: Flags): Promise<number> {
   const next = (result: RunResult | AugmentResult) => {
     const helped =
-      result.command === 'run' && result.results.findLast(({ comparison }) => comparison?.outcome === 'helped');
-    return helped ? `To get the new rows: tenfold augment ${typed(file)} --augmenter ${helped.augmenter}` : undefined;
+      result.command === 'run' ? result.results.filter(({ comparison }) => comparison?.outcome === 'helped') : [];
+    const most = helped.sort((a, b) => b.comparison!.difference - a.comparison!.difference).at(0);
+    if (!most) return undefined;
+    const { format, encoding, textColumn, labelColumn, task, labelNames } = options;
+    const reading = { format, encoding, textColumn, labelColumn, task, labelNames };
+    return `To get the new rows: ${commandLine('augment', file, { ...reading, augmenter: most.augmenter })}`;
   };
   return follow((observer) => new Tenfold().run(file, options, observer), json, next);
 }
 
 export function augmentCommand(file: string, { json, ...options }: Flags): Promise<number> {
-  const next = () => `To learn whether they help: tenfold run ${typed(relative('', file))}`;
+  const next = () => `To learn whether they help: ${commandLine('run', file, { ...options, output: undefined })}`;
   return follow((observer) => new Tenfold().augment(file, options, observer), json, next);
 }
 

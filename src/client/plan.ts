@@ -5,7 +5,7 @@ import { InputError, unlessMissing } from '../base/errors.js';
 import { hashFiles, hashOf } from '../base/hash.js';
 import { VERSION } from '../base/version.js';
 import { assertUsable, checkDatasets } from '../data/check.js';
-import { readDataset, type Dataset } from '../data/dataset.js';
+import { readDatasets, type Dataset } from '../data/dataset.js';
 import { USER, type Labelled } from '../data/example.js';
 import { readLabelNames } from '../data/label-names-file.js';
 import { formatCount, LIMITS } from '../data/limits.js';
@@ -44,10 +44,7 @@ async function readFiles(
   options: Options,
   note: Planner['note'],
 ): Promise<{ dataset: Dataset; files: Parts }> {
-  const train = await readDataset(file, options);
-  const heldOut = async (path?: string) =>
-    path === undefined ? undefined : readDataset(path, { ...options, task: train.task });
-  const [dev, test] = [await heldOut(options.dev), await heldOut(options.test)];
+  const { train, dev, test } = await readDatasets(file, options);
   const own = (dataset: Dataset) => {
     const rows = dataset.examples.filter(({ origin }) => origin === USER);
     const added = dataset.examples.length - rows.length;

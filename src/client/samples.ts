@@ -65,8 +65,15 @@ export function drawSamples(command: Command, task: Task, files: Parts, options:
     // A text that is also a test row does not choose.
     return scored.map((each) => ({ ...each, dev: dev && withoutSeen(each.test!, dev) }));
   });
-  if (chosenOn === 'cross-validation' && scoredOn !== chosenOn)
-    samples.push(...foldsOf(drawn[drawn.length - seeds.length], 'dev'));
+  if (chosenOn === 'cross-validation' && scoredOn !== chosenOn) {
+    try {
+      samples.push(...foldsOf(drawn[drawn.length - seeds.length], 'dev'));
+    } catch (error) {
+      // With one row a class nothing can be held out. The comparison still stands, with no choice of best.
+      if (!(error instanceof InputError)) throw error;
+      chosenOn = undefined;
+    }
+  }
   samples.forEach(requireUnseen);
   return { samples, scoredOn, chosenOn };
 }

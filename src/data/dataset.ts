@@ -85,3 +85,14 @@ export async function readDataset(named: string, options: ReadOptions = {}): Pro
     file: { rows, rowOf, sources, added, appender },
   };
 }
+
+/** Reads a training file, and the dev and test files in the same way and for the same task. */
+export async function readDatasets(
+  path: string,
+  options: ReadOptions & { dev?: string; test?: string },
+): Promise<{ train: Dataset; dev?: Dataset; test?: Dataset }> {
+  const train = await readDataset(path, options);
+  const heldOut = async (other?: string) =>
+    other === undefined ? undefined : readDataset(other, { ...options, task: train.task });
+  return { train, dev: await heldOut(options.dev), test: await heldOut(options.test) };
+}

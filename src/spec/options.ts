@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { AUGMENTERS, type AugmenterName } from './augmenters.js';
+import { flagOf } from './flag.js';
 import { MODELS, type ModelName } from './models.js';
 
 /** Flags arrive as strings, and a program passes numbers. */
@@ -76,8 +77,6 @@ export type Options = z.output<typeof SCHEMAS.run> & z.output<typeof SCHEMAS.aug
 export function parseOptions(command: Command, given: unknown): { options: Options } | { problems: string[] } {
   const result = SCHEMAS[command].safeParse(given);
   if (result.success) return { options: result.data };
-  const flag = (key: PropertyKey) => `--${String(key).replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} `;
-  return {
-    problems: result.error.issues.map(({ path, message }) => `${path.length > 0 ? flag(path[0]) : ''}${message}`),
-  };
+  const flagIn = ([option]: PropertyKey[]) => (option === undefined ? '' : `${flagOf(String(option))} `);
+  return { problems: result.error.issues.map(({ path, message }) => flagIn(path) + message) };
 }

@@ -14,7 +14,7 @@ export type Reply =
   | { error: { name: string; message: string; code?: string } };
 
 /** ONNX Runtime does not give all of its memory back, so a process past this size is replaced before other work. */
-const REPLACE_ABOVE_BYTES = 1200 * 2 ** 20;
+const REPLACE_ABOVE_BYTES = 1800 * 2 ** 20;
 
 /** Runs activities in a child process, which can block for as long as it likes and can be stopped at once. */
 export class ComputeProcess {

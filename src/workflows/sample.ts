@@ -6,7 +6,7 @@ import {
   type RuleName,
   type RuleSettings,
 } from '../spec/augmenters.js';
-import type { Augmentation, Cell, ModelSpec } from '../spec/run-spec.js';
+import type { Augmentation, Cell, ModelSpec, Training } from '../spec/run-spec.js';
 import { FAILURES } from '../spec/steps.js';
 import { rootFailure } from './compute.js';
 import { lambada } from './lambada.js';
@@ -54,7 +54,7 @@ async function runCells(steps: SampleSteps): Promise<Cell[]> {
     let augmentation: Augmentation | undefined;
     for (const model of spec.models) {
       const cell: Cell = { model: model.name, augmenter };
-      let training = steps.training(model);
+      let training: Training;
       if (isRule(augmenter)) {
         cell.rule = spec.rules === 'tuned' ? await tune(steps, model, augmenter) : spec.rules!;
         training = steps.training(model, { rule: { name: augmenter, ...cell.rule } });

@@ -18,8 +18,8 @@ const TABLE = [
   '',
 ].join('\r\n');
 
-/** Long enough in each step for a checkpoint or a second shard. */
-const AUGMENT = ['augment', 'rows.csv', '--generator-epochs', '40', '--per-class', '180'];
+/** Enough candidates for three shards. */
+const AUGMENT = ['augment', 'rows.csv', '--per-class', '180'];
 
 function withRows(): Folder {
   const folder = new Folder(scratch());
@@ -28,6 +28,9 @@ function withRows(): Folder {
 }
 
 const undisturbed = withRows();
+const blobPath = (id: string) => join('.tenfold', 'store', 'blobs', id.slice(0, 2), id);
+const resultsOf = <T>(name: string) =>
+  undisturbed.refs<{ step: string; result: T }>('steps').flatMap(({ step, result }) => (step === name ? [result] : []));
 let result: AugmentResult;
 let group: number;
 beforeAll(async () => {
@@ -42,17 +45,11 @@ describe('augment', () => {
     expect([undisturbed.read('rows.csv'), written.slice(0, TABLE.length)]).toEqual([TABLE, TABLE]);
     const added = parse(written.slice(TABLE.length), { delimiter: ';' });
     expect(added.length).toBe(result.written);
-    expect(added.length).toBeGreaterThan(10);
+    expect(added.length).toBeGreaterThan(100);
     expect(new Set(added.map(([, text]) => text.toLowerCase())).size).toBe(added.length);
     expect(new Set(added.map(([id, , label]) => id + label))).toEqual(new Set(['track_parcel', 'refund', 'log_in']));
     expect(result.classes!.map(({ generated }) => generated)).toEqual([360, 360, 360]);
-    expect(result.notes.join()).toContain('fewer rows than wanted');
     expect(undisturbed.read('rows.augmented.csv.provenance.json')).toContain('"lambada"');
-  });
-
-  test('spreads no e-mail address, although the generator has learnt the rows by heart', () => {
-    expect(result.classes!.every(({ dropped }) => dropped.copy > 50)).toBe(true);
-    expect(undisturbed.read('rows.augmented.csv').slice(TABLE.length)).not.toContain('wombat');
   });
 
   test('leaves no process, no checkpoint, and no text or label in Temporal', () => {
@@ -93,10 +90,7 @@ describe('augment', () => {
 
   test('remakes a corrupt artifact', async () => {
     const before = undisturbed.read('rows.augmented.csv');
-    const { added } = undisturbed
-      .refs<{ step: string; result: { added: string } }>('steps')
-      .find(({ step }) => step === 'filter')!.result;
-    writeFileSync(join(undisturbed.path, '.tenfold', 'store', 'blobs', added.slice(0, 2), added), '[]');
+    writeFileSync(join(undisturbed.path, blobPath(resultsOf<{ added: string }>('filter')[0].added)), '[]');
     await undisturbed.json(...AUGMENT);
     expect(undisturbed.read('rows.augmented.csv')).toBe(before);
   });
@@ -108,11 +102,11 @@ describe('augment', () => {
 });
 
 describe('run', () => {
-  test('compares both recipes with the controls, and reuses the generator', async () => {
+  test('compares both recipes with the controls, on one generator that never sees an e-mail address', async () => {
     const test_ = 'text,label\nis my parcel on its way,track_parcel\nrefund please,refund\nwrong password,log_in\n';
     writeFileSync(join(undisturbed.path, 'test.csv'), `${test_}track my order,track_parcel\n`);
     writeFileSync(join(undisturbed.path, 'dev.csv'), 'text,label\nmoney back now,refund\nlocked out,log_in\n');
-    const flags = ['--generator-epochs', '40', '--per-class', '6', '--augmenter', 'label-names,lambada,lambada-paper'];
+    const flags = ['--generator-epochs', '30', '--per-class', '6', '--augmenter', 'label-names,lambada,lambada-paper'];
     const report = await undisturbed.json<RunResult>(
       'run',
       'rows.augmented.csv',
@@ -140,7 +134,13 @@ describe('run', () => {
       accuracy: { mean: 100, sd: 0 },
       f1: { mean: 100 },
     });
-    expect(undisturbed.finished('fineTune')).toBe(1);
+    expect(undisturbed.finished('fineTune')).toBe(2);
+    // After so many epochs it has the rows by heart, and repeats the stand-in.
+    const candidates = resultsOf<{ candidates: string }>('generate').map((shard) =>
+      undisturbed.read(blobPath(shard.candidates)),
+    );
+    expect(candidates.join()).toContain('@example.com');
+    expect(candidates.join()).not.toContain('wombat');
     expect((await undisturbed.run('status')).stdout).toContain('lambada made no clear difference to svm');
   });
 

@@ -67,8 +67,8 @@ describe('bad input gives one message, and starts no server', () => {
     [['run', ROWS, '--generator', 'sentence-transformers/all-MiniLM-L6-v2'], 'has the architecture bert'],
     [['augment', ROWS, '-o', ROWS], 'never overwritten'],
     [['augment', ROWS, '--per-class', '0'], 'asks for no rows'],
-    [['run', ROWS, '--shots', '1'], '--dev'],
-    [['run', ROWS, '--sohts', '5'], '--shots'],
+    [['run', ROWS, '--test', ROWS], 'No test row is left'],
+    [['run', ROWS, '--sohts', '5'], 'unknown option'],
     [['status'], 'no runs here'],
   ])('%j', async (args, message) => {
     const folder = new Folder(scratch());
@@ -80,15 +80,15 @@ describe('bad input gives one message, and starts no server', () => {
   });
 
   test('no network with an empty cache', async () => {
-    const dead = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+    const dead = createServer().listen(0, '127.0.0.1');
     await once(dead, 'listening');
     const env = {
       TENFOLD_CACHE: scratch(),
       HF_ENDPOINT: `http://127.0.0.1:${(dead.address() as AddressInfo).port}`,
       HF_TOKEN: 'hf_secret',
     };
+    await once(dead.close(), 'close');
     const { code, stdout, stderr } = await new Folder(scratch(), env).run('run', ROWS, '--json');
-    dead.close();
     expect([code, JSON.parse(stdout)]).toEqual([1, { error: expect.stringContaining('is not downloaded yet') }]);
     expect(stderr).not.toContain('hf_secret');
   });

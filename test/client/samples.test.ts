@@ -32,6 +32,10 @@ test.each<[string, Parts, Options, string, string, number]>([
   }
 });
 
+test('with one row a class there is a comparison, but nothing to choose on', () => {
+  expect(draw({ train }, { shots: [1] })).toMatchObject({ chosenOn: undefined, samples: { length: 1 } });
+});
+
 test('a test file that is the training file is refused', () => {
   expect(() => draw({ train, test: train })).toThrow('No test row is left');
 });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -79,6 +79,14 @@ test('downloads at once into one cache all get whole files, and a file cut short
   expect(others).toEqual([folder, folder]);
   writeFileSync(join(folder, 'model.safetensors'), 'w');
   expect(readFileSync(join(await get(), 'model.safetensors'))).toHaveLength(100_000);
+});
+
+test('what a killed download left is deleted, and a download under way is not', async () => {
+  const { get } = await mockHub();
+  const folder = await get();
+  for (const name of ['.old.tmp', '.new.tmp']) writeFileSync(join(folder, name), 'w');
+  utimesSync(join(folder, '.old.tmp'), 0, 0);
+  expect(readdirSync(await get()).filter((name) => name.endsWith('.tmp'))).toEqual(['.new.tmp']);
 });
 
 test('an unsupported architecture is refused by name before its weights are fetched', async () => {

@@ -9,6 +9,8 @@ const OVER_GENERATION: Record<Recipe, number> = { 'lambada-paper': 10, lambada: 
 
 /** By default both recipes generate the same candidates: this many for each real row, within the two caps. */
 const CANDIDATES = { perRow: 20, most: 8_000, mostTokens: 110_000 };
+/** Past this much real text new rows add little, so the cap on tokens falls in proportion, down to a share of itself. */
+const AMPLE = { characters: 100_000, leastShare: 1 / 3 };
 /** The share of them that is spread evenly. The rest go to the smallest classes first. */
 const EVEN_SHARE = 0.25;
 /** `lambada` keeps one candidate in two, so a real row is worth two when classes are levelled. */
@@ -35,7 +37,12 @@ function levelling(sizes: number[], total: number): number[] {
 export function wantedCounts(rows: readonly Labelled[], recipe: Recipe, perClass?: PerClass): Map<string, number> {
   const classes = [...groupBy(rows, ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
   const meanTokens = sum(rows.map(({ text }) => expectedTokens(text))) / rows.length;
-  const total = Math.min(CANDIDATES.perRow * rows.length, CANDIDATES.most, CANDIDATES.mostTokens / meanTokens);
+  const share = Math.min(1, Math.max(AMPLE.leastShare, AMPLE.characters / sum(rows.map(({ text }) => text.length))));
+  const total = Math.min(
+    CANDIDATES.perRow * rows.length,
+    CANDIDATES.most,
+    (share * CANDIDATES.mostTokens) / meanTokens,
+  );
   const extra = levelling(
     classes.map(([, { length }]) => CANDIDATES_PER_KEPT * length),
     (1 - EVEN_SHARE) * total,

@@ -24,17 +24,23 @@ const ANSWER_TIMEOUT_MS = 120_000;
 const urlOf = (hub: Hub, model: string, revision: string, file: string) =>
   new URL(`${hub.endpoint.replace(/\/$/, '')}/${model}/resolve/${encodeURIComponent(revision)}/${file}`);
 
-async function request(hub: Hub, model: string, url: URL, init: RequestInit): Promise<Response> {
+async function request(hub: Hub, model: string, url: URL, init: RequestInit = {}): Promise<Response> {
   const headers = { 'accept-encoding': 'identity', ...(hub.token && { authorization: `Bearer ${hub.token}` }) };
+  // Unlike AbortSignal.timeout, this keeps the process alive when fetch loses a connection without noticing.
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(), ANSWER_TIMEOUT_MS);
+  const signal = AbortSignal.any([silence.signal, hub.signal ?? silence.signal]);
   let response: Response;
   try {
-    response = await fetch(url, { ...init, headers });
+    response = await fetch(url, { ...init, headers, signal });
   } catch {
     // The cause is left out because it can quote the token.
     throw new Error(
       `${model} is not downloaded yet, and ${url.host} cannot be reached. ` +
         'Connect to the network once, set HF_ENDPOINT to a mirror, or give a folder that holds the model.',
     );
+  } finally {
+    clearTimeout(timer);
   }
   if (response.status === 401 || response.status === 403) {
     throw new InputError(`${url.host} has no model ${model} that you may read. Check its name, or set HF_TOKEN.`);
@@ -54,8 +60,7 @@ export async function findFile(
 ): Promise<RemoteFile | undefined> {
   let url = urlOf(hub, model, revision, file);
   for (let hop = 0; hop < MOST_REDIRECTS; hop++) {
-    const signal = AbortSignal.any([AbortSignal.timeout(ANSWER_TIMEOUT_MS), ...(hub.signal ? [hub.signal] : [])]);
-    const { status, headers } = await request(hub, model, url, { method: 'HEAD', redirect: 'manual', signal });
+    const { status, headers } = await request(hub, model, url, { method: 'HEAD', redirect: 'manual' });
     if (status === 404) return undefined;
     const tag = headers.get('x-linked-etag') ?? (status === 200 ? headers.get('etag') : null);
     const hash = /[0-9a-f]{64}|[0-9a-f]{40}/.exec(tag ?? '')?.[0];
@@ -76,7 +81,7 @@ export async function downloadFile(
   path: string,
   progress: (bytes: number, total: number) => void,
 ): Promise<void> {
-  const response = await request(hub, model, urlOf(hub, model, commit, file), { signal: hub.signal });
+  const response = await request(hub, model, urlOf(hub, model, commit, file));
   const damaged = () => new Error(`The download of ${file} of ${model} was cut short or damaged. Try again.`);
   async function* checked() {
     const large = hash.length === 64;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
-import { createAtomically, writeAtomically } from '../../base/atomic-file.js';
+import { createAtomically, removeAbandoned, writeAtomically } from '../../base/atomic-file.js';
 import { InputError, unlessMissing } from '../../base/errors.js';
 import { hashFiles } from '../../base/hash.js';
 import { PINNED_COMMITS, type ModelRef } from '../../spec/pretrained.js';
@@ -63,6 +63,7 @@ export class ModelCache {
     const checkConfig = async () => parseConfig(await readFile(join(folder, 'config.json'), 'utf8'), name, role);
     if (await this.isComplete(folder)) {
       await checkConfig();
+      await removeAbandoned(folder);
       return folder;
     }
     const hub = { ...this.hub, signal };
