@@ -56,24 +56,19 @@ export async function execute(
   const timer = setInterval(() => void show().catch(() => undefined), REPORT_INTERVAL_MS / 4);
   try {
     const { driveWorkflow } = await import('./temporal.js');
-    await driveWorkflow({
-      settings,
-      store,
-      record,
-      note: (message) => observer.note?.(message),
-      signal: observer.signal,
-    });
-    // Another command's workflow may have recorded the outcome just before it was cleared above.
-    if (!(await readOutcome(store, run)))
-      await driveWorkflow({ settings, store, record, note: () => undefined, signal: observer.signal });
+    const attachment = { settings, store, record, note: observer.note ?? (() => undefined), signal: observer.signal };
+    await driveWorkflow(attachment);
+    // The workflow that this attached to may be from another release, or another command may have cleared its outcome.
+    if (!(await readOutcome(store, run))) await driveWorkflow(attachment);
   } finally {
     clearInterval(timer);
     await clearProgress(store, run);
   }
 
   const outcome = await readOutcome(store, run);
-  if (outcome?.state === 'finished') return store.getJson<Report>(outcome.report);
-  if (outcome?.state !== 'failed') throw new Error(`Run ${run} was cancelled. To go on: tenfold resume ${run}`);
+  if (!outcome) throw new Error(`The workflow of run ${run} ended with no result. To try again: tenfold resume ${run}`);
+  if (outcome.state === 'finished') return store.getJson<Report>(outcome.report);
+  if (outcome.state === 'cancelled') throw new Error(`Run ${run} was cancelled. To go on: tenfold resume ${run}`);
   const message = await failureMessage(store, outcome);
   throw outcome.badInput
     ? new InputError(message)

@@ -100,9 +100,11 @@ export function score(task: Task, gold: readonly Example[], predicted: readonly 
   return { rows, accuracy, precision: macro('precision'), recall: macro('recall'), f1: macro('f1'), byLabel };
 }
 
-/** The accuracy of always answering the commonest label of train; of several, the one seen first. */
-export function majorityAccuracy(train: readonly Example[], gold: readonly Example[]): number {
-  const classes = [...groupBy(train, ({ label }) => label)].sort(([, a], [, b]) => b.length - a.length);
-  const majority = classes.at(0)?.[0];
-  return majority === undefined ? 0 : percent(gold.filter(({ label }) => label === majority).length, gold.length);
+/** The accuracy of the best constant answer. Train cannot show it, since --shots evens the classes out. */
+export function majorityAccuracy(gold: readonly Example[]): number {
+  const sizes = Array.from(groupBy(gold, ({ label }) => label).values(), ({ length }) => length);
+  return percent(
+    sizes.reduce((a, b) => Math.max(a, b), 0),
+    gold.length,
+  );
 }

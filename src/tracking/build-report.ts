@@ -135,7 +135,6 @@ async function buildRunReport(store: Store, spec: RunSpec, cells: Cell[][]): Pro
   const namesIn = (examples: Example[]) =>
     examples.flatMap(({ label, spans = [] }) => label ?? spans.map(({ type }) => type));
   const evaluated = new Set(unseen.flatMap(({ gold }) => namesIn(gold)));
-  const rightByMajority = unseen.map(({ train, gold }) => majorityAccuracy(train, gold) * gold.length);
   return {
     command: 'run',
     task,
@@ -147,7 +146,7 @@ async function buildRunReport(store: Store, spec: RunSpec, cells: Cell[][]): Pro
     chosenOn: spec.chosenOn,
     rows: rows / best.seeds,
     overlap: (sum(answers.map(({ gold }) => gold.length)) - rows) / best.seeds,
-    majority: task === 'ner' ? undefined : sum(rightByMajority) / rows,
+    majority: task === 'ner' ? undefined : majorityAccuracy(unseen.flatMap(({ gold }) => gold)),
     notEvaluated: [...new Set(unseen.flatMap(({ train }) => namesIn(train)))]
       .filter((name) => !evaluated.has(name))
       .sort(),

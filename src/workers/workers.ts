@@ -63,6 +63,8 @@ export async function startWorkers(
       taskQueue: queue,
       workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },
       activities: controlActivities(store),
+      // By default a fault in a workflow, such as one that an upgrade changed, would stall it silently for ever.
+      workflowFailureErrorTypes: { '*': ['Error'] },
       // How long a workflow waits for the worker that last ran it, which may be dead.
       stickyQueueScheduleToStartTimeout: '2 seconds',
     }),

@@ -44,7 +44,7 @@ test('predictions must fit the rows and the task', () => {
   expect(() => score('ner', [tagged('O')], ['a'])).toThrow('a label was predicted');
 });
 
-test('the majority class comes from train', () => {
-  expect(majorityAccuracy(labelled('b a a'), labelled('a b b b'))).toBe(25);
-  expect(majorityAccuracy([], labelled('a'))).toBe(0);
+test('the majority score is that of the best constant answer', () => {
+  expect(majorityAccuracy(labelled('a b b b'))).toBe(75);
+  expect(majorityAccuracy([])).toBe(0);
 });

@@ -54,6 +54,19 @@ describe.each(Object.entries(CLASSIFIERS))('%s', (_, [train, load]) => {
   });
 });
 
+test.each(['svm', 'embedding'])('%s learns from a soft label, not only its likeliest class', async (name) => {
+  const row = { id: 'x', origin: 'x', text: 'the popcorn', label: 'positive' };
+  const negativeWith = async (soft?: Labelled['soft']) =>
+    (await classify(await CLASSIFIERS[name][0]([...ROWS, { ...row, soft }]), [row.text]))[0].get('negative')!;
+  expect(await negativeWith()).toBeLessThan(0.2);
+  expect(
+    await negativeWith([
+      ['positive', 0.51],
+      ['negative', 0.49],
+    ]),
+  ).toBeGreaterThan(0.35);
+});
+
 test("the SVM is trained to the end: its primal objective's gradient is zero", () => {
   const { tensors, info } = loadTensors<{ labels: string[]; terms: string[] }>(trainSvm(ROWS, UNTRACKED).save());
   const tfIdf = new TfIdf(info.terms, tensors.get('idf')!.data);

@@ -1,7 +1,8 @@
 // Step 4 of LAMBADA (Anaby-Tavor et al. 2020): keep the candidates that a classifier trusts.
 // `lambada-paper` keeps those that the judge puts in their prompted class, the most confident first.
 // `lambada` departs from that. A small generator drifts between close classes, and the most confident rows teach the
-// least. So its judge labels every candidate afresh, any that it is fairly sure of may be kept, and they weigh less.
+// least. So its judge labels every candidate afresh, any that it is fairly sure of may be kept, and they keep
+// its probabilities as soft labels and weigh less than real rows.
 import { argmax, groupBy, sum } from '../../base/collections.js';
 import type { Progress } from '../../base/job.js';
 import { Random } from '../../base/random.js';
@@ -13,8 +14,9 @@ import type { ClassAccount } from '../account.js';
 import type { Candidate } from './generate.js';
 import { screen } from './screen.js';
 
-const LEAST_CONFIDENCE = 0.4;
-const WEIGHT = 0.3;
+/** How far the judge's confidence must be on the way from chance to certainty. */
+const LEAST_CONFIDENCE = 0.25;
+const WEIGHT = 0.2;
 /** A soft label leaves out the classes below this. */
 const LEAST_SHARE = 0.005;
 
@@ -44,7 +46,8 @@ const SELECTIONS: Record<Recipe, Selection> = {
     details: () => ({}),
   },
   lambada: {
-    objection: ({ score }) => (score < LEAST_CONFIDENCE ? 'judge unsure' : undefined),
+    objection: ({ score, shares: { length } }) =>
+      (score * length - 1) / (length - 1) < LEAST_CONFIDENCE ? 'judge unsure' : undefined,
     rank: (members, random) => random.shuffled(members).sort((a, b) => Number(agreed(b)) - Number(agreed(a))),
     details: ({ shares }, labels) => ({
       weight: WEIGHT,

@@ -25,8 +25,20 @@ function margin(weights: Float32Array, { columns, values }: Features): number {
   return total;
 }
 
-/** Fits `weights` in place. `signs` are 1 for the class and -1 for the rest; `ridges` are 1 / (2 × each row's cost). */
-function separate(weights: Float32Array, rows: Features[], signs: number[], ridges: number[], random: Random): void {
+/**
+ * A row's weight for a class (positive) or against it (negative). A soft label's likeliest class gets all of the weight,
+ * one half as likely gets none, and one with no share gets all of it against.
+ */
+function stanceOf({ label, weight = 1, soft }: Labelled, target: string): number {
+  if (!soft) return label === target ? weight : -weight;
+  const shareOf = (wanted: string) => soft.find(([name]) => name === wanted)?.[1] ?? 0;
+  return weight * ((2 * shareOf(target)) / shareOf(label) - 1);
+}
+
+/** Fits `weights` in place. */
+function separate(weights: Float32Array, rows: Features[], stances: number[], random: Random): void {
+  const signs = stances.map((stance) => (stance > 0 ? 1 : -1));
+  const ridges = stances.map((stance) => 1 / (2 * COST * Math.max(Math.abs(stance), 1e-6)));
   const duals = new Float64Array(rows.length);
   let active = range(rows.length);
   let previous = Infinity;
@@ -74,11 +86,10 @@ export function trainSvm(rows: readonly Labelled[], job: Job): Trained {
   const texts = rows.map(({ text }) => text);
   const tfIdf = TfIdf.fit(texts, Math.min(MOST_TERMS, Math.floor(MOST_WEIGHTS / labels.length)));
   const features = texts.map((text) => tfIdf.features(text));
-  const ridges = rows.map(({ weight = 1 }) => 1 / (2 * COST * weight));
   const weights = zeros([labels.length, tfIdf.terms.length + 1]);
   for (const k of range(labels.length)) {
-    const signs = rows.map(({ label }) => (label === labels[k] ? 1 : -1));
-    separate(rowOf(weights, k), features, signs, ridges, new Random('svm', k));
+    const stances = rows.map((row) => stanceOf(row, labels[k]));
+    separate(rowOf(weights, k), features, stances, new Random('svm', k));
     job.progress(k + 1, labels.length);
   }
   return svm(labels, tfIdf, weights);
