@@ -9,7 +9,7 @@ const env = { ...process.env, ONNXRUNTIME_NODE_INSTALL: 'skip' };
 const npm = (command) => execSync(`npm ${command}`, { stdio: ['ignore', process.stderr, process.stderr], env });
 
 // Installing builds too, through the prepare script.
-if (changed('node_modules/.package-lock.json') < changed('package-lock.json')) npm('ci --include=dev');
+if (changed('node_modules/.package-lock.json') < changed('package-lock.json')) npm('ci --include=dev --loglevel=error');
 
 const sources = readdirSync('src', { recursive: true }).map((name) => join('src', name));
 const built = changed('dist/workflows/bundle.js');

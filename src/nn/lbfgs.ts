@@ -45,7 +45,9 @@ export async function minimise(objective: Objective, start: Float32Array): Promi
   for (let count = 0; count < MOST_STEPS && here.gradient.some((slope) => Math.abs(slope) > TOLERANCE); count++) {
     const uphill = precondition(here.gradient, moves);
     const descent = dot(uphill, here.gradient);
-    let [length, next, there] = [2, point, here];
+    let length = 2;
+    let next: Float32Array;
+    let there: typeof here;
     do {
       // No step lowers the loss any more at float32's precision.
       if ((length /= 2) < 2 ** -MOST_HALVINGS) return point;

@@ -37,9 +37,8 @@ export async function askLatestHost(folder: string): Promise<{ generation: numbe
   const { id, port } = JSON.parse(json) as HostFile;
   const socket = connect(port, LOOPBACK).setTimeout(GREETING_TIMEOUT_MS);
   socket.on('timeout', () => socket.destroy(new Error('No greeting came.'))).on('error', () => undefined);
-  const lines = createInterface({ input: socket })
-    .on('error', () => undefined)
-    [Symbol.asyncIterator]();
+  const reader = createInterface({ input: socket }).on('error', () => undefined);
+  const lines = reader[Symbol.asyncIterator]();
   const nextLine = async () => (await lines.next().catch(() => undefined))?.value as string | undefined;
   if ((await nextLine()) !== id) {
     socket.destroy();

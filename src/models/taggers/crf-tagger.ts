@@ -101,7 +101,7 @@ export async function trainTagger(
   }
 
   const g = new Graph();
-  const building = { graph: g, parameters: new Map(), random: new Random(seed, 'tagger') };
+  const building: Building = { graph: g, parameters: new Map(), random: new Random(seed, 'tagger') };
   const { emissions, transitions } = scores(network, tags, building);
   const byPosition = (name: string) => g.input(name, 'float32', ['positions', tags.length]);
   const chained = add(gather(emissions, g.input('chain', 'int64', ['positions'])), byPosition('forbidden'));
