@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { Client, Connection, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
@@ -50,6 +51,8 @@ async function attached(
   try {
     const connection = await connectTo(server.address, settings);
     const calls = new AbortController();
+    // The SDK adds a listener for each poll, about one a minute, and removes none.
+    setMaxListeners(0, calls.signal);
     cleanUps.unshift(async () => {
       // Closing a connection under a call that is retrying crashes the process.
       calls.abort();
