@@ -24,9 +24,11 @@ function loadRuntime(): typeof Runtime {
   return createRequire(import.meta.url)('onnxruntime-node') as typeof Runtime;
 }
 
+/** `fewRuns` skips packing the constant weights, which takes longer than it saves in a handful of runs. */
 export async function compile<Output extends string>(
   graph: Graph,
   outputs: Record<Output, Tensor>,
+  { fewRuns = false } = {},
 ): Promise<Program<Output>> {
   const ort = loadRuntime();
   const { model, files } = toOnnx(graph, outputs);
@@ -36,8 +38,13 @@ export async function compile<Output extends string>(
     logSeverityLevel: 3,
     // A plan of memory would be kept for every batch shape, and packed batches all differ.
     enableMemPattern: false,
-    // Idle threads that spin take the cores from the worker, the server and any second command.
-    extra: { session: { intra_op: { allow_spinning: '0' } } },
+    extra: {
+      session: {
+        disable_prepacking: fewRuns ? '1' : '0',
+        // Idle threads that spin take the cores from the worker, the server and any second command.
+        intra_op: { allow_spinning: '0' },
+      },
+    },
   });
   return {
     async run(feeds) {

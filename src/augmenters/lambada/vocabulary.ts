@@ -17,7 +17,7 @@ export async function chooseVocabulary(
   const g = new Graph();
   const shares = g.op('Softmax', [model.packedLogits(g, frozenLayers(g, model.weights))]);
   const outputs = { mass: g.op('ReduceSum', [shares, g.ints(0)], { keepdims: 0 }) };
-  const mass = await releasing(await compile(g, outputs), async (program) => {
+  const mass = await releasing(await compile(g, outputs, { fewRuns: true }), async (program) => {
     let total: Float32Array | undefined;
     for (const feeds of batches) {
       const { data } = (await program.run(feeds)).mass;
