@@ -72,7 +72,7 @@ export function checkTexts({ examples, file }: Dataset, findings: Findings): voi
         'warning',
         'long-text',
         row,
-        () => `${length()}; pretrained classifiers and generators read only its start`,
+        () => `${length()}; the generator learns it in passages, so new rows are shorter`,
       );
     }
     for (const { kind } of findPersonalData(text)) {
