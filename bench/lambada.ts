@@ -18,7 +18,7 @@ import type { Labelled } from '../src/data/example.js';
 import { drawShots } from '../src/data/splits.js';
 import { labelsIn } from '../src/models/classifiers/classifier.js';
 import { trainSvm } from '../src/models/classifiers/svm.js';
-import { Gpt2 } from '../src/nn/architectures/gpt2.js';
+import { openLanguageModel } from '../src/nn/architectures/open-language-model.js';
 import { DEFAULT_GENERATOR } from '../src/spec/pretrained.js';
 import { pretrained } from '../test/support/models.js';
 
@@ -30,7 +30,7 @@ const folder = await pretrained(DEFAULT_GENERATOR, 'generator');
 
 async function ours(name: string, vocabularySize?: number) {
   const start = performance.now();
-  const model = new Gpt2(folder);
+  const model = openLanguageModel(folder);
   const prompts = promptsFor(labels, labelNames(labels));
   const saved = await fineTune(model, { rows, prompts, seed: 1, epochs: 4, vocabularySize }, UNTRACKED);
   const tuned = performance.now();

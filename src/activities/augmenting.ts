@@ -9,7 +9,7 @@ import { RULES } from '../augmenters/rules/index.js';
 import type { Example, Labelled, Tagged } from '../data/example.js';
 import { withStandIns } from '../data/personal-data.js';
 import { labelsIn } from '../models/classifiers/classifier.js';
-import { Gpt2 } from '../nn/architectures/gpt2.js';
+import { openLanguageModel } from '../nn/architectures/open-language-model.js';
 import type { Recipe } from '../spec/augmenters.js';
 import type { ModelName } from '../spec/models.js';
 import type { ModelRef } from '../spec/pretrained.js';
@@ -38,7 +38,7 @@ export function augmentingActivities(
   learners: Record<ModelName, Learner>,
 ) {
   const generators = new Slot<Generator>();
-  const languageModel = async (ref: ModelRef) => new Gpt2(await models.fetch(ref, 'generator'));
+  const languageModel = async (ref: ModelRef) => openLanguageModel(await models.fetch(ref, 'generator'));
   const save = async (added: Example[], account: Omit<Account, 'added'>) => ({
     added: await store.putJson(added),
     account: await store.putJson({ added: added.length, ...account }),

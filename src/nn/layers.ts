@@ -1,11 +1,12 @@
 import type { Random } from '../base/random.js';
 import type { Graph, Tensor } from './graph.js';
-import { add, layerNorm, linear } from './ops.js';
+import { add, layerNorm, linear, rmsNorm } from './ops.js';
 import { filled, zeros, type Floats, type Tensors } from './values.js';
 
 /** A pretrained model's weights by name. */
 export interface Weights {
   get(name: string): Floats;
+  has(name: string): boolean;
   /** Whether its linear layers are stored as `[out, in]`. */
   transposed: boolean;
 }
@@ -14,10 +15,15 @@ export interface Weights {
 export interface Layers {
   dense(x: Tensor, name: string): Tensor;
   norm(x: Tensor, name: string, epsilon: number): Tensor;
+  rmsNorm(x: Tensor, name: string, epsilon: number): Tensor;
 }
 
 const down = (layer: string) => `${layer}.lora_down`;
 const up = (layer: string) => `${layer}.lora_up`;
+
+function biasOf(graph: Graph, weights: Weights, layer: string): Tensor | undefined {
+  return weights.has(`${layer}.bias`) ? graph.constant(weights.get(`${layer}.bias`)) : undefined;
+}
 
 /** Layers for inference. LoRA adapters in `trained` are merged into the weights when the graph is compiled. */
 export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = new Map()): Layers {
@@ -31,9 +37,10 @@ export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = 
           ? graph.op('Gemm', [b, a, weight], { transA: 1, transB: 1 })
           : graph.op('Gemm', [a, b, weight]);
       }
-      return linear(x, weight, constant(`${name}.bias`), weights.transposed);
+      return linear(x, weight, biasOf(graph, weights, name), weights.transposed);
     },
     norm: (x, name, epsilon) => layerNorm(x, constant(`${name}.weight`), constant(`${name}.bias`), epsilon),
+    rmsNorm: (x, name, epsilon) => rmsNorm(x, constant(`${name}.weight`), epsilon),
   };
 }
 
@@ -57,8 +64,7 @@ export function loraLayers(
       const [inputs, outputs] = weights.transposed ? weight.shape.toReversed() : weight.shape;
       const start = filled([inputs, rank], () => random.normal() / Math.sqrt(inputs));
       const change = linear(linear(x, parameter(down(name), start)), parameter(up(name), zeros([rank, outputs])));
-      const bias = graph.constant(weights.get(`${name}.bias`));
-      return add(linear(x, graph.constant(weight), bias, weights.transposed), change);
+      return add(linear(x, graph.constant(weight), biasOf(graph, weights, name), weights.transposed), change);
     },
   };
 }

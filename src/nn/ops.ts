@@ -47,10 +47,14 @@ export function reshape(x: Tensor, shape: Tensor): Tensor {
   return g.differentiable(g.op('Reshape', [x, shape]), [x, (d) => g.op('Reshape', [d, g.op('Shape', [x])])]);
 }
 
-/** Joins tensors of one shape along their last axis. */
-export function concat(parts: Tensor[]): Tensor {
+/** Joins tensors along their last axis, on which they have the given `widths`, or else all the same. */
+export function concat(parts: Tensor[], widths?: number[]): Tensor {
   const g = parts[0].graph;
-  const split = shared((d) => g.ops('Split', [d], parts.length, { axis: -1, num_outputs: parts.length }));
+  const split = shared((d) =>
+    widths
+      ? g.ops('Split', [d, g.ints(...widths)], parts.length, { axis: -1 })
+      : g.ops('Split', [d], parts.length, { axis: -1, num_outputs: parts.length }),
+  );
   return g.differentiable(
     g.op('Concat', parts, { axis: -1 }),
     ...parts.map((part, i): Pullback => [part, (d) => split(d)[i]]),
@@ -76,6 +80,19 @@ export function layerNorm(x: Tensor, scale: Tensor, shift: Tensor, epsilon: numb
     [scale, (d) => columnSums(g.op('Mul', [d, standardised(d)]))],
     [shift, columnSums],
   );
+}
+
+/** `x [rows, width]`, each row brought to a mean square of 1, then scaled. The scale does not train. */
+export function rmsNorm(x: Tensor, scale: Tensor, epsilon: number): Tensor {
+  const g = x.graph;
+  const [y, inverse] = g.ops('SimplifiedLayerNormalization', [x, scale], 2, { epsilon: { float: epsilon } });
+  const toInput = (d: Tensor) => {
+    // With z = x / rms and e = d·scale: (e - z·mean(e·z)) / rms
+    const [z, e] = [g.op('Mul', [x, inverse]), g.op('Mul', [d, scale])];
+    const along = g.op('Mul', [z, g.op('ReduceMean', [g.op('Mul', [e, z]), g.ints(1)])]);
+    return g.op('Mul', [g.op('Sub', [e, along]), inverse]);
+  };
+  return g.differentiable(y, [x, toInput]);
 }
 
 /** Each row of a matrix at length 1. */
@@ -120,35 +137,13 @@ export function geluTanh(x: Tensor): Tensor {
   ]);
 }
 
-/**
- * Self-attention over one packed sequence. `qkv` is `[tokens, 3 × width]`: queries, keys and values side by side.
- * `mask [tokens, tokens]` is added to the scores. The result is `[tokens, width]`.
- */
-export function attention(qkv: Tensor, mask: Tensor, heads: number, width: number): Tensor {
-  const g = qkv.graph;
-  const headWidth = width / heads;
-  const alpha = { float: headWidth ** -0.5 };
-  const product = (a: Tensor, b: Tensor, options = {}) => g.op('com.microsoft:FusedMatMul', [a, b], options);
-  const swap = (t: Tensor) => g.op('Transpose', [t], { perm: [1, 0, 2] });
-  const byHead = (t: Tensor) => swap(g.op('Reshape', [t, g.ints(0, -1, headWidth)])); // [heads, tokens, headWidth]
-  const byToken = (t: Tensor) => g.op('Reshape', [swap(t), g.ints(0, -1)]);
-
-  const [q, k, v] = g.ops('Split', [byHead(qkv)], 3, { axis: 0, num_outputs: 3 });
-  const shares = g.op('Softmax', [g.op('Add', [product(q, k, { transB: 1, alpha }), mask])]);
-  const mixed = product(shares, v);
-  return g.differentiable(byToken(mixed), [
-    qkv,
-    (d) => {
-      const dMixed = byHead(d);
-      // The softmax's derivative needs Σ shares·dShares over each row, which equals Σ mixed·dMixed, a shorter sum.
-      const expected = g.op('ReduceSum', [g.op('Mul', [mixed, dMixed]), g.ints(2)]);
-      const dScores = g.op('Mul', [shares, g.op('Sub', [product(dMixed, v, { transB: 1 }), expected])]);
-      const dq = product(dScores, k, { alpha });
-      const dk = product(dScores, q, { transA: 1, alpha });
-      const dv = product(shares, dMixed, { transA: 1 });
-      return byToken(g.op('Concat', [dq, dk, dv], { axis: 0 }));
-    },
-  ]);
+/** Llama's activation: y = x·σ(x), whose slope is σ(x) + y·(1 - σ(x)). */
+export function silu(x: Tensor): Tensor {
+  const g = x.graph;
+  const s = g.op('Sigmoid', [x]);
+  const y = g.op('Mul', [x, s]);
+  const slope = () => g.op('Add', [s, g.op('Mul', [y, g.op('Sub', [g.scalar(1), s])])]);
+  return g.differentiable(y, [x, (d) => g.op('Mul', [d, slope()])]);
 }
 
 /** Σ weight · -log softmax(logits)[target]. `targets` (int64) and `weights` are `[rows, 1]`. */

@@ -1,6 +1,7 @@
 import { range, sum } from '../base/collections.js';
 import type { Random } from '../base/random.js';
-import type { Gpt2 } from './architectures/gpt2.js';
+import { logitsOf, type LanguageModel } from './architectures/language-model.js';
+import type { Heads } from './attention.js';
 import { Graph, type Tensor } from './graph.js';
 import { KeyValueCache } from './key-value-cache.js';
 import { frozenLayers } from './layers.js';
@@ -28,19 +29,22 @@ export interface SamplerOptions {
 }
 
 /** One token's attention to the cached past and to itself. Its own key and value are added to `outputs`. */
-function cachedAttention(model: Gpt2, qkv: Tensor, block: number, mask: Tensor, outputs: Record<string, Tensor>) {
+function cachedAttention(heads: Heads, qkv: Tensor, block: number, mask: Tensor, outputs: Record<string, Tensor>) {
   const g = qkv.graph;
-  const headWidth = model.width / model.heads;
-  const byHead = g.op('Reshape', [qkv, g.ints(0, -1, 1, headWidth)]);
-  const [q, key, value] = g.ops('Split', [byHead], 3, { axis: 1, num_outputs: 3 });
+  const byHead = g.op('Reshape', [qkv, g.ints(0, -1, 1, heads.width)]);
+  const [q, key, value] = g.ops('Split', [byHead, g.ints(heads.queries, heads.keys, heads.keys)], 3, { axis: 1 });
   const [keys, values] = [key, value].map((entry, i) => {
     outputs[`entry${2 * block + i}`] = entry;
-    return g.input(`past${2 * block + i}`, 'float32', ['tokens', model.heads, 'room', headWidth]);
+    return g.input(`past${2 * block + i}`, 'float32', ['tokens', heads.keys, 'room', heads.width]);
   });
-  const query = g.op('Mul', [q, g.scalar(headWidth ** -0.5)]);
-  // keys · query, in this order, reads the keys as they lie.
-  const column = g.op('Reshape', [query, g.ints(0, 0, -1, 1)]);
-  const toPast = g.op('Add', [g.op('Reshape', [g.op('MatMul', [keys, column]), g.ints(0, 0, 1, -1)]), mask]);
+  const query = g.op('Mul', [g.op('Reshape', [q, g.ints(0, heads.keys, -1, 0)]), g.scalar(heads.width ** -0.5)]);
+  // keys · query, in this order, reads the keys as they lie. It pays only where each head of keys has one query.
+  const single = () => g.op('MatMul', [keys, g.op('Reshape', [query, g.ints(0, 0, -1, 1)])]);
+  const scores =
+    heads.keys === heads.queries
+      ? g.op('Reshape', [single(), g.ints(0, 0, 1, -1)])
+      : g.op('com.microsoft:FusedMatMul', [query, keys], { transB: 1 });
+  const toPast = g.op('Add', [scores, mask]);
   const toSelf = g.op('ReduceSum', [g.op('Mul', [query, key]), g.ints(3)]);
   const shares = g.op('Softmax', [g.op('Concat', [toPast, toSelf], { axis: 3 })]);
   const slice = (start: number, end: number) => g.op('Slice', [shares, g.ints(start), g.ints(end), g.ints(3)]);
@@ -62,20 +66,20 @@ export function drawNucleus(logits: Float32Array, topP: number, random: Random):
 /** Batched top-k and nucleus sampling with a key/value cache. */
 export class Sampler {
   private constructor(
-    private readonly model: Gpt2,
+    private readonly model: LanguageModel,
     private readonly program: Program,
     private readonly options: SamplerOptions,
   ) {}
 
-  static async create(model: Gpt2, options: SamplerOptions): Promise<Sampler> {
+  static async create(model: LanguageModel, options: SamplerOptions): Promise<Sampler> {
     const g = new Graph();
     const outputs: Record<string, Tensor> = {};
     const mask = g.input('mask', 'float32', ['tokens', 1, 1, 'room']);
     const hidden = model.forward(g, frozenLayers(g, model.weights, options.adapters), (qkv, block) =>
-      cachedAttention(model, qkv, block, mask, outputs),
+      cachedAttention(model.heads, qkv, block, mask, outputs),
     );
     const topK = g.ints(Math.min(options.topK, options.vocabulary.length));
-    const [top, columns] = g.ops('TopK', [model.logits(hidden, options.vocabulary), topK], 2);
+    const [top, columns] = g.ops('TopK', [logitsOf(model, hidden, options.vocabulary), topK], 2);
     const program = await compile<string>(g, { ...outputs, top, columns: g.op('Cast', [columns], { to: 1 }) });
     return new Sampler(model, program, options);
   }
@@ -85,7 +89,8 @@ export class Sampler {
     const distinct = new Map(requests.map(({ prompt }) => [prompt.join(), prompt]));
     // Longest first, so that the prompts still being read are always the first rows.
     const prompts = [...distinct.values()].sort((a, b) => b.length - a.length);
-    const cache = new KeyValueCache(this.model, prompts.length);
+    const { depth, heads } = this.model;
+    const cache = new KeyValueCache({ depth, heads: heads.keys, width: heads.keys * heads.width }, prompts.length);
     for (const position of range(prompts[0].length - 1)) {
       const tokens = prompts.filter(({ length }) => position < length - 1).map((prompt) => prompt[position]);
       await this.step(tokens, cache);
@@ -121,7 +126,7 @@ export class Sampler {
   private async step(tokens: number[], cache: KeyValueCache) {
     const { planes, mask } = cache.view(tokens.length);
     const results = await this.program.run({
-      embedded: this.model.embed(tokens, cache.positions(tokens.length)),
+      ...this.model.feeds(tokens, cache.positions(tokens.length)),
       mask,
       ...Object.fromEntries(planes.map((plane, i) => [`past${i}`, plane])),
     });

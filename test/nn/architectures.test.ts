@@ -5,7 +5,8 @@ import { Random } from '../../src/base/random.js';
 import { SentenceEncoder } from '../../src/models/sentence-encoder.js';
 import { bertNetwork } from '../../src/models/taggers/bert-network.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
-import { Gpt2 } from '../../src/nn/architectures/gpt2.js';
+import { packedFeeds, packedLogits } from '../../src/nn/architectures/language-model.js';
+import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
 import { Graph } from '../../src/nn/graph.js';
 import { frozenLayers, loraLayers } from '../../src/nn/layers.js';
 import { crossEntropy } from '../../src/nn/ops.js';
@@ -20,10 +21,10 @@ const expected = JSON.parse(readFileSync('test/fixtures/models/expected.json', '
   sentences: string[][];
   encoders: Record<string, number[][]>;
   generators: Record<string, { prompt: string; ids: number[]; greedy: number[]; loss: number }[]>;
-  embeddings: Record<string, number[]>;
+  embeddings: Record<string, Record<string, number[]>>;
 };
 
-/** The other checkpoints are 2.6 GB of downloads, so only CI fetches them. */
+/** The other checkpoints are 3.8 GB of downloads, so only CI fetches them. */
 const DEFAULTS = [DEFAULT_GENERATOR, SENTENCE_ENCODER, 'distilbert/distilbert-base-uncased'];
 const wanted = <T>(table: Record<string, T>) =>
   Object.entries(table).filter(([name]) => process.env.CI || DEFAULTS.includes(name));
@@ -47,19 +48,22 @@ test.each(wanted(expected.encoders))('%s gives the word states of transformers',
   );
 });
 
-test('sentence vectors are those of sentence-transformers, and a long text is read to its end', async () => {
+test.each(wanted(expected.embeddings))('%s gives the vectors of sentence-transformers', async (name, starts) => {
+  await releasing(await SentenceEncoder.load(await pretrained(name, 'encoder')), async (encoder) => {
+    const vectors = await encoder.embed(Object.keys(starts));
+    Object.values(starts).forEach((start, i) => expectClose(rowOf(vectors, i).subarray(0, 8), start, 1e-4));
+  });
+});
+
+test('a long text is read to its end', async () => {
   await releasing(await SentenceEncoder.load(await pretrained(SENTENCE_ENCODER, 'encoder')), async (encoder) => {
-    const vectors = await encoder.embed(Object.keys(expected.embeddings));
-    Object.values(expected.embeddings).forEach((start, i) =>
-      expectClose(rowOf(vectors, i).subarray(0, 8), start, 1e-4),
-    );
     const long = await encoder.embed(['cats', 'taxes'].map((last) => `${'one more word '.repeat(200)}${last}`));
     expect(rowOf(long, 0)).not.toEqual(rowOf(long, 1));
   });
 });
 
 describe.each(wanted(expected.generators))('%s', (name, cases) => {
-  const load = async () => new Gpt2(await pretrained(name, 'generator'));
+  const load = async () => openLanguageModel(await pretrained(name, 'generator'));
 
   test('has the loss of transformers on packed sequences', async () => {
     const model = await load();
@@ -68,11 +72,11 @@ describe.each(wanted(expected.generators))('%s', (name, cases) => {
     const weights = sequences.flatMap(({ length }) => range(length - 1).map(() => 1 / (length - 1)));
     const g = new Graph();
     const loss = crossEntropy(
-      model.packedLogits(g, frozenLayers(g, model.weights)),
+      packedLogits(model, g, frozenLayers(g, model.weights)),
       g.constant(indices(targets, [targets.length, 1])),
       g.constant({ data: Float32Array.from(weights), shape: [targets.length, 1] }),
     );
-    const feeds = model.packedFeeds(
+    const feeds = packedFeeds(model, 
       sequences.map((sequence) => sequence.slice(0, -1)),
       range(targets.length),
     );
@@ -89,7 +93,7 @@ describe.each(wanted(expected.generators))('%s', (name, cases) => {
     const stop = cases[0].greedy[2];
     Object.assign(model, { endMark: stop });
     const order = [0, 1, 2, 0, 2];
-    const options = { adapters: new Map(), vocabulary: range(50257), topK: 1, topP: 1 };
+    const options = { adapters: new Map(), vocabulary: range(model.outputLayer.shape[0]), topK: 1, topP: 1 };
     const samples = await releasing(await Sampler.create(model, options), (sampler) =>
       sampler.sample(
         order.map((i) => ({ prompt: cases[i].ids, random: new Random(i) })),
@@ -107,12 +111,12 @@ describe.each(wanted(expected.generators))('%s', (name, cases) => {
 
 test.each(['generator', 'encoder'] as const)('merged adapters give what the %s trained with', async (role) => {
   const folder = await pretrained(role === 'generator' ? DEFAULT_GENERATOR : SENTENCE_ENCODER, role);
-  const model = role === 'generator' ? new Gpt2(folder) : new Bert(folder);
+  const model = role === 'generator' ? openLanguageModel(folder) : new Bert(folder);
   const ids = model.tokenizer.encode('Where is my parcel?');
-  const feeds = model instanceof Gpt2 ? model.packedFeeds([ids], [2]) : model.feeds([ids]);
+  const feeds = 'endMark' in model ? packedFeeds(model, [ids], [2]) : model.feeds([ids]);
   const run = (layers: (g: Graph) => ReturnType<typeof frozenLayers>, extra: () => Feeds = () => ({})) => {
     const g = new Graph();
-    const output = model instanceof Gpt2 ? model.packedLogits(g, layers(g), range(50)) : model.forward(g, layers(g));
+    const output = 'endMark' in model ? packedLogits(model, g, layers(g), range(50)) : model.forward(g, layers(g));
     return evaluate(g, output, { ...feeds, ...extra() });
   };
   const [parameters, random] = [new Map() as Tensors, new Random('adapters')];
@@ -132,7 +136,7 @@ test.each(['generator', 'encoder'] as const)('merged adapters give what the %s t
 });
 
 test('text that spells a special token stays text', async () => {
-  const model = new Gpt2(await pretrained(DEFAULT_GENERATOR, 'generator'));
+  const model = openLanguageModel(await pretrained(DEFAULT_GENERATOR, 'generator'));
   expect(model.tokenizer.encode('a <|endoftext|> b')).not.toContain(model.endMark);
   const { tokenizer } = new Bert(await pretrained(SENTENCE_ENCODER, 'encoder'));
   expect(tokenizer.encode('a [SEP] b')).not.toContain(tokenizer.marks[1]);

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
+import { attention, rotate } from '../../src/nn/attention.js';
 import { crfLoss } from '../../src/nn/crf.js';
 import { Graph, type Tensor } from '../../src/nn/graph.js';
 import { lstm } from '../../src/nn/lstm.js';
@@ -21,7 +22,7 @@ const byTag = (entry: (gold: number, tag: number) => number) =>
   );
 
 // An operation without a case here does not compile.
-const CASES: Record<keyof typeof ops | 'lstm' | 'crfLoss' | 'transposed' | 'reused', Case> = {
+const CASES: Record<keyof typeof ops, Case> & Record<string, Case> = {
   add: (p) => ops.add(p(2, 3), p(2, 3)),
   multiply: (p) => ops.multiply(p(2, 3), p(2, 3)),
   total: (p) => ops.total(p(2, 3)),
@@ -34,7 +35,16 @@ const CASES: Record<keyof typeof ops | 'lstm' | 'crfLoss' | 'transposed' | 'reus
   unitRows: (p) => ops.unitRows(p(3, 4)),
   gelu: (p) => ops.gelu(p(4, 5)),
   geluTanh: (p) => ops.geluTanh(p(4, 5)),
-  attention: (p, g) => ops.attention(p(5, 18), g.constant(packedMask([2, 3], true)), 2, 6),
+  silu: (p) => ops.silu(p(4, 5)),
+  rmsNorm: (p, g) => ops.rmsNorm(p(3, 4), g.constant(floats([1, -2, 0.5, 1.5])), 1e-5),
+  'uneven concat': (p) => ops.concat([p(2, 3), p(2, 1)], [3, 1]),
+  attention: (p, g) => attention(p(5, 18), g.constant(packedMask([2, 3], true)), { queries: 2, keys: 2, width: 3 }),
+  'grouped attention': (p, g) =>
+    attention(p(5, 16), g.constant(packedMask([2, 3], true)), { queries: 4, keys: 2, width: 2 }),
+  rotate(p, g) {
+    const table = (of: (angle: number) => number) => g.constant(floats([-1, -0.3, 1, 0.3].map(of), [1, 1, 2, 2]));
+    return rotate(p(2, 8), table(Math.cos), table(Math.sin), 4);
+  },
   crossEntropy: (p, g) =>
     ops.crossEntropy(p(3, 4), g.constant(indices([1, 3, 1], [3, 1])), g.constant(floats([1, 0.5, 2], [3, 1]))),
   softCrossEntropy: (p, g) => ops.softCrossEntropy(p(2, 3), g.constant(floats([0.2, 0.1, 0, 0, 1, 1], [2, 3]))),

@@ -1,10 +1,10 @@
 // Step 2 of LAMBADA: fine-tune the language model on "label: text". We depart from the paper in training LoRA adapters
 // in place of all weights, in taking the loss on the text alone, and in scoring only a vocabulary fitted to the data.
-import { groupBy, range, sum } from '../../base/collections.js';
+import { clamp, groupBy, range, sum } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
-import type { Gpt2 } from '../../nn/architectures/gpt2.js';
+import { packedFeeds, packedLogits, type LanguageModel } from '../../nn/architectures/language-model.js';
 import { Graph } from '../../nn/graph.js';
 import { loraLayers } from '../../nn/layers.js';
 import { crossEntropy } from '../../nn/ops.js';
@@ -62,32 +62,32 @@ function drawEpoch(classes: Line[][], tokens: number, random: Random): Line[] {
 }
 
 /** Each line's last prompt token predicts its first text token, and its last text token predicts the end mark. */
-function inputsOf(model: Gpt2, batch: Line[]) {
+function inputsOf(model: LanguageModel, batch: Line[]) {
   let start = 0;
   const scored = batch.flatMap((line) => {
     const first = start + line.prompt.length - 1;
     start += lengthOf(line);
     return range(line.text.length + 1).map((offset) => first + offset);
   });
-  return model.packedFeeds(
+  return packedFeeds(model,
     batch.map(({ prompt, text }) => [...prompt, ...text]),
     scored,
   );
 }
 
 /** Returns the adapters with their `GeneratorInfo`, as bytes. */
-export async function fineTune(model: Gpt2, settings: FineTuning, job: Job): Promise<Uint8Array> {
+export async function fineTune(model: LanguageModel, settings: FineTuning, job: Job): Promise<Uint8Array> {
   const { rows, prompts, seed, epochs, vocabularySize = VOCABULARY } = settings;
   const encode = (text: string) => model.tokenizer.encode(text);
   const classes = Array.from(
     groupBy(rows, ({ label }) => label),
     ([label, members]) => {
-      const prompt = encode(prompts.get(label)!);
+      const prompt = [...model.start, ...encode(prompts.get(label)!)];
       return members.flatMap((row) => passagesOf(row.text, encode).map((text) => ({ prompt, text })));
     },
   );
   const share = Math.ceil(sum(classes.flat().map(lengthOf)) / EPOCH_STEPS);
-  const batchTokens = Math.min(Math.max(share, BATCH_TOKENS.least), BATCH_TOKENS.most);
+  const batchTokens = clamp(share, BATCH_TOKENS.least, BATCH_TOKENS.most);
   const batches = range(epochs ?? EPOCHS).flatMap((epoch) => {
     const lines = drawEpoch(classes, epochs ? Infinity : EPOCH_TOKENS, new Random(seed, 'generator epoch', epoch));
     return batchesOf(lines, lengthOf, batchTokens);
@@ -104,7 +104,7 @@ export async function fineTune(model: Gpt2, settings: FineTuning, job: Job): Pro
   const parameters: Tensors = new Map();
   const layers = loraLayers(g, model.weights, { rank: RANK, random: new Random(seed, 'generator'), parameters });
   const loss = crossEntropy(
-    model.packedLogits(g, layers, vocabulary),
+    packedLogits(model, g, layers, vocabulary),
     g.input('targets', 'int64', ['scored', 1]),
     g.input('weights', 'float32', ['scored', 1]),
   );

@@ -2,7 +2,7 @@
 import { range } from '../../base/collections.js';
 import type { Progress } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import type { Gpt2 } from '../../nn/architectures/gpt2.js';
+import type { LanguageModel } from '../../nn/architectures/language-model.js';
 import { loadTensors } from '../../nn/safetensors.js';
 import { Sampler } from '../../nn/sampler.js';
 import type { GeneratorInfo } from './fine-tune.js';
@@ -32,14 +32,14 @@ export interface Generator {
 }
 
 /** `saved` is what `fineTune` returned. */
-export async function loadGenerator(model: Gpt2, saved: Uint8Array): Promise<Generator> {
+export async function loadGenerator(model: LanguageModel, saved: Uint8Array): Promise<Generator> {
   const { tensors: adapters, info } = loadTensors<GeneratorInfo>(saved);
   const sampler = await Sampler.create(model, { adapters, vocabulary: info.vocabulary, topK: TOP_K, topP: TOP_P });
   const prompts = new Map(info.prompts);
   return {
     async generate(orders, seed, progress) {
       const requests = orders.flatMap(({ label, first, count }) => {
-        const prompt = model.tokenizer.encode(prompts.get(label)!);
+        const prompt = [...model.start, ...model.tokenizer.encode(prompts.get(label)!)];
         return range(count).map((i) => ({ label, prompt, random: new Random(seed, 'sample', label, first + i) }));
       });
       const batches = Math.ceil(requests.length / Math.min(BATCH_ROWS, BATCH_TOKENS / info.maxTokens));

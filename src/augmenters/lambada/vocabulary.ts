@@ -1,21 +1,21 @@
 import { range } from '../../base/collections.js';
-import type { Gpt2 } from '../../nn/architectures/gpt2.js';
+import { packedLogits, type LanguageModel } from '../../nn/architectures/language-model.js';
 import { Graph } from '../../nn/graph.js';
 import { frozenLayers } from '../../nn/layers.js';
 import { compile, releasing, type Feeds } from '../../nn/program.js';
 
 /**
  * The tokens that the generator may write: the `required` ones, then those that the pretrained model finds likeliest
- * anywhere in the `batches` of the user's text, up to `size`. Scoring all 50,257 would be half of the arithmetic.
+ * anywhere in the `batches` of the user's text, up to `size`. Scoring them all would be up to half of the arithmetic.
  */
 export async function chooseVocabulary(
-  model: Gpt2,
+  model: LanguageModel,
   batches: readonly Feeds[],
   required: Iterable<number>,
   size: number,
 ): Promise<number[]> {
   const g = new Graph();
-  const shares = g.op('Softmax', [model.packedLogits(g, frozenLayers(g, model.weights))]);
+  const shares = g.op('Softmax', [packedLogits(model, g, frozenLayers(g, model.weights))]);
   const outputs = { mass: g.op('ReduceSum', [shares, g.ints(0)], { keepdims: 0 }) };
   const mass = await releasing(await compile(g, outputs, { fewRuns: true }), async (program) => {
     let total: Float32Array | undefined;

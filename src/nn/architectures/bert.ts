@@ -1,14 +1,15 @@
-// BERT (Devlin et al. 2019), and DistilBERT, RoBERTa and XLM-R, which differ from it in names and in positions.
+// BERT (Devlin et al. 2019), and DistilBERT, RoBERTa, XLM-R and MPNet, which differ from it in names and in positions.
 import { range } from '../../base/collections.js';
-import { InputError } from '../../base/errors.js';
+import { attention, paddedAttention, type Attend, type Heads } from '../attention.js';
 import type { Graph, Tensor } from '../graph.js';
 import type { Layers, Weights } from '../layers.js';
-import { add, attention, concat, gelu } from '../ops.js';
-import { packedMask } from '../packing.js';
+import { add, concat, gelu } from '../ops.js';
+import { MASKED, packedMask } from '../packing.js';
 import { embed, openCheckpoint } from '../pretrained/checkpoint.js';
 import type { Tokenizer } from '../pretrained/tokenizer.js';
 import type { Feeds } from '../program.js';
 import { rowOf, type Floats } from '../values.js';
+import { relativeBias } from './relative-bias.js';
 
 interface Config {
   model_type: string;
@@ -16,11 +17,8 @@ interface Config {
   n_layers?: number;
   num_attention_heads?: number;
   n_heads?: number;
-  hidden_act?: string;
-  activation?: string;
   layer_norm_eps?: number;
   pad_token_id?: number;
-  position_embedding_type?: string;
 }
 
 const BERT_NAMES = {
@@ -43,7 +41,15 @@ const DISTILBERT_NAMES: typeof BERT_NAMES = {
   lastNorm: 'output_layer_norm',
 };
 
+const MPNET_NAMES: typeof BERT_NAMES = {
+  ...BERT_NAMES,
+  qkv: ['attention.attn.q', 'attention.attn.k', 'attention.attn.v'],
+  mix: 'attention.attn.o',
+  mixNorm: 'attention.LayerNorm',
+};
+
 const SEGMENTS = 'embeddings.token_type_embeddings.weight';
+const RELATIVE = 'encoder.relative_attention_bias.weight';
 
 export class Bert {
   readonly tokenizer: Tokenizer;
@@ -55,26 +61,23 @@ export class Bert {
   /** The longest sequence, with its marks. */
   readonly maxTokens: number;
   private readonly config: Config;
+  private readonly heads: Heads;
   private readonly places: Floats;
 
   constructor(folder: string) {
     const { config, tokenizer, get, has } = openCheckpoint<Config>(folder, 'encoder');
-    const [activation, positions] = [config.hidden_act ?? config.activation, config.position_embedding_type];
-    if ((activation ?? 'gelu') !== 'gelu' || (positions ?? 'absolute') !== 'absolute') {
-      throw new InputError(
-        `${folder} is a variant of BERT that is not supported: it needs GELU and absolute positions.`,
-      );
-    }
     this.config = config;
     this.tokenizer = tokenizer;
-    this.weights = { get, transposed: true };
+    this.weights = { get, has, transposed: true };
     this.words = get('embeddings.word_embeddings.weight');
     this.width = this.words.shape[1];
     this.depth = config.num_hidden_layers ?? config.n_layers ?? 12;
+    const heads = config.num_attention_heads ?? config.n_heads ?? 12;
+    this.heads = { queries: heads, keys: heads, width: this.width / heads };
 
-    // RoBERTa counts positions from just past its padding id. Every token is in segment 0, so that is added here.
+    // Some count positions from just past their padding id. Every token is in segment 0, so that is added here.
     const { data, shape } = get('embeddings.position_embeddings.weight');
-    const skipped = config.model_type.endsWith('roberta') ? (config.pad_token_id ?? 1) + 1 : 0;
+    const skipped = /roberta|mpnet/.test(config.model_type) ? (config.pad_token_id ?? 1) + 1 : 0;
     const segment = has(SEGMENTS) ? rowOf(get(SEGMENTS), 0) : new Float32Array(this.width);
     this.maxTokens = shape[0] - skipped;
     this.places = {
@@ -99,16 +102,44 @@ export class Bert {
   }
 
   /** The last hidden states, `[tokens, width]`. */
-  forward(graph: Graph, layers: Layers): Tensor {
-    const names = this.config.model_type === 'distilbert' ? DISTILBERT_NAMES : BERT_NAMES;
-    const heads = this.config.num_attention_heads ?? this.config.n_heads ?? 12;
+  forward(g: Graph, layers: Layers): Tensor {
+    const mask = this.biased(g.input('mask', 'float32', ['tokens', 'tokens']));
+    const embedded = g.input('embedded', 'float32', ['tokens', this.width]);
+    return this.blocks(embedded, layers, (qkv) => attention(qkv, mask, this.heads));
+  }
+
+  /**
+   * The same, `[rows, tokens, width]`, as other runtimes expect it: from int64 `ids [rows, tokens]` padded at the end,
+   * and `present`, which is 1.0 at tokens and 0.0 at padding.
+   */
+  forwardPadded(ids: Tensor, present: Tensor, layers: Layers): Tensor {
+    const g = ids.graph;
+    const batch = g.op('Shape', [ids]);
+    const places = g.op('Slice', [g.constant(this.places), g.ints(0), g.op('Shape', [ids], { start: 1 })]);
+    const embedded = g.op('Add', [g.op('Gather', [g.constant(this.words), ids]), places]);
+    const absent = g.op('Mul', [g.op('Sub', [g.scalar(1), present]), g.scalar(MASKED)]);
+    const mask = this.biased(g.op('Unsqueeze', [absent, g.ints(1, 2)]));
+    const states = this.blocks(g.op('Flatten', [embedded], { axis: 2 }), layers, (qkv) =>
+      paddedAttention(qkv, mask, batch, this.heads),
+    );
+    return g.op('Reshape', [states, g.op('Shape', [embedded])]);
+  }
+
+  /** MPNet adds to each score a number that depends on the head and on how far apart the two tokens are. */
+  private biased(mask: Tensor): Tensor {
+    if (!this.weights.has(RELATIVE)) return mask;
+    const g = mask.graph;
+    return g.op('Add', [mask, relativeBias(this.weights.get(RELATIVE), g.op('Shape', [mask], { start: -1 }))]);
+  }
+
+  private blocks(embedded: Tensor, layers: Layers, attend: Attend): Tensor {
+    const names = { distilbert: DISTILBERT_NAMES, mpnet: MPNET_NAMES }[this.config.model_type] ?? BERT_NAMES;
     const epsilon = this.config.layer_norm_eps ?? 1e-12;
-    const mask = graph.input('mask', 'float32', ['tokens', 'tokens']);
-    let x = layers.norm(graph.input('embedded', 'float32', ['tokens', this.width]), 'embeddings.LayerNorm', epsilon);
+    let x = layers.norm(embedded, 'embeddings.LayerNorm', epsilon);
     for (const block of range(this.depth)) {
       const dense = (input: Tensor, name: string) => layers.dense(input, `${names.block}.${block}.${name}`);
       const norm = (input: Tensor, name: string) => layers.norm(input, `${names.block}.${block}.${name}`, epsilon);
-      const mixed = attention(concat(names.qkv.map((name) => dense(x, name))), mask, heads, this.width);
+      const mixed = attend(concat(names.qkv.map((name) => dense(x, name))), block);
       x = norm(add(x, dense(mixed, names.mix)), names.mixNorm);
       x = norm(add(x, dense(gelu(dense(x, names.widen)), names.narrow)), names.lastNorm);
     }

@@ -3,15 +3,22 @@ import { join } from 'node:path';
 import { TensorFile } from '../safetensors.js';
 import { addTo, rowOf, rowsOf, type Floats } from '../values.js';
 import { parseConfig, type Role } from './config.js';
-import { loadTokenizer } from './tokenizer.js';
+import { loadTokenizer, type Tokenizer } from './tokenizer.js';
+
+export interface Checkpoint<Config> {
+  config: Config;
+  tokenizer: Tokenizer;
+  has: (name: string) => boolean;
+  get: (name: string) => Floats;
+}
 
 /** The files of a Hugging Face model folder. Weights are named without the prefix that a task's head adds. */
-export function openCheckpoint<Config>(folder: string, role: Role) {
+export function openCheckpoint<Config>(folder: string, role: Role): Checkpoint<Config> {
   const config = parseConfig<Config>(readFileSync(join(folder, 'config.json'), 'utf8'), folder, role);
   const file = TensorFile.open(join(folder, 'model.safetensors'));
   const plain = (name: string) =>
     name
-      .replace(/^(transformer(?=\.(h|wte|wpe|ln_f)\.)|bert|distilbert|roberta)\./, '')
+      .replace(/^(transformer(?=\.(h|wte|wpe|ln_f)\.)|bert|distilbert|roberta|mpnet|model)\./, '')
       .replace(/\.gamma$/, '.weight')
       .replace(/\.beta$/, '.bias');
   const names = new Map(file.names().map((name) => [plain(name), name]));
