@@ -8,7 +8,7 @@ const LAYERS = [
   ['client'],
   ['workers'],
   ['workflows'],
-  ['activities'],
+  ['activities', 'deploy'],
   ['tracking'],
   ['augmenters', 'models', 'evaluation'],
   ['nn'],

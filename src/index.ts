@@ -9,11 +9,14 @@ export {
 } from './augmenters/rules/index.js';
 export { InputError } from './base/errors.js';
 export { readSettings, type Settings } from './base/settings.js';
+export type { DryRun } from './client/dry-run.js';
 export type { Observer } from './client/events.js';
-export { Tenfold, type AugmentResult, type RunResult, type Status } from './client/tenfold.js';
+export { exportModel, loadModel, type ModelOptions } from './client/models.js';
+export { Tenfold, type AugmentResult, type Results, type RunResult, type Status } from './client/tenfold.js';
 export { checkDatasets, type CheckReport } from './data/check.js';
 export { readDataset, type Dataset, type ReadOptions } from './data/dataset.js';
 export type { Example, Labelled, Span, Tagged } from './data/example.js';
+export type { ClassPrediction, LoadedModel, SpanPrediction } from './deploy/predictor.js';
 export { score, type Scores } from './evaluation/scores.js';
 export type { Options } from './spec/options.js';
 export type { Result } from './tracking/report.js';

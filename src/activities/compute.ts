@@ -1,22 +1,18 @@
-import type { BlobId, Cell, RunSpec } from '../spec/run-spec.js';
-import { buildReport } from '../tracking/build-report.js';
+import { summarise } from '../tracking/summarise.js';
 import { augmentingActivities } from './augmenting.js';
-import { createLearners } from './learners.js';
+import { lambadaActivities } from './lambada.js';
+import { Trainer } from './trainer.js';
 import { trainingActivities } from './training.js';
 import type { Workbench } from './workbench.js';
 
 /** The activities that may hold a thread for long. They run in the compute process. */
 export function computeActivities(bench: Workbench) {
-  const { store, steps, progress } = bench;
-  const learners = createLearners(bench.models);
+  const trainer = new Trainer(bench);
   return {
-    ...trainingActivities(bench, learners),
-    ...augmentingActivities(bench, learners),
-    /** `cells` has a list for each sample of the spec. */
-    summarise: (inputs: { spec: RunSpec; cells: Cell[][] }): Promise<{ report: BlobId }> =>
-      steps.once('summarise', inputs, progress, async () => ({
-        report: await store.putJson(await buildReport(store, inputs.spec, inputs.cells)),
-      })),
+    ...trainingActivities(bench, trainer),
+    ...augmentingActivities(bench),
+    ...lambadaActivities(bench, trainer),
+    summarise: (run: string) => summarise(bench.store, run),
   };
 }
 

@@ -1,9 +1,73 @@
+import { Slot } from '../base/slot.js';
+import {
+  pairingsOf,
+  sampleTitle,
+  type Cell,
+  type CellAddress,
+  type Pairing,
+  type SampleAddress,
+} from '../spec/cells.js';
+import type { RunSpec, Sample } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
-import { saveOutcome, type Outcome } from '../tracking/runs.js';
+import { isFinished, saveCell } from '../tracking/cells.js';
+import { readRun, saveOutcome, type Outcome, type RunRecord } from '../tracking/runs.js';
 
-/** The activities that only keep records. They run beside the workflows, so a busy compute worker cannot delay them. */
+/** One look for unfinished samples goes through about this many cells, and names at most this many samples. */
+const PAGE = { cells: 1_000, samples: 100 };
+
+/** All that a workflow needs to work on one sample. */
+export interface SampleInput {
+  run: string;
+  title: string;
+  spec: Omit<RunSpec, 'samples'>;
+  sample: Sample;
+}
+
+export function sampleInput(run: string, whole: RunSpec, sample: Sample): SampleInput {
+  const { samples, ...spec } = whole;
+  return { run, title: sampleTitle(whole, sample), spec, sample };
+}
+
+/** The activities that only read and keep records. They run beside the workflows, so no computing can delay them. */
 export function controlActivities(store: Store) {
+  const records = new Slot<RunRecord>();
+  const specsOf = async (run: string) => (await records.get(run, () => readRun(store, run))).specs;
+
+  async function unfinished(run: string, address: SampleAddress): Promise<Pairing[]> {
+    const spec = (await specsOf(run))[address.data];
+    const left: Pairing[] = [];
+    for (const pairing of pairingsOf(spec)) {
+      if (spec.command === 'augment' || !(await isFinished(store, run, { ...address, ...pairing }))) left.push(pairing);
+    }
+    return left;
+  }
+
   return {
+    /** The next samples with work left, from position `from` among all of the run's, and where to look after them. */
+    async nextSamples(run: string, from: number): Promise<{ samples: SampleAddress[]; next?: number }> {
+      const specs = await specsOf(run);
+      const all = specs.flatMap(({ samples }, data) => samples.map((_, sample) => ({ data, sample })));
+      const samples: SampleAddress[] = [];
+      let next = from;
+      for (let cells = 0; next < all.length && cells < PAGE.cells && samples.length < PAGE.samples; next++) {
+        cells += pairingsOf(specs[all[next].data]).length;
+        if ((await unfinished(run, all[next])).length > 0) samples.push(all[next]);
+      }
+      return { samples, next: next < all.length ? next : undefined };
+    },
+
+    async loadSample(run: string, address: SampleAddress): Promise<SampleInput & { left: Pairing[] }> {
+      const spec = (await specsOf(run))[address.data];
+      return { ...sampleInput(run, spec, spec.samples[address.sample]), left: await unfinished(run, address) };
+    },
+
+    /** Null if the run hands over no model. */
+    async loadFinal(run: string, data: number): Promise<SampleInput | null> {
+      const spec = (await specsOf(run))[data];
+      return spec.final ? { ...sampleInput(run, spec, spec.final), title: spec.data ?? '' } : null;
+    },
+
+    recordCell: (run: string, address: CellAddress, cell: Cell) => saveCell(store, run, address, cell),
     recordOutcome: (run: string, outcome: Outcome) => saveOutcome(store, run, outcome),
   };
 }

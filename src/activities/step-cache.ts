@@ -10,11 +10,14 @@ const CHECKPOINT_INTERVAL_MS = 5_000;
 const CHECKPOINT_SHARE = 0.03;
 
 /** Every string in a step's result is a blob. */
-export type StepResult = Record<string, BlobId | number>;
+export type StepResult = Record<string, BlobId | number | undefined>;
 
 /** Makes each step happen once: a step that finds its result returns it, and of two racing results the first wins. */
 export class StepCache {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly progress: Progress,
+  ) {}
 
   /** The stored result, if its blobs are all sound. */
   async find<Result extends StepResult>(step: StepName, inputs: unknown): Promise<Result | undefined> {
@@ -26,14 +29,13 @@ export class StepCache {
   async once<Result extends StepResult>(
     step: StepName,
     inputs: unknown,
-    progress: Progress,
     compute: (job: Job) => Promise<Result>,
   ): Promise<Result> {
     const key = keyOf(step, inputs);
     let result = await this.find<Result>(step, inputs);
     if (!result) {
       const start = performance.now();
-      result = await compute(this.job(key, progress));
+      result = await compute(this.job(key));
       const record = { step, result, seconds: (performance.now() - start) / 1000 };
       if (!(await this.store.createRef(`steps/${key}`, record))) {
         const first = await this.find<Result>(step, inputs);
@@ -53,10 +55,10 @@ export class StepCache {
     await this.store.deleteRef(name);
   }
 
-  private job(key: string, progress: Progress): Job {
+  private job(key: string): Job {
     let due = 0;
     return {
-      progress,
+      progress: this.progress,
       restore: async () => {
         const id = await this.store.getRef<BlobId>(`checkpoints/${key}`);
         return id === undefined ? undefined : this.store.find(id);
@@ -78,7 +80,7 @@ export class StepCache {
   }
 }
 
-function keyOf(step: StepName, inputs: unknown): string {
+export function keyOf(step: StepName, inputs: unknown): string {
   const { version, accelerated } = STEPS[step];
   return hashOf({ step, version, device: accelerated ? DEVICE : undefined, inputs });
 }

@@ -1,58 +1,81 @@
-import { RULES } from '../augmenters/rules/index.js';
-import type { Example, Tagged } from '../data/example.js';
-import { withStandIns } from '../data/personal-data.js';
-import { seenInTrain } from '../data/splits.js';
-import { score } from '../evaluation/scores.js';
-import { MODELS, type ModelName } from '../spec/models.js';
-import type { BlobId, Training } from '../spec/run-spec.js';
-import type { Learner } from './learners.js';
+import type { Example } from '../data/example.js';
+import { wordingOf } from '../evaluation/measures.js';
+import { packModel } from '../models/packed-model.js';
+import type { AugmenterName } from '../spec/augmenters.js';
+import type { Cell, CellAddress, Measures } from '../spec/cells.js';
+import type { Augmentation, BlobId, Training } from '../spec/run-spec.js';
+import { saveCell } from '../tracking/cells.js';
+import type { Trainer } from './trainer.js';
 import type { Workbench } from './workbench.js';
 
-/** An evaluation is known by the training, not by the model's bytes, so it outlives a model that is deleted. */
-export interface Trial {
+export interface CellWork {
+  run: string;
+  address: CellAddress;
   training: Training;
-  rows: BlobId;
+  augmentation?: Augmentation;
+  dev?: BlobId;
+  test?: BlobId;
+  /** Whether the added rows are to be measured. */
+  measured: boolean;
+  /** The rows that train the classifier which measures label fidelity. */
+  referee?: BlobId;
 }
 
-/** `f1` leaves out the rows that occur in train. */
-export type Evaluation = { predictions: BlobId; f1: number };
-
-export function trainingActivities({ store, steps, progress }: Workbench, learners: Record<ModelName, Learner>) {
-  async function additions({ added, rule, seed }: Training, rows: Example[]): Promise<(epoch: number) => Example[]> {
-    if (rule) {
-      const sources = withStandIns(rows) as Tagged[];
-      return (epoch) => RULES[rule.name](sources, { p: rule.p, copies: rule.copies, seed, epoch }).added;
-    }
-    const fixed = added ? await store.getJson<Example[]>(added) : [];
-    return () => fixed;
+export function trainingActivities({ store, steps, announce }: Workbench, trainer: Trainer) {
+  async function measure(inputs: { train: BlobId; added: BlobId; referee?: BlobId }): Promise<Measures> {
+    const stored = await steps.find<Measures>('measure', inputs);
+    if (stored) return stored;
+    announce('measuring the rows for');
+    const referee: Training | undefined = inputs.referee
+      ? { model: { name: 'svm' }, train: inputs.referee }
+      : undefined;
+    const members = referee && (await trainer.train(referee));
+    return steps.once<Measures>('measure', inputs, async (job) => {
+      const added = (await store.getJson<Example[]>(inputs.added)).filter(({ origin }) => origin !== 'label-names');
+      const texts = (rows: Example[]) => rows.map(({ text }) => text);
+      const wording = wordingOf(texts(added), texts(await store.getJson<Example[]>(inputs.train)));
+      if (!referee || added.length === 0) return wording;
+      const labels = await trainer.predict(referee, members!, added, job.progress);
+      return {
+        ...wording,
+        fidelity: (100 * added.filter(({ label }, i) => label === labels[i]).length) / added.length,
+      };
+    });
   }
 
   return {
-    train: (training: Training) =>
-      steps.once('train', training, progress, async (job) => {
-        const { model, seed = 0 } = training;
-        const rows = await store.getJson<Example[]>(training.train);
-        const saved = await learners[model.name].train(
-          model,
-          { rows, added: await additions(training, rows), seed },
-          job,
-        );
-        return { model: await store.put(saved) };
-      }),
+    evaluate: ({ training, rows }: { training: Training; rows: BlobId }) => trainer.evaluate(training, rows),
 
-    findEvaluation: async (trial: Trial) => (await steps.find<Evaluation>('evaluate', trial)) ?? null,
+    /** Trains, scores and records one cell. It is one activity, so that a cheap cell costs Temporal little. */
+    async runCell({ run, address, training, augmentation, referee, measured, ...held }: CellWork) {
+      const { train, added, rule } = training;
+      const cell: Cell = { augmentation, rule: rule && { p: rule.p, copies: rule.copies } };
+      for (const part of ['dev', 'test'] as const) {
+        if (held[part]) cell[part] = (await trainer.evaluate(training, held[part])).predictions;
+      }
+      if (measured && added) cell.measures = await measure({ train, added, referee });
+      await saveCell(store, run, address, cell);
+    },
 
-    evaluate: ({ model: saved, ...trial }: Trial & { model: BlobId }) =>
-      steps.once<Evaluation>('evaluate', trial, progress, async (job) => {
-        const { model, train } = trial.training;
-        const rows = await store.getJson<Example[]>(trial.rows);
-        const predicted = await learners[model.name].predict(model, await store.get(saved), rows, job);
-        const seen = seenInTrain(await store.getJson<Example[]>(train), rows);
-        const unseen = (_: unknown, i: number) => !seen[i];
-        const { f1 } = score(MODELS[model.name].task, rows.filter(unseen), predicted.filter(unseen));
-        return { predictions: await store.putJson(predicted), f1 };
-      }),
+    /** The model as a blob of its own, which no tidying up deletes. */
+    async handOver({ training, augmenter }: { training: Training; augmenter: AugmenterName }) {
+      const members = await trainer.train(training);
+      return steps.once('handOver', { training, augmenter, members }, async () => {
+        const count = async (id?: BlobId) => (id ? (await store.getJson<Example[]>(id)).length : undefined);
+        const facts = {
+          model: training.model,
+          augmenter,
+          rows: (await count(training.train))!,
+          added: await count(training.added),
+        };
+        const saved = await Promise.all(members.map((id) => store.get(id)));
+        return { model: await store.put(packModel({ ...facts, saved })) };
+      });
+    },
 
-    discardModel: (training: Training) => steps.forget('train', training),
+    /** Their evaluations stay. */
+    async discardModels(trainings: Training[]) {
+      for (const training of trainings) await trainer.discard(training);
+    },
   };
 }

@@ -1,3 +1,5 @@
+import { sum } from '../base/collections.js';
+
 /** What became of one class's candidates: generated = dropped + given + kept - taken. */
 export interface ClassAccount {
   label: string;
@@ -19,4 +21,47 @@ export interface Account {
   /** For generated rows. */
   classes?: ClassAccount[];
   notes: string[];
+}
+
+/** Keeps the accounts of the classes while their candidates are sorted out. */
+export class Ledger {
+  private readonly accounts: Map<string, ClassAccount>;
+
+  /** `candidates` has the label that each was written for. */
+  constructor(wanted: Map<string, number>, candidates: readonly string[]) {
+    this.accounts = new Map(
+      Array.from(wanted, ([label, count]) => [
+        label,
+        { label, wanted: count, generated: 0, dropped: {}, given: 0, taken: 0, kept: 0 },
+      ]),
+    );
+    for (const label of candidates) this.accounts.get(label)!.generated++;
+  }
+
+  get classes(): ClassAccount[] {
+    return [...this.accounts.values()];
+  }
+
+  /** Counts the candidate as dropped if there is a reason, and says whether it stays. */
+  stays(prompted: string, reason: string | undefined): boolean {
+    const { dropped } = this.accounts.get(prompted)!;
+    if (reason) dropped[reason] = (dropped[reason] ?? 0) + 1;
+    return !reason;
+  }
+
+  keep(prompted: string, label: string): void {
+    this.accounts.get(label)!.kept++;
+    if (prompted === label) return;
+    this.accounts.get(label)!.taken++;
+    this.accounts.get(prompted)!.given++;
+  }
+}
+
+export function shortfallNote(classes: readonly ClassAccount[]): string[] {
+  const short = classes.filter(({ wanted, kept }) => kept < wanted);
+  if (short.length === 0) return [];
+  const missing = sum(short.map(({ wanted, kept }) => wanted - kept));
+  return [
+    `${short.length} of ${classes.length} classes got fewer rows than wanted, ${missing} in all: too few candidates passed.`,
+  ];
 }

@@ -27,6 +27,11 @@ export function argmax(values: ArrayLike<number>): number {
   return best;
 }
 
+/** The value that `share` of them lie below. */
+export function quantile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(share * values.length)];
+}
+
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
 }

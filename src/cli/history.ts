@@ -1,10 +1,12 @@
-// The commands about runs that exist: runs, status and cancel.
+// The commands about runs that exist: runs, status, report and cancel.
 import { relative } from 'node:path';
 import { Tenfold, type Status } from '../client/tenfold.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { choiceTitle, type RunReport } from '../tracking/report.js';
+import { describeFailures } from '../tracking/summarise.js';
 import { printJson, printNote, table } from './output.js';
-import { renderVerdict } from './render-verdict.js';
+import { renderReport, renderRun, type ReportFormat } from './render-report.js';
 
 interface Flags {
   json?: boolean;
@@ -15,7 +17,8 @@ const when = (started: string) => new Date(started).toLocaleString('sv-SE').slic
 
 function gist({ report, progress }: Status): string {
   if (report?.command === 'augment') return counted(report.account.added, 'new row');
-  if (report) return `${report.verdict}; best: ${report.best.model} with ${report.best.augmenter}`;
+  if (report?.datasets) return counted(report.datasets.length, 'data set');
+  if (report) return `${report.verdict}; best: ${choiceTitle(report.best)}`;
   if (!progress) return '';
   return progress.title + (progress.fraction === undefined ? '' : `, ${Math.floor(100 * progress.fraction)}%`);
 }
@@ -25,7 +28,10 @@ function show(status: Status, { json }: Flags): number {
   if (json) printJson(status);
   else {
     console.log(`Run ${run} (${command} ${printable(relative('', file))}, started ${when(started)}): ${state}.`);
-    const detail = report?.command === 'run' ? `\n${renderVerdict(report)}` : printable(error ?? gist(status));
+    const detail =
+      report?.command === 'run'
+        ? `\n${renderRun(report)}`
+        : (error ?? gist(status)).split('\n').map(printable).join('\n');
     if (detail) console.log(detail);
     if (state !== 'finished' && state !== 'running') printNote(`To go on: tenfold resume ${run}`);
   }
@@ -50,6 +56,24 @@ export async function runsCommand({ json }: Flags): Promise<number> {
 
 export async function statusCommand(run: string | undefined, flags: Flags): Promise<number> {
   return show(await new Tenfold().status(run), flags);
+}
+
+export async function reportCommand(
+  run: string | undefined,
+  { json, format }: Flags & { format: ReportFormat | 'json' },
+): Promise<number> {
+  const report = await new Tenfold().report(run);
+  const { state, cells, results } = report;
+  if (json || format === 'json') printJson(report);
+  else if (results.length > 0) console.log(renderReport(report as RunReport, format, state === 'finished'));
+  if (cells)
+    printNote(
+      [
+        `\nRun ${report.run} (${state}): ${cells.finished} of ${counted(cells.planned, 'cell')} have finished.`,
+        ...describeFailures(cells),
+      ].join('\n'),
+    );
+  return 0;
 }
 
 export async function cancelCommand(run: string | undefined, flags: Flags): Promise<number> {

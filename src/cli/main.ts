@@ -1,10 +1,11 @@
 #!/usr/bin/env node
 // The command line. Each command's code is loaded only when it runs, so that --help is quick.
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { InputError } from '../base/errors.js';
 import { VERSION } from '../base/version.js';
-import { AUGMENTERS, DEFAULT_AUGMENTER, DEFAULT_RULE_SETTINGS } from '../spec/augmenters.js';
-import { DEFAULT_MODELS, MODELS } from '../spec/models.js';
+import { AUGMENTERS, DEFAULT_AUGMENTER, DEFAULT_EDA_P, DEFAULT_RULE_SETTINGS } from '../spec/augmenters.js';
+import { DEFAULT_EFFORT, EFFORTS } from '../spec/effort.js';
+import { MODELS } from '../spec/models.js';
 import { DEFAULT_GENERATOR } from '../spec/pretrained.js';
 import { printError, printJson } from './output.js';
 import { addReadOptions } from './read-options.js';
@@ -30,21 +31,35 @@ function command(usage: string, description: string, load: () => Promise<(...arg
 
 function catalogue(title: string, table: Record<string, { task?: string; summary: string }>): string {
   const line = ([name, { task, summary }]: [string, (typeof table)[string]]) =>
-    `  ${name.padEnd(15)}${task === 'ner' ? 'entities: ' : ''}${summary}`;
+    `  ${name.padEnd(17)}${task === 'ner' ? 'entities: ' : ''}${summary}`;
   return `\n${title}:\n${Object.entries(table).map(line).join('\n')}`;
 }
 
 function addMethodOptions(target: Command): Command {
   return addReadOptions(
     target
+      .option(
+        '--effort <level>',
+        `${Object.keys(EFFORTS).join(', ')}: time against accuracy (default: ${DEFAULT_EFFORT})`,
+      )
       .option('--shots <n>', 'train on this many rows a class, or sentences, drawn from the file')
       .option('--seed <n>', 'fixes every random choice (default: 1)')
       .option('--per-class <n>', 'new rows wanted: 20, or refund=40,other=0 (default: about ten times yours)')
       .option('--label-names <file>', 'a name in words for each label')
-      .option('--generator <model>', `a GPT-2 on Hugging Face, or a folder (default: ${DEFAULT_GENERATOR})`)
+      .option('--unlabelled <file>', 'real texts without labels, for lambada and unlabelled-data')
+      .option(
+        '--generator <model>',
+        `a GPT-2 or Llama on Hugging Face, a folder, or an OpenAI-compatible address (default: ${DEFAULT_GENERATOR})`,
+      )
+      .option('--generator-model <name>', 'the model to ask for at that address; the key is TENFOLD_GENERATOR_KEY')
       .option('--generator-epochs <n>', 'passes over your rows in fine-tuning (default: 4, capped on large files)')
-      .option('--encoder <model>', 'a BERT-family encoder on Hugging Face, or a folder')
-      .option('--p <p>', `how likely a rule is to change each part (default: ${DEFAULT_RULE_SETTINGS.p})`)
+      .option('--encoder <model>', 'a BERT-family or MPNet encoder on Hugging Face, or a folder')
+      .option('--vectors <file>', 'a GloVe text file for lstm and bilstm-crf')
+      .option('--masked-model <model>', 'the masked language model of cbert')
+      .option(
+        '--p <p>',
+        `how likely a rule is to change each part (default: ${DEFAULT_RULE_SETTINGS.p}, and for eda ${DEFAULT_EDA_P})`,
+      )
       .option(
         '--copies <n>',
         `new sentences from each sentence, by each rule (default: ${DEFAULT_RULE_SETTINGS.copies})`,
@@ -56,6 +71,8 @@ const addHeldOutOptions = (target: Command) =>
   target.option('--dev <file>', 'rows to choose on').option('--test <file>', 'rows to score on');
 const work = () => import('./work.js');
 const history = () => import('./history.js');
+const deploy = () => import('./deploy.js');
+const usualModels = EFFORTS[DEFAULT_EFFORT].models;
 const usualAugmenter = `${DEFAULT_AUGMENTER.classification}, or ${DEFAULT_AUGMENTER.ner} for entities`;
 
 addReadOptions(
@@ -77,21 +94,47 @@ addMethodOptions(
     .option('--augmenter <name>', `how to make rows (default: ${usualAugmenter})`)
     .option(
       '--model <name>',
-      `the classifier that filters for lambada-paper (default: ${DEFAULT_MODELS.classification[0]})`,
+      `the classifier that filters for lambada-paper and unlabelled-* (default: ${usualModels.classification[0]})`,
     ),
 );
 addMethodOptions(
   addHeldOutOptions(
-    command('run <file>', 'augment, train, evaluate, and say whether it helped', async () => (await work()).runCommand),
+    command(
+      'run <file>',
+      'augment, train, evaluate, and say whether it helped; the file may be a grid',
+      async () => (await work()).runCommand,
+    ),
   )
     .option(
       '--model <names>',
-      `with commas (default: ${DEFAULT_MODELS.classification.join()}, or ${DEFAULT_MODELS.ner.join()} for entities)`,
+      `with commas (default: ${usualModels.classification.join()}, or ${usualModels.ner.join()} for entities)`,
     )
     .option('--augmenter <names>', `with commas; none is always run (default: label-names,${usualAugmenter})`)
     .option('--seeds <n>', 'repeat with this many seeds (default: 1)')
     .option('--tune', 'choose --p and --copies on the dev rows')
-    .option('--vectors <file>', 'a GloVe text file for bilstm-crf'),
+    .option('--concurrency <n>', 'work on this many samples at once (default: 1)')
+    .option('--dry-run', 'show the cells and steps, and which are stored'),
+);
+const addDataOption = (target: Command) => target.option('--data <name>', "one of a grid's data sets");
+addDataOption(
+  command(
+    'predict <model> [texts...]',
+    'label texts, a file or stdin; the model is a run, latest, or a folder',
+    async () => (await deploy()).predictCommand,
+  ),
+)
+  .option('-i, --input <file>', 'a file of texts, one a line or in any format that Tenfold reads')
+  .option('--threshold <p>', 'give no label or mention that is less likely than this')
+  .addOption(new Option('--jsonl', 'print a line of JSON for each text').conflicts('json'))
+  .option('--format <name>', "the input's format, if detection fails; lines is plain text")
+  .option('--encoding <name>', "the input's encoding (default: UTF-8, or its byte-order mark)")
+  .option('--text-column <name>', 'the column or field with the text');
+addDataOption(
+  command(
+    'export <run> <folder>',
+    "write a run's best model to a folder that needs nothing else",
+    async () => (await deploy()).exportCommand,
+  ),
 );
 addReadOptions(
   command(
@@ -106,8 +149,21 @@ command(
   "show a run's progress or result (default: the latest)",
   async () => (await history()).statusCommand,
 );
+command(
+  'report [run]',
+  "a run's table of results, also while it is unfinished",
+  async () => (await history()).reportCommand,
+).addOption(
+  new Option('--format <name>', 'how to print it')
+    .choices(['table', 'markdown', 'csv', 'latex', 'json'])
+    .default('table'),
+);
 command('resume [run]', 'go on with an interrupted, failed or cancelled run', async () => (await work()).resumeCommand);
 command('cancel [run]', 'stop a run, and keep its finished steps', async () => (await history()).cancelCommand);
+command('schema', 'print the JSON Schema of a grid file, for editors', async () => {
+  const { gridJsonSchema } = await import('../spec/grid.js');
+  return () => Promise.resolve((printJson(gridJsonSchema()), 0));
+});
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => undefined);

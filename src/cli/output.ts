@@ -8,6 +8,9 @@ export function printJson(value: unknown): void {
   console.log(safe(JSON.stringify(value, null, 2)));
 }
 
+/** The same on one line. */
+export const jsonLine = (value: unknown) => printable(JSON.stringify(value));
+
 export function printNote(message: string): void {
   console.error(safe(message));
 }

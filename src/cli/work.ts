@@ -3,10 +3,11 @@ import { constants } from 'node:os';
 import type { Observer } from '../client/events.js';
 import { Tenfold, type AugmentResult, type RunResult } from '../client/tenfold.js';
 import type { Options } from '../spec/options.js';
-import { commandLine, printJson } from './output.js';
+import { commandLine, printJson, printNote } from './output.js';
 import { ProgressDisplay } from './progress-display.js';
 import { renderAugmentation } from './render-augmentation.js';
-import { renderVerdict } from './render-verdict.js';
+import { renderDryRun } from './render-dry-run.js';
+import { renderRun } from './render-report.js';
 
 type Flags = Options & { json?: boolean };
 
@@ -37,7 +38,7 @@ async function follow(
     });
     display.clear();
     if (json) printJson(result);
-    else console.log(`\n${result.command === 'run' ? renderVerdict(result) : renderAugmentation(result)}`);
+    else console.log(`\n${result.command === 'run' ? renderRun(result) : renderAugmentation(result)}`);
     const advice = !json && next?.(result);
     if (advice) display.note(`\n${advice}`);
     return 0;
@@ -49,17 +50,32 @@ async function follow(
   }
 }
 
-export function runCommand(file: string, { json, ...options }: Flags): Promise<number> {
-  const next = (result: RunResult | AugmentResult) => {
-    const helped =
-      result.command === 'run' ? result.results.filter(({ comparison }) => comparison?.outcome === 'helped') : [];
-    const most = helped.sort((a, b) => b.comparison!.difference - a.comparison!.difference).at(0);
-    if (!most) return undefined;
-    const { format, encoding, textColumn, labelColumn, task, labelNames } = options;
-    const reading = { format, encoding, textColumn, labelColumn, task, labelNames };
-    return `To get the new rows: ${commandLine('augment', file, { ...reading, augmenter: most.augmenter })}`;
-  };
-  return follow((observer) => new Tenfold().run(file, options, observer), json, next);
+/** What to do with a finished run. */
+function adviceOn({ run, results, data, datasets }: RunResult, file: string, options: Options): string {
+  const helped = data === undefined ? results.filter(({ comparison }) => comparison?.outcome === 'helped') : [];
+  const most = helped.sort((a, b) => b.comparison!.difference - a.comparison!.difference).at(0);
+  const { format, encoding, textColumn, labelColumn, task, labelNames } = options;
+  const reading = { format, encoding, textColumn, labelColumn, task, labelNames };
+  const pick = { data: datasets && data };
+  return [
+    `To use the best model: ${commandLine('predict', run, pick)} "a text"`,
+    `To ship it: ${commandLine('export', run, pick)} FOLDER`,
+    ...(most
+      ? [`To get the new rows: ${commandLine('augment', file, { ...reading, augmenter: most.augmenter })}`]
+      : []),
+  ].join('\n');
+}
+
+export async function runCommand(
+  file: string,
+  { json, dryRun, ...options }: Flags & { dryRun?: boolean },
+): Promise<number> {
+  const next = (result: RunResult | AugmentResult) => adviceOn(result as RunResult, file, options);
+  if (!dryRun) return follow((observer) => new Tenfold().run(file, options, observer), json, next);
+  const survey = await new Tenfold().dryRun(file, options, { note: printNote });
+  if (json) printJson(survey);
+  else console.log(`\n${renderDryRun(survey)}`);
+  return 0;
 }
 
 export function augmentCommand(file: string, { json, ...options }: Flags): Promise<number> {

@@ -1,17 +1,33 @@
 import { formatDuration } from '../base/duration.js';
 import { counted } from '../data/problems.js';
+import { countCells } from '../spec/cells.js';
 import type { RunSpec } from '../spec/run-spec.js';
 
 /** A shorter job is mostly start-up, which the forecast leaves out. */
 const LONG_JOB_SECONDS = 20;
 
-export function describePlan({ command, models, augmenters, samples, scoredOn }: RunSpec, seconds: number): string {
-  const cells = `${models.map(({ name }) => name).join(' and ')}, with ${augmenters.join(', ')}`;
+const namesOf = (methods: { name: string }[]) => [...new Set(methods.map(({ name }) => name))].join(', ');
+
+function describeSpec({ command, data, models, augmenters, samples, scoredOn }: RunSpec): string {
   const scoring = scoredOn === 'cross-validation' ? 'by cross-validation' : `on the ${scoredOn}`;
-  const plan =
+  const work =
     command === 'augment'
-      ? `Plan: add rows with ${augmenters[0]}.`
-      : `Plan: train ${cells}, on ${counted(samples.length, 'sample')}, and score ${scoring}.`;
-  if (seconds < LONG_JOB_SECONDS) return plan;
-  return `${plan}\nExpect about ${formatDuration(seconds)} on two cores, less what is stored already.`;
+      ? `add rows with ${namesOf(augmenters)}`
+      : `train ${namesOf(models)} with ${namesOf(augmenters)}, on ${counted(samples.length, 'sample')}, and score ${scoring}`;
+  return `Plan${data ? ` for ${data}` : ''}: ${work}.`;
+}
+
+export function describePlan(specs: RunSpec[], seconds: number): string {
+  const hosts = specs.flatMap(({ augmenters }) =>
+    augmenters.flatMap(({ generator }) => (generator && 'url' in generator ? new URL(generator.url).host : [])),
+  );
+  return [
+    ...specs.map(describeSpec),
+    specs[0].data !== undefined && `That is ${counted(countCells(specs), 'cell')}.`,
+    hosts.length > 0 &&
+      `Some of your training rows, and the label names, go to ${[...new Set(hosts)].join(' and ')} as examples.`,
+    seconds >= LONG_JOB_SECONDS && `Expect about ${formatDuration(seconds)} on two cores, less what is stored already.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

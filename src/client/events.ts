@@ -1,3 +1,4 @@
+import type { DownloadProgress } from '../nn/pretrained/model-cache.js';
 import type { StepProgress } from '../tracking/progress.js';
 
 /** How a caller follows a command. */
@@ -9,4 +10,12 @@ export interface Observer {
   progress?: (progress: StepProgress) => void;
   /** Stops the work, and leaves the run to be resumed. */
   signal?: AbortSignal;
+}
+
+/** Shows the downloads that are large enough to wait for. */
+export function downloadProgress({ progress }: Observer): DownloadProgress {
+  return (what, bytes, total) => {
+    if (total > 2 ** 22)
+      progress?.({ title: `downloading ${what} (${Math.round(total / 2 ** 20)} MB)`, fraction: bytes / total });
+  };
 }

@@ -1,49 +1,58 @@
 import { InputError } from '../base/errors.js';
-import type { Settings } from '../base/settings.js';
+import { groupBy } from '../base/collections.js';
 import { gloveVectors } from '../models/taggers/word-vectors.js';
-import type { ModelCache } from '../nn/pretrained/model-cache.js';
-import type { RunSpec } from '../spec/run-spec.js';
+import { membersOf, type RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import { clearProgress, readProgress, REPORT_INTERVAL_MS, writeProgress } from '../tracking/progress.js';
 import type { Report } from '../tracking/report.js';
-import { clearOutcome, failureMessage, readOutcome, saveRun, type RunRecord } from '../tracking/runs.js';
-import type { Observer } from './events.js';
+import { clearOutcome, failureMessage, readOutcome, saveRun, type Outcome, type RunRecord } from '../tracking/runs.js';
+import { downloadProgress, type Observer } from './events.js';
+import type { Services } from './services.js';
 
-export interface Services {
-  settings: Settings;
-  store: Store;
-  models: ModelCache;
+export async function reportOf(store: Store, outcome?: Outcome): Promise<Report | undefined> {
+  const bytes = outcome?.state === 'finished' && (await store.find(outcome.report));
+  return bytes ? (JSON.parse(new TextDecoder().decode(bytes)) as Report) : undefined;
 }
 
-/** The report of a finished run, if it and the rows that it names are sound. */
-export async function storedReport(store: Store, run: string): Promise<Report | undefined> {
+/** The report of a finished run, if it and the rows or models that it hands over are sound. */
+export async function soundReport(store: Store, run: string): Promise<Report | undefined> {
   const outcome = await readOutcome(store, run);
-  if (outcome?.state !== 'finished' || !(await store.find(outcome.report))) return undefined;
-  const report = await store.getJson<Report>(outcome.report);
-  return report.command === 'run' || (await store.find(report.rows)) ? report : undefined;
+  const report = await reportOf(store, outcome);
+  if (!report || outcome?.state !== 'finished') return undefined;
+  for (const id of report.command === 'augment' ? [report.rows] : (outcome.models ?? [])) {
+    if (id && !(await store.find(id))) return undefined;
+  }
+  return report;
 }
 
 /** Done here, not by a worker, so that a wrong name or a missing network shows before any compute is spent. */
-async function fetchModels({ models: specs, lambada }: RunSpec, models: ModelCache, { progress, signal }: Observer) {
-  const report = (what: string, bytes: number, total: number) => {
-    if (total > 2 ** 22)
-      progress?.({ title: `downloading ${what} (${Math.round(total / 2 ** 20)} MB)`, fraction: bytes / total });
-  };
-  if (lambada) await models.fetch(lambada.generator, 'generator', report, signal);
-  for (const encoder of [lambada?.judge, ...specs.map((spec) => spec.encoder)]) {
-    if (encoder) await models.fetch(encoder, 'encoder', report, signal);
+async function fetchModels(specs: RunSpec[], { models }: Services, observer: Observer) {
+  const augmenters = specs.flatMap((spec) => spec.augmenters);
+  const trained = [...specs.flatMap((spec) => spec.models), ...augmenters.flatMap(({ judge }) => judge ?? [])].flatMap(
+    membersOf,
+  );
+  const distinct = <T>(refs: (T | undefined)[]) =>
+    Array.from(
+      groupBy(
+        refs.flatMap((ref) => ref ?? []),
+        (ref) => JSON.stringify(ref),
+      ).values(),
+      ([first]) => first,
+    );
+  const [progress, { signal }] = [downloadProgress(observer), observer];
+  for (const generator of distinct(augmenters.map((each) => each.generator))) {
+    if ('name' in generator) await models.fetch(generator, 'generator', progress, signal);
   }
-  for (const { vectors } of specs) if (vectors) await gloveVectors(vectors.name);
+  for (const encoder of distinct([...trained.map((each) => each.encoder), ...augmenters.map(({ masked }) => masked)])) {
+    await models.fetch(encoder, 'encoder', progress, signal);
+  }
+  for (const { name } of distinct(trained.map(({ vectors }) => vectors))) await gloveVectors(name);
 }
 
 /** Runs what is left of a run, and returns its report. */
-export async function execute(
-  { settings, store, models }: Services,
-  record: RunRecord,
-  observer: Observer,
-): Promise<Report> {
-  const run = record.id;
-  await fetchModels(record.spec, models, observer);
+export async function execute(services: Services, record: RunRecord, observer: Observer): Promise<Report> {
+  const [{ settings, store }, run] = [services, record.id];
+  await fetchModels(record.specs, services, observer);
   await clearOutcome(store, run);
   await writeProgress(store, run, { title: 'starting' });
   await saveRun(store, record);
@@ -58,7 +67,7 @@ export async function execute(
     const { driveWorkflow } = await import('./temporal.js');
     const attachment = { settings, store, record, note: observer.note ?? (() => undefined), signal: observer.signal };
     await driveWorkflow(attachment);
-    // The workflow that this attached to may be from another release, or another command may have cleared its outcome.
+    // The workflow that this attached to may have ended just before this command cleared its outcome.
     if (!(await readOutcome(store, run))) await driveWorkflow(attachment);
   } finally {
     clearInterval(timer);

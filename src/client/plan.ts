@@ -1,117 +1,80 @@
 import { resolve } from 'node:path';
 import { labelNames } from '../augmenters/label-names.js';
-import { candidateCount, wantedCounts } from '../augmenters/lambada/counts.js';
-import { InputError, unlessMissing } from '../base/errors.js';
-import { hashFiles, hashOf } from '../base/hash.js';
+import { sum } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
+import { hashOf } from '../base/hash.js';
 import { VERSION } from '../base/version.js';
-import { assertUsable, checkDatasets } from '../data/check.js';
-import { readDatasets, type Dataset } from '../data/dataset.js';
-import { USER, type Labelled } from '../data/example.js';
+import type { Dataset } from '../data/dataset.js';
+import type { Example, Labelled } from '../data/example.js';
 import { readLabelNames } from '../data/label-names-file.js';
-import { formatCount, LIMITS } from '../data/limits.js';
-import { counted, place } from '../data/problems.js';
+import { LIMITS } from '../data/limits.js';
+import { printable } from '../data/printable.js';
+import { place } from '../data/problems.js';
+import { drawShots, seenInTrain } from '../data/splits.js';
 import { planOutput } from '../data/write-augmented.js';
 import { labelsIn } from '../models/classifiers/classifier.js';
-import type { ModelCache } from '../nn/pretrained/model-cache.js';
-import { DEFAULT_RULE_SETTINGS, isRecipe, isRule } from '../spec/augmenters.js';
-import { MODELS } from '../spec/models.js';
+import { PROTOTYPE_SCHEDULE } from '../models/classifiers/prototype.js';
+import { countCells } from '../spec/cells.js';
 import type { Command, Options } from '../spec/options.js';
-import { DEFAULT_GENERATOR, SENTENCE_ENCODER } from '../spec/pretrained.js';
-import type { ModelSpec, RunSpec, Sample } from '../spec/run-spec.js';
-import { STEPS } from '../spec/steps.js';
+import type { BlobId, RunSpec, Sample } from '../spec/run-spec.js';
+import { RUN_VERSION, STEPS } from '../spec/steps.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../tracking/runs.js';
-import { choose, type Choices } from './choices.js';
-import { estimateSeconds } from './estimate.js';
+import { assertCellCount, checkGridSize, checkSamples } from './check-sizes.js';
+import { choose } from './choices.js';
+import { estimateSeconds, tokensIn } from './estimate.js';
+import { readGrid, type DataInput } from './grid-file.js';
+import { isEnglish } from './language.js';
+import { resolveMethods } from './methods.js';
+import { readFiles } from './read-files.js';
 import { drawSamples, type DrawnSample, type Parts } from './samples.js';
+import type { Services } from './services.js';
+
+/** The most rows of a class that train the classifier which measures label fidelity. */
+const REFEREE_ROWS = 100;
 
 export interface Plan {
   record: RunRecord;
+  /** The first data set. */
   dataset: Dataset;
   /** Roughly, on two cores. */
   seconds: number;
 }
 
-interface Planner {
-  store: Store;
-  models: ModelCache;
-  note: (message: string) => void;
-}
+type Planner = Services & { note: (message: string) => void };
 
-/** Reads and checks the files. Rows that Tenfold added earlier neither train nor are scored. */
-async function readFiles(
-  file: string,
-  options: Options,
-  note: Planner['note'],
-): Promise<{ dataset: Dataset; files: Parts }> {
-  const { train, dev, test } = await readDatasets(file, options);
-  const own = (dataset: Dataset) => {
-    const rows = dataset.examples.filter(({ origin }) => origin === USER);
-    const added = dataset.examples.length - rows.length;
-    if (added > 0) note(`${place(dataset.path)}: left out ${counted(added, 'row')} that Tenfold added earlier.`);
-    return rows;
+/** Stores the parts of samples. Those that samples share are stored once. */
+function sampleSaver(store: Store) {
+  const saved = new Map<object, BlobId>();
+  const save = async (rows?: object) => {
+    if (rows && !saved.has(rows)) saved.set(rows, await store.putJson(rows));
+    return rows && saved.get(rows);
   };
-  const report = checkDatasets({ train, dev, test });
-  assertUsable(report);
-  for (const sentence of train.detected) note(sentence);
-  for (const { severity, message } of report.problems) note(`${severity}: ${message}`);
-  const files = { train: own(train), dev: dev && own(dev), test: test && own(test) };
-  if (files.train.length === 0)
-    throw new InputError(`${place(file)}: every row was added by Tenfold; give your own rows`);
-  return { dataset: train, files };
+  return async ({ train, dev, test, unlabelled, ...sample }: DrawnSample): Promise<Sample> => ({
+    ...sample,
+    ...{
+      train: (await save(train))!,
+      dev: await save(dev),
+      test: await save(test),
+      unlabelled: await save(unlabelled),
+    },
+  });
 }
 
-/** Fixes every pretrained model and vectors file that the choices need. */
-async function pinModels(command: Command, { models, augmenters }: Choices, options: Options, cache: ModelCache) {
-  const specs: ModelSpec[] = [];
-  for (const name of models) {
-    const { encoder } = MODELS[name];
-    if (command === 'augment' && augmenters[0] !== 'lambada-paper') specs.push({ name });
-    else if (name === 'bilstm-crf' && options.vectors) {
-      const revision = await unlessMissing(hashFiles([options.vectors]));
-      if (!revision) throw new InputError(`--vectors ${options.vectors}: there is no such file`);
-      specs.push({ name, vectors: { name: resolve(options.vectors), revision } });
-    } else specs.push({ name, encoder: encoder ? await cache.pin(options.encoder ?? encoder, 'encoder') : undefined });
-  }
-  if (!augmenters.some(isRecipe)) return { models: specs };
-  const generator = await cache.pin(options.generator ?? DEFAULT_GENERATOR, 'generator');
-  const judge = augmenters.includes('lambada')
-    ? await cache.pin(options.encoder ?? SENTENCE_ENCODER, 'encoder')
-    : undefined;
-  return { models: specs, lambada: { generator, judge } };
+/** Real rows that no sample has in full, and that are not test rows. */
+function refereeRows({ train, test }: Parts, { shots }: Options): Example[] | undefined {
+  if (!test || !shots) return undefined;
+  const seen = seenInTrain(test, train);
+  return drawShots(
+    train.filter((_, i) => !seen[i]),
+    'classification',
+    REFEREE_ROWS,
+    0,
+  ).train;
 }
 
-function checkSizes(samples: DrawnSample[], { augmenters }: Choices, { perClass }: Options): void {
-  for (const { train } of samples) {
-    if (train.length > LIMITS.trainingRows) {
-      const limit = formatCount(LIMITS.trainingRows);
-      throw new InputError(
-        `${counted(train.length, 'training row')} are over the limit of ${limit}; draw fewer with --shots`,
-      );
-    }
-    if (train.every(({ label, spans }) => label === undefined && spans?.length === 0)) {
-      throw new InputError(
-        `No mention is among the ${counted(train.length, 'sentence')} of a training sample; give more rows or --shots`,
-      );
-    }
-    for (const recipe of augmenters.filter(isRecipe)) {
-      const count = candidateCount(wantedCounts(train as Labelled[], recipe, perClass), recipe);
-      if (count === 0) throw new InputError('--per-class asks for no rows');
-      if (count <= LIMITS.candidates) continue;
-      throw new InputError(
-        `--per-class needs ${counted(count, 'candidate')}, over the limit of ${formatCount(LIMITS.candidates)}`,
-      );
-    }
-  }
-}
-
-/** Checks everything that can be checked without computing, stores the inputs, and resolves the spec. */
-export async function planRun(
-  command: Command,
-  file: string,
-  options: Options,
-  { store, models, note }: Planner,
-): Promise<Plan> {
+async function planData(command: Command, { name, file, options }: DataInput, planner: Planner) {
+  const { store, note } = planner;
   const { dataset, files } = await readFiles(file, options, note);
   const { task } = dataset;
   const output = command === 'augment' ? resolve(await planOutput(dataset, options.output)) : undefined;
@@ -121,46 +84,65 @@ export async function planRun(
   if (options.labelNames !== undefined && !labels.some((label) => givenNames.has(label))) {
     throw new InputError(`${place(options.labelNames)}: names none of the labels of ${place(file)}`);
   }
-  const choices = choose(command, options, { task, labels, named: labelNames(labels, givenNames).size > 0 });
-  choices.notes.forEach(note);
-  const choosing = choices.models.length * choices.augmenters.length > 1;
-  const { samples: drawn, ...sources } = drawSamples(command, task, files, options, choosing);
-  checkSizes(drawn, choices, options);
-
-  const pinned = await pinModels(command, choices, options, models);
-  const { perClass, p = DEFAULT_RULE_SETTINGS.p, copies = DEFAULT_RULE_SETTINGS.copies } = options;
-  const samples: Sample[] = [];
-  for (const { train, dev, test, ...sample } of drawn) {
-    const parts = {
-      train: await store.putJson(train),
-      dev: dev && (await store.putJson(dev)),
-      test: test && (await store.putJson(test)),
-    };
-    samples.push({ ...sample, ...parts });
-  }
-  const spec: RunSpec = {
-    command,
+  const english = await isEnglish(files.train.map(({ text }) => text));
+  const ample = !options.shots && tokensIn(files.train) > PROTOTYPE_SCHEDULE.mostSteps * PROTOTYPE_SCHEDULE.batchLength;
+  const choices = choose(command, options, {
     task,
-    samples,
-    ...sources,
-    models: pinned.models,
-    augmenters: choices.augmenters,
+    labels,
+    english,
+    ample,
+    named: labelNames(labels, givenNames).size > 0,
+  });
+  choices.notes.forEach(note);
+  checkGridSize(choices, options);
+  const {
+    samples: drawn,
+    final,
+    ...sources
+  } = drawSamples(command, task, files, options, {
+    choosing: choices.models.length * choices.augmenters.length > 1,
+    unlabelled: choices.augmenters.some(({ name }) => name === 'unlabelled-data'),
+  });
+  checkSamples(final ? [...drawn, final] : drawn, choices, options);
+
+  const methods = await resolveMethods(command, choices, options, english, planner);
+  const [save, samples] = [sampleSaver(store), [] as Sample[]];
+  for (const sample of drawn) samples.push(await save(sample));
+  const referee = task === 'classification' ? refereeRows(files, options) : undefined;
+  const spec: RunSpec = {
+    ...{ command, data: name, task, samples, ...sources, ...methods },
+    final: final && (await save(final)),
     names: await store.putJson([...givenNames]),
-    lambada: pinned.lambada && {
-      ...pinned.lambada,
-      epochs: options.generatorEpochs,
-      perClass: Array.isArray(perClass) ? await store.putJson(perClass) : perClass,
-    },
-    rules: choices.augmenters.some(isRule) ? (options.tune ? 'tuned' : { p, copies }) : undefined,
+    ownUnlabelled: files.unlabelled && true,
+    referee: referee && (await store.putJson(referee)),
   };
+  return { spec, dataset, output, seconds: estimateSeconds(spec, drawn, options.perClass) };
+}
+
+/** Checks everything that can be checked without computing, stores the inputs, and resolves the specs. */
+export async function planRun(command: Command, file: string, options: Options, planner: Planner): Promise<Plan> {
+  const grid = await readGrid(file, options);
+  if (grid && command === 'augment')
+    throw new InputError(`${place(file)}: this is a grid, not data; start it with tenfold run`);
+  const parts = [];
+  for (const input of grid?.inputs ?? [{ file, options }]) {
+    const named = (message: string) => (grid ? message.replace(/^/gm, () => `${printable(input.name!)}: `) : message);
+    try {
+      parts.push(await planData(command, input, { ...planner, note: (message) => planner.note(named(message)) }));
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(named(error.message)) : error;
+    }
+  }
+  const [{ dataset, output }, specs] = [parts[0], parts.map(({ spec }) => spec)];
+  assertCellCount(countCells(specs), LIMITS.gridCells, 'This grid');
   const record: RunRecord = {
-    id: hashOf([spec, STEPS]).slice(0, 12),
+    id: hashOf([specs, STEPS, RUN_VERSION]).slice(0, 12),
     started: new Date().toISOString(),
     version: VERSION,
     file: resolve(file),
-    fileHash: dataset.hash,
-    options: { ...options, output },
-    spec,
+    fileHash: grid?.hash ?? dataset.hash,
+    options: { ...options, output, concurrency: grid?.inputs[0].options.concurrency ?? options.concurrency },
+    specs,
   };
-  return { record, dataset, seconds: estimateSeconds(spec, drawn, perClass) };
+  return { record, dataset, seconds: sum(parts.map(({ seconds }) => seconds)) };
 }

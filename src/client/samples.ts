@@ -1,7 +1,8 @@
 import { range } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
-import type { Example, Task } from '../data/example.js';
+import { textKey, type Example, type Task } from '../data/example.js';
+import { LIMITS } from '../data/limits.js';
 import { drawShots, makeFolds, seenInTrain } from '../data/splits.js';
 import type { Command, Options } from '../spec/options.js';
 import type { Sample, Source } from '../spec/run-spec.js';
@@ -11,63 +12,102 @@ const DEFAULT_SEED = 1;
 /** More left-over rows than this would cost time, and choose no better. */
 const MOST_LEFT_OVER_DEV = { classification: 1_000, ner: 250 };
 
-export type Parts = { train: Example[]; dev?: Example[]; test?: Example[] };
+export type Parts = { train: Example[]; dev?: Example[]; test?: Example[]; unlabelled?: string[] };
 export type DrawnSample = Omit<Sample, keyof Parts> & Parts;
 
 export interface Sampling {
   samples: DrawnSample[];
+  /** The largest sample of the first seed, whole. */
+  final?: DrawnSample;
   scoredOn?: Source;
   chosenOn?: Source;
 }
 
+export interface Needs {
+  /** There is more than one cell to choose from. */
+  choosing: boolean;
+  /** Without a file of them, the left-over rows serve as unlabelled texts. */
+  unlabelled?: boolean;
+}
+
 function requireUnseen({ train, dev, test }: DrawnSample): void {
+  const own = new Set(train.map(({ text }) => textKey(text)));
   for (const [part, rows] of Object.entries({ dev, test })) {
-    if (!rows || seenInTrain(train, rows).includes(false)) continue;
+    if (!rows || rows.some(({ text }) => !own.has(textKey(text)))) continue;
     throw new InputError(
       `No ${part} row is left: each is in ${part === 'dev' ? 'train or test' : 'train'} too. Give other rows with --${part}.`,
     );
   }
 }
 
+function withoutSeen(others: Example[], rows: Example[]): Example[] {
+  const seen = seenInTrain(others, rows);
+  return rows.filter((_, i) => !seen[i]);
+}
+
+/** The sample with distinct texts drawn from `texts`, none of which is among its own rows or the `held` ones. */
+function withUnlabelled(sample: DrawnSample, texts: string[], held: Example[]): DrawnSample {
+  const taken = new Set([...sample.train, ...(sample.dev ?? []), ...held].map(({ text }) => textKey(text)));
+  const fresh = texts.filter((text) => taken.size < taken.add(textKey(text)).size);
+  if (fresh.length === 0)
+    throw new InputError(
+      'No unlabelled text is left: each is a training, dev or test row too. Give others with --unlabelled.',
+    );
+  return { ...sample, unlabelled: new Random(sample.seed, 'unlabelled').shuffled(fresh).slice(0, LIMITS.unlabelled) };
+}
+
 /**
  * Which rows train, which choose and which score. Test rows never choose: without a dev set, and with more than one
  * cell to choose from, the first seed's training rows are cross-validated for that.
  */
-export function drawSamples(command: Command, task: Task, files: Parts, options: Options, choosing: boolean): Sampling {
+export function drawSamples(command: Command, task: Task, files: Parts, options: Options, needs: Needs): Sampling {
   const seeds = range(options.seeds ?? 1).map((i) => (options.seed ?? DEFAULT_SEED) + i);
-  const drawn = (options.shots?.toSorted((a, b) => a - b) ?? [null]).flatMap((shots) =>
-    seeds.map((seed) => ({
-      shots,
-      seed,
-      ...(shots ? drawShots(files.train, task, shots, seed) : { train: files.train, rest: [] }),
-    })),
+  const sizes = (options.shots ?? ['all']).map((shots) => (shots === 'all' ? Infinity : shots)).sort((a, b) => a - b);
+  const drawn = sizes.flatMap((size) =>
+    seeds.map((seed) =>
+      size === Infinity
+        ? { shots: null, seed, train: files.train, rest: [] }
+        : { shots: size, seed, ...drawShots(files.train, task, size, seed) },
+    ),
   );
-  if (command === 'augment') return { samples: drawn.map(({ rest, ...sample }) => sample) };
-
-  const foldsOf = ({ shots, seed, train }: DrawnSample, part: 'dev' | 'test'): DrawnSample[] =>
-    makeFolds(train, task, FOLDS, seed).map((fold, i) => ({
-      shots,
-      seed,
-      fold: i + 1,
-      train: fold.train,
-      [part]: fold.held,
-    }));
   const leftOver = drawn.every(({ train, rest }) => seenInTrain(train, rest).includes(false));
+  const hidesLabels = needs.unlabelled && !files.unlabelled;
+  if (hidesLabels && !(leftOver && (files.test || command === 'augment'))) {
+    throw new InputError(
+      'unlabelled-data needs --unlabelled FILE, or rows that --shots leaves over and that are not the test rows.',
+    );
+  }
   const scoredOn: Source = files.test ? 'test file' : leftOver ? 'left-over rows' : 'cross-validation';
   let chosenOn: Source | undefined = files.dev && 'dev file';
-  if (choosing) chosenOn ??= files.test && leftOver ? 'left-over rows' : 'cross-validation';
+  if (needs.choosing) chosenOn ??= files.test && leftOver ? 'left-over rows' : 'cross-validation';
 
-  const samples = drawn.flatMap(({ rest, ...sample }): DrawnSample[] => {
-    const spare = () => new Random(sample.seed, 'dev').shuffled(rest).slice(0, MOST_LEFT_OVER_DEV[task]);
-    const dev = chosenOn === 'left-over rows' ? spare() : files.dev;
-    const scored =
-      scoredOn === 'cross-validation' ? foldsOf(sample, 'test') : [{ ...sample, test: files.test ?? rest }];
+  const ownDev = files.dev && withoutSeen(files.test ?? [], files.dev);
+  const wholes = drawn.map(({ rest, ...sample }): DrawnSample => {
+    const test = command === 'run' && scoredOn === 'left-over rows' ? rest : files.test;
+    const most = Math.min(MOST_LEFT_OVER_DEV[task], Math.ceil(rest.length / (hidesLabels ? 2 : 1)));
+    const dev = chosenOn === 'left-over rows' ? new Random(sample.seed, 'dev').shuffled(rest).slice(0, most) : ownDev;
     // A text that is also a test row does not choose.
-    return scored.map((each) => ({ ...each, dev: dev && withoutSeen(each.test!, dev) }));
+    const whole = {
+      ...sample,
+      test,
+      dev: dev && test && (dev !== ownDev || test === rest) ? withoutSeen(test, dev) : dev,
+    };
+    const texts = hidesLabels ? rest.map(({ text }) => text) : files.unlabelled;
+    return texts ? withUnlabelled(whole, texts, test ?? []) : whole;
   });
+  if (command === 'augment') return { samples: wholes };
+
+  const foldsOf = ({ shots, seed, train, unlabelled, dev }: DrawnSample, part: 'dev' | 'test'): DrawnSample[] =>
+    makeFolds(train, task, FOLDS, seed).map(({ train, held }, i) => ({
+      ...{ shots, seed, fold: i + 1, train, unlabelled },
+      dev: dev && withoutSeen(held, dev),
+      [part]: held,
+    }));
+  const final = wholes[wholes.length - seeds.length];
+  const samples = scoredOn === 'cross-validation' ? wholes.flatMap((whole) => foldsOf(whole, 'test')) : [...wholes];
   if (chosenOn === 'cross-validation' && scoredOn !== chosenOn) {
     try {
-      samples.push(...foldsOf(drawn[drawn.length - seeds.length], 'dev'));
+      samples.push(...foldsOf(final, 'dev'));
     } catch (error) {
       // With one row a class nothing can be held out. The comparison still stands, with no choice of best.
       if (!(error instanceof InputError)) throw error;
@@ -75,10 +115,5 @@ export function drawSamples(command: Command, task: Task, files: Parts, options:
     }
   }
   samples.forEach(requireUnseen);
-  return { samples, scoredOn, chosenOn };
-}
-
-function withoutSeen(others: Example[], rows: Example[]): Example[] {
-  const seen = seenInTrain(others, rows);
-  return rows.filter((_, i) => !seen[i]);
+  return { samples, final: { ...final, test: undefined }, scoredOn, chosenOn };
 }

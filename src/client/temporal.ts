@@ -5,6 +5,7 @@ import { Client, Connection, WorkflowFailedError, WorkflowNotFoundError } from '
 import { InputError } from '../base/errors.js';
 import { hashOf } from '../base/hash.js';
 import type { Settings } from '../base/settings.js';
+import { RUN_VERSION } from '../spec/steps.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { startWorkers } from '../workers/workers.js';
@@ -39,14 +40,14 @@ async function connectTo(address: string, settings: Settings): Promise<Connectio
 /** Holds a server and this run's own workers while `use` runs. `id` names both its workflow and its task queue. */
 async function attached(
   { settings, store, record, note, signal }: Attachment,
-  controlOnly: boolean,
+  slots: number,
   use: (client: Client, id: string) => Promise<void>,
 ): Promise<void> {
   const server: Server = settings.temporalAddress
     ? { address: settings.temporalAddress, lost: never, release: () => Promise.resolve() }
     : await holdEmbeddedServer(settings, note);
   // The store is a folder, so on a shared server only workers of the same folder can serve the run.
-  const id = `tenfold-${record.id}${settings.temporalAddress ? `-${hashOf([hostname(), settings.home]).slice(0, 8)}` : ''}`;
+  const id = `tenfold-${RUN_VERSION}-${record.id}${settings.temporalAddress ? `-${hashOf([hostname(), settings.home]).slice(0, 8)}` : ''}`;
   const cleanUps = [() => server.release()];
   try {
     const connection = await connectTo(server.address, settings);
@@ -59,7 +60,7 @@ async function attached(
       await setTimeout();
       await connection.close();
     });
-    const workers = await startWorkers({ settings, store, address: server.address, queue: id }, controlOnly);
+    const workers = await startWorkers({ settings, store, address: server.address, queue: id }, slots);
     cleanUps.unshift(() => Promise.race([workers.stop(), setTimeout(STOP_TIMEOUT_MS, undefined, { ref: false })]));
     signal?.throwIfAborted();
     const client = new Client({ connection, namespace: settings.temporalNamespace });
@@ -83,18 +84,21 @@ function ignoreWorkflowFailure(error: unknown): void {
 
 /** Starts the run's workflow, or attaches to it if it is unfinished, and works on it until it ends. */
 export function driveWorkflow(attachment: Attachment): Promise<void> {
-  const { id: run, spec } = attachment.record;
-  return attached(attachment, false, async (client, id) => {
+  const {
+    id: run,
+    options: { concurrency = 1 },
+  } = attachment.record;
+  return attached(attachment, concurrency, async (client, id) => {
     const options = { workflowId: id, taskQueue: id, workflowIdConflictPolicy: 'USE_EXISTING' } as const;
     await client.workflow
-      .execute<typeof runWorkflow>('runWorkflow', { ...options, args: [{ run, spec }] })
+      .execute<typeof runWorkflow>('runWorkflow', { ...options, args: [{ run, concurrency }] })
       .catch(ignoreWorkflowFailure);
   });
 }
 
 /** Cancels the run's workflow, if it has one, and waits until it has ended. */
 export function cancelWorkflow(attachment: Attachment): Promise<void> {
-  return attached(attachment, true, async (client, id) => {
+  return attached(attachment, 0, async (client, id) => {
     const handle = client.workflow.getHandle(id);
     try {
       await handle.cancel();

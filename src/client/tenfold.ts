@@ -6,9 +6,7 @@ import type { Example } from '../data/example.js';
 import { place } from '../data/problems.js';
 import { subsetOf } from '../data/subset.js';
 import { writeAugmented, type Written } from '../data/write-augmented.js';
-import { ModelCache } from '../nn/pretrained/model-cache.js';
 import { parseOptions, type Command, type Options } from '../spec/options.js';
-import { openStore } from '../store/open-store.js';
 import { readProgress, type StepProgress } from '../tracking/progress.js';
 import type { AugmentReport, Report, RunReport } from '../tracking/report.js';
 import {
@@ -18,15 +16,17 @@ import {
   readOutcome,
   saveOutcome,
   saveRun,
-  stateOf,
   type RunRecord,
   type RunState,
 } from '../tracking/runs.js';
+import { takeStock, type CellCounts } from '../tracking/summarise.js';
 import { describePlan } from './describe-plan.js';
+import type { DryRun } from './dry-run.js';
 import type { Observer } from './events.js';
-import { execute, storedReport, type Services } from './execute.js';
+import { execute, reportOf, soundReport } from './execute.js';
 import { prepareHome } from './home.js';
 import { planRun } from './plan.js';
+import { servicesFor, type Services } from './services.js';
 
 export type RunResult = { run: string } & RunReport;
 export type AugmentResult = { run: string } & Omit<AugmentReport, 'rows' | 'account'> &
@@ -44,12 +44,22 @@ export interface Status {
   report?: Report;
 }
 
+/** `results` is empty, and the other findings are absent, until a cell has been scored. */
+export type Results = { run: string; state: RunState; cells?: CellCounts } & Partial<RunReport> &
+  Pick<RunReport, 'results'>;
+
+function checked(command: Command, given: unknown): Options {
+  const parsed = parseOptions(command, given);
+  if ('problems' in parsed) throw new InputError(parsed.problems.join('\n'));
+  return parsed.options;
+}
+
 /** Starts, follows, resumes and cancels runs. The commands of the same names are thin layers over it. */
 export class Tenfold {
   private readonly services: Services;
 
   constructor(settings: Settings = readSettings(process.env)) {
-    this.services = { settings, store: openStore(settings), models: new ModelCache(settings.cache, settings.hub) };
+    this.services = servicesFor(settings);
   }
 
   run(file: string, options: Options = {}, observer: Observer = {}): Promise<RunResult> {
@@ -60,10 +70,19 @@ export class Tenfold {
     return this.start('augment', file, options, observer) as Promise<AugmentResult>;
   }
 
+  /** What `run` would do, and how much of it is stored. It computes and stores nothing. */
+  async dryRun(file: string, options: Options = {}, observer: Observer = {}): Promise<DryRun> {
+    const services = { ...this.services, store: this.services.store.sandbox() };
+    const note = (message: string) => observer.note?.(message);
+    const { record, seconds } = await planRun('run', file, checked('run', options), { ...services, note });
+    note(describePlan(record.specs, seconds));
+    return (await import('./dry-run.js')).dryRun(services, record);
+  }
+
   /** `run` is the start of an id, and defaults to the latest run. */
   async resume(run?: string, observer: Observer = {}): Promise<RunResult | AugmentResult> {
     const record = await findRun(this.services.store, run);
-    const dataset = record.spec.command === 'augment' ? await readDataset(record.file, record.options) : undefined;
+    const dataset = record.specs[0].command === 'augment' ? await readDataset(record.file, record.options) : undefined;
     if (dataset && dataset.hash !== record.fileHash) {
       throw new InputError(
         `${place(record.file)} has changed since run ${record.id} began. Use tenfold augment on it again.`,
@@ -102,37 +121,45 @@ export class Tenfold {
     return statuses;
   }
 
-  private async statusOf({ id: run, file, started, spec }: RunRecord): Promise<Status> {
+  /** The results of a run, or those of its cells that have finished so far. */
+  async report(run?: string): Promise<Results> {
+    const record = await findRun(this.services.store, run);
+    const { state, command, report: whole } = await this.statusOf(record);
+    if (command === 'augment')
+      throw new InputError(`Run ${record.id} only added rows. Results come from: tenfold run FILE`);
+    const { report, cells } = whole
+      ? { report: whole, cells: undefined }
+      : await takeStock(this.services.store, record);
+    return { run: record.id, state, cells, results: [], ...(report as RunReport | undefined) };
+  }
+
+  private async statusOf({ id: run, file, started, specs }: RunRecord): Promise<Status> {
     const { store } = this.services;
-    const [state, outcome, progress] = [
-      await stateOf(store, run),
-      await readOutcome(store, run),
-      await readProgress(store, run),
-    ];
+    const outcome = await readOutcome(store, run);
+    const progress = outcome ? undefined : await readProgress(store, run);
     return {
       run,
-      command: spec.command,
+      command: specs[0].command,
       file,
       started,
-      state,
-      progress: progress && !outcome ? { title: progress.title, fraction: progress.fraction } : undefined,
+      state: outcome?.state ?? (progress?.live ? 'running' : 'interrupted'),
+      progress: progress && { title: progress.title, fraction: progress.fraction },
       error: outcome?.state === 'failed' ? await failureMessage(store, outcome) : undefined,
-      report: await storedReport(store, run),
+      report: await reportOf(store, outcome),
     };
   }
 
   private async start(command: Command, file: string, given: unknown, observer: Observer) {
-    const parsed = parseOptions(command, given);
-    if ('problems' in parsed) throw new InputError(parsed.problems.join('\n'));
+    const options = checked(command, given);
     await prepareHome(this.services.settings);
     const note = (message: string) => observer.note?.(message);
-    const { record, dataset, seconds } = await planRun(command, file, parsed.options, { ...this.services, note });
-    return this.finish(record, dataset, observer, describePlan(record.spec, seconds));
+    const { record, dataset, seconds } = await planRun(command, file, options, { ...this.services, note });
+    return this.finish(record, dataset, observer, describePlan(record.specs, seconds));
   }
 
   private async finish(record: RunRecord, dataset: Dataset | undefined, observer: Observer, plan?: string) {
     const { store } = this.services;
-    let report = await storedReport(store, record.id);
+    let report = await soundReport(store, record.id);
     if (report) await saveRun(store, record);
     else {
       if (plan) observer.note?.(plan);
@@ -141,7 +168,7 @@ export class Tenfold {
     if (report.command === 'run') return { run: record.id, ...report };
 
     const { rows, account, ...rest } = report;
-    const [{ shots, train }] = record.spec.samples;
+    const [{ shots, train }] = record.specs[0].samples;
     const source = shots ? await subsetOf(dataset!, await store.getJson<Example[]>(train)) : dataset!;
     const written = await writeAugmented(source, await store.getJson<Example[]>(rows), record.options.output!);
     const drawn = shots ? ['Of your rows, the file holds only those that --shots drew, without other columns.'] : [];

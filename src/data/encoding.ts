@@ -18,28 +18,32 @@ export function encodingOf(bytes: Uint8Array, label = 'utf-8'): string {
   return getBOMEncoding(bytes) ?? name;
 }
 
+const lineOf = (text: string, mark: string) => text.slice(0, text.indexOf(mark)).split(/\r\n?|\n/).length;
+
+/** The error for bytes that do not decode, after `before` lines that did. */
+export function notTextIn(path: string, bytes: Uint8Array, encoding: string, before = 0): InputError {
+  return errorAt(
+    path,
+    before + lineOf(new TextDecoder(encoding).decode(bytes), '\ufffd'),
+    `this is not ${encoding} text; name the file's encoding, as in --encoding windows-1252 (for Excel and Latin-1), or save it as UTF-8`,
+  );
+}
+
+export function assertText(path: string, text: string, before = 0): void {
+  if (!text.includes('\0')) return;
+  const fault = 'this line holds a NUL character; remove it, or try --encoding utf-16le if the file is text at all';
+  throw errorAt(path, before + lineOf(text, '\0'), fault);
+}
+
 /** The text without its byte-order mark. */
 export function decode(path: string, bytes: Uint8Array, encoding: string): string {
-  const refuse = (text: string, mark: string, fault: string): InputError => {
-    const line = text.slice(0, text.indexOf(mark)).split(/\r\n?|\n/).length;
-    return errorAt(path, line, fault);
-  };
   let text;
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    throw refuse(
-      new TextDecoder(encoding).decode(bytes),
-      '\ufffd',
-      `this is not ${encoding} text; name the file's encoding, as in --encoding windows-1252 (for Excel and Latin-1), or save it as UTF-8`,
-    );
+    throw notTextIn(path, bytes, encoding);
   }
-  if (text.includes('\0'))
-    throw refuse(
-      text,
-      '\0',
-      'this line holds a NUL character; remove it, or try --encoding utf-16le if the file is text at all',
-    );
+  assertText(path, text);
   return text;
 }
 

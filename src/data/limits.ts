@@ -20,6 +20,11 @@ export const LIMITS = {
   trainingRows: 100_000,
   /** That the generator is asked for in one sample. */
   candidates: 200_000,
+  /** Texts without labels that one sample draws on. */
+  unlabelled: 8_000,
+  /** Of a run, and of one of its samples. */
+  gridCells: 100_000,
+  sampleCells: 2_000,
   /** Classes, or entity types. */
   classes: 1000,
   textCharacters: 100_000,

@@ -16,6 +16,10 @@ export function tokensOf({ text, tokens, spans = [] }: Pick<Example, 'text' | 't
   );
 }
 
+export function wordsOf(text: string, tokens: readonly Range[] = tokensOf({ text })): string[] {
+  return tokens.map(({ start, end }) => text.slice(start, end));
+}
+
 /** One BIO tag for each token. */
 export function bioTags(tokens: readonly Range[], spans: readonly Span[]): string[] {
   let next = 0;

@@ -42,7 +42,13 @@ export interface Comparison {
 }
 
 export type Outcome = 'helped' | 'hurt' | 'no clear difference';
-export type Judged = Comparison & { adjustedP: number; outcome: Outcome };
+/** Each kind of p-value also has Holm's correction. */
+export type Judged = Comparison & {
+  adjustedP: number;
+  adjustedPairedT?: number;
+  adjustedMcnemar?: number;
+  outcome: Outcome;
+};
 
 const ALPHA = 0.05;
 
@@ -169,8 +175,18 @@ export function compare(task: Task, baseline: readonly Trial[], treated: readonl
 
 /** Decides a family of comparisons together, so that trying more augmenters does not buy a "helped". */
 export function judge(comparisons: readonly Comparison[]): Judged[] {
-  return holm(comparisons.map(({ p }) => p)).map((adjustedP, i) => {
-    const direction = comparisons[i].difference > 0 ? 'helped' : 'hurt';
-    return { ...comparisons[i], adjustedP, outcome: adjustedP < ALPHA ? direction : 'no clear difference' };
+  const [bootstrap, pairedT, mcnemar] = (['p', 'pairedT', 'mcnemar'] as const).map((test) =>
+    // A test that could not be made still counts among the comparisons.
+    holm(comparisons.map((comparison) => comparison[test] ?? 1)),
+  );
+  return comparisons.map((comparison, i) => {
+    const direction = comparison.difference > 0 ? 'helped' : 'hurt';
+    return {
+      ...comparison,
+      adjustedP: bootstrap[i],
+      ...(comparison.pairedT !== undefined && { adjustedPairedT: pairedT[i] }),
+      ...(comparison.mcnemar !== undefined && { adjustedMcnemar: mcnemar[i] }),
+      outcome: bootstrap[i] < ALPHA ? direction : 'no clear difference',
+    };
   });
 }

@@ -1,5 +1,5 @@
 import tCdf from '@stdlib/stats-base-dists-t-cdf';
-import { range, sum } from '../base/collections.js';
+import { clamp, range, sum } from '../base/collections.js';
 
 /** A p-value too small to tell from zero is reported as this. */
 const SMALLEST_P = 1e-300;
@@ -7,7 +7,7 @@ const SMALLEST_P = 1e-300;
 /** Student's t is the normal distribution by now. */
 const MOST_DEGREES = 1e6;
 
-const bounded = (p: number) => Math.min(1, Math.max(SMALLEST_P, p));
+const bounded = (p: number) => clamp(p, SMALLEST_P, 1);
 
 /** The standard deviation is the sample's, and 0 for one value. */
 export function meanAndSd(values: readonly number[]): { mean: number; sd: number } {

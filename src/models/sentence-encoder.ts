@@ -1,5 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { range, sum } from '../base/collections.js';
 import { hashOf } from '../base/hash.js';
 import type { Progress } from '../base/job.js';
@@ -8,51 +6,48 @@ import { Graph, type Tensor } from '../nn/graph.js';
 import { frozenLayers, type Layers } from '../nn/layers.js';
 import { linear } from '../nn/ops.js';
 import { batchesOf } from '../nn/packing.js';
-import { compile, type Feeds, type Program } from '../nn/program.js';
+import { readPooling } from '../nn/pretrained/pooling.js';
+import { compile, onDemand, type Feeds, type Program } from '../nn/program.js';
 import { addTo, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../nn/values.js';
 
 const BATCH_TOKENS = 256;
 /** Numbers kept for lists of texts that are asked for again, as a run's cells do: 128 MB. */
 const REMEMBERED = 32_000_000;
 
-function readOptional<T>(path: string): Partial<T> {
-  return existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as T) : {};
-}
-
 /** The sum of each window's pooled states, `[windows, width]`. */
 export function pooled(bert: Bert, graph: Graph, layers: Layers): Tensor {
   return linear(graph.input('pooling', 'float32', ['windows', 'tokens']), bert.forward(graph, layers));
-}
-
-function compileEncoder(bert: Bert, adapters?: Tensors): Promise<Program<'pooled'>> {
-  const g = new Graph();
-  return compile(g, { pooled: pooled(bert, g, frozenLayers(g, bert.weights, adapters)) });
 }
 
 /** A frozen BERT-family model that turns texts into unit vectors, with the pooling that its folder names. */
 export class SentenceEncoder {
   /** By whole list, not by text: a vector's last bits depend on the texts that it was packed with. */
   private readonly remembered = new Map<string, Floats>();
+  private readonly program: Program<'pooled'>;
 
   private constructor(
     readonly bert: Bert,
-    private readonly program: Program<'pooled'>,
-    private readonly reading: { windowTokens: number; firstTokenOnly: boolean },
-  ) {}
+    readonly reading: { windowTokens: number; firstTokenOnly: boolean },
+    readonly adapters?: Tensors,
+  ) {
+    this.program = onDemand(() => {
+      const g = new Graph();
+      return compile(g, { pooled: pooled(bert, g, frozenLayers(g, bert.weights, adapters)) });
+    });
+  }
 
-  static async load(folder: string): Promise<SentenceEncoder> {
+  static open(folder: string): SentenceEncoder {
     const bert = new Bert(folder);
-    const { max_seq_length } = readOptional<{ max_seq_length: number }>(join(folder, 'sentence_bert_config.json'));
-    const pooling = readOptional<{ pooling_mode_cls_token: boolean }>(join(folder, '1_Pooling', 'config.json'));
-    return new SentenceEncoder(bert, await compileEncoder(bert), {
-      windowTokens: Math.min(max_seq_length ?? Infinity, bert.maxTokens) - bert.tokenizer.marks.length,
-      firstTokenOnly: pooling.pooling_mode_cls_token ?? false,
+    const { pooling, mostTokens } = readPooling(folder);
+    return new SentenceEncoder(bert, {
+      windowTokens: Math.min(mostTokens, bert.maxTokens) - bert.tokenizer.marks.length,
+      firstTokenOnly: pooling === 'first',
     });
   }
 
   /** This encoder with trained LoRA adapters. It must be released too. */
-  async adapted(adapters: Tensors): Promise<SentenceEncoder> {
-    return new SentenceEncoder(this.bert, await compileEncoder(this.bert, adapters), this.reading);
+  adapted(adapters: Tensors): SentenceEncoder {
+    return new SentenceEncoder(this.bert, this.reading, adapters);
   }
 
   /** A text's marked tokens, in equal windows of at most `most`. */
@@ -87,6 +82,7 @@ export class SentenceEncoder {
     return vectors;
   }
 
+  /** Frees the compiled network. It is compiled again if it is needed. */
   release(): Promise<void> {
     return this.program.release();
   }

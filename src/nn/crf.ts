@@ -84,3 +84,35 @@ export function bestPath(emissions: readonly Float32Array[], transitions: Floats
   }
   return path.reverse();
 }
+
+/**
+ * For one sentence, a function that gives the probability that the words from `start` on have `tags`, and that the
+ * next does not have the tag `unless`. It sums over all other paths by the forward-backward algorithm.
+ */
+export function pathShares(emissions: readonly Float32Array[], transitions: Floats) {
+  const boundary = transitions.shape[0] - 1;
+  const all = range(boundary);
+  const move = (from: number, to: number) => transitions.data[from * (boundary + 1) + to];
+  const logSum = (term: (tag: number) => number) => {
+    const terms = all.map(term);
+    const top = Math.max(...terms);
+    return top + Math.log(terms.reduce((total, each) => total + Math.exp(each - top), 0));
+  };
+  const [before, after]: number[][][] = [[], []];
+  const onward = (word: number, from: number, unless?: number) =>
+    word === emissions.length - 1
+      ? move(from, boundary)
+      : logSum((to) => (to === unless ? -Infinity : move(from, to) + emissions[word + 1][to] + after[word + 1][to]));
+  emissions.forEach((emission, word) => {
+    const arriving = (to: number) =>
+      word === 0 ? move(boundary, to) : logSum((from) => before[word - 1][from] + move(from, to));
+    before[word] = all.map((to) => arriving(to) + emission[to]);
+  });
+  for (const word of range(emissions.length).reverse()) after[word] = all.map((from) => onward(word, from));
+  const total = logSum((tag) => before[0][tag] + after[0][tag]);
+  return (start: number, tags: readonly number[], unless: number): number => {
+    let score = before[start][tags[0]];
+    for (let i = 1; i < tags.length; i++) score += move(tags[i - 1], tags[i]) + emissions[start + i][tags[i]];
+    return Math.exp(score + onward(start + tags.length - 1, tags[tags.length - 1], unless) - total);
+  };
+}

@@ -57,11 +57,15 @@ function encodeNode({ type, inputs, outputs, attributes }: GraphNode): MessageIn
   };
 }
 
-/** Large constants stay out of the protobuf, which would copy them several times. They are added to `files`. */
-function encodeConstant(name: string, value: Value, files: ExternalFile[]): MessageInitShape<typeof TensorProtoSchema> {
+/** Given `files`, large constants go there and stay out of the protobuf, which would copy them several times. */
+function encodeConstant(
+  name: string,
+  value: Value,
+  files?: ExternalFile[],
+): MessageInitShape<typeof TensorProtoSchema> {
   const tensor = { name, dims: value.shape.map(BigInt), dataType: DATA_TYPES[elementTypeOf(value)] };
   const data = bytesOf(value.data);
-  if (data.length <= MOST_INLINE_BYTES) return { ...tensor, rawData: data };
+  if (!files || data.length <= MOST_INLINE_BYTES) return { ...tensor, rawData: data };
   const path = `weights-${files.length}`;
   files.push({ path, data });
   return { ...tensor, dataLocation: DataLocation.EXTERNAL, externalData: [{ key: 'location', value: path }] };
@@ -84,8 +88,15 @@ function prune(nodes: GraphNode[], needed: Set<string>): GraphNode[] {
   return kept.reverse();
 }
 
-/** An ONNX model that computes `outputs`, and holds nothing that they do not need. */
-export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): { model: Uint8Array; files: ExternalFile[] } {
+/**
+ * An ONNX model that computes `outputs`, and holds nothing that they do not need. With the `shapes` of its outputs it
+ * is for other programs: one file, which declares them.
+ */
+export function toOnnx(
+  graph: Graph,
+  outputs: Record<string, Tensor>,
+  shapes?: Record<string, (number | string)[]>,
+): { model: Uint8Array; files: ExternalFile[] } {
   const files: ExternalFile[] = [];
   const named = Object.entries(outputs).map(([name, tensor]) => ({
     type: 'Identity',
@@ -98,16 +109,15 @@ export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): { model: 
   const isNeeded = ([name]: [string, unknown]) => needed.has(name);
   const model = create(ModelProtoSchema, {
     irVersion: 9n,
-    opsetImport: [
-      { domain: '', version: 20n },
-      { domain: 'com.microsoft', version: 1n },
-    ],
+    opsetImport: [{ domain: '', version: 20n }, ...(shapes ? [] : [{ domain: 'com.microsoft', version: 1n }])],
     graph: {
       name: 'tenfold',
       node: nodes.map(encodeNode),
       input: [...graph.inputs].filter(isNeeded).map(([name, { type, shape }]) => describe(name, type, shape)),
-      output: Object.keys(outputs).map((name) => ({ name })),
-      initializer: [...graph.constants].filter(isNeeded).map(([name, value]) => encodeConstant(name, value, files)),
+      output: Object.keys(outputs).map((name) => (shapes ? describe(name, 'float32', shapes[name]) : { name })),
+      initializer: [...graph.constants]
+        .filter(isNeeded)
+        .map(([name, value]) => encodeConstant(name, value, shapes ? undefined : files)),
     },
   });
   return { model: toBinary(ModelProtoSchema, model), files };

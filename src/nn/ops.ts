@@ -11,6 +11,18 @@ export function multiply(a: Tensor, b: Tensor): Tensor {
   return g.differentiable(g.op('Mul', [a, b]), [a, (d) => g.op('Mul', [d, b])], [b, (d) => g.op('Mul', [d, a])]);
 }
 
+export function exp(x: Tensor): Tensor {
+  const y = x.graph.op('Exp', [x]);
+  return x.graph.differentiable(y, [x, (d) => x.graph.op('Mul', [d, y])]);
+}
+
+/** The larger of `x` and a fixed `floor`. */
+export function atLeast(x: Tensor, floor: Tensor): Tensor {
+  const g = x.graph;
+  const toInput = (d: Tensor) => g.op('Where', [g.op('Less', [x, floor]), g.scalar(0), d]);
+  return g.differentiable(g.op('Max', [x, floor]), [x, toInput]);
+}
+
 /** The sum of all entries, as a scalar. */
 export function total(x: Tensor): Tensor {
   const g = x.graph;

@@ -63,6 +63,20 @@ export async function compile<Output extends string>(
   };
 }
 
+/** Compiles at the first run, and again at a run after its release. */
+export function onDemand<Output extends string>(build: () => Promise<Program<Output>>): Program<Output> {
+  let program: Promise<Program<Output>> | undefined;
+  return {
+    run: async (feeds) => (await (program ??= build())).run(feeds),
+    async release() {
+      const held = program;
+      program = undefined;
+      // A failure to compile has reached the caller of `run` already.
+      await (await held?.catch(() => undefined))?.release();
+    },
+  };
+}
+
 /** Releases `resource` when `use` ends, however it ends. */
 export async function releasing<R extends { release(): Promise<void> }, T>(
   resource: R,

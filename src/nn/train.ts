@@ -3,15 +3,15 @@ import { adamw, initialMoments } from './adamw.js';
 import type { Tensor } from './graph.js';
 import { compile, releasing, type Feeds } from './program.js';
 import { loadTensors, saveTensors } from './safetensors.js';
-import { dot, type Tensors } from './values.js';
+import { addTo, dot, type Tensors } from './values.js';
 
 export interface Training {
   loss: Tensor;
   /** The starting value of each of the graph's parameters. They are updated in place. */
   parameters: Tensors;
   steps: number;
-  /** Must depend on the step alone, so that a resumed training gives the same weights. */
-  batch: (step: number) => Feeds;
+  /** Must depend on the step alone, so that a resumed training gives the same weights. Several add their losses. */
+  batch: (step: number) => Feeds | Feeds[];
   /** The peak learning rate of a parameter. It rises to that over the warm-up, then falls in a line to zero. */
   rate: (parameter: string) => number;
   /** The share of the steps that warm up. */
@@ -42,7 +42,12 @@ export async function train(training: Training, job: Job): Promise<number[]> {
   const warmUpSteps = Math.ceil(training.warmUp * steps);
   return releasing(await compile<string>(loss.graph, { loss, ...Object.fromEntries(gradients) }), async (program) => {
     for (let step = losses.length; step < steps; step++) {
-      const results = await program.run({ ...training.batch(step), ...Object.fromEntries(parameters) });
+      const run = (feeds: Feeds) => program.run({ ...feeds, ...Object.fromEntries(parameters) });
+      const [first, ...others] = [training.batch(step)].flat();
+      const results = await run(first);
+      for (const feeds of others) {
+        for (const [name, { data }] of Object.entries(await run(feeds))) addTo(results[name].data, data);
+      }
       const norm = Math.sqrt(
         gradients.reduce((total, [name]) => total + dot(results[name].data, results[name].data), 0),
       );

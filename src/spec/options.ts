@@ -1,27 +1,12 @@
+// One schema for flags, the library's options and the keys of a grid.
 import { z } from 'zod';
 import { AUGMENTERS, type AugmenterName } from './augmenters.js';
+import { EFFORTS, type Effort } from './effort.js';
 import { flagOf } from './flag.js';
 import { MODELS, type ModelName } from './models.js';
-
-/** Flags arrive as strings, and a program passes numbers. */
-const numeric = (value: unknown) => (typeof value === 'string' && value.trim() !== '' ? Number(value) : value);
-
-function whole(least: number, most: number) {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.preprocess(numeric, z.int({ error }).min(least, { error }).max(most, { error }));
-}
-
-function listOf<Item extends z.ZodType>(item: Item) {
-  const split = (value: unknown) =>
-    typeof value === 'string' ? value.split(',').map((part) => part.trim()) : [value].flat();
-  const list = z.array(item).min(1).max(20, { error: 'takes at most 20 values' });
-  return z.preprocess(split, list).transform((items) => [...new Set(items)]);
-}
-
-function nameIn<Name extends string>(table: Record<Name, unknown>) {
-  const names = Object.keys(table) as Name[];
-  return z.enum(names, { error: ({ input }) => `has no ${JSON.stringify(input)}; choose from ${names.join(', ')}` });
-}
+import { fraction, listOf, nameIn, whole, word, yesOrNo } from './option-types.js';
+import { isUrl } from './pretrained.js';
+import { faultsOf } from './schema-faults.js';
 
 const count = whole(0, 10_000);
 
@@ -41,33 +26,73 @@ const perClass = z.preprocess(
   }),
 );
 
-const probability = 'must be a number from 0 to 1';
+/** The address is stored with the run, so it may hold no secret. */
+const generator = word.refine(
+  (value) => !isUrl(value) || !/[@?#\s]/.test(value),
+  'takes an address with no user, password or query; put the key in TENFOLD_GENERATOR_KEY',
+);
 
-const common = {
-  model: listOf(nameIn<ModelName>(MODELS)),
-  augmenter: listOf(nameIn<AugmenterName>(AUGMENTERS)),
-  encoder: z.string(),
-  vectors: z.string(),
-  generator: z.string(),
-  generatorEpochs: whole(1, 100),
-  perClass,
-  labelNames: z.string(),
-  p: z.preprocess(numeric, z.number({ error: probability }).min(0, probability).max(1, probability)),
-  copies: whole(1, 100),
-  seed: whole(0, 2 ** 31),
-  shots: listOf(whole(1, 1_000_000)),
-  format: z.string(),
-  encoding: z.string(),
-  textColumn: z.string(),
-  labelColumn: z.string(),
-  task: z.enum(['classification', 'ner']),
+const MODEL_SETTINGS = {
+  encoder: word.describe('An encoder on Hugging Face, or a folder'),
+  vectors: word.describe('A GloVe text file'),
 };
 
-const SCHEMAS = {
+const AUGMENTER_SETTINGS = {
+  encoder: MODEL_SETTINGS.encoder,
+  generator: generator.describe('A GPT-2 or Llama on Hugging Face, a folder, or an OpenAI-compatible address'),
+  generatorModel: word.describe('The model to ask for at that address'),
+  generatorEpochs: whole(1, 100).describe('Passes over the rows in fine-tuning the generator'),
+  maskedModel: word.describe('The masked language model of cbert'),
+  perClass: count.describe('New rows wanted for each class'),
+  p: fraction.describe('How likely a rule is to change each part'),
+  copies: whole(1, 100).describe('New sentences from each sentence, by each rule'),
+};
+
+/** Names, or in a grid a name with lists of settings. */
+function entriesOf<Name extends string, Key extends string>(
+  table: Record<Name, unknown>,
+  settings: Record<Key, z.ZodType<string | number>>,
+) {
+  const lists = Object.entries<z.ZodType<string | number>>(settings).map(([key, schema]) => [
+    key,
+    listOf(schema, { paths: schema instanceof z.ZodString }).optional(),
+  ]);
+  const shape = Object.fromEntries(lists) as Record<Key, z.ZodOptional<z.ZodType<(string | number)[]>>>;
+  return listOf(z.union([nameIn(table), z.strictObject({ name: nameIn(table), ...shape })]));
+}
+
+const common = {
+  model: entriesOf(MODELS as Record<ModelName, unknown>, MODEL_SETTINGS).describe('The models to train'),
+  augmenter: entriesOf(AUGMENTERS as Record<AugmenterName, unknown>, AUGMENTER_SETTINGS).describe('How to make rows'),
+  effort: nameIn<Effort>(EFFORTS).describe('Trades time for accuracy'),
+  ...MODEL_SETTINGS,
+  ...AUGMENTER_SETTINGS,
+  perClass: perClass.describe('New rows wanted for each class'),
+  labelNames: word.describe('A file with a name in words for each label'),
+  unlabelled: word.describe('A file of texts without labels'),
+  seed: whole(0, 2 ** 31).describe('The first seed'),
+  shots: listOf(
+    z.union([whole(1, 1_000_000), z.literal('all')], { error: 'must be a whole number from 1 to 1000000, or all' }),
+  ).describe('Rows a class, or sentences, to draw from the training file'),
+  format: word.describe("The file's format, if detection fails"),
+  encoding: word.describe("The file's encoding"),
+  textColumn: word.describe('The column or field with the text'),
+  labelColumn: word.describe('The column or field with the label'),
+  task: z.enum(['classification', 'ner']).describe('What to take from a file with labels and entities'),
+};
+
+export const SCHEMAS = {
   run: z
-    .strictObject({ ...common, dev: z.string(), test: z.string(), seeds: whole(1, 50), tune: z.boolean() })
+    .strictObject({
+      ...common,
+      dev: word.describe('Rows to choose on'),
+      test: word.describe('Rows to score on'),
+      seeds: whole(1, 1000).describe('How many seeds'),
+      tune: yesOrNo.describe('Choose p and copies on the dev rows'),
+      concurrency: whole(1, 64).describe('How many samples are worked on at once'),
+    })
     .partial(),
-  augment: z.strictObject({ ...common, output: z.string() }).partial(),
+  augment: z.strictObject({ ...common, output: word }).partial(),
 };
 
 export type Command = keyof typeof SCHEMAS;
@@ -77,6 +102,7 @@ export type Options = z.output<typeof SCHEMAS.run> & z.output<typeof SCHEMAS.aug
 export function parseOptions(command: Command, given: unknown): { options: Options } | { problems: string[] } {
   const result = SCHEMAS[command].safeParse(given);
   if (result.success) return { options: result.data };
-  const flagIn = ([option]: PropertyKey[]) => (option === undefined ? '' : `${flagOf(String(option))} `);
-  return { problems: result.error.issues.map(({ path, message }) => flagIn(path) + message) };
+  return {
+    problems: faultsOf(result.error.issues).map(({ path, message }) => `${flagOf(String(path[0]))} ${message}`),
+  };
 }

@@ -2,7 +2,8 @@
 import type { AugmenterName, RuleName, RuleSettings } from './augmenters.js';
 import type { ModelName, Task } from './models.js';
 import type { Command } from './options.js';
-import type { ModelRef } from './pretrained.js';
+import type { Endpoint, ModelRef } from './pretrained.js';
+import type { Method, Variant } from './settings.js';
 
 /** The SHA-256 of something in the store. */
 export type BlobId = string;
@@ -12,6 +13,27 @@ export interface ModelSpec {
   encoder?: ModelRef;
   /** A GloVe file's absolute path and hash. */
   vectors?: ModelRef;
+  /** Of an ensemble. Each is trained by itself. */
+  members?: ModelSpec[];
+}
+
+export const membersOf = (model: ModelSpec): ModelSpec[] => model.members ?? [model];
+
+export interface AugmenterSpec extends Method<AugmenterName> {
+  generator?: ModelRef | Endpoint;
+  epochs?: number;
+  /** Of `lambada`. */
+  judge?: ModelSpec;
+  masked?: ModelRef;
+  /** A count for every class, or the blob of `[label, count]` pairs. */
+  perClass?: number | BlobId;
+  /** The share of the usual number of new rows. */
+  share?: number;
+  /** Of `eda`. */
+  p?: number;
+  rule?: RuleSettings | 'tuned';
+  /** A model that is not trained with it. */
+  skips?: ModelName;
 }
 
 /** Training rows, with the rows that choose (`dev`) and the rows that score (`test`) what is trained on them. */
@@ -23,30 +45,32 @@ export interface Sample {
   train: BlobId;
   dev?: BlobId;
   test?: BlobId;
+  /** Texts without labels, none of which is in the other three. */
+  unlabelled?: BlobId;
 }
 
 /** Where a set of rows comes from. */
 export type Source = 'test file' | 'dev file' | 'left-over rows' | 'cross-validation';
 
+/** All that is done with one data set. A grid has one for each of its data sets. */
 export interface RunSpec {
   command: Command;
+  /** The data set's name in a grid. */
+  data?: string;
   task: Task;
   samples: Sample[];
+  /** What the model that is handed over trains on. */
+  final?: Sample;
   scoredOn?: Source;
   chosenOn?: Source;
-  models: ModelSpec[];
-  augmenters: AugmenterName[];
+  models: (ModelSpec & { variant?: Variant })[];
+  augmenters: AugmenterSpec[];
   /** The `[label, name]` pairs that the user gave. */
   names: BlobId;
-  lambada?: {
-    generator: ModelRef;
-    /** The encoder of `lambada`'s judge. */
-    judge?: ModelRef;
-    epochs?: number;
-    /** A count for every class, or the blob of `[label, count]` pairs. */
-    perClass?: number | BlobId;
-  };
-  rules?: RuleSettings | 'tuned';
+  /** Whether the unlabelled texts are from `--unlabelled`, and so for `lambada` too. */
+  ownUnlabelled?: true;
+  /** The real rows that train the classifier which measures label fidelity. */
+  referee?: BlobId;
 }
 
 /** All that decides a trained model. */
@@ -63,14 +87,4 @@ export interface Training {
 export interface Augmentation {
   added: BlobId;
   account: BlobId;
-}
-
-/** One model trained with one augmenter on one sample. `dev` and `test` are its predictions. */
-export interface Cell {
-  model?: ModelName;
-  augmenter: AugmenterName;
-  augmentation?: Augmentation;
-  rule?: RuleSettings;
-  dev?: BlobId;
-  test?: BlobId;
 }

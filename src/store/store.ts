@@ -3,9 +3,10 @@ import { sha256 } from '../base/hash.js';
 import type { BlobId } from '../spec/run-spec.js';
 import { FAILURES } from '../spec/steps.js';
 import type { Backend } from './backend.js';
+import { overlayBackend } from './overlay-backend.js';
 
 /** The version of every reference, and of the blobs that it leads to. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 export class MissingBlobError extends Error {
   override name = FAILURES.missingBlob;
@@ -22,6 +23,11 @@ const keyOf = (id: BlobId) => `blobs/${id.slice(0, 2)}/${id}`;
 /** Immutable blobs, named by their hash and checked when read, and small named references in JSON. */
 export class Store {
   constructor(private readonly backend: Backend) {}
+
+  /** A store that has all that this one has, and forgets what is put in it. */
+  sandbox(): Store {
+    return new Store(overlayBackend(this.backend));
+  }
 
   /** Also mends a corrupt copy. */
   async put(bytes: Uint8Array): Promise<BlobId> {

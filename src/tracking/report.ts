@@ -2,20 +2,47 @@ import type { Account } from '../augmenters/account.js';
 import type { Judged, Outcome } from '../evaluation/compare.js';
 import type { LabelScores } from '../evaluation/scores.js';
 import type { AugmenterName, RuleSettings } from '../spec/augmenters.js';
+import type { Measures, Pairing } from '../spec/cells.js';
 import type { ModelName, Task } from '../spec/models.js';
-import type { BlobId, Source } from '../spec/run-spec.js';
+import type { BlobId, RunSpec, Source } from '../spec/run-spec.js';
+import { titleOf, type Variant } from '../spec/settings.js';
 
 export interface Spread {
   mean: number;
   sd: number;
 }
 
-/** One model with one augmenter at one training size, over the seeds. Scores are from 0 to 100. */
-export interface Result {
+/** A model with an augmenter. The variants are the settings that a grid gave them. */
+export interface Choice {
   model: ModelName;
   augmenter: AugmenterName;
+  modelVariant?: Variant;
+  augmenterVariant?: Variant;
+}
+
+export function choiceOf({ models, augmenters }: RunSpec, at: Pairing): Choice {
+  const [model, augmenter] = [models[at.model], augmenters[at.augmenter]];
+  return {
+    model: model.name,
+    augmenter: augmenter.name,
+    modelVariant: model.variant,
+    augmenterVariant: augmenter.variant,
+  };
+}
+
+export function choiceTitle({ model, modelVariant, augmenter, augmenterVariant }: Choice): string {
+  return `${titleOf(model, modelVariant)} with ${titleOf(augmenter, augmenterVariant)}`;
+}
+
+/** One choice at one training size, over the seeds. Scores are from 0 to 100. */
+export interface Result extends Choice, Measures {
+  /** The data set's name in a grid. */
+  data?: string;
   shots: number | null;
+  /** Those that have finished. */
   seeds: number;
+  /** Only while some have not. */
+  plannedSeeds?: number;
   accuracy: Spread;
   /** Macro-F1 for classes, and span micro-F1 for entities. */
   f1: Spread;
@@ -36,13 +63,14 @@ export interface Result {
   settings?: RuleSettings[];
 }
 
-export interface RunReport {
-  command: 'run';
+/** What a run found on one data set. */
+export interface Findings {
+  data?: string;
   task: Task;
   /** Of the best model, with its most promising augmenter. */
   verdict: Outcome;
-  verdictOn?: { model: ModelName; augmenter: AugmenterName };
-  best: { model: ModelName; augmenter: AugmenterName };
+  verdictOn?: Choice;
+  best: Choice;
   results: Result[];
   scoredOn: Source;
   chosenOn?: Source;
@@ -53,6 +81,25 @@ export interface RunReport {
   majority?: number;
   /** Classes or types of train that no scored row has. */
   notEvaluated: string[];
+}
+
+/** Of a grid with several data sets: the findings on the first, the results of all, and the findings on each. */
+export interface RunReport extends Findings {
+  command: 'run';
+  datasets?: Omit<Findings, 'results'>[];
+}
+
+export function joinFindings(all: Findings[]): RunReport {
+  const datasets = all.length > 1 ? all.map(({ results, ...rest }) => rest) : undefined;
+  return { command: 'run', ...all[0], results: all.flatMap(({ results }) => results), datasets };
+}
+
+export function findingsIn(report: RunReport): Findings[] {
+  const withResults = (each: Omit<Findings, 'results'>) => ({
+    ...each,
+    results: report.results.filter(({ data }) => data === each.data),
+  });
+  return report.datasets?.map(withResults) ?? [report];
 }
 
 export interface AugmentReport {

@@ -1,27 +1,29 @@
 import { InputError } from '../base/errors.js';
+import type { Failure } from '../spec/cells.js';
 import type { Options } from '../spec/options.js';
 import type { BlobId, RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
-import { readProgress } from './progress.js';
+import { fromFormat1, type Format1Record } from './format-1.js';
 
 export interface RunRecord {
   id: string;
   /** When it was last started or resumed, as an ISO date. */
   started: string;
   version: string;
-  /** The absolute path of the training file, and the hash of its content. */
+  /** The absolute path of the training file or the grid, and the hash of its content. */
   file: string;
   fileHash: string;
   /** As given, with `output` absolute. */
   options: Options;
-  spec: RunSpec;
+  /** One for each data set. */
+  specs: RunSpec[];
 }
 
 export type Outcome =
-  | { state: 'finished'; report: BlobId }
+  /** `models` has the model that was handed over for each data set. */
+  | { state: 'finished'; report: BlobId; models?: (BlobId | null)[] }
   | { state: 'cancelled' }
-  /** `explanation` is the whole message, which is kept out of Temporal because it may quote a text. */
-  | { state: 'failed'; badInput: boolean; message: string; explanation?: BlobId };
+  | ({ state: 'failed' } & Failure);
 
 /** An interrupted run has no outcome and no worker. */
 export type RunState = Outcome['state'] | 'running' | 'interrupted';
@@ -31,11 +33,18 @@ export const saveOutcome = (store: Store, run: string, outcome: Outcome) => stor
 export const readOutcome = (store: Store, run: string) => store.getRef<Outcome>(`outcomes/${run}`);
 export const clearOutcome = (store: Store, run: string) => store.deleteRef(`outcomes/${run}`);
 
-export async function stateOf(store: Store, run: string): Promise<RunState> {
-  return (await readOutcome(store, run))?.state ?? ((await readProgress(store, run))?.live ? 'running' : 'interrupted');
+async function loadRecord(store: Store, name: string): Promise<RunRecord | undefined> {
+  const record = await store.getRef<RunRecord | Format1Record<RunRecord>>(name);
+  return record && 'spec' in record ? fromFormat1(record) : record;
 }
 
-export async function failureMessage(store: Store, failure: Outcome & { state: 'failed' }): Promise<string> {
+export async function readRun(store: Store, run: string): Promise<RunRecord> {
+  const record = await loadRecord(store, `runs/${run}`);
+  if (!record) throw new InputError(`The record of run ${run} is missing or corrupt. Run the same command again.`);
+  return record;
+}
+
+export async function failureMessage(store: Store, failure: Failure): Promise<string> {
   const explanation = failure.explanation && (await store.find(failure.explanation));
   return explanation ? new TextDecoder().decode(explanation) : failure.message;
 }
@@ -44,7 +53,7 @@ export async function failureMessage(store: Store, failure: Outcome & { state: '
 export async function listRuns(store: Store): Promise<RunRecord[]> {
   const records: RunRecord[] = [];
   for (const name of await store.listRefs('runs')) {
-    const record = await store.getRef<RunRecord>(name);
+    const record = await loadRecord(store, name);
     if (record) records.push(record);
   }
   return records.sort((a, b) => b.started.localeCompare(a.started));

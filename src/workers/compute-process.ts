@@ -8,10 +8,11 @@ export interface Request {
   inputs: unknown;
 }
 
+/** How far the step in hand has come, or which step of its activity has begun. */
+export type News = { fraction: number } | { stage: string };
+
 export type Reply =
-  | { fraction: number }
-  | { done: true; result: unknown; memory: number }
-  | { error: { name: string; message: string; code?: string } };
+  News | { done: true; result: unknown; memory: number } | { error: { name: string; message: string; code?: string } };
 
 /** ONNX Runtime does not give all of its memory back, so a process past this size is replaced before other work. */
 const REPLACE_ABOVE_BYTES = 1800 * 2 ** 20;
@@ -23,9 +24,10 @@ export class ComputeProcess {
 
   constructor(private readonly settings: Settings) {}
 
-  async call(request: Request, progress: (fraction: number) => void, signal: AbortSignal): Promise<unknown> {
+  async call(request: Request, progress: (news: News) => void, signal: AbortSignal): Promise<unknown> {
     const { last } = this;
-    if (last && last.memory > REPLACE_ABOVE_BYTES && last.activity !== request.activity) await this.stop();
+    const reusesGenerator = last?.activity === 'generate' && request.activity === 'generate';
+    if (last && last.memory > REPLACE_ABOVE_BYTES && !reusesGenerator) await this.stop();
     signal.throwIfAborted();
     const child = this.start();
     const stop = () => void this.stop();
@@ -35,7 +37,7 @@ export class ComputeProcess {
       return await new Promise((resolve, reject) => {
         listeners = {
           message: (reply) => {
-            if ('fraction' in reply) return progress(reply.fraction);
+            if ('fraction' in reply || 'stage' in reply) return progress(reply);
             if ('error' in reply) return reject(Object.assign(new Error(), reply.error));
             this.last = { activity: request.activity, memory: reply.memory };
             resolve(reply.result);

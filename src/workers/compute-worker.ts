@@ -1,13 +1,17 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import { errorCode } from '../base/errors.js';
 import { hashOf } from '../base/hash.js';
-import { FAILURES, STEPS, type Place } from '../spec/steps.js';
+import { FAILURES, type Place } from '../spec/steps.js';
 import type { Store } from '../store/store.js';
-import { REPORT_INTERVAL_MS, writeProgress } from '../tracking/progress.js';
-import type { ComputeProcess, Request } from './compute-process.js';
+import { REPORT_INTERVAL_MS, writeProgress, type StepProgress } from '../tracking/progress.js';
+import type { ComputePool } from './compute-pool.js';
+import type { News, Request } from './compute-process.js';
 
-const ACTIVITIES = [...Object.keys(STEPS), 'findEvaluation', 'discardModel'] as Request['activity'][];
-/** A step that fails this often for a reason of its own fails the run. Interruptions do not count. */
+const ACTIVITIES = Object.keys({
+  ...{ nameRows: 0, applyRule: 0, applyRival: 0, fineTune: 0, planGeneration: 0, generate: 0, ask: 0, filter: 0 },
+  ...{ evaluate: 0, runCell: 0, handOver: 0, discardModels: 0, summarise: 0 },
+} satisfies Record<Request['activity'], 0>) as Request['activity'][];
+/** A step that fails this often for a reason of its own fails its cell. Interruptions do not count. */
 const MOST_FAILURES = 3;
 
 /** Temporal's history gets only a reference to the message, which may quote a user's text. */
@@ -24,19 +28,39 @@ async function toFailure(store: Store, error: Error, lastTry: boolean): Promise<
 }
 
 /** Temporal activities that hand their work to the compute process, and heartbeat and report progress meanwhile. */
-export function forwardingActivities(store: Store, compute: ComputeProcess, onFault: (error: unknown) => void) {
+export function forwardingActivities(store: Store, pool: ComputePool, onFault: (error: unknown) => void) {
   const failures = new Map<string, number>();
+  /** Those under way, the oldest first. A run shows the progress of that one. */
+  const shown = new Set<StepProgress>();
+  let [written, due] = [Promise.resolve(), 0];
+  function report(run: string): void {
+    const [oldest] = shown;
+    if (Date.now() < due) return;
+    due = Date.now() + REPORT_INTERVAL_MS / 4;
+    written = written.then(() => writeProgress(store, run, oldest)).catch(onFault);
+  }
 
-  async function forward(request: Request, { run, title, part: [part, parts] = [0, 1] }: Place): Promise<unknown> {
+  async function forward(request: Request, place: Place): Promise<unknown> {
     const context = Context.current();
-    let fraction = part > 0 ? part / parts : undefined;
-    let written = Promise.resolve();
+    const [part, parts] = place.part ?? [0, 1];
+    const titled = (stage = '') => [place.sample, `${stage} ${place.title}`.trim()].filter(Boolean).join(': ');
+    const progress: StepProgress = { title: titled(), fraction: part > 0 ? part / parts : undefined };
+    const hear = (news: News) => {
+      Object.assign(
+        progress,
+        'stage' in news
+          ? { title: titled(news.stage), fraction: undefined }
+          : { fraction: (part + news.fraction) / parts },
+      );
+    };
+    shown.add(progress);
     const timer = setInterval(() => {
       context.heartbeat();
-      written = written.then(() => writeProgress(store, run, { title, fraction })).catch(onFault);
+      report(place.run);
     }, REPORT_INTERVAL_MS / 2);
     try {
-      return await compute.call(request, (done) => (fraction = (part + done) / parts), context.cancellationSignal);
+      const owner = context.info.workflowExecution?.workflowId ?? '';
+      return await pool.use(owner, (compute) => compute.call(request, hear, context.cancellationSignal));
     } catch (error) {
       if (context.cancellationSignal.aborted) {
         if (context.cancellationDetails?.cancelRequested) throw new CancelledFailure('The run was cancelled.');
@@ -47,6 +71,9 @@ export function forwardingActivities(store: Store, compute: ComputeProcess, onFa
       throw await toFailure(store, error as Error, failures.get(key)! >= MOST_FAILURES);
     } finally {
       clearInterval(timer);
+      // In a grid of cheap cells no activity lasts until the timer.
+      report(place.run);
+      shown.delete(progress);
       await written;
     }
   }

@@ -4,7 +4,7 @@ import { controlActivities } from '../activities/control.js';
 import type { Settings } from '../base/settings.js';
 import { computeQueueOf } from '../spec/steps.js';
 import type { Store } from '../store/store.js';
-import { ComputeProcess } from './compute-process.js';
+import { ComputePool } from './compute-pool.js';
 import { forwardingActivities } from './compute-worker.js';
 
 export interface Workers {
@@ -29,13 +29,13 @@ export function installRuntime(): void {
   });
 }
 
-/** Starts the control worker, which runs the workflows, and unless `controlOnly` the compute worker. */
+/** Starts the control worker, which runs the workflows, and unless it has no `slots` the compute worker. */
 export async function startWorkers(
   { settings, store, address, queue }: { settings: Settings; store: Store; address: string; queue: string },
-  controlOnly = false,
+  slots: number,
 ): Promise<Workers> {
   installRuntime();
-  const compute = new ComputeProcess(settings);
+  const compute = new ComputePool(settings, slots);
   const connection = await NativeConnection.connect({ address });
   const shared = { connection, namespace: settings.temporalNamespace };
   let fail!: (error: unknown) => void;
@@ -43,15 +43,14 @@ export async function startWorkers(
   failure.catch(() => undefined);
 
   const workers: Worker[] = [];
-  if (!controlOnly) {
-    compute.start();
+  if (slots > 0) {
+    compute.warmUp();
     workers.push(
       await Worker.create({
         ...shared,
         taskQueue: computeQueueOf(queue),
         activities: forwardingActivities(store, compute, fail),
-        // One device, so one slot.
-        maxConcurrentActivityTaskExecutions: 1,
+        maxConcurrentActivityTaskExecutions: slots,
         // A cancellation arrives only with a heartbeat.
         maxHeartbeatThrottleInterval: '1 second',
       }),
@@ -67,6 +66,8 @@ export async function startWorkers(
       workflowFailureErrorTypes: { '*': ['Error'] },
       // How long a workflow waits for the worker that last ran it, which may be dead.
       stickyQueueScheduleToStartTimeout: '2 seconds',
+      // Only the run and its samples in hand are worth keeping in memory.
+      maxCachedWorkflows: 2 * slots + 10,
     }),
   );
   const running = workers.map((worker) => worker.run().catch(fail));

@@ -1,2 +1,2 @@
 export { runWorkflow } from './run.js';
-export { sampleWorkflow } from './sample.js';
+export { handOverWorkflow, sampleWorkflow } from './sample.js';

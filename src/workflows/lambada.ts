@@ -1,38 +1,59 @@
-// LAMBADA (Anaby-Tavor et al. 2020) as durable steps.
-import type { Recipe } from '../spec/augmenters.js';
-import type { Augmentation, BlobId, ModelSpec } from '../spec/run-spec.js';
+// LAMBADA (Anaby-Tavor et al. 2020) as durable steps, and the paper's two controls that share its filter.
+import { countingOf, type Recipe } from '../spec/augmenters.js';
+import type { Augmentation, AugmenterSpec, BlobId, ModelSpec } from '../spec/run-spec.js';
 import type { SampleSteps } from './sample-steps.js';
 
-/** In the paper the judge is `model` itself. `lambada` has a stronger one, and adds the label names as rows. */
-export async function lambada(steps: SampleSteps, recipe: Recipe, model: ModelSpec): Promise<Augmentation> {
-  const { compute, spec } = steps;
+export function nameRows(steps: SampleSteps): Promise<Augmentation> {
+  return steps.take('nameRows', { train: steps.sample.train, names: steps.spec.names }, 'naming the classes');
+}
+
+/** Fine-tunes the language model, or shows it examples if it is behind an endpoint, and over-generates in shards. */
+async function overGenerate(
+  steps: SampleSteps,
+  { generator, epochs }: AugmenterSpec,
+  plan: { orders: BlobId; shards: number },
+) {
+  if (!generator) return [];
   const { train, seed } = steps.sample;
-  const { generator, epochs, perClass, judge: encoder } = spec.lambada!;
-  const named = { train, names: spec.names };
-
-  // 1. Train the judge.
-  const ours = recipe === 'lambada';
-  const besides = ours ? (await compute.nameRows(named, steps.place('naming the classes'))).added : undefined;
-  const judgeSpec: ModelSpec = ours ? { name: 'prototype', encoder } : model;
-  const judge = {
-    spec: judgeSpec,
-    model: await steps.train(steps.training(judgeSpec, { added: besides }), 'the judge'),
-  };
-
-  // 2. Fine-tune the language model.
-  const { adapters } = await compute.fineTune(
-    { ...named, generator, epochs, seed },
-    steps.place('fine-tuning the generator'),
-  );
-
-  // 3. Over-generate.
-  const plan = await compute.planGeneration({ train, recipe, perClass }, steps.place('planning'));
+  const named = { train, names: steps.spec.names };
   const shards: BlobId[] = [];
   for (let shard = 0; shard < plan.shards; shard++) {
-    const place = steps.place('generating', [shard, plan.shards]);
-    shards.push((await compute.generate({ generator, adapters, orders: plan.orders, shard, seed }, place)).candidates);
+    const [order, part] = [{ orders: plan.orders, shard, seed }, [shard, plan.shards] as [number, number]];
+    if ('url' in generator) {
+      shards.push(
+        (await steps.take('ask', { ...named, ...order, endpoint: generator }, 'generating', part)).candidates,
+      );
+    } else {
+      const { adapters } = await steps.take(
+        'fineTune',
+        { ...named, generator, epochs, seed },
+        'fine-tuning the generator',
+      );
+      shards.push((await steps.take('generate', { ...order, generator, adapters }, 'generating', part)).candidates);
+    }
   }
+  return shards;
+}
 
-  // 4. Filter.
-  return compute.filter({ recipe, train, shards, wanted: plan.wanted, judge, besides, seed }, steps.place('filtering'));
+/** In the paper the judge is `model` itself. `lambada` has a stronger one, and adds the label names as rows. */
+export async function lambada(steps: SampleSteps, augmenter: AugmenterSpec, model: ModelSpec): Promise<Augmentation> {
+  const { train, seed, unlabelled } = steps.sample;
+  const { perClass, share } = augmenter;
+  const recipe = augmenter.name as Recipe | 'unlabelled-data';
+
+  const judge = augmenter.judge
+    ? steps.training(augmenter.judge, { added: (await nameRows(steps)).added })
+    : steps.training(model);
+  const plan = await steps.take('planGeneration', { train, recipe: countingOf(recipe), perClass, share }, 'planning');
+  const shards = await overGenerate(steps, augmenter, plan);
+  const readsUnlabelled = recipe === 'unlabelled-data' || (recipe === 'lambada' && steps.spec.ownUnlabelled);
+  const inputs = {
+    recipe,
+    shards,
+    unlabelled: readsUnlabelled ? unlabelled : undefined,
+    wanted: plan.wanted,
+    judge,
+    seed,
+  };
+  return steps.take('filter', inputs, recipe);
 }

@@ -1,55 +1,61 @@
 import {
-  ApplicationFailure,
   CancellationScope,
+  continueAsNew,
   executeChild,
   isCancellation,
-  proxyActivities,
   TemporalFailure,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { ControlActivities } from '../activities/control.js';
-import type { Cell, RunSpec, Sample } from '../spec/run-spec.js';
-import { FAILURES } from '../spec/steps.js';
 import type { Outcome } from '../tracking/runs.js';
-import { computeActivities, rootFailure } from './compute.js';
-import { sampleWorkflow } from './sample.js';
+import { computeActivities, control, failureOf } from './activities.js';
+import { handOverWorkflow, sampleWorkflow } from './sample.js';
 
-// It writes one small record.
-const { recordOutcome } = proxyActivities<ControlActivities>({ startToCloseTimeout: '10 seconds' });
-
-function labelOf(sample: Sample, all: Sample[]): string {
-  const varies = (key: 'shots' | 'seed') => all.some((other) => other[key] !== sample[key]);
-  const parts = [varies('shots') && `${sample.shots} shots`, varies('seed') && `seed ${sample.seed}`];
-  return [...parts, sample.fold && `fold ${sample.fold}`].filter(Boolean).join(', ');
+export interface RunInput {
+  run: string;
+  /** How many samples are worked on at once. */
+  concurrency: number;
+  /** The position of the first sample to look at. */
+  from?: number;
 }
 
-function outcomeOf(error: TemporalFailure): Outcome {
-  if (isCancellation(error)) return { state: 'cancelled' };
-  const { type, message, details } = rootFailure(error) ?? ApplicationFailure.create({ message: error.message });
-  return {
-    state: 'failed',
-    badInput: type === FAILURES.input,
-    message,
-    explanation: details?.[0] as string | undefined,
-  };
-}
+const child = (...name: (string | number)[]) => [workflowInfo().workflowId, ...name].join('/');
 
-/** A whole `run` or `augment`: a child workflow for each sample, then the report. Its outcome goes to the store. */
-export async function runWorkflow({ run, spec }: { run: string; spec: RunSpec }): Promise<void> {
-  const { samples, ...shared } = spec;
-  try {
-    const cells: Cell[][] = [];
-    for (const [index, sample] of samples.entries()) {
-      const input = { run, label: labelOf(sample, samples), spec: shared, sample };
-      cells.push(
-        await executeChild(sampleWorkflow, { workflowId: `${workflowInfo().workflowId}/${index}`, args: [input] }),
-      );
+/** Works on the next samples, and says where those after them start. */
+async function runPage({ run, concurrency, from = 0 }: RunInput): Promise<number | undefined> {
+  const { samples, next } = await control.nextSamples(run, from);
+  const lane = async () => {
+    for (let address; (address = samples.shift());) {
+      await executeChild(sampleWorkflow, { workflowId: child(address.data, address.sample), args: [run, address] });
     }
-    const { report } = await computeActivities().summarise({ spec, cells }, { run, title: 'comparing' });
-    await recordOutcome(run, { state: 'finished', report });
+  };
+  await Promise.all(Array.from({ length: concurrency }, lane));
+  return next;
+}
+
+async function conclude(run: string): Promise<Outcome> {
+  const summary = await computeActivities().summarise(run, { run, title: 'comparing' });
+  if ('failure' in summary) return { state: 'failed', ...summary.failure };
+  const models = [];
+  for (const [data, best] of summary.best.entries()) {
+    models.push(await executeChild(handOverWorkflow, { workflowId: child(data, 'best'), args: [run, data, best] }));
+  }
+  return { state: 'finished', report: summary.report, models };
+}
+
+/**
+ * A whole `run` or `augment`: a child workflow for each sample, the report, then the best model. The spec, the cells and
+ * the outcome are in the store, so no payload or history grows with the grid.
+ */
+export async function runWorkflow(input: RunInput): Promise<void> {
+  const { run } = input;
+  try {
+    const from = await runPage(input);
+    if (from !== undefined) await continueAsNew<typeof runWorkflow>({ ...input, from });
+    await control.recordOutcome(run, await conclude(run));
   } catch (error) {
-    if (error instanceof TemporalFailure)
-      await CancellationScope.nonCancellable(() => recordOutcome(run, outcomeOf(error)));
+    if (!(error instanceof TemporalFailure)) throw error;
+    const outcome: Outcome = isCancellation(error) ? { state: 'cancelled' } : { state: 'failed', ...failureOf(error) };
+    await CancellationScope.nonCancellable(() => control.recordOutcome(run, outcome));
     throw error;
   }
 }

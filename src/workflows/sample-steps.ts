@@ -1,55 +1,71 @@
-import type { Evaluation } from '../activities/training.js';
+import type { ComputeActivities } from '../activities/compute.js';
+import type { SampleInput } from '../activities/control.js';
 import { MODELS } from '../spec/models.js';
-import type { BlobId, ModelSpec, RunSpec, Sample, Training } from '../spec/run-spec.js';
+import type { ModelSpec, Training } from '../spec/run-spec.js';
 import type { Place } from '../spec/steps.js';
-import { computeActivities } from './compute.js';
 
-export interface SampleInput {
-  run: string;
-  /** Tells this sample from the run's others, as in `seed 2, fold 1`. */
-  label: string;
-  spec: Omit<RunSpec, 'samples'>;
-  sample: Sample;
-}
+export type Compute = {
+  [Name in keyof ComputeActivities]: (
+    inputs: Parameters<ComputeActivities[Name]>[0],
+    place: Place,
+  ) => ReturnType<ComputeActivities[Name]>;
+};
 
-/** Training and evaluation on one sample, which every augmenter shares. */
+type Result<Name extends keyof Compute> = ReturnType<Compute[Name]>;
+
+/** The steps on one sample. It knows nothing of Temporal, so that a dry run can walk the same path. */
 export class SampleSteps {
-  readonly compute = computeActivities();
   readonly spec;
   readonly sample;
-  private readonly trained: Training[] = [];
+  private readonly taken = new Map<string, unknown>();
+  private readonly spare = new Map<string, Training>();
 
-  constructor(private readonly input: SampleInput) {
+  constructor(
+    private readonly compute: Compute,
+    readonly input: SampleInput,
+  ) {
     this.spec = input.spec;
     this.sample = input.sample;
   }
 
-  place(title: string, part?: Place['part']): Place {
-    const { run, label } = this.input;
-    return { run, title: label ? `${label}: ${title}` : title, part };
+  /** Cells that need the same step share one call of it, and so also its failure. */
+  take<Name extends keyof Compute>(
+    name: Name,
+    inputs: Parameters<Compute[Name]>[0],
+    title: string,
+    part?: Place['part'],
+  ): Result<Name> {
+    const key = JSON.stringify([name, inputs]);
+    const place: Place = { run: this.input.run, sample: this.input.title, title, part };
+    if (!this.taken.has(key)) this.taken.set(key, this.compute[name](inputs as never, place));
+    return this.taken.get(key) as Result<Name>;
   }
 
-  training(model: ModelSpec, extra: Pick<Training, 'added' | 'rule'> = {}): Training {
-    const { train, seed } = this.sample;
-    return { model, train, ...(MODELS[model.name].seeded && { seed }), ...extra };
+  /** Makes each step look for its result again. */
+  forgetTaken(): void {
+    this.taken.clear();
   }
 
-  async train(training: Training, title: string): Promise<BlobId> {
-    this.trained.push(training);
-    return (await this.compute.train(training, this.place(`training ${title}`))).model;
+  training({ name, encoder, vectors, members }: ModelSpec, extra: Pick<Training, 'added' | 'rule'> = {}): Training {
+    const { train, seed, fold } = this.sample;
+    const training = {
+      model: { name, encoder, vectors, members },
+      train,
+      ...(MODELS[name].seeded && { seed }),
+      ...extra,
+    };
+    if (fold !== undefined) this.discardLater(training);
+    return training;
   }
 
-  /** Trains only if the evaluation is not stored already. */
-  async evaluate(training: Training, rows: BlobId, title: string): Promise<Evaluation> {
-    const place = this.place(`evaluating ${title}`);
-    const stored = await this.compute.findEvaluation({ training, rows }, place);
-    return stored ?? this.compute.evaluate({ training, rows, model: await this.train(training, title) }, place);
+  discardLater(training: Training): void {
+    this.spare.set(JSON.stringify(training), training);
   }
 
-  /** Deletes the models trained so far. Their evaluations stay. */
-  async discardModels(which: (training: Training) => boolean = () => true): Promise<void> {
-    for (const training of new Set(this.trained.filter(which))) {
-      await this.compute.discardModel(training, this.place('tidying up'));
-    }
+  /** Deletes the models that nothing needs any more. */
+  async tidyUp(): Promise<void> {
+    const trainings = [...this.spare.values()];
+    this.spare.clear();
+    if (trainings.length > 0) await this.take('discardModels', trainings, 'tidying up');
   }
 }

@@ -1,16 +1,15 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { labelNameRows, labelNames } from '../../src/augmenters/label-names.js';
+import { shortfallNote } from '../../src/augmenters/account.js';
 import { candidateCount, shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
-import { filterCandidates, shortfallNote } from '../../src/augmenters/lambada/filter.js';
+import { filterCandidates, type Filter, type Filtering } from '../../src/augmenters/lambada/filter.js';
 import type { Candidate } from '../../src/augmenters/lambada/generate.js';
 import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/lambada/passages.js';
 import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
 import { screen } from '../../src/augmenters/lambada/screen.js';
 import { range, sum } from '../../src/base/collections.js';
-import type { Classifier } from '../../src/models/classifiers/classifier.js';
 import { floats } from '../../src/nn/values.js';
-import type { Recipe } from '../../src/spec/augmenters.js';
 import { labelled } from '../support/rows.js';
 
 const sized = (sizes: Record<string, number>) =>
@@ -125,7 +124,7 @@ test('broken, copied and repeated candidates are screened out', () => {
 
 describe('the filter', () => {
   /** Each text ends in the judge's percentages for a and b; c has the rest. */
-  const judge: Classifier = {
+  const judge: Filtering['judge'] = {
     labels: ['a', 'b', 'c'],
     probabilities(texts) {
       const shares = texts.map((text) =>
@@ -147,10 +146,11 @@ describe('the filter', () => {
     ...texts.map((text) => ({ label: 'a', text, finished: true })),
     { label: 'a', text: 'cut 100 0', finished: false },
   ];
-  const filter = (recipe: Recipe, count: number) =>
+  const filter = (recipe: Filter, count: number, unlabelled?: string[]) =>
     filterCandidates({
       recipe,
-      candidates,
+      unlabelled,
+      candidates: recipe === 'unlabelled-data' ? [] : candidates,
       rows: [],
       judge,
       wanted: new Map(judge.labels.map((label) => [label, count])),
@@ -166,14 +166,28 @@ describe('the filter', () => {
     expect(classes[0].dropped).toEqual({ garbled: 1, 'cut off': 1, 'judge disagreed': 1, 'not needed': 2 });
   });
 
+  test("of the paper's controls takes the judge's label, and its most confident rows", async () => {
+    const labelsOf = async (...args: Parameters<typeof filter>) =>
+      (await filter(...args)).kept.map(({ text, label }) => `${label} ${text}`);
+    expect(await labelsOf('unlabelled-gpt', 1)).toEqual(['a surer 95 5', 'b drifted 10 80']);
+    expect(await labelsOf('unlabelled-data', 1, ['x 50 10', 'y 70 10', 'z 5 5'])).toEqual(['a y 70 10', 'c z 5 5']);
+  });
+
+  test('of lambada prefers a real text to a generated one', async () => {
+    expect((await filter('lambada', 1, ['real 70 10'])).kept[0]).toMatchObject({
+      text: 'real 70 10',
+      origin: 'unlabelled-data',
+    });
+  });
+
   test('of lambada relabels a row that drifted, and accounts for every candidate', async () => {
     const { kept, classes } = await filter('lambada', 3);
     expect(kept.map(({ label }) => label)).toEqual(['a', 'a', 'a', 'b']);
     expect(kept[3]).toMatchObject({
       text: 'drifted 10 80',
       soft: [
-        ['a', 0.1],
         ['b', 0.8],
+        ['a', 0.1],
         ['c', 0.1],
       ],
     });

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { beforeAll, describe, expect, test } from '@jest/globals';
@@ -58,10 +58,7 @@ describe('augment', () => {
       processes().filter((each) => each.group === group),
       undisturbed.refs('checkpoints'),
     ]).toEqual([[], [], []]);
-    const server = join(undisturbed.path, '.tenfold', 'server');
-    const history = readdirSync(server)
-      .map((name) => readFileSync(join(server, name), 'latin1'))
-      .join();
+    const history = undisturbed.dump('.tenfold/server');
     expect(history).toContain('fineTune');
     expect(history).not.toMatch(/parcel|refund|wombat/);
     expect(undisturbed.read('.tenfold/.gitignore')).toBe('*\n');
@@ -72,7 +69,6 @@ describe('augment', () => {
     await folder.crash(
       AUGMENT,
       () =>
-        folder.finished('train') === 1 &&
         folder.refs<{ title: string }>('progress')[0]?.title.startsWith('fine') &&
         folder.refs('checkpoints').length > 0,
     );
@@ -106,7 +102,16 @@ describe('run', () => {
     const test_ = 'text,label\nis my parcel on its way,track_parcel\nrefund please,refund\nwrong password,log_in\n';
     writeFileSync(join(undisturbed.path, 'test.csv'), `${test_}track my order,track_parcel\n`);
     writeFileSync(join(undisturbed.path, 'dev.csv'), 'text,label\nmoney back now,refund\nlocked out,log_in\n');
-    const flags = ['--generator-epochs', '30', '--per-class', '6', '--augmenter', 'label-names,lambada,lambada-paper'];
+    const flags = [
+      '--model',
+      'svm,embedding',
+      '--generator-epochs',
+      '30',
+      '--per-class',
+      '6',
+      '--augmenter',
+      'label-names,lambada,lambada-paper',
+    ];
     const report = await undisturbed.json<RunResult>(
       'run',
       'rows.augmented.csv',
@@ -144,7 +149,7 @@ describe('run', () => {
     expect((await undisturbed.run('status')).stdout).toContain('lambada made no clear difference to svm');
   });
 
-  test('cross-validates when it has no test rows, scores only real rows, and keeps no fold model', async () => {
+  test('cross-validates when it has no test rows, scores only real rows, and keeps only a model of all rows', async () => {
     const before = undisturbed.finished('train');
     const report = await undisturbed.json<RunResult>(
       'run',
@@ -156,5 +161,7 @@ describe('run', () => {
     );
     expect(report).toMatchObject({ scoredOn: 'cross-validation', rows: 12 });
     expect(undisturbed.finished('train')).toBe(before);
+    await undisturbed.json('export', report.run, 'all-rows');
+    expect(JSON.parse(undisturbed.read('all-rows/tenfold.json'))).toMatchObject({ model: { name: 'svm' }, rows: 12 });
   });
 });

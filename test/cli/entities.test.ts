@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { tuningGrid } from '../../src/spec/augmenters.js';
-import type { AugmentResult, RunResult } from '../../src/index.js';
+import type { AugmentResult, RunResult, SpanPrediction } from '../../src/index.js';
 import { Folder } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -26,7 +26,7 @@ test('augment adds tagged sentences to a CoNLL file', async () => {
   expect(await folder.json('check', 'more.conll')).toMatchObject({ task: 'ner', examples: 60 + written });
 });
 
-test('kill -9 during tagger training resumes from a checkpoint to the same scores', async () => {
+test('kill -9 during tagger training resumes from a checkpoint to the same scores, and the tagger predicts', async () => {
   const encoder = ['--encoder', 'sentence-transformers/all-MiniLM-L6-v2'];
   const args = ['run', TRAIN, '--test', TEST, '--augmenter', 'none', ...encoder];
   const [calm, crashed] = [new Folder(scratch()), new Folder(scratch())];
@@ -36,6 +36,17 @@ test('kill -9 during tagger training resumes from a checkpoint to the same score
   await crashed.crash(args, () => crashed.refs('checkpoints').length > 0);
   expect(crashed.finished('train')).toBe(0);
   expect(await crashed.json('resume')).toEqual(expected);
+
+  await calm.json('export', 'latest', 'tagger');
+  const text = '🙂 Add 2 cups of flour and bake for 20 minutes.';
+  const [{ spans }] = await calm.json<SpanPrediction[]>('predict', 'tagger', text);
+  expect(spans.map(({ start, end }) => [...text].slice(start, end).join(''))).toEqual(spans.map((span) => span.text));
+  expect(spans).toContainEqual(expect.objectContaining({ text: 'flour', type: 'ingredient' }));
+  const threshold = Math.min(...spans.map(({ probability }) => probability)) + 1e-9;
+  expect(
+    (await calm.json<SpanPrediction[]>('predict', 'tagger', text, '--threshold', String(threshold)))[0].spans,
+  ).toHaveLength(spans.length - 1);
+  expect((await calm.run('predict', expected.run, text)).stdout).toContain(' of [flour](ingredient) and ');
 });
 
 test('--tune tries the grid on dev, scores one setting on test, and keeps only that model', async () => {

@@ -1,12 +1,13 @@
 import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { ProgressDisplay } from '../../src/cli/progress-display.js';
+import { renderReport } from '../../src/cli/render-report.js';
 import { renderVerdict } from '../../src/cli/render-verdict.js';
 import type { Labelled } from '../../src/data/example.js';
-import type { Cell, RunSpec } from '../../src/spec/run-spec.js';
+import type { RunSpec } from '../../src/spec/run-spec.js';
 import { openStore } from '../../src/store/open-store.js';
-import { buildReport } from '../../src/tracking/build-report.js';
-import type { RunReport } from '../../src/tracking/report.js';
+import { findingsOf } from '../../src/tracking/findings.js';
+import { joinFindings } from '../../src/tracking/report.js';
 import { labelled } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -28,11 +29,9 @@ test('dev chooses the best, test rows seen in train leave the headline, and an u
   /** Right on the first rows, and on the one from train. */
   const answers = (rows: Labelled[], right: number) =>
     store.putJson(rows.map(({ label }, i) => (i < right || i === 100 ? label : 'wrong')));
-  const cell = async (augmenter: Cell['augmenter'], onDev: number, onTest: number): Promise<Cell> => ({
-    model: 'svm',
-    augmenter,
-    dev: await answers(dev, onDev),
-    test: await answers(test_, onTest),
+  const cell = async (augmenter: number, onDev: number, onTest: number) => ({
+    ...{ model: 0, augmenter, sample },
+    cell: { dev: await answers(dev, onDev), test: await answers(test_, onTest) },
   });
   const sample = {
     shots: null,
@@ -43,10 +42,14 @@ test('dev chooses the best, test rows seen in train leave the headline, and an u
   };
   const spec: RunSpec = {
     ...{ command: 'run', task: 'classification', scoredOn: 'test file', chosenOn: 'dev file', names: '' },
-    ...{ samples: [sample], models: [{ name: 'svm' }], augmenters: ['none', 'lambada', 'lambada-paper'] },
+    ...{
+      samples: [sample],
+      models: [{ name: 'svm' }],
+      augmenters: [{ name: 'none' }, { name: 'lambada' }, { name: 'lambada-paper' }],
+    },
   };
-  const cells = [await cell('none', 50, 50), await cell('lambada', 70, 30), await cell('lambada-paper', 60, 90)];
-  const report = (await buildReport(store, spec, [cells])) as RunReport;
+  const cells = [await cell(0, 50, 50), await cell(1, 70, 30), await cell(2, 60, 90)];
+  const report = (await findingsOf(store, spec, cells))!.findings;
 
   expect(report).toMatchObject({
     best: { augmenter: 'lambada' },
@@ -65,6 +68,39 @@ test('dev chooses the best, test rows seen in train leave the headline, and an u
   expect(text).toContain('lambada hurt svm, by 20.0 points of accuracy. Leave it out.');
   expect(text).toContain('Verdict, for this run');
   expect(text).toContain('Not evaluated, for want of rows: "lone\\u001b[31m"');
+
+  const named = joinFindings([(await findingsOf(store, { ...spec, data: '=a|b_<i>&\\x{%' }, cells))!.findings]);
+  expect(renderReport(named, 'csv').split('\n')[2]).toMatch(
+    /^'=a\|b_<i>&\\x\{%,all,svm,lambada,1,1,,30,0,.*,-20,.*,hurt,/,
+  );
+  expect(renderReport(named, 'markdown')).toContain('## =a\\|b\\_\\<i\\>\\&\\\\x{%');
+  expect(renderReport(named, 'latex')).toContain(
+    '=a\\textbar{}b\\_\\textless{}i\\textgreater{}\\&\\textbackslash{}x\\{\\%.',
+  );
+  expect(renderReport(named, 'latex')).toMatch(/svm & lambada & 1 & 30.0 & .* & \$-\$20.0 & \\dag\{\} & /);
+});
+
+test('a seed counts only once all of its folds have finished', async () => {
+  const store = openStore({ home: scratch() });
+  const rows = (text: string) => store.putJson(labelled([['a', [text]]]));
+  const [train, test_, predictions] = [await rows('one'), await rows('two'), await store.putJson(['a'])];
+  const samples = [1, 2].flatMap((seed) => [1, 2].map((fold) => ({ shots: null, seed, fold, train, test: test_ })));
+  const spec: RunSpec = {
+    command: 'run',
+    task: 'classification',
+    names: '',
+    samples,
+    models: [{ name: 'svm' }],
+    augmenters: [{ name: 'none' }],
+  };
+  const after = (count: number) =>
+    findingsOf(
+      store,
+      spec,
+      samples.slice(0, count).map((sample) => ({ model: 0, augmenter: 0, sample, cell: { test: predictions } })),
+    );
+  expect(await after(1)).toBeUndefined();
+  expect((await after(3))!.findings.results).toMatchObject([{ seeds: 1, plannedSeeds: 2 }]);
 });
 
 test.each([false, true])('progress shows the time left from where a step resumed (terminal: %s)', (isTTY) => {

@@ -3,15 +3,22 @@ import { range, sum } from '../../src/base/collections.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { Random } from '../../src/base/random.js';
 import type { Labelled } from '../../src/data/example.js';
+import { trainBert } from '../../src/models/classifiers/bert.js';
 import { classify, softmaxRows, type Trained } from '../../src/models/classifiers/classifier.js';
-import { fitLogistic, loadEmbedding, trainEmbedding } from '../../src/models/classifiers/embedding.js';
+import { fitLogistic, trainEmbedding } from '../../src/models/classifiers/embedding.js';
+import { loadEncoderClassifier } from '../../src/models/classifiers/encoder-classifier.js';
+import { ensemble } from '../../src/models/classifiers/ensemble.js';
 import { headScores } from '../../src/models/classifiers/linear-head.js';
-import { loadPrototype, trainPrototype } from '../../src/models/classifiers/prototype.js';
+import { loadLstm, trainLstm } from '../../src/models/classifiers/lstm.js';
+import { trainPrototype } from '../../src/models/classifiers/prototype.js';
+import { scheduleOf } from '../../src/models/classifiers/schedule.js';
 import { loadSvm, trainSvm } from '../../src/models/classifiers/svm.js';
 import { TfIdf } from '../../src/models/classifiers/tf-idf.js';
 import { SentenceEncoder } from '../../src/models/sentence-encoder.js';
+import { bilstmNetwork } from '../../src/models/taggers/bilstm-network.js';
+import { tableVectors } from '../../src/models/taggers/word-vectors.js';
 import { loadTensors } from '../../src/nn/safetensors.js';
-import { rowOf, zeros } from '../../src/nn/values.js';
+import { rowOf, zeros, type Floats } from '../../src/nn/values.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { pretrained } from '../support/models.js';
 import { expectClose, noise } from '../support/numbers.js';
@@ -24,14 +31,20 @@ const ROWS = labelled([
 ]);
 
 let encoder: SentenceEncoder;
-beforeAll(async () => void (encoder = await SentenceEncoder.load(await pretrained(SENTENCE_ENCODER, 'encoder'))));
+beforeAll(async () => void (encoder = SentenceEncoder.open(await pretrained(SENTENCE_ENCODER, 'encoder'))));
 afterAll(() => encoder.release());
 
+const recurrent = () => bilstmNetwork(tableVectors(encoder.bert));
 const CLASSIFIERS: Record<string, [(rows: Labelled[]) => Promise<Trained> | Trained, (saved: Uint8Array) => Trained]> =
   {
     svm: [(rows) => trainSvm(rows, UNTRACKED), loadSvm],
-    embedding: [(rows) => trainEmbedding(rows, encoder, UNTRACKED), (saved) => loadEmbedding(saved, encoder)],
-    prototype: [(rows) => trainPrototype(rows, encoder, 1, UNTRACKED), (saved) => loadPrototype(saved, encoder)],
+    embedding: [(rows) => trainEmbedding(rows, encoder, UNTRACKED), (saved) => loadEncoderClassifier(saved, encoder)],
+    prototype: [
+      (rows) => trainPrototype(rows, encoder, 1, UNTRACKED),
+      (saved) => loadEncoderClassifier(saved, encoder),
+    ],
+    bert: [(rows) => trainBert(rows, encoder, 1, UNTRACKED), (saved) => loadEncoderClassifier(saved, encoder)],
+    lstm: [(rows) => trainLstm(rows, recurrent(), 1, UNTRACKED), (saved) => loadLstm(saved, recurrent())],
   };
 
 describe.each(Object.entries(CLASSIFIERS))('%s', (_, [train, load]) => {
@@ -98,4 +111,62 @@ test('logistic regression is trained to the end: its gradient is zero', async ()
     0.2,
   );
   expect(weight.data[0]).toBeGreaterThan(2);
+});
+
+test('added rows change no step count, and soft ones leave the plain batches as they are', () => {
+  const schedule = { name: 'test', batchLength: 8, epochs: 3, leastSteps: 1, mostSteps: 99, softBatches: 2 };
+  const labels = ['__proto__', 'negative', 'positive'];
+  const courseOf = (rows: Labelled[]) =>
+    scheduleOf(schedule, { rows, labels, seed: 1, windowsOf: (text) => [text.split(' ')], feeds: () => ({}) });
+  const added = range(200).map((i) => ({ id: `x${i}`, origin: 'x', text: 'more of it', label: 'positive' }));
+  const soft: Labelled['soft'] = [
+    ['positive', 8 / 9],
+    ['negative', 1 / 9],
+  ];
+  const [alone, hard, taught] = [[], added, added.map((row) => ({ ...row, soft }))].map((more) =>
+    courseOf([...ROWS, ...more]),
+  );
+  expect([hard.steps, taught.steps]).toEqual([alone.steps, alone.steps]);
+  const [plain, ...others] = taught.batch(2);
+  expect([[plain], others.length]).toEqual([alone.batch(2), 2]);
+  const [, negative, positive] = rowOf(others[0].targets as Floats, 0);
+  expect(positive / negative).toBeCloseTo(2, 4);
+});
+
+test('an ensemble takes the mean of log probabilities', async () => {
+  const fewer = ROWS.filter((_, i) => i % 2 === 0);
+  const members = [];
+  for (const rows of [ROWS, fewer])
+    members.push(loadEncoderClassifier((await trainEmbedding(rows, encoder, UNTRACKED)).save(), encoder));
+  const [a, b, both] = await Promise.all(
+    [...members, ensemble(members)].map((model) => model.probabilities(['a film'])),
+  );
+  const roots = a.data.map((share, k) => Math.sqrt(share * b.data[k]));
+  expect(a.data).not.toEqual(b.data);
+  expectClose(
+    both.data,
+    roots.map((root) => root / sum(roots)),
+    1e-5,
+  );
+});
+
+test('prototype gives a catch-all class the texts that are like none of its rows, and like no other class', async () => {
+  const rows = labelled([
+    ['parcel', ['where is my parcel', 'has my package shipped', 'track my delivery', 'my parcel is late']],
+    ['refund', ['I want my money back', 'please refund me', 'can I get a refund', 'refund my payment']],
+    ['login', ['I forgot my password', 'I cannot log in', 'reset my password', 'my login fails']],
+    ['Other', ['tell me a joke', 'how tall is Everest', 'bake bread at home', 'who won the match']],
+  ]);
+  const strays = [
+    'my cat is sneezing',
+    'I want to learn the violin',
+    'can I grow tomatoes indoors',
+    'my knee hurts',
+    'where is Peru',
+  ];
+  const model = await trainPrototype(rows, encoder, 1, UNTRACKED);
+  const answers = await classify(model, [...strays, 'my package has not come', 'give me a refund', 'wrong password']);
+  const likeliest = answers.map((answer) => [...answer].sort((a, b) => b[1] - a[1])[0][0]);
+  expect(likeliest).toEqual([...strays.map(() => 'Other'), 'parcel', 'refund', 'login']);
+  await model.release();
 });

@@ -8,7 +8,8 @@ import { USER, type Tagged } from '../../src/data/example.js';
 import { score } from '../../src/evaluation/scores.js';
 import { bertNetwork } from '../../src/models/taggers/bert-network.js';
 import { bilstmNetwork } from '../../src/models/taggers/bilstm-network.js';
-import { tag, trainTagger } from '../../src/models/taggers/crf-tagger.js';
+import { trainTagger } from '../../src/models/taggers/crf-tagger.js';
+import { loadTagger } from '../../src/models/taggers/tagger.js';
 import { readingWindows, trainingParts } from '../../src/models/taggers/windows.js';
 import { gloveVectors, tableVectors } from '../../src/models/taggers/word-vectors.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
@@ -40,12 +41,14 @@ describe.each([
     const saved = await trainTagger(network, { rows, added: () => [], seed: 1 }, UNTRACKED);
 
     const empty = { id: 'empty', origin: USER, text: ' ' };
-    const found = await tag(network, saved, [empty, ...rows], UNTRACKED);
+    const tagger = loadTagger(network, saved);
+    const found = await tagger.tag([empty, ...rows]);
     expect(found).toEqual([[], ...rows.map(({ spans }) => spans)]);
     expect(rows[2].text.slice(found[3][0].start, found[3][0].end)).toBe('St. Gallen');
 
     const unseenType = [mentioning('we flew to ', 'Bonn', ' today', 'capital')];
-    expect(score('ner', unseenType, await tag(network, saved, unseenType, UNTRACKED)).recall).toBe(0);
+    expect(score('ner', unseenType, await tagger.tag(unseenType)).recall).toBe(0);
+    await tagger.release();
   });
 });
 

@@ -12,7 +12,7 @@ import { frozenLayers, loraLayers } from '../../src/nn/layers.js';
 import { crossEntropy } from '../../src/nn/ops.js';
 import { compile, releasing, type Feeds } from '../../src/nn/program.js';
 import { drawNucleus, Sampler } from '../../src/nn/sampler.js';
-import { filled, indices, rowOf, type Tensors } from '../../src/nn/values.js';
+import { filled, floats, indices, rowOf, type Tensors } from '../../src/nn/values.js';
 import { DEFAULT_GENERATOR, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { pretrained } from '../support/models.js';
 import { expectClose } from '../support/numbers.js';
@@ -49,14 +49,47 @@ test.each(wanted(expected.encoders))('%s gives the word states of transformers',
 });
 
 test.each(wanted(expected.embeddings))('%s gives the vectors of sentence-transformers', async (name, starts) => {
-  await releasing(await SentenceEncoder.load(await pretrained(name, 'encoder')), async (encoder) => {
+  await releasing(SentenceEncoder.open(await pretrained(name, 'encoder')), async (encoder) => {
     const vectors = await encoder.embed(Object.keys(starts));
     Object.values(starts).forEach((start, i) => expectClose(rowOf(vectors, i).subarray(0, 8), start, 1e-4));
   });
 });
 
+test.each(wanted(expected.embeddings).slice(0, 2))('%s gives the same states on padded rows', async (name) => {
+  const bert = new Bert(await pretrained(name, 'encoder'));
+  const [short, long] = ['Why', 'My card does not work at the shop on the corner of the street'].map((text) =>
+    bert.marked(bert.tokenizer.encode(text)),
+  );
+  const [packed, padded] = [new Graph(), new Graph()];
+  const rows = (value: (row: number[], i: number) => number) =>
+    [short, long].flatMap((row) => long.map((_, i) => value(row, i)));
+  const ids = padded.constant(
+    indices(
+      rows((row, i) => row[i] ?? 0),
+      [2, long.length],
+    ),
+  );
+  const present = padded.constant(
+    floats(
+      rows((row, i) => Number(i < row.length)),
+      [2, long.length],
+    ),
+  );
+  const { data } = await evaluate(padded, bert.forwardPadded(ids, present, frozenLayers(padded, bert.weights)), {});
+  const wanted = await evaluate(
+    packed,
+    bert.forward(packed, frozenLayers(packed, bert.weights)),
+    bert.feeds([short, long]),
+  );
+  expectClose(
+    [...data.subarray(0, short.length * bert.width), ...data.subarray(long.length * bert.width)],
+    wanted.data,
+    1e-4,
+  );
+});
+
 test('a long text is read to its end', async () => {
-  await releasing(await SentenceEncoder.load(await pretrained(SENTENCE_ENCODER, 'encoder')), async (encoder) => {
+  await releasing(SentenceEncoder.open(await pretrained(SENTENCE_ENCODER, 'encoder')), async (encoder) => {
     const long = await encoder.embed(['cats', 'taxes'].map((last) => `${'one more word '.repeat(200)}${last}`));
     expect(rowOf(long, 0)).not.toEqual(rowOf(long, 1));
   });
@@ -76,7 +109,8 @@ describe.each(wanted(expected.generators))('%s', (name, cases) => {
       g.constant(indices(targets, [targets.length, 1])),
       g.constant({ data: Float32Array.from(weights), shape: [targets.length, 1] }),
     );
-    const feeds = packedFeeds(model, 
+    const feeds = packedFeeds(
+      model,
       sequences.map((sequence) => sequence.slice(0, -1)),
       range(targets.length),
     );

@@ -89,9 +89,16 @@ test('what a killed download left is deleted, and a download under way is not', 
   expect(readdirSync(await get()).filter((name) => name.endsWith('.tmp'))).toEqual(['.new.tmp']);
 });
 
-test('an unsupported architecture is refused by name before its weights are fetched', async () => {
-  const { state, get } = await mockHub({ ...FILES, 'config.json': '{"model_type":"t5"}' });
-  await expect(get()).rejects.toThrow('own/model has the architecture t5');
+test.each([
+  [{ 'config.json': '{"model_type":"t5"}' }, 'own/model has the architecture t5'],
+  [
+    { 'config.json': '{"model_type":"llama","rope_scaling":{"factor":8}}' },
+    'variant of llama that is not supported: its rope_scaling',
+  ],
+  [{ '1_Pooling/config.json': '{"pooling_mode_max_tokens":true}' }, 'own/model pools by max_tokens'],
+])('an unsupported model is refused by name before its weights are fetched: %j', async (files, message) => {
+  const { state, get } = await mockHub({ ...FILES, ...files });
+  await expect(get()).rejects.toThrow(message);
   expect(state.requests.join()).not.toContain('safetensors');
 });
 

@@ -17,7 +17,7 @@ function open() {
   const backend = folderBackend(root);
   const store = new Store(backend);
   const corrupt = (id: string) => backend.write(`blobs/${id.slice(0, 2)}/${id}`, bytes('rot'));
-  return { root, backend, store, corrupt, steps: new StepCache(store) };
+  return { root, backend, store, corrupt, steps: new StepCache(store, () => undefined) };
 }
 
 describe('the folder backend', () => {
@@ -62,19 +62,18 @@ test('a corrupt blob is never returned, and storing it again mends it', async ()
 
 test('a reference of a later format is refused', async () => {
   const { root, store } = open();
-  writeFileSync(join(root, 'ref'), '{"format":2,"value":1}');
+  writeFileSync(join(root, 'ref'), '{"format":3,"value":1}');
   await expect(store.getRef('ref')).rejects.toThrow('later release');
 });
 
 describe('a step', () => {
-  const quiet = () => undefined;
   afterEach(() => void jest.restoreAllMocks());
 
   test('runs once for its inputs, and again if its result is corrupt or forgotten', async () => {
     const { store, steps, corrupt } = open();
     let count = 0;
     const run = (inputs: object) =>
-      steps.once('train', inputs, quiet, async () => ({ model: await store.putJson(++count) }));
+      steps.once('train', inputs, async () => ({ model: await store.putJson(++count) }));
     const first = await run({ a: 1, b: 2 });
     expect(await run({ b: 2, a: 1 })).toEqual(first);
     expect(await run({ a: 2, b: 2 })).not.toEqual(first);
@@ -88,7 +87,7 @@ describe('a step', () => {
   test('that races with itself has one result and one record', async () => {
     const { store, steps } = open();
     const results = await Promise.all(
-      range(5).map((i) => steps.once('train', {}, quiet, async () => ({ model: await store.putJson(i) }))),
+      range(5).map((i) => steps.once('train', {}, async () => ({ model: await store.putJson(i) }))),
     );
     expect(new Set(results.map(({ model }) => model)).size).toBe(1);
     expect(await store.listRefs('steps')).toHaveLength(1);
@@ -106,8 +105,8 @@ describe('a step', () => {
       await job.checkpoint(() => bytes('too soon'));
       throw new Error('crash');
     };
-    await expect(steps.once('train', {}, quiet, crashing)).rejects.toThrow('crash');
-    await steps.once('train', {}, quiet, async (job) => {
+    await expect(steps.once('train', {}, crashing)).rejects.toThrow('crash');
+    await steps.once('train', {}, async (job) => {
       expect(await job.restore()).toEqual(bytes('second'));
       return {};
     });

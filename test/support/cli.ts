@@ -1,6 +1,6 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
@@ -20,13 +20,13 @@ export class Folder {
   ) {}
 
   /** The command leads a process group, as it does in a terminal. */
-  start(...args: string[]): { pid: number; ended: Promise<Ended> } {
+  start(...args: string[]): { pid: number; child: ChildProcessWithoutNullStreams; ended: Promise<Ended> } {
     const env = { ...process.env, TENFOLD_HOME: '', TEMPORAL_ADDRESS: '', ...this.env };
     const child = spawn(process.execPath, [MAIN, ...args], { cwd: this.path, env, detached: true });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const)
       child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
-    return { pid: child.pid!, ended: once(child, 'close').then(() => ({ code: child.exitCode, ...output })) };
+    return { pid: child.pid!, child, ended: once(child, 'close').then(() => ({ code: child.exitCode, ...output })) };
   }
 
   run(...args: string[]): Promise<Ended> {
@@ -41,6 +41,19 @@ export class Folder {
 
   read(name: string): string {
     return readFileSync(join(this.path, name), 'utf8');
+  }
+
+  write(files: Record<string, string>): this {
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(this.path, name), content);
+    return this;
+  }
+
+  /** Every byte in the files under a folder. */
+  dump(folder: string): string {
+    const entries = readdirSync(join(this.path, folder), { recursive: true, withFileTypes: true });
+    return entries
+      .flatMap((entry) => (entry.isFile() ? readFileSync(join(entry.parentPath, entry.name), 'latin1') : []))
+      .join();
   }
 
   /** The values of the store's references under a prefix. */

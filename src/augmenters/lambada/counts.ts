@@ -1,11 +1,11 @@
-import { groupBy, sum } from '../../base/collections.js';
+import { clamp, groupBy, sum } from '../../base/collections.js';
 import type { Labelled } from '../../data/example.js';
-import type { Recipe } from '../../spec/augmenters.js';
+import type { Counting } from '../../spec/augmenters.js';
 import type { Order } from './generate.js';
 import { PASSAGE_TOKENS } from './passages.js';
 
 /** Candidates generated for each row wanted. */
-const OVER_GENERATION: Record<Recipe, number> = { 'lambada-paper': 10, lambada: 2 };
+const OVER_GENERATION: Record<Counting, number> = { 'lambada-paper': 10, lambada: 2 };
 
 /** By default both recipes generate the same candidates: this many for each real row, within the two caps. */
 const CANDIDATES = { perRow: 20, most: 8_000, mostTokens: 110_000 };
@@ -33,16 +33,18 @@ function levelling(sizes: number[], total: number): number[] {
   return sizes.map((size) => Math.max(0, (total + held) / count - size));
 }
 
-/** How many new rows each class wants, by sorted label. */
-export function wantedCounts(rows: readonly Labelled[], recipe: Recipe, perClass?: PerClass): Map<string, number> {
+/** How many new rows each class wants, by sorted label. `share` scales the defaults. */
+export function wantedCounts(
+  rows: readonly Labelled[],
+  recipe: Counting,
+  perClass?: PerClass,
+  share = 1,
+): Map<string, number> {
   const classes = [...groupBy(rows, ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
   const meanTokens = sum(rows.map(({ text }) => expectedTokens(text))) / rows.length;
-  const share = Math.min(1, Math.max(AMPLE.leastShare, AMPLE.characters / sum(rows.map(({ text }) => text.length))));
-  const total = Math.min(
-    CANDIDATES.perRow * rows.length,
-    CANDIDATES.most,
-    (share * CANDIDATES.mostTokens) / meanTokens,
-  );
+  const need = clamp(AMPLE.characters / sum(rows.map(({ text }) => text.length)), AMPLE.leastShare, 1);
+  const total =
+    share * Math.min(CANDIDATES.perRow * rows.length, CANDIDATES.most, (need * CANDIDATES.mostTokens) / meanTokens);
   const extra = levelling(
     classes.map(([, { length }]) => CANDIDATES_PER_KEPT * length),
     (1 - EVEN_SHARE) * total,
@@ -60,12 +62,12 @@ export function wantedCounts(rows: readonly Labelled[], recipe: Recipe, perClass
   );
 }
 
-export function candidateCount(wanted: Map<string, number>, recipe: Recipe): number {
+export function candidateCount(wanted: Map<string, number>, recipe: Counting): number {
   return sum(wanted.values()) * OVER_GENERATION[recipe];
 }
 
 /** Cuts the over-generation into shards of nearly equal size. */
-export function shardsOf(wanted: Map<string, number>, recipe: Recipe): Order[][] {
+export function shardsOf(wanted: Map<string, number>, recipe: Counting): Order[][] {
   const total = candidateCount(wanted, recipe);
   const size = Math.ceil(total / Math.ceil(total / SHARD_CANDIDATES));
   const shards: Order[][] = [];

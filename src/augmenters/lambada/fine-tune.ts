@@ -1,6 +1,6 @@
 // Step 2 of LAMBADA: fine-tune the language model on "label: text". We depart from the paper in training LoRA adapters
 // in place of all weights, in taking the loss on the text alone, and in scoring only a vocabulary fitted to the data.
-import { clamp, groupBy, range, sum } from '../../base/collections.js';
+import { clamp, groupBy, quantile, range, sum } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
@@ -17,7 +17,7 @@ import { chooseVocabulary } from './vocabulary.js';
 
 const RANK = 16;
 const RATE = 1e-3;
-const EPOCHS = 4;
+export const EPOCHS = 4;
 /** By default an epoch reads at most this many tokens, drawn afresh and evenly over the classes. */
 export const EPOCH_TOKENS = 8_000;
 const BATCH_TOKENS = { least: 96, most: 320 };
@@ -69,7 +69,8 @@ function inputsOf(model: LanguageModel, batch: Line[]) {
     start += lengthOf(line);
     return range(line.text.length + 1).map((offset) => first + offset);
   });
-  return packedFeeds(model,
+  return packedFeeds(
+    model,
     batch.map(({ prompt, text }) => [...prompt, ...text]),
     scored,
   );
@@ -119,7 +120,7 @@ export async function fineTune(model: LanguageModel, settings: FineTuning, job: 
     job,
   );
 
-  const lengths = texts.map(({ length }) => length).sort((a, b) => a - b);
-  const maxTokens = Math.ceil(1.25 * lengths[Math.floor(0.95 * lengths.length)]) + 4;
+  const lengths = texts.map(({ length }) => length);
+  const maxTokens = Math.ceil(1.25 * quantile(lengths, 0.95)) + 4;
   return saveTensors(parameters, { prompts: [...prompts], vocabulary, maxTokens, losses } satisfies GeneratorInfo);
 }

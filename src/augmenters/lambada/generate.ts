@@ -17,6 +17,8 @@ export interface Candidate {
   label: string;
   text: string;
   finished: boolean;
+  /** The id of the row that it is an edit of. */
+  source?: string;
 }
 
 /** A class's candidates from number `first` on. Each number has its own random stream. */

@@ -1,4 +1,4 @@
-import { textKey, type Example } from '../../data/example.js';
+import { textKey } from '../../data/example.js';
 import type { Candidate } from './generate.js';
 
 export type Flaw = 'cut off' | 'garbled' | 'copy' | 'duplicate';
@@ -12,7 +12,7 @@ const odditiesIn = (text: string) => text.toLowerCase().match(ODDITIES) ?? [];
 const wordsKey = (text: string) => textKey(text.replace(/\p{P}/gu, ' '));
 
 /** What rules each candidate out before any judge sees it. An oddity that the user's own rows have is no flaw. */
-export function screen(candidates: readonly Candidate[], rows: readonly Example[]): (Flaw | undefined)[] {
+export function screen(candidates: readonly Candidate[], rows: readonly { text: string }[]): (Flaw | undefined)[] {
   const own = new Set(rows.map(({ text }) => wordsKey(text)));
   const usual = new Set(rows.flatMap(({ text }) => odditiesIn(text)));
   const seen = new Set<string>();

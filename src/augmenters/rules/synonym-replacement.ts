@@ -1,13 +1,15 @@
 // Synonym replacement (Dai & Adel 2020): with probability p, a token becomes a WordNet synonym of any of its senses.
 // A synonym of several words stays inside the token's mention. Unlike the paper, it takes over a leading capital.
+import { casedLike } from '../casing.js';
 import type { Rule } from './rule.js';
 import { replacing, type Token, type Word } from './sentence.js';
 import { isReplaceable } from './stop-words.js';
 import { synonymsOf } from './wordnet.js';
 
 function wordsFor(synonym: string, original: string): Word[] {
-  const cased = /^\p{Lu}/u.test(original) ? synonym[0].toUpperCase() + synonym.slice(1) : synonym;
-  return cased.split(' ').map((text) => ({ text, gap: ' ' }));
+  return casedLike(original, synonym)
+    .split(' ')
+    .map((text) => ({ text, gap: ' ' }));
 }
 
 export const sr: Rule = {

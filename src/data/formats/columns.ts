@@ -6,6 +6,7 @@ import type { ReadOptions } from './format.js';
 
 export interface Columns {
   text: number;
+  /** -1 if only the texts are read. */
   label: number;
 }
 
@@ -75,6 +76,8 @@ export function findColumns(
 
   const chosenLabel = options.labelColumn === undefined ? undefined : byName('label', options.labelColumn);
   let text = byName('text', options.textColumn, chosenLabel);
+  if (options.textsOnly)
+    return { text: text ?? only('text', used.length > 1 ? textByContent(used, rows) : used), label: -1 };
   if (used.length < 2) {
     throw errorAt(at.path, at.line, `found only the column ${listed(names)}; a text and a label column are needed`);
   }

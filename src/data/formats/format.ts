@@ -9,6 +9,8 @@ export interface ReadOptions {
   textColumn?: string;
   labelColumn?: string;
   task?: Task;
+  /** Labels are not needed, and may be absent. */
+  textsOnly?: boolean;
 }
 
 export interface Mention extends Span {

@@ -36,7 +36,7 @@ export function findHeader(grid: readonly GridRow[], options: ReadOptions): numb
   const both = top.findIndex(({ cells }) => namesFound(cells, options) === 2);
   if (both >= 0) return both;
   // One usual name may be a label, such as "question". Then it comes again further down.
-  const first = Math.max(0, startOfTable(grid));
+  const first = options.textsOnly && namesFound(top[0]?.cells ?? [], options) > 0 ? 0 : Math.max(0, startOfTable(grid));
   const again = (cell: string, column: number): boolean =>
     grid.some(({ cells }, i) => i > first && cells[column] === cell);
   const cells = top[first]?.cells ?? [];
@@ -104,7 +104,9 @@ export function readGrid(
 ): { rows: Row[]; detected: string[] } {
   const { header, first, text, label } = layout;
   const name = (column: number): string => (header ? quoted(header[column].trim()) : String(column + 1));
-  const detected = [`The text is in column ${name(text)} and the label in column ${name(label)}.`];
+  const detected = [
+    `The text is in column ${name(text)}${label < 0 ? '' : ` and the label in column ${name(label)}`}.`,
+  ];
   if (!header) detected.push('There is no header.');
   if (header && layout.guessed) {
     const advice = 'if it is an example, put a header such as text,label above it';

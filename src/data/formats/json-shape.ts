@@ -86,6 +86,8 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
   const strings = rest.filter((key) => key !== chosenLabel && some(key, (value) => typeof value === 'string'));
   let text = chosenText === words && words ? undefined : (chosenText ?? usual('text', strings));
   if (text && tagKeys.length === 0) words = undefined;
+  if (options.textsOnly && (text || words || strings.length === 1))
+    return { text: text ?? strings[0], words, tags: new Map() };
   const answers =
     keys.includes('answer') && some('answer', (value) => ['accept', 'reject', 'ignore'].includes(value as string));
   let label = chosenLabel && rest.includes(chosenLabel) ? chosenLabel : undefined;

@@ -6,6 +6,7 @@ export interface Classifier {
   labels: string[];
   /** `[texts, labels]`; each row sums to 1. */
   probabilities(texts: readonly string[], progress?: Progress): Promise<Floats>;
+  release(): Promise<void>;
 }
 
 /** A trained classifier, which `save` turns into the bytes that its loader takes. */

@@ -6,23 +6,17 @@ import { Graph } from '../../nn/graph.js';
 import { minimise } from '../../nn/lbfgs.js';
 import { add, linear, multiply, softCrossEntropy, total } from '../../nn/ops.js';
 import { compile, releasing } from '../../nn/program.js';
-import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Floats } from '../../nn/values.js';
 import type { SentenceEncoder } from '../sentence-encoder.js';
-import { labelsIn, softmaxRows, type Trained } from './classifier.js';
-import { embedRows, headScores, softTargets } from './linear-head.js';
+import { labelsIn, type Trained } from './classifier.js';
+import { encoderClassifier } from './encoder-classifier.js';
+import { embedRows, softTargets } from './linear-head.js';
 
 /** The inverse strength of the L2 penalty, as scikit-learn's C. Unit vectors need a large one. */
 const COST = 30;
 
-interface Head {
-  /** `[labels, width]` */
-  weight: Floats;
-  bias: Floats;
-}
-
 /** Minimises the cross-entropy against `targets [rows, labels]`, plus the penalty on the weights. */
-export async function fitLogistic(vectors: Floats, targets: Floats): Promise<Head> {
+export async function fitLogistic(vectors: Floats, targets: Floats): Promise<{ weight: Floats; bias: Floats }> {
   const [width, classes] = [vectors.shape[1], targets.shape[1]];
   const g = new Graph();
   const weight = g.parameter('weight', [classes, width]);
@@ -48,22 +42,9 @@ export async function fitLogistic(vectors: Floats, targets: Floats): Promise<Hea
   });
 }
 
-function embedding(labels: string[], { weight, bias }: Head, encoder: SentenceEncoder): Trained {
-  return {
-    labels,
-    probabilities: async (texts, progress) =>
-      softmaxRows(headScores(await encoder.embed(texts, progress), weight, bias)),
-    save: () => saveTensors(new Map(Object.entries({ weight, bias })), labels),
-  };
-}
-
 export async function trainEmbedding(rows: readonly Labelled[], encoder: SentenceEncoder, job: Job): Promise<Trained> {
   const labels = labelsIn(rows);
-  const head = await fitLogistic(await embedRows(rows, encoder, job.progress), softTargets(rows, labels));
-  return embedding(labels, head, encoder);
-}
-
-export function loadEmbedding(saved: Uint8Array, encoder: SentenceEncoder): Trained {
-  const { tensors, info } = loadTensors<string[]>(saved);
-  return embedding(info, { weight: tensors.get('weight')!, bias: tensors.get('bias')! }, encoder);
+  const { weight, bias } = await fitLogistic(await embedRows(rows, encoder, job.progress), softTargets(rows, labels));
+  const tensors = new Map(Object.entries({ 'head.weight': weight, 'head.bias': bias }));
+  return encoderClassifier({ labels, scale: 1 }, tensors, encoder);
 }

@@ -1,6 +1,6 @@
 // A linear SVM on TF-IDF, one class against the rest, with the squared hinge loss. It is solved in the dual by
 // coordinate descent with shrinking (Hsieh et al. 2008), to a fixed tolerance, so every data set is trained to the end.
-import { range } from '../../base/collections.js';
+import { clamp, range } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
@@ -10,6 +10,8 @@ import { labelsIn, softmaxRows, type Trained } from './classifier.js';
 import { TfIdf, type Features } from './tf-idf.js';
 
 const COST = 2;
+/** A soft label is flattened more, the more classes it ranks. Only its likeliest classes count. */
+const SOFT = { classesADegree: 15, mostTemperature: 5, classes: 32 };
 const TOLERANCE = 0.01;
 const MOST_PASSES = 1000;
 /** Terms times classes: 80 MB of weights. Past it the rarest terms are left out. */
@@ -26,19 +28,19 @@ function margin(weights: Float32Array, { columns, values }: Features): number {
 }
 
 /**
- * A row's weight for a class (positive) or against it (negative). A soft label's likeliest class gets all of the weight,
- * one half as likely gets none, and one with no share gets all of it against.
+ * Where a row wants a class's margin: at or past 1 for its own class, and at or past -1 for the others. A soft label
+ * wants it in between. Its probabilities are flattened first, since how a teacher ranks the unlikely classes tells a
+ * linear model much about words that it has seldom seen (Hinton et al. 2015).
  */
-function stanceOf({ label, weight = 1, soft }: Labelled, target: string): number {
-  if (!soft) return label === target ? weight : -weight;
-  const shareOf = (wanted: string) => soft.find(([name]) => name === wanted)?.[1] ?? 0;
-  return weight * ((2 * shareOf(target)) / shareOf(label) - 1);
+function aimsOf({ label, soft }: Labelled, temperature: number): Map<string, number> {
+  if (!soft) return new Map([[label, 1]]);
+  const likeliest = soft.toSorted((a, b) => b[1] - a[1]).slice(0, SOFT.classes);
+  return new Map(likeliest.map(([name, share]) => [name, 2 * (share / likeliest[0][1]) ** (1 / temperature) - 1]));
 }
 
 /** Fits `weights` in place. */
-function separate(weights: Float32Array, rows: Features[], stances: number[], random: Random): void {
-  const signs = stances.map((stance) => (stance > 0 ? 1 : -1));
-  const ridges = stances.map((stance) => 1 / (2 * COST * Math.max(Math.abs(stance), 1e-6)));
+function separate(weights: Float32Array, rows: Features[], aims: number[], ridges: number[], random: Random): void {
+  const signs = aims.map((aim) => (aim > 0 ? 1 : -1));
   const duals = new Float64Array(rows.length);
   let active = range(rows.length);
   let previous = Infinity;
@@ -46,12 +48,13 @@ function separate(weights: Float32Array, rows: Features[], stances: number[], ra
     const whole = active.length === rows.length;
     let worst = 0;
     active = random.shuffled(active).filter((row) => {
-      const slope = signs[row] * margin(weights, rows[row]) - 1 + ridges[row] * duals[row];
+      const aim = Math.abs(aims[row]);
+      const slope = signs[row] * margin(weights, rows[row]) - aim + ridges[row] * duals[row];
       // A row well outside the margin is set aside until the others have settled.
-      if (duals[row] === 0 && slope >= 0) return slope <= previous;
+      if (aim === 1 && duals[row] === 0 && slope >= 0) return slope <= previous;
       worst = Math.max(worst, Math.abs(slope));
       // A row's squared length is 2: 1 from its features, and 1 from the bias.
-      const change = Math.max(-duals[row], -slope / (2 + ridges[row]));
+      const change = Math.max(aim === 1 ? -duals[row] : -Infinity, -slope / (2 + ridges[row]));
       duals[row] += change;
       const [{ columns, values }, step] = [rows[row], change * signs[row]];
       for (let i = 0; i < columns.length; i++) weights[columns[i]] += step * values[i];
@@ -78,6 +81,7 @@ function svm(labels: string[], tfIdf: TfIdf, weights: Floats): Trained {
     },
     save: () =>
       saveTensors(new Map(Object.entries({ weights, idf: floats(tfIdf.idf) })), { labels, terms: tfIdf.terms }),
+    release: () => Promise.resolve(),
   };
 }
 
@@ -87,9 +91,12 @@ export function trainSvm(rows: readonly Labelled[], job: Job): Trained {
   const tfIdf = TfIdf.fit(texts, Math.min(MOST_TERMS, Math.floor(MOST_WEIGHTS / labels.length)));
   const features = texts.map((text) => tfIdf.features(text));
   const weights = zeros([labels.length, tfIdf.terms.length + 1]);
+  const temperature = clamp(labels.length / SOFT.classesADegree, 1, SOFT.mostTemperature);
+  const aims = rows.map((row) => aimsOf(row, temperature));
+  const ridges = rows.map(({ weight = 1 }) => 1 / (2 * COST * Math.max(weight, 1e-6)));
   for (const k of range(labels.length)) {
-    const stances = rows.map((row) => stanceOf(row, labels[k]));
-    separate(rowOf(weights, k), features, stances, new Random('svm', k));
+    const wanted = aims.map((row) => row.get(labels[k]) ?? -1);
+    separate(rowOf(weights, k), features, wanted, ridges, new Random('svm', k));
     job.progress(k + 1, labels.length);
   }
   return svm(labels, tfIdf, weights);

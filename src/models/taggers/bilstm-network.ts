@@ -6,6 +6,7 @@ import { lstm } from '../../nn/lstm.js';
 import { add, concat, gather, linear, multiply, reshape } from '../../nn/ops.js';
 import { dot, filled, indices, zeros } from '../../nn/values.js';
 import { learned, type Network } from './network.js';
+import { MOST_REMEMBERED } from './word-pieces.js';
 import type { WordVectors } from './word-vectors.js';
 
 const HIDDEN = 96;
@@ -41,6 +42,7 @@ export function bilstmNetwork(vectors: WordVectors): Network {
   const known = new Map<string, { vector: Float32Array; spelling: number[] }>();
   const lookUp = (word: string) => {
     if (!known.has(word)) {
+      if (known.size === MOST_REMEMBERED) known.clear();
       const raw = vectors.of(word) ?? new Float32Array(vectors.width);
       // Vectors from any source get the same length, so that one learning rate suits all.
       const scale = 10 / (Math.sqrt(dot(raw, raw)) || 1);

@@ -60,6 +60,7 @@ export class Bert {
   readonly depth: number;
   /** The longest sequence, with its marks. */
   readonly maxTokens: number;
+  readonly epsilon: number;
   private readonly config: Config;
   private readonly heads: Heads;
   private readonly places: Floats;
@@ -67,6 +68,7 @@ export class Bert {
   constructor(folder: string) {
     const { config, tokenizer, get, has } = openCheckpoint<Config>(folder, 'encoder');
     this.config = config;
+    this.epsilon = config.layer_norm_eps ?? 1e-12;
     this.tokenizer = tokenizer;
     this.weights = { get, has, transposed: true };
     this.words = get('embeddings.word_embeddings.weight');
@@ -101,11 +103,13 @@ export class Bert {
     };
   }
 
-  /** The last hidden states, `[tokens, width]`. */
-  forward(g: Graph, layers: Layers): Tensor {
+  /** The last hidden states, `[tokens, width]`. A `condition` of that shape is added to the embeddings. */
+  forward(g: Graph, layers: Layers, condition?: Tensor): Tensor {
     const mask = this.biased(g.input('mask', 'float32', ['tokens', 'tokens']));
     const embedded = g.input('embedded', 'float32', ['tokens', this.width]);
-    return this.blocks(embedded, layers, (qkv) => attention(qkv, mask, this.heads));
+    return this.blocks(condition ? add(embedded, condition) : embedded, layers, (qkv) =>
+      attention(qkv, mask, this.heads),
+    );
   }
 
   /**
@@ -134,7 +138,7 @@ export class Bert {
 
   private blocks(embedded: Tensor, layers: Layers, attend: Attend): Tensor {
     const names = { distilbert: DISTILBERT_NAMES, mpnet: MPNET_NAMES }[this.config.model_type] ?? BERT_NAMES;
-    const epsilon = this.config.layer_norm_eps ?? 1e-12;
+    const { epsilon } = this;
     let x = layers.norm(embedded, 'embeddings.LayerNorm', epsilon);
     for (const block of range(this.depth)) {
       const dense = (input: Tensor, name: string) => layers.dense(input, `${names.block}.${block}.${name}`);

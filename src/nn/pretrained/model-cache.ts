@@ -7,21 +7,26 @@ import { hashFiles } from '../../base/hash.js';
 import { PINNED_COMMITS, type ModelRef } from '../../spec/pretrained.js';
 import { parseConfig, type Role } from './config.js';
 import { downloadFile, findFile, type Hub } from './hub.js';
+import { LENGTH_FILE, POOLING_FILE, readPooling } from './pooling.js';
 
-/** The config comes first, so that an unsupported architecture is refused before its weights are downloaded. */
 const REQUIRED = ['config.json', 'tokenizer.json', 'model.safetensors'];
-const OPTIONAL = ['1_Pooling/config.json', 'sentence_bert_config.json'];
+const OPTIONAL = [POOLING_FILE, LENGTH_FILE];
 /** Written last: the size of each file of a finished download. */
 const MANIFEST = 'tenfold-files.json';
 const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w.-]*))?$/;
 
 export type DownloadProgress = (what: string, bytes: number, total: number) => void;
 
+/** The names of the files in a model's folder that Tenfold reads. */
+export function modelFiles(folder: string): string[] {
+  return [...REQUIRED, ...OPTIONAL].filter((file) => existsSync(join(folder, file)));
+}
+
 async function hashFolder(folder: string, role: Role): Promise<string> {
   const missing = REQUIRED.filter((file) => !existsSync(join(folder, file)));
   if (missing.length > 0) throw new InputError(`The model folder ${folder} lacks ${missing.join(', ')}.`);
   parseConfig(await readFile(join(folder, 'config.json'), 'utf8'), folder, role);
-  return hashFiles([...REQUIRED, ...OPTIONAL].map((file) => join(folder, file)).filter(existsSync));
+  return hashFiles(modelFiles(folder).map((file) => join(folder, file)));
 }
 
 /** Pretrained models on disk. Every file is put in place atomically, so processes can share one cache. */
@@ -68,13 +73,15 @@ export class ModelCache {
     }
     const hub = { ...this.hub, signal };
     const sizes: Record<string, number> = {};
-    for (const file of [...REQUIRED, ...OPTIONAL]) {
+    // The settings come first, so that an unsupported model is refused before its weights are downloaded.
+    for (const file of [REQUIRED[0], ...OPTIONAL, ...REQUIRED.slice(1)]) {
       const remote = await findFile(hub, name, revision, file);
       if (!remote && OPTIONAL.includes(file)) continue;
       if (!remote) throw new InputError(`${name} has no ${file}, which Tenfold needs. Choose another --${role}.`);
       await downloadFile(hub, remote, join(folder, file), (...bytes) => progress?.(`${name} ${file}`, ...bytes));
       sizes[file] = (await stat(join(folder, file))).size;
       if (file === 'config.json') await checkConfig();
+      if (file === POOLING_FILE) readPooling(folder, name);
     }
     await writeAtomically(join(folder, MANIFEST), JSON.stringify(sizes));
     return folder;

@@ -8,6 +8,8 @@ export interface Tokenizer {
   decode(ids: number[]): string;
   /** The marks that an encoder expects around a sequence. */
   marks: number[];
+  /** The token that hides a word from a masked language model. */
+  mask?: number;
 }
 
 interface Library {
@@ -17,8 +19,9 @@ interface Library {
 
 export function loadTokenizer(folder: string): Tokenizer {
   const definition = JSON.parse(readFileSync(join(folder, 'tokenizer.json'), 'utf8')) as {
-    added_tokens: { special: boolean }[];
+    added_tokens: { id: number; content: string; special: boolean }[];
   };
+  const mask = definition.added_tokens.find(({ content }) => /^(\[MASK\]|<mask>)$/.test(content))?.id;
   definition.added_tokens = definition.added_tokens.filter(({ special }) => !special);
   // The package's declarations do not resolve under NodeNext.
   const tokenizer = new (HubTokenizer as new (definition: object, config: object) => Library)(definition, {});
@@ -26,5 +29,6 @@ export function loadTokenizer(folder: string): Tokenizer {
     encode: (text) => tokenizer.encode(text, { add_special_tokens: false }).ids,
     decode: (ids) => (ids.length > 0 ? tokenizer.decode(ids, { clean_up_tokenization_spaces: false }) : ''),
     marks: tokenizer.encode('', { add_special_tokens: true }).ids,
+    mask,
   };
 }

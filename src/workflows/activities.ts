@@ -5,15 +5,16 @@ import {
   proxyActivities,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { ComputeActivities } from '../activities/compute.js';
-import { computeQueueOf, type Place } from '../spec/steps.js';
+import type { ControlActivities } from '../activities/control.js';
+import type { Failure } from '../spec/cells.js';
+import { computeQueueOf, FAILURES } from '../spec/steps.js';
+import type { Compute } from './sample-steps.js';
 
-export type Compute = {
-  [Name in keyof ComputeActivities]: (
-    inputs: Parameters<ComputeActivities[Name]>[0],
-    place: Place,
-  ) => ReturnType<ComputeActivities[Name]>;
-};
+// They read and write small records.
+export const control = proxyActivities<ControlActivities>({
+  startToCloseTimeout: '20 seconds',
+  retry: { maximumAttempts: 10, maximumInterval: '2 seconds' },
+});
 
 export function computeActivities(): Compute {
   return proxyActivities<Compute>({
@@ -31,4 +32,9 @@ export function computeActivities(): Compute {
 export function rootFailure(error: unknown): ApplicationFailure | undefined {
   if (error instanceof ActivityFailure || error instanceof ChildWorkflowFailure) return rootFailure(error.cause);
   return error instanceof ApplicationFailure ? error : undefined;
+}
+
+export function failureOf(error: Error): Failure {
+  const { type, message, details } = rootFailure(error) ?? ApplicationFailure.create({ message: error.message });
+  return { badInput: type === FAILURES.input, message, explanation: details?.[0] as string | undefined };
 }

@@ -1,0 +1,56 @@
+// `prototype` beside SetFit, with the same encoder, rows and label names, in one run:
+//   npx tsx bench/setfit.ts TRAIN.csv TEST.csv SHOTS PYTHON
+// PYTHON needs the setfit package. Loading the encoder counts on both sides.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { labelNameRows, labelNames } from '../src/augmenters/label-names.js';
+import { argmax } from '../src/base/collections.js';
+import { UNTRACKED } from '../src/base/job.js';
+import { readDataset } from '../src/data/dataset.js';
+import type { Labelled } from '../src/data/example.js';
+import { drawShots, seenInTrain } from '../src/data/splits.js';
+import { score } from '../src/evaluation/scores.js';
+import { labelsIn } from '../src/models/classifiers/classifier.js';
+import { trainPrototype } from '../src/models/classifiers/prototype.js';
+import { SentenceEncoder } from '../src/models/sentence-encoder.js';
+import { rowOf } from '../src/nn/values.js';
+import { SENTENCE_ENCODER } from '../src/spec/pretrained.js';
+import { pretrained } from '../test/support/models.js';
+
+const [trainFile, testFile, shots, python] = process.argv.slice(2);
+const own = drawShots((await readDataset(trainFile)).examples, 'classification', Number(shots), 1).train as Labelled[];
+const train = own.concat(labelNameRows(labelNames(labelsIn(own)), own));
+const { examples } = await readDataset(testFile);
+const seen = seenInTrain(own, examples);
+const test = examples.filter((_, i) => !seen[i]);
+
+async function ours() {
+  const folder = await pretrained(SENTENCE_ENCODER, 'encoder');
+  const start = performance.now();
+  const model = await trainPrototype(train, SentenceEncoder.open(folder), 1, UNTRACKED);
+  const seconds = (performance.now() - start) / 1000;
+  const shares = await model.probabilities(test.map(({ text }) => text));
+  return { seconds, predicted: test.map((_, i) => model.labels[argmax(rowOf(shares, i))]) };
+}
+
+function setFit() {
+  const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
+  try {
+    writeFileSync(join(scratch, 'job.json'), JSON.stringify({ encoder: SENTENCE_ENCODER, train, test }));
+    const script = fileURLToPath(new URL('setfit_peer.py', import.meta.url));
+    const output = execFileSync(python, [script, join(scratch, 'job.json')], { encoding: 'utf8' });
+    return JSON.parse(output.trim().split('\n').at(-1)!) as { seconds: number; predicted: string[] };
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+const results = Object.entries({ setfit: setFit(), prototype: await ours() }).map(([name, { seconds, predicted }]) => ({
+  name,
+  accuracy: score('classification', test, predicted).accuracy.toFixed(1),
+  seconds: Math.round(seconds),
+}));
+console.table(results);

@@ -1,0 +1,155 @@
+// Conditional BERT (Wu et al. 2019): a masked language model, fine-tuned with the label as a condition, refills masked
+// words. We depart from it in training LoRA adapters, and in adding a vector for the label where it replaces the
+// segment's. Only whole words are masked and written.
+import { clamp, range } from '../../base/collections.js';
+import type { Job } from '../../base/job.js';
+import { Random } from '../../base/random.js';
+import type { Labelled } from '../../data/example.js';
+import { labelsIn } from '../../models/classifiers/classifier.js';
+import { learned, type Building } from '../../models/taggers/network.js';
+import { wordPieces } from '../../models/taggers/word-pieces.js';
+import type { Bert } from '../../nn/architectures/bert.js';
+import { maskedLogits } from '../../nn/architectures/masked-head.js';
+import { Graph } from '../../nn/graph.js';
+import { frozenLayers, loraLayers } from '../../nn/layers.js';
+import { crossEntropy, gather } from '../../nn/ops.js';
+import { batchesOf } from '../../nn/packing.js';
+import { compile, releasing } from '../../nn/program.js';
+import { drawNucleus } from '../../nn/sampler.js';
+import { train } from '../../nn/train.js';
+import { filled, indices, rowOf, zeros, type Tensors } from '../../nn/values.js';
+import { casedLike } from '../casing.js';
+import type { Candidate } from '../lambada/generate.js';
+import { sourcesFor, type Commission } from './rival.js';
+import { isPlainWord, joinWords, splitWords, type Word } from './words.js';
+
+const MASKED_SHARE = 0.15;
+const BATCH_TOKENS = 192;
+const WINDOW_TOKENS = 96;
+const STEPS = { epochs: 6, least: 30, most: 300 };
+const TOP_K = 10;
+
+interface Cloze {
+  row: Labelled;
+  words: Word[];
+  /** One window of the row, with its marks and masks. */
+  ids: number[];
+  blanks: { word: Word; position: number; answer: number }[];
+}
+
+function clozeMaker(bert: Bert) {
+  const piecesOf = wordPieces(bert);
+  const tokenise = (word: Word) => ({
+    word,
+    parts: [
+      bert.tokenizer.encode(word.opening),
+      word.core ? piecesOf(word.core) : [],
+      bert.tokenizer.encode(word.closing),
+    ],
+  });
+  return (row: Labelled, random: Random): Cloze => {
+    const words = splitWords(row.text);
+    const window = random.pick(batchesOf(words.map(tokenise), ({ parts }) => parts.flat().length, WINDOW_TOKENS));
+    const maskable = window.filter(({ word, parts }) => isPlainWord(word) && parts[1].length === 1);
+    const chosen = new Set(random.shuffled(maskable).slice(0, Math.max(1, Math.round(MASKED_SHARE * window.length))));
+    const [ids, blanks]: [number[], Cloze['blanks']] = [[], []];
+    for (const entry of window) {
+      const [opening, core, closing] = entry.parts;
+      if (chosen.has(entry))
+        blanks.push({ word: entry.word, position: 1 + ids.length + opening.length, answer: core[0] });
+      ids.push(...opening, ...(chosen.has(entry) ? [bert.tokenizer.mask!] : core), ...closing);
+    }
+    return { row, words, ids: bert.marked(ids), blanks };
+  };
+}
+
+const batched = (clozes: Cloze[]) =>
+  batchesOf(
+    clozes.filter(({ blanks }) => blanks.length > 0),
+    ({ ids }) => ids.length,
+    BATCH_TOKENS,
+  );
+
+function logitsOf(bert: Bert, classes: number, building: Building) {
+  const { graph: g, parameters, random } = building;
+  const layers = random
+    ? loraLayers(g, bert.weights, { rank: 16, random, parameters })
+    : frozenLayers(g, bert.weights, parameters);
+  const table = learned(building, 'labels', () => zeros([classes, bert.width]));
+  const states = bert.forward(g, layers, gather(table, g.input('labelOf', 'int64', ['tokens'])));
+  return maskedLogits(bert, gather(states, g.input('blanks', 'int64', ['blanks'])));
+}
+
+function feedsOf(bert: Bert, labels: string[], batch: Cloze[]) {
+  let end = 0;
+  const positions = batch.flatMap(({ ids, blanks }) => {
+    const start = (end += ids.length) - ids.length;
+    return blanks.map(({ position }) => start + position);
+  });
+  const labelOf = batch.flatMap(({ ids, row }) => ids.map(() => labels.indexOf(row.label)));
+  return { ...bert.feeds(batch.map(({ ids }) => ids)), labelOf: indices(labelOf), blanks: indices(positions) };
+}
+
+async function fineTune(bert: Bert, { rows, seed }: Commission, job: Job): Promise<Tensors> {
+  const [labels, clozeOf] = [labelsIn(rows), clozeMaker(bert)];
+  const epoch = (number: number) => {
+    const random = new Random(seed, 'cbert epoch', number);
+    return batched(random.shuffled(rows).map((row) => clozeOf(row, random)));
+  };
+  let batches = epoch(0);
+  const steps = batches.length > 0 ? clamp(STEPS.epochs * batches.length, STEPS.least, STEPS.most) : 0;
+  for (let number = 1; batches.length < steps; number++) batches = batches.concat(epoch(number));
+
+  const building = { graph: new Graph(), parameters: new Map() as Tensors, random: new Random(seed, 'cbert') };
+  const { graph: g, parameters } = building;
+  const loss = crossEntropy(
+    logitsOf(bert, labels.length, building),
+    g.input('targets', 'int64', ['blanks', 1]),
+    g.input('weights', 'float32', ['blanks', 1]),
+  );
+  const batch = (step: number) => {
+    const answers = batches[step].flatMap(({ blanks }) => blanks.map(({ answer }) => answer));
+    const shape = [answers.length, 1];
+    return {
+      ...feedsOf(bert, labels, batches[step]),
+      targets: indices(answers, shape),
+      weights: filled(shape, () => 1 / shape[0]),
+    };
+  };
+  await train({ loss, parameters, steps, batch, rate: () => 5e-4, warmUp: 0.1, weightDecay: 0.01, clipNorm: 1 }, job);
+  return parameters;
+}
+
+export async function cbert(bert: Bert, commission: Commission, job: Job): Promise<Candidate[]> {
+  const [labels, clozeOf] = [labelsIn(commission.rows), clozeMaker(bert)];
+  const parameters = await fineTune(bert, commission, job);
+  const graph = new Graph();
+  const [top, tokens] = graph.ops('TopK', [logitsOf(bert, labels.length, { graph, parameters }), graph.ints(TOP_K)], 2);
+  const clozes = sourcesFor(commission).map(({ row, random }) => clozeOf(row, random));
+  const random = new Random(commission.seed, 'refill');
+  const wholeWord = (token: number) => {
+    const word = bert.tokenizer.decode([token]).trim();
+    return /^\p{L}+$/u.test(word) && bert.tokenizer.encode(` ${word}`).join() === String(token) ? word : undefined;
+  };
+  await releasing(await compile(graph, { top, tokens: graph.op('Cast', [tokens], { to: 1 }) }), async (program) => {
+    const batches = batched(clozes);
+    for (const [done, batch] of batches.entries()) {
+      const results = await program.run(feedsOf(bert, labels, batch));
+      batch
+        .flatMap(({ blanks }) => blanks)
+        .forEach(({ word, answer }, i) => {
+          const ids = rowOf(results.tokens, i);
+          const allowed = range(TOP_K).filter((k) => ids[k] !== answer && wholeWord(ids[k]));
+          if (allowed.length === 0) return;
+          const choice = drawNucleus(
+            Float32Array.from(allowed, (k) => rowOf(results.top, i)[k]),
+            1,
+            random,
+          );
+          word.core = casedLike(word.core, wholeWord(ids[allowed[choice]])!);
+        });
+      job.progress(done + 1, batches.length);
+    }
+  });
+  return clozes.map(({ row, words }) => ({ label: row.label, text: joinWords(words), finished: true, source: row.id }));
+}

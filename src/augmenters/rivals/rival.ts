@@ -1,0 +1,50 @@
+// What the rivals of LAMBADA share. None has a judge: a sound candidate keeps the label that it was written for.
+import { groupBy, range } from '../../base/collections.js';
+import { Random } from '../../base/random.js';
+import type { Labelled } from '../../data/example.js';
+import { Ledger, type ClassAccount } from '../account.js';
+import type { Candidate } from '../lambada/generate.js';
+import { screen } from '../lambada/screen.js';
+
+/** Candidates written for each row wanted. Some are copies or repeats. */
+export const SPARE = 3;
+
+export interface Commission {
+  rows: readonly Labelled[];
+  wanted: Map<string, number>;
+  seed: number;
+}
+
+/** The rows to edit, each class's in turn. `turn` counts how often that row has come up before. */
+export function sourcesFor({ rows, wanted, seed }: Commission): { row: Labelled; turn: number; random: Random }[] {
+  const classes = groupBy(rows, ({ label }) => label);
+  return [...wanted].flatMap(([label, count]) => {
+    const random = new Random(seed, 'sources', label);
+    const members = random.shuffled(classes.get(label)!);
+    return range(SPARE * count).map((i) => ({
+      row: members[i % members.length],
+      turn: Math.floor(i / members.length),
+      random,
+    }));
+  });
+}
+
+export function keepSound(
+  origin: string,
+  candidates: readonly Candidate[],
+  { rows, wanted }: Commission,
+): { kept: Labelled[]; classes: ClassAccount[] } {
+  const ledger = new Ledger(
+    wanted,
+    candidates.map(({ label }) => label),
+  );
+  const [flaws, room] = [screen(candidates, rows), new Map(wanted)];
+  const kept: Labelled[] = [];
+  candidates.forEach(({ label, text, source }, i) => {
+    if (!ledger.stays(label, flaws[i] ?? (room.get(label) ? undefined : 'not needed'))) return;
+    room.set(label, room.get(label)! - 1);
+    ledger.keep(label, label);
+    kept.push({ id: `${origin}-${kept.length + 1}`, text, label, origin, source });
+  });
+  return { kept, classes: ledger.classes };
+}

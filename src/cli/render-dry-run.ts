@@ -1,0 +1,33 @@
+import { groupBy } from '../base/collections.js';
+import type { DryRun } from '../client/dry-run.js';
+import { counted } from '../data/problems.js';
+import { choiceTitle } from '../tracking/report.js';
+import { table } from './output.js';
+
+export function renderDryRun({ cells, steps }: DryRun): string {
+  const storedIn = (some: DryRun['cells']) => some.filter(({ stored }) => stored).length;
+  const describe = (cell: DryRun['cells'][number]) => [
+    ...(cell.data ? [cell.data] : []),
+    String(cell.shots ?? 'all'),
+    choiceTitle(cell),
+  ];
+  const lines = Array.from(groupBy(cells, (cell) => describe(cell).join('\n')).values(), (group) => [
+    ...describe(group[0]),
+    ...[group.length, storedIn(group)].map(String),
+  ]);
+  const named = cells[0].data !== undefined;
+  return [
+    table(
+      [[...(named ? ['data'] : []), 'shots', 'model and augmenter', 'cells', 'stored'], ...lines],
+      `${named ? 'l' : ''}rlrr`,
+    ),
+    table(
+      [
+        ['step', 'count', 'shared', 'stored'],
+        ...steps.map(({ step, count, shared, stored }) => [step, count, shared, stored].map(String)),
+      ],
+      'lrrr',
+    ),
+    `${counted(cells.length, 'cell')}, of which ${cells.length - storedIn(cells)} would be computed. A shared step serves several cells, and runs once.`,
+  ].join('\n\n');
+}

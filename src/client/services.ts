@@ -1,0 +1,14 @@
+import type { Settings } from '../base/settings.js';
+import { ModelCache } from '../nn/pretrained/model-cache.js';
+import { openStore } from '../store/open-store.js';
+import type { Store } from '../store/store.js';
+
+export interface Services {
+  settings: Settings;
+  store: Store;
+  models: ModelCache;
+}
+
+export function servicesFor(settings: Settings): Services {
+  return { settings, store: openStore(settings), models: new ModelCache(settings.cache, settings.hub) };
+}

@@ -1,0 +1,85 @@
+import { basename, isAbsolute } from 'node:path';
+import { markdownText } from '../base/markdown.js';
+import { printable } from '../data/printable.js';
+import { counted } from '../data/problems.js';
+import type { ModelFacts } from '../models/packed-model.js';
+import { AUGMENTERS } from '../spec/augmenters.js';
+import { MODELS } from '../spec/models.js';
+import { membersOf } from '../spec/run-spec.js';
+import { choiceTitle, type Findings } from '../tracking/report.js';
+import type { Origin } from './source.js';
+
+const shown = (text: string) => markdownText(printable(text));
+
+function scores({ task, best, results, rows, scoredOn, chosenOn, majority }: Findings): string[] {
+  const result = results.findLast((each) => choiceTitle(each) === choiceTitle(best))!;
+  const figures =
+    task === 'ner'
+      ? `Span F1 is ${result.f1.mean.toFixed(1)}`
+      : `Accuracy is ${result.accuracy.mean.toFixed(1)} and macro-F1 ${result.f1.mean.toFixed(1)}`;
+  const how = scoredOn === 'cross-validation' ? 'by cross-validation' : `of the ${scoredOn}`;
+  const { comparison } = result;
+  return [
+    `${figures}, on ${counted(Math.round(rows), 'row')} ${how}.`,
+    scoredOn === 'cross-validation' &&
+      'Those scores are of models that each trained on a part of the rows. This one trained on all.',
+    result.seeds > 1 && `They are means over ${result.seeds} seeds, and this is the model of the first.`,
+    chosenOn === scoredOn && 'The same scores chose it, so they are a little high.',
+    majority !== undefined && `Always answering the commonest class scores ${majority.toFixed(1)}.`,
+    comparison &&
+      `The verdict on its augmenter is "${comparison.outcome}", at ${comparison.difference.toFixed(1)} points.`,
+  ].filter((line) => typeof line === 'string');
+}
+
+/** It holds the labels, and none of the user's texts or paths. */
+export function modelCard(
+  facts: ModelFacts,
+  { run, version, findings }: Origin,
+  labels: string[],
+  portable: boolean,
+): string {
+  const { model, augmenter, rows, added } = facts;
+  const bases = membersOf(model).flatMap(({ encoder, vectors }) => encoder ?? vectors ?? []);
+  const credits = bases.map(
+    ({ name, revision }) => `${shown(isAbsolute(name) ? basename(name) : name)} (${revision.slice(0, 12)})`,
+  );
+  const isTagger = findings.task === 'ner';
+  const python = `From Python, with \`pip install onnxruntime tokenizers\`:
+
+\`\`\`
+python predict.py "a text"
+\`\`\`
+
+It needs only the ONNX files, \`tenfold.json\` and \`tokenizer.json\`. ${isTagger ? 'It takes words separated by spaces.' : 'Its `predict` function can be imported.'}
+`;
+  return `# ${isTagger ? 'An entity tagger' : 'A text classifier'}
+
+This is \`${model.name}\`, ${MODELS[model.name].summary}. Tenfold ${version} trained it in run ${run}, on ${counted(rows, 'row')}, with the augmenter \`${augmenter}\`: ${AUGMENTERS[augmenter].summary}${added ? ` (${counted(added, 'row')} added by machine)` : ''}.
+${credits.length > 0 ? `\nIt contains ${credits.join(' and ')}, whose licence applies to it too.\n` : ''}
+## Scores
+
+${scores(findings).join(' ')}
+
+## Use
+
+\`\`\`
+tenfold predict THIS_FOLDER "a text"
+\`\`\`
+
+\`\`\`ts
+import { loadModel } from 'tenfold';
+
+const model = await loadModel('THIS_FOLDER');
+console.log(await model.predict(['a text']));
+\`\`\`
+
+${portable ? python : 'This kind of model has no ONNX file.\n'}
+## Limits
+
+It has seen few rows, so check it on text like that which it will meet. Its probabilities are not calibrated.${isTagger ? '' : ' It gives every text one of its labels, unless you set a threshold.'}${model.name === 'svm' ? ' Its weights name the words of the training rows, so share it only where you would share those.' : ''}
+
+## ${isTagger ? 'Types' : 'Labels'}
+
+${labels.map((label) => `- ${shown(label)}`).join('\n')}
+`;
+}

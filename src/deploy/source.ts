@@ -1,0 +1,92 @@
+// Where a model to predict with or to export comes from: a run in the store, or an exported folder.
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '../base/errors.js';
+import { listed } from '../data/printable.js';
+import { errorAt } from '../data/problems.js';
+import { fromDisk } from '../data/source.js';
+import { cacheLocator, type Locator } from '../models/learners.js';
+import { unpackModel, type ModelFacts, type PackedModel } from '../models/packed-model.js';
+import type { ModelCache } from '../nn/pretrained/model-cache.js';
+import { membersOf } from '../spec/run-spec.js';
+import type { Store } from '../store/store.js';
+import { findingsIn, type Findings, type RunReport } from '../tracking/report.js';
+import { findRun, readOutcome } from '../tracking/runs.js';
+
+export const MANIFEST = 'tenfold.json';
+export const EXPORT_FORMAT = 1;
+
+/** What a run says of its model. */
+export interface Origin {
+  run: string;
+  version: string;
+  findings: Findings;
+}
+
+/** In it, the name of each pretrained part is a path within the folder. */
+export interface Manifest extends ModelFacts {
+  format: number;
+}
+
+export interface ModelSource extends PackedModel {
+  locator: Locator;
+}
+
+export const weightsFile = (member: number) => `trained${member === 0 ? '' : `-${member + 1}`}.safetensors`;
+
+export async function fromFolder(folder: string): Promise<ModelSource> {
+  const path = join(folder, MANIFEST);
+  if (!existsSync(path))
+    throw errorAt(
+      folder,
+      undefined,
+      `this is no exported model, as it has no ${MANIFEST}; make one with tenfold export`,
+    );
+  let manifest: Manifest;
+  try {
+    manifest = JSON.parse(await readFile(path, 'utf8')) as Manifest;
+    membersOf(manifest.model);
+  } catch {
+    throw errorAt(path, undefined, 'the file is damaged; export the model again');
+  }
+  if (manifest.format > EXPORT_FORMAT)
+    throw errorAt(folder, undefined, 'a later release of Tenfold exported this; upgrade to open it');
+  const files = membersOf(manifest.model).map((_, i) => join(folder, weightsFile(i)));
+  const saved = await Promise.all(files.map((file) => fromDisk(file, readFile(file))));
+  const within = ({ name }: { name: string }) => {
+    const part = join(folder, name);
+    return existsSync(part)
+      ? Promise.resolve(part)
+      : Promise.reject(errorAt(part, undefined, 'this part of the model is missing; copy the whole folder'));
+  };
+  return { ...manifest, saved, locator: { encoder: within, vectors: within } };
+}
+
+/** `prefix` is the start of a run's id, or `latest`. `data` picks one of a grid's data sets. */
+export async function fromRun(
+  store: Store,
+  models: ModelCache,
+  prefix: string,
+  data?: string,
+): Promise<ModelSource & { origin: Origin }> {
+  const { id: run, version, specs } = await findRun(store, prefix === 'latest' ? undefined : prefix);
+  if (specs[0].command === 'augment')
+    throw new InputError(`Run ${run} only added rows. To get a model: tenfold run FILE`);
+  const outcome = await readOutcome(store, run);
+  if (outcome?.state !== 'finished')
+    throw new InputError(`Run ${run} has not finished. To go on: tenfold resume ${run}`);
+  const names = specs.map((spec) => spec.data ?? '');
+  const position = data === undefined && specs.length === 1 ? 0 : names.indexOf(data!);
+  if (position < 0)
+    throw new InputError(
+      names[0]
+        ? `Name one of the data sets of run ${run} with --data: ${listed(names)}`
+        : '--data is for the data sets of a grid',
+    );
+  const id = outcome.models?.[position];
+  if (!id)
+    throw new InputError(`Run ${run} is from release ${version}, which handed over no model. Run its command again.`);
+  const findings = findingsIn(await store.getJson<RunReport>(outcome.report))[position];
+  return { ...unpackModel(await store.get(id)), locator: cacheLocator(models), origin: { run, version, findings } };
+}

@@ -1,0 +1,42 @@
+// The kinds of value that options have. Flags and YAML arrive as strings, and a program passes numbers and arrays.
+import { z } from 'zod';
+
+const numeric = (value: unknown) => (typeof value === 'string' && value.trim() !== '' ? Number(value) : value);
+
+export function whole(least: number, most: number) {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.preprocess(numeric, z.int({ error }).min(least, { error }).max(most, { error }));
+}
+
+const FRACTION = 'must be a number from 0 to 1';
+export const fraction = z.preprocess(numeric, z.number({ error: FRACTION }).min(0, FRACTION).max(1, FRACTION));
+
+export const word = z.string({ error: 'takes one name or path' }).min(1, 'needs a value');
+
+export const yesOrNo = z.preprocess(
+  (value) => (typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value),
+  z.boolean({ error: 'must be true or false' }),
+);
+
+const MOST_VALUES = 100;
+/** The lists, of which a single value may stand alone. */
+export const LISTS = new WeakSet<object>();
+
+/** A string is cut at its commas, unless the values are paths. */
+export function listOf<Item extends z.ZodType>(item: Item, { paths = false } = {}) {
+  const split = (value: unknown) =>
+    typeof value === 'string' && !paths ? value.split(',').map((part) => part.trim()) : [value].flat();
+  const list = z
+    .array(item)
+    .min(1, 'needs a value')
+    .max(MOST_VALUES, `takes at most ${MOST_VALUES} values`)
+    .overwrite((items) => [...new Set(items)]);
+  LISTS.add(list);
+  return z.preprocess(split, list);
+}
+
+export function nameIn<Name extends string>(table: Record<Name, unknown>) {
+  const names = Object.keys(table) as Name[];
+  const fault = (input: unknown) => (input === undefined ? 'is missing' : `has no ${JSON.stringify(input)}`);
+  return z.enum(names, { error: ({ input }) => `${fault(input)}; choose from ${names.join(', ')}` });
+}

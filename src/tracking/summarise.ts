@@ -1,0 +1,86 @@
+import type { Account } from '../augmenters/account.js';
+import { groupBy } from '../base/collections.js';
+import { counted } from '../data/problems.js';
+import { countCells, pairingsOf, pairingTitle, sampleTitle, type Failure, type Pairing } from '../spec/cells.js';
+import type { BlobId } from '../spec/run-spec.js';
+import type { Store } from '../store/store.js';
+import type { FinishedCell } from './answers.js';
+import { readCell } from './cells.js';
+import { findingsOf } from './findings.js';
+import { joinFindings, type Report } from './report.js';
+import { failureMessage, readRun, type RunRecord } from './runs.js';
+
+export interface CellCounts {
+  planned: number;
+  finished: number;
+  failed: { cell: string; error: string; badInput: boolean }[];
+}
+
+/** What a run's cells show so far. */
+export async function takeStock(
+  store: Store,
+  { id: run, specs }: RunRecord,
+): Promise<{ cells: CellCounts; report?: Report; best: Pairing[] }> {
+  const cells: CellCounts = { planned: countCells(specs), finished: 0, failed: [] };
+  const found = [];
+  for (const [data, spec] of specs.entries()) {
+    const finished: FinishedCell[] = [];
+    for (const [position, sample] of spec.samples.entries()) {
+      for (const pairing of pairingsOf(spec)) {
+        const cell = await readCell(store, run, { data, sample: position, ...pairing });
+        if (cell?.failure) {
+          const title = [sampleTitle(spec, sample), pairingTitle(spec, pairing)].filter(Boolean).join(': ');
+          cells.failed.push({
+            cell: title,
+            error: await failureMessage(store, cell.failure),
+            badInput: cell.failure.badInput,
+          });
+        } else if (cell) finished.push({ ...pairing, sample, cell });
+      }
+    }
+    cells.finished += finished.length;
+    const augmentation = spec.command === 'augment' && finished[0]?.cell.augmentation;
+    if (augmentation) {
+      const [{ name: augmenter }, account] = [spec.augmenters[0], await store.getJson<Account>(augmentation.account)];
+      return {
+        cells,
+        best: [],
+        report: { command: 'augment', task: spec.task, augmenter, rows: augmentation.added, account },
+      };
+    }
+    found.push(await findingsOf(store, spec, finished));
+  }
+  const scored = found.filter((each) => each !== undefined);
+  const report = scored.length > 0 ? joinFindings(scored.map(({ findings }) => findings)) : undefined;
+  return { cells, report, best: scored.map(({ best }) => best) };
+}
+
+const MOST_NAMED = 3;
+
+/** Each cause once, with the first cells that it stopped. */
+export function describeFailures({ planned, failed }: CellCounts): string[] {
+  if (planned === 1) return failed.map(({ error }) => error);
+  return Array.from(
+    groupBy(failed, ({ error }) => error),
+    ([error, cells]) => {
+      const more = cells.length > MOST_NAMED ? '; …' : '';
+      const names = cells.slice(0, MOST_NAMED).map(({ cell }) => cell);
+      return `${counted(cells.length, 'cell')} of ${planned} failed (${names.join('; ')}${more}): ${error}`;
+    },
+  );
+}
+
+/** The report of a run whose cells have all been tried, with each data set's best, or why there is none. */
+export async function summarise(
+  store: Store,
+  run: string,
+): Promise<{ report: BlobId; best: Pairing[] } | { failure: Failure }> {
+  const { cells, report, best } = await takeStock(store, await readRun(store, run));
+  if (cells.finished === cells.planned) return { report: await store.putJson(report), best };
+  const lines = cells.failed.length > 0 ? describeFailures(cells) : ['The record of a cell is missing or corrupt.'];
+  if (report) lines.push(`The other cells finished. See: tenfold report ${run}`);
+  const badInput = cells.failed.length > 0 && cells.failed.every((each) => each.badInput);
+  return {
+    failure: { badInput, message: 'Some cells failed.', explanation: await store.put(Buffer.from(lines.join('\n'))) },
+  };
+}

@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { beforeAll, expect, test } from '@jest/globals';
+import { InferenceSession, Tensor } from 'onnxruntime-node';
+import { loadModel, readDataset, type ClassPrediction, type RunResult } from '../../src/index.js';
+import { loadTokenizer } from '../../src/nn/pretrained/tokenizer.js';
+import { Folder } from '../support/cli.js';
+import { expectClose } from '../support/numbers.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const scratch = scratchFolders();
+const [TRAIN, TEST] = ['requests.csv', 'requests-test.csv'].map((name) => resolve('examples', name));
+const trained = new Folder(scratch());
+/** It has no store and no downloads, and any use of Temporal or the hub would fail. */
+const elsewhere = new Folder(scratch(), {
+  TENFOLD_CACHE: scratch(),
+  TENFOLD_TEMPORAL_BINARY: 'absent',
+  HF_ENDPOINT: 'absent:',
+});
+let report: RunResult;
+
+beforeAll(async () => {
+  report = await trained.json<RunResult>('run', TRAIN, '--test', TEST, '--model', 'prototype', '--augmenter', 'none');
+  await trained.json('export', report.run.slice(0, 6), 'model');
+  renameSync(join(trained.path, 'model'), join(elsewhere.path, 'model'));
+});
+
+test('the run and its exported folder give the labels that were scored', async () => {
+  const { predictions } = trained
+    .refs<{ step: string; result: { predictions: string } }>('steps')
+    .find(({ step }) => step === 'evaluate')!.result;
+  const scored = JSON.parse(trained.read(`.tenfold/store/blobs/${predictions.slice(0, 2)}/${predictions}`)) as string[];
+  const fromRun = await trained.json<ClassPrediction[]>('predict', 'latest', '-i', TEST);
+  expect(fromRun.map(({ label }) => label)).toEqual(scored);
+  expect(await elsewhere.json('predict', 'model', '-i', TEST)).toEqual(fromRun);
+  expect(existsSync(join(elsewhere.path, '.tenfold'))).toBe(false);
+});
+
+test('the ONNX files give the probabilities of loadModel', async () => {
+  const folder = join(elsewhere.path, 'model');
+  const texts = (await readDataset(TEST)).examples.filter((_, i) => i % 20 === 0).map(({ text }) => text);
+  const model = await loadModel(folder);
+  const expected = ((await model.predict(texts)) as ClassPrediction[]).flatMap(({ probabilities }) =>
+    model.labels.map((label) => probabilities[label]),
+  );
+  await model.release();
+
+  const tokenizer = loadTokenizer(join(folder, 'encoder'));
+  const rows = texts.map((text) => [tokenizer.marks[0], ...tokenizer.encode(text), tokenizer.marks[1]]);
+  const width = Math.max(...rows.map(({ length }) => length));
+  const padded = (cell: (id?: number) => number) =>
+    new Tensor(
+      'int64',
+      rows.flatMap((row) => Array.from({ length: width }, (_, i) => cell(row[i]))),
+      [rows.length, width],
+    );
+  const [whole, head] = await Promise.all(
+    ['model.onnx', 'head.onnx'].map((name) => InferenceSession.create(join(folder, name))),
+  );
+  const { probabilities, pooled } = await whole.run({
+    input_ids: padded((id) => id ?? 0),
+    attention_mask: padded((id) => Number(id !== undefined)),
+  });
+  expectClose(probabilities.data as Float32Array, expected, 1e-4);
+  expectClose((await head.run({ pooled })).probabilities.data as Float32Array, expected, 1e-4);
+  expect(readFileSync(join(folder, 'model.onnx')).includes('com.microsoft')).toBe(false);
+});
+
+test('the model card has the scores and labels, and no text or path', () => {
+  const card = elsewhere.read('model/README.md') + elsewhere.read('model/tenfold.json');
+  expect(card).toContain(`Accuracy is ${report.results[0].accuracy.mean.toFixed(1)}`);
+  expect(card).toContain('- track\\_parcel');
+  expect(card).not.toMatch(/depot|examples|\.cache/);
+});
+
+test('stdin is answered line by line, and a blank or doubtful text gets no label', async () => {
+  const { child, ended } = elsewhere.start('predict', 'model', '--jsonl', '--threshold', '0.8');
+  child.stdin.write('how much does it cost to send a parcel abroad\n');
+  await once(child.stdout, 'data');
+  child.stdin.end('\r\nviolin \u001b[31m lessons');
+  const { code, stdout } = await ended;
+  expect([code, stdout.includes('\u001b')]).toEqual([0, false]);
+  const lines = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as unknown);
+  expect(lines).toMatchObject([
+    { line: 1, label: 'shipping_cost' },
+    { text: '', label: null },
+    { line: 3, label: null },
+  ]);
+});
+
+test.each([
+  [['predict', 'where is it'], 'neither an exported folder nor a run'],
+  [['predict', '.', 'hello'], 'no exported model'],
+  [['predict', 'latest', 'hello', '--threshold', '80'], 'from 0 to 1'],
+  [['predict', 'latest', '-i', 'absent.txt'], 'absent.txt: no such file'],
+  [['export', 'latest', '.'], 'not empty'],
+])('%j is refused', async (args, message) => {
+  expect(await trained.run(...args)).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+});

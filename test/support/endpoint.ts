@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+
+export interface Asked {
+  path: string;
+  authorization?: string;
+  model?: string;
+  prompt: string;
+}
+
+export type Answer = (response: ServerResponse, asked: Asked) => unknown;
+
+export const saying =
+  (content: string, finish_reason = 'stop'): Answer =>
+  (response) =>
+    response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason }] }));
+
+/** Writes each example of the prompt again, with a word more. */
+export const paraphrasing: Answer = (response, asked) => {
+  const examples = asked.prompt.match(/^- .*/gm)!;
+  const lines = ['today', 'again', 'please'].flatMap((word) => examples.map((line) => `${line} ${word}`));
+  return saying(`Here you are:\n${lines.join('\n')}`)(response, asked);
+};
+
+/** An OpenAI-compatible server that gives the answers of `script` in turn, and then `usual`. */
+export async function mockEndpoint(usual: Answer, script: Answer[] = []) {
+  const state = { usual, requests: [] as Asked[] };
+  const server = createServer((request, response) => {
+    void json(request).then((body) => {
+      const { model, messages } = body as { model?: string; messages: { content: string }[] };
+      const asked = {
+        path: request.url!,
+        authorization: request.headers.authorization,
+        model,
+        prompt: messages[0].content,
+      };
+      (script[state.requests.push(asked) - 1] ?? state.usual)(response, asked);
+    });
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  return Object.assign(state, { url, close: () => server.close().closeAllConnections() });
+}
