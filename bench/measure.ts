@@ -3,36 +3,27 @@
 // It needs a built dist/, and uses TENFOLD_HOME if that is set, else an empty home.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { groupBy, sum } from '../src/base/collections.js';
 import { openStore } from '../src/store/open-store.js';
+import { processesWith } from './memory.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
 const home = process.env.TENFOLD_HOME ?? scratch;
-
-/** Every process that the command starts inherits the variable, detached or not. */
-function residentKilobytes(pid: string): number {
-  try {
-    if (!readFileSync(`/proc/${pid}/environ`, 'latin1').includes(`TENFOLD_BENCH=${scratch}`)) return 0;
-    return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1] ?? 0);
-  } catch {
-    return 0;
-  }
-}
 
 const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const env = { ...process.env, TENFOLD_HOME: home, TENFOLD_BENCH: scratch };
 const start = performance.now();
 const child = spawn(process.execPath, [main, ...process.argv.slice(2)], { env, stdio: 'inherit' });
 let peak = 0;
-const pids = () => readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-const timer = setInterval(() => (peak = Math.max(peak, sum(pids().map(residentKilobytes)))), 200);
+const megabytes = () => sum(processesWith(`TENFOLD_BENCH=${scratch}`).map((each) => each.megabytes));
+const timer = setInterval(() => (peak = Math.max(peak, megabytes())), 200);
 await once(child, 'exit');
 clearInterval(timer);
-console.error(`${((performance.now() - start) / 1000).toFixed(0)} s, peak ${(peak / 2 ** 20).toFixed(2)} GB`);
+console.error(`${((performance.now() - start) / 1000).toFixed(0)} s, peak ${(peak / 1024).toFixed(2)} GB`);
 
 const store = openStore({ home });
 const records = await Promise.all(

@@ -3,13 +3,13 @@ import { range, sum } from '../../src/base/collections.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { Random } from '../../src/base/random.js';
 import type { Labelled } from '../../src/data/example.js';
-import { trainBert } from '../../src/models/classifiers/bert.js';
+import { BERT_SCHEDULE, trainBert } from '../../src/models/classifiers/bert.js';
 import { classify, softmaxRows, type Trained } from '../../src/models/classifiers/classifier.js';
 import { fitLogistic, trainEmbedding } from '../../src/models/classifiers/embedding.js';
 import { loadEncoderClassifier } from '../../src/models/classifiers/encoder-classifier.js';
 import { ensemble } from '../../src/models/classifiers/ensemble.js';
 import { headScores } from '../../src/models/classifiers/linear-head.js';
-import { loadLstm, trainLstm } from '../../src/models/classifiers/lstm.js';
+import { loadLstm, LSTM_SCHEDULE, trainLstm } from '../../src/models/classifiers/lstm.js';
 import { trainPrototype } from '../../src/models/classifiers/prototype.js';
 import { scheduleOf } from '../../src/models/classifiers/schedule.js';
 import { loadSvm, trainSvm } from '../../src/models/classifiers/svm.js';
@@ -33,6 +33,9 @@ const ROWS = labelled([
 let encoder: SentenceEncoder;
 beforeAll(async () => void (encoder = SentenceEncoder.open(await pretrained(SENTENCE_ENCODER, 'encoder'))));
 afterAll(() => encoder.release());
+
+// So few rows are learnt sooner.
+BERT_SCHEDULE.leastSteps = LSTM_SCHEDULE.leastSteps = 50;
 
 const recurrent = () => bilstmNetwork(tableVectors(encoder.bert));
 const CLASSIFIERS: Record<string, [(rows: Labelled[]) => Promise<Trained> | Trained, (saved: Uint8Array) => Trained]> =

@@ -15,6 +15,8 @@ export interface Patience {
 
 const PATIENCE: Patience = { tries: 5, timeoutMs: 180_000, firstPauseMs: 1_000 };
 const LONGEST_PAUSE_MS = 60_000;
+/** Ends the reply of a model that repeats itself, and leaves room for one that reasons first. */
+const MOST_TOKENS = 4_096;
 
 const REPLY = z.object({
   choices: z
@@ -87,7 +89,7 @@ export function chatWith(endpoint: Endpoint, key?: string, { tries, timeoutMs, f
   }
 
   return async (prompt, seed) => {
-    const body = JSON.stringify({ model: endpoint.model, messages: [{ role: 'user', content: prompt }], seed });
+    const body = JSON.stringify({ model: endpoint.model, messages: [{ role: 'user', content: prompt }], seed, max_completion_tokens: MOST_TOKENS });
     for (let tried = 1; ; tried++) {
       const result = await attempt(body);
       if (!('fault' in result)) return result;
