@@ -12,26 +12,40 @@ import { processesWith } from './memory.js';
 const cells = Number(process.argv[2] ?? 5_000);
 const home = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
 const files = { train: resolve('examples/requests.csv'), test: 'test.csv', dev: 'dev.csv' };
-const entry = (copies: number) => ({ name: 'eda', p: range(100).slice(0, copies).map((i) => (i + 1) / 200) });
+const entry = (copies: number) => ({
+  name: 'eda',
+  p: range(100)
+    .slice(0, copies)
+    .map((i) => (i + 1) / 200),
+});
 const wide = range(13).map((i) => ({ ...entry(i < 12 ? 100 : 49), perClass: i + 1 }));
 const data = [
   { ...files, name: 'wide', shots: 1, seeds: Math.ceil(cells / 2_500), augmenter: wide },
   { ...files, name: 'long', shots: [1, 2], seeds: Math.ceil(cells / 8), augmenter: 'label-names' },
 ];
 writeFileSync(join(home, 'grid.yaml'), JSON.stringify({ model: 'svm', data }));
-writeFileSync(join(home, 'test.csv'), 'text,label\nwhere has it got to,track_parcel\nthe box is crushed,damaged_parcel\n');
+writeFileSync(
+  join(home, 'test.csv'),
+  'text,label\nwhere has it got to,track_parcel\nthe box is crushed,damaged_parcel\n',
+);
 writeFileSync(join(home, 'dev.csv'), 'text,label\nis it near,track_parcel\nit came broken,damaged_parcel\n');
 
 const start = performance.now();
 const env = { ...process.env, TENFOLD_HOME: home };
-const child = spawn(process.execPath, [resolve('dist/cli/main.js'), 'run', join(home, 'grid.yaml')], { env, stdio: 'ignore' });
+const child = spawn(process.execPath, [resolve('dist/cli/main.js'), 'run', join(home, 'grid.yaml')], {
+  env,
+  stdio: 'ignore',
+});
 const store = openStore({ home });
 async function sample() {
   const [run] = await store.listRefs('runs');
   const all = processesWith(`TENFOLD_HOME=${home}`);
-  const of = (name: string) => Math.round(sum(all.filter(({ command }) => command.includes(name)).map(({ megabytes }) => megabytes)));
+  const of = (name: string) =>
+    Math.round(sum(all.filter(({ command }) => command.includes(name)).map(({ megabytes }) => megabytes)));
   const done = run ? (await store.listRefs(run.replace('runs', 'cells'))).length : 0;
-  console.log(`${done} cells; MB: workers ${of('cli/main.js')}, compute process ${of('compute-main')}, server ${of('start-dev')}`);
+  console.log(
+    `${done} cells; MB: workers ${of('cli/main.js')}, compute process ${of('compute-main')}, server ${of('start-dev')}`,
+  );
 }
 const timer = setInterval(() => void sample(), 30_000);
 await once(child, 'exit');
@@ -42,6 +56,8 @@ let computing = 0;
 for (const name of await store.listRefs('steps')) computing += (await store.getRef<{ seconds: number }>(name))!.seconds;
 const [run] = readdirSync(join(home, 'store', 'cells'));
 const done = (await store.listRefs(`cells/${run}`)).length;
-console.log(`Exit code ${child.exitCode}. ${done} cells in ${seconds.toFixed(0)} s, of which ${computing.toFixed(0)} s in steps.`);
+console.log(
+  `Exit code ${child.exitCode}. ${done} cells in ${seconds.toFixed(0)} s, of which ${computing.toFixed(0)} s in steps.`,
+);
 console.log(`Everything else: ${((1000 * (seconds - computing)) / done).toFixed(0)} ms a cell.`);
 rmSync(home, { recursive: true });

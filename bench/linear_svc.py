@@ -3,7 +3,9 @@ import csv
 import json
 import sys
 
+import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import accuracy_score, f1_score
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
@@ -22,8 +24,10 @@ def read(path):
         return [(row["text"], row["label"]) for row in csv.DictReader(file)]
 
 
-def accuracy(features, rows):
-    return 100 * make_pipeline(features(), LinearSVC()).fit(*zip(*rows)).score(*zip(*test))
+def scores(features, rows):
+    texts, gold = zip(*test)
+    predicted = make_pipeline(features(), LinearSVC()).fit(*zip(*rows)).predict(texts)
+    return 100 * accuracy_score(gold, predicted), 100 * f1_score(gold, predicted, average="macro")
 
 
 def own_rows(path):
@@ -34,5 +38,5 @@ def own_rows(path):
 
 test, paths = read(sys.argv[1]), sys.argv[2:]
 for name, features in FEATURES.items():
-    before, after = (sum(accuracy(features, rows(path)) for path in paths) / len(paths) for rows in (own_rows, read))
-    print(f"{name}: {before:.1f} on your rows, {after:.1f} on the augmented file ({after - before:+.1f})")
+    before, after = (np.mean([scores(features, rows(path)) for path in paths], axis=0) for rows in (own_rows, read))
+    print(f"{name}: accuracy {before[0]:.1f} to {after[0]:.1f}, macro-F1 {before[1]:.1f} to {after[1]:.1f}")

@@ -96,11 +96,13 @@ export async function readGrid(
   path: string,
   flags: Options,
 ): Promise<{ hash: string; inputs: DataInput[] } | undefined> {
-  if (!/\.ya?ml$/i.test(path) || flags.format) return undefined;
+  if (!/\.ya?ml$/i.test(path)) return undefined;
   const source = await openSource(path, flags.encoding);
-  if (new RegExp(`^["']?(${RASA_KEYS.join('|')})["']? *:`, 'm').test(source.text)) return undefined;
+  const hasKey = (keys: string[]) => new RegExp(`^["']?(${keys.join('|')})["']? *:`, 'm').test(source.text);
+  // Data is seldom parsed twice, as a look at its lines mostly tells.
+  if (hasKey(RASA_KEYS) || (flags.format && !hasKey(['data']))) return undefined;
   const yaml = parseYaml(source);
-  if (!isMap(yaml.document.contents)) return undefined;
+  if (!isMap(yaml.document.contents) || RASA_KEYS.some((key) => yaml.document.has(key))) return undefined;
   assertNoKeyTwice(path, yaml);
   const parsed = GRID.safeParse(yaml.document.toJS());
   if (!parsed.success) {

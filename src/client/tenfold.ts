@@ -123,7 +123,7 @@ export class Tenfold {
 
   /** The results of a run, or those of its cells that have finished so far. */
   async report(run?: string): Promise<Results> {
-    const record = await findRun(this.services.store, run);
+    const record = await findRun(this.services.store, run, 'run');
     const { state, command, report: whole } = await this.statusOf(record);
     if (command === 'augment')
       throw new InputError(`Run ${record.id} only added rows. Results come from: tenfold run FILE`);

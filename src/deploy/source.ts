@@ -70,7 +70,7 @@ export async function fromRun(
   prefix: string,
   data?: string,
 ): Promise<ModelSource & { origin: Origin }> {
-  const { id: run, version, specs } = await findRun(store, prefix === 'latest' ? undefined : prefix);
+  const { id: run, version, specs } = await findRun(store, prefix === 'latest' ? undefined : prefix, 'run');
   if (specs[0].command === 'augment')
     throw new InputError(`Run ${run} only added rows. To get a model: tenfold run FILE`);
   const outcome = await readOutcome(store, run);

@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.js';
 import type { Failure } from '../spec/cells.js';
-import type { Options } from '../spec/options.js';
+import type { Command, Options } from '../spec/options.js';
 import type { BlobId, RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import { fromFormat1, type Format1Record } from './format-1.js';
@@ -59,9 +59,11 @@ export async function listRuns(store: Store): Promise<RunRecord[]> {
   return records.sort((a, b) => b.started.localeCompare(a.started));
 }
 
-/** The run whose id starts with `prefix`, or else the latest. */
-export async function findRun(store: Store, prefix?: string): Promise<RunRecord> {
-  const matches = (await listRuns(store)).filter(({ id }) => id.startsWith(prefix ?? ''));
+/** The run whose id starts with `prefix`, or else the latest, which must be of `command` if that is given. */
+export async function findRun(store: Store, prefix?: string, command?: Command): Promise<RunRecord> {
+  const matches = (await listRuns(store)).filter(({ id, specs }) =>
+    prefix ? id.startsWith(prefix) : (command ?? specs[0].command) === specs[0].command,
+  );
   if (matches.length === 1 || (matches.length > 1 && !prefix)) return matches[0];
   if (!prefix) throw new InputError('There are no runs here yet. Start one with: tenfold run FILE');
   throw new InputError(

@@ -63,6 +63,7 @@ test.each([
 
 test('Rasa data is no grid', async () => {
   expect(await readGrid('test/fixtures/formats/nlu.yml', {})).toBeUndefined();
+  expect(await read('{ nlu: [] }')).toBeUndefined();
 });
 
 test.each(readdirSync('examples').filter((name) => name.endsWith('.yaml')))('the example %s is valid', async (name) => {

@@ -89,7 +89,12 @@ export function chatWith(endpoint: Endpoint, key?: string, { tries, timeoutMs, f
   }
 
   return async (prompt, seed) => {
-    const body = JSON.stringify({ model: endpoint.model, messages: [{ role: 'user', content: prompt }], seed, max_completion_tokens: MOST_TOKENS });
+    const body = JSON.stringify({
+      model: endpoint.model,
+      messages: [{ role: 'user', content: prompt }],
+      seed,
+      max_completion_tokens: MOST_TOKENS,
+    });
     for (let tried = 1; ; tried++) {
       const result = await attempt(body);
       if (!('fault' in result)) return result;
