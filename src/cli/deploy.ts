@@ -26,11 +26,11 @@ function plainLine(prediction: Prediction): string {
   const { text } = prediction;
   if (!('spans' in prediction))
     return [prediction.label ?? '', prediction.probability.toFixed(3), text].map(printable).join('\t');
-  let copied = 0;
-  const parts = prediction.spans.map(
-    (span) => `${text.slice(copied, (copied = span.end) - span.text.length)}[${span.text}](${span.type})`,
+  const { spans } = prediction;
+  const parts = spans.map(
+    ({ start, type, text: mention }, i) => `${text.slice(spans[i - 1]?.end, start)}[${mention}](${type})`,
   );
-  return printable(parts.join('') + text.slice(copied));
+  return printable(parts.join('') + text.slice(spans.at(-1)?.end));
 }
 
 /** Outside JavaScript, and in the files that Tenfold reads, offsets count code points. */
@@ -56,6 +56,7 @@ export async function predictCommand(name: string, given: string[], flags: Flags
   if (given.length > 0 && input !== undefined) throw new InputError('Give texts or -i FILE, not both.');
   const model = await loadModel(name, { data });
   const threshold = least === undefined ? 0 : Number(least.trim() || NaN);
+  // A bad threshold is refused before any input is waited for.
   await model.predict([], { threshold });
   if (given.length === 0 && input === undefined && process.stdin.isTTY)
     printNote('Type one text a line, and Ctrl-D to end.');
@@ -63,7 +64,11 @@ export async function predictCommand(name: string, given: string[], flags: Flags
     given.length > 0 ? [given.map((text, i) => ({ line: i + 1, text }))] : readTexts(input ?? STDIN, reading);
 
   let opened = false;
-  const inArray = (line: string) => `${opened ? ',' : '['}\n${((opened = true), line)}`;
+  const inArray = (line: string) => {
+    const before = opened ? ',' : '[';
+    opened = true;
+    return `${before}\n${line}`;
+  };
   try {
     for await (const arrived of texts) {
       for (const batch of batchesOf(arrived, ({ text }) => text.length + 1, BATCH_CHARACTERS)) {

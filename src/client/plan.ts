@@ -52,12 +52,10 @@ function sampleSaver(store: Store) {
   };
   return async ({ train, dev, test, unlabelled, ...sample }: DrawnSample): Promise<Sample> => ({
     ...sample,
-    ...{
-      train: (await save(train))!,
-      dev: await save(dev),
-      test: await save(test),
-      unlabelled: await save(unlabelled),
-    },
+    train: (await save(train))!,
+    dev: await save(dev),
+    test: await save(test),
+    unlabelled: await save(unlabelled),
   });
 }
 
@@ -110,7 +108,12 @@ async function planData(command: Command, { name, file, options }: DataInput, pl
   for (const sample of drawn) samples.push(await save(sample));
   const referee = task === 'classification' ? refereeRows(files, options) : undefined;
   const spec: RunSpec = {
-    ...{ command, data: name, task, samples, ...sources, ...methods },
+    command,
+    data: name,
+    task,
+    samples,
+    ...sources,
+    ...methods,
     final: final && (await save(final)),
     names: await store.putJson([...givenNames]),
     ownUnlabelled: files.unlabelled && true,

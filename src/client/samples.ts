@@ -99,7 +99,11 @@ export function drawSamples(command: Command, task: Task, files: Parts, options:
 
   const foldsOf = ({ shots, seed, train, unlabelled, dev }: DrawnSample, part: 'dev' | 'test'): DrawnSample[] =>
     makeFolds(train, task, FOLDS, seed).map(({ train, held }, i) => ({
-      ...{ shots, seed, fold: i + 1, train, unlabelled },
+      shots,
+      seed,
+      fold: i + 1,
+      train,
+      unlabelled,
       dev: dev && withoutSeen(held, dev),
       [part]: held,
     }));

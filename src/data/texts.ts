@@ -36,7 +36,7 @@ function fromJson(name: string, json: string, line: number, options: ReadOptions
   return { line, text: scalarText(fields[text!]) };
 }
 
-async function* read(path: string, options: ReadOptions): AsyncGenerator<Text[]> {
+async function* read(path: string, options: ReadOptions): AsyncGenerator<Text[], void, void> {
   const name = path === STDIN ? 'stdin' : path;
   const whole = async (format?: string) => {
     if (path === STDIN)

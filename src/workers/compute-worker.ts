@@ -7,10 +7,22 @@ import { REPORT_INTERVAL_MS, writeProgress, type StepProgress } from '../trackin
 import type { ComputePool } from './compute-pool.js';
 import type { News, Request } from './compute-process.js';
 
-const ACTIVITIES = Object.keys({
-  ...{ nameRows: 0, applyRule: 0, applyRival: 0, fineTune: 0, planGeneration: 0, generate: 0, ask: 0, filter: 0 },
-  ...{ evaluate: 0, runCell: 0, handOver: 0, discardModels: 0, summarise: 0 },
-} satisfies Record<Request['activity'], 0>) as Request['activity'][];
+/** The compiler keeps this the same as what the compute process has, which is too slow to load here. */
+const ACTIVITIES: Record<Request['activity'], true> = {
+  nameRows: true,
+  applyRule: true,
+  applyRival: true,
+  fineTune: true,
+  planGeneration: true,
+  generate: true,
+  ask: true,
+  filter: true,
+  evaluate: true,
+  runCell: true,
+  handOver: true,
+  discardModels: true,
+  summarise: true,
+};
 /** A step that fails this often for a reason of its own fails its cell. Interruptions do not count. */
 const MOST_FAILURES = 3;
 
@@ -78,7 +90,8 @@ export function forwardingActivities(store: Store, pool: ComputePool, onFault: (
     }
   }
 
+  const activities = Object.keys(ACTIVITIES) as Request['activity'][];
   return Object.fromEntries(
-    ACTIVITIES.map((activity) => [activity, (inputs: unknown, place: Place) => forward({ activity, inputs }, place)]),
+    activities.map((activity) => [activity, (inputs: unknown, place: Place) => forward({ activity, inputs }, place)]),
   );
 }

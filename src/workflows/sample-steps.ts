@@ -37,7 +37,7 @@ export class SampleSteps {
   ): Result<Name> {
     const key = JSON.stringify([name, inputs]);
     const place: Place = { run: this.input.run, sample: this.input.title, title, part };
-    if (!this.taken.has(key)) this.taken.set(key, this.compute[name](inputs as never, place));
+    if (!this.taken.has(key)) this.taken.set(key, this.compute[name](inputs, place));
     return this.taken.get(key) as Result<Name>;
   }
 

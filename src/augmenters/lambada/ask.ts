@@ -8,7 +8,7 @@ import type { LabelNames } from '../label-names.js';
 import type { Chat, Reply } from './chat.js';
 import type { Candidate, Order } from './generate.js';
 
-export const ROWS_A_REQUEST = 20;
+const ROWS_A_REQUEST = 20;
 const EXAMPLES = { most: 8, characters: 500 };
 const REQUESTS_AT_ONCE = 4;
 

@@ -34,7 +34,9 @@ export async function fineTuneEncoder(
   const random = new Random(seed, schedule.name);
   const layers = loraLayers(g, encoder.bert.weights, { rank: RANK, random, parameters });
   const course = scheduleOf(schedule, {
-    ...{ rows, labels, seed },
+    rows,
+    labels,
+    seed,
     windowsOf: (text) => encoder.windowsOf(text, WINDOW_TOKENS),
     feeds: (windows) => encoder.feeds(windows),
   });

@@ -89,7 +89,9 @@ export async function trainLstm(rows: readonly Labelled[], network: Network, see
   const [labels, parameters] = [labelsIn(rows), new Map() as Tensors];
   const logits = logitsOf(network, labels, { graph: new Graph(), parameters, random: new Random(seed, 'lstm') });
   const course = scheduleOf(LSTM_SCHEDULE, {
-    ...{ rows, labels, seed },
+    rows,
+    labels,
+    seed,
     windowsOf: (text) => windowsOf(network, text),
     feeds: (windows, step) => feedsOf(network, windows, new Random(seed, 'dropout', step)),
   });
