@@ -72,8 +72,7 @@ describe('a step', () => {
   test('runs once for its inputs, and again if its result is corrupt or forgotten', async () => {
     const { store, steps, corrupt } = open();
     let count = 0;
-    const run = (inputs: object) =>
-      steps.once('train', inputs, async () => ({ model: await store.putJson(++count) }));
+    const run = (inputs: object) => steps.once('train', inputs, async () => ({ model: await store.putJson(++count) }));
     const first = await run({ a: 1, b: 2 });
     expect(await run({ b: 2, a: 1 })).toEqual(first);
     expect(await run({ a: 2, b: 2 })).not.toEqual(first);
