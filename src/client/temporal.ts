@@ -13,6 +13,7 @@ import type { runWorkflow } from '../workflows/index.js';
 import { holdEmbeddedServer, type Server } from './server/embedded-server.js';
 
 const CONNECT_TIMEOUT_MS = 8_000;
+const MOST_STARTS = 3;
 /** Workers wait for the server before they stop, so without one they are left. */
 const STOP_TIMEOUT_MS = 5_000;
 
@@ -26,14 +27,30 @@ export interface Attachment {
 
 const never = new Promise<never>(() => undefined);
 
-async function connectTo(address: string, settings: Settings): Promise<Connection> {
-  try {
-    return await Connection.connect({ address, connectTimeout: CONNECT_TIMEOUT_MS });
-  } catch (error) {
-    if (!settings.temporalAddress) throw error;
-    throw new InputError(
-      `No Temporal server answers at ${address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded one.`,
-    );
+/** A server and a connection to it. An embedded one that opens its port and then does not answer is started again. */
+async function reach(
+  settings: Settings,
+  note: Attachment['note'],
+): Promise<{ server: Server; connection: Connection }> {
+  for (let start = 1; ; start++) {
+    const server: Server = settings.temporalAddress
+      ? { address: settings.temporalAddress, lost: never, release: () => Promise.resolve() }
+      : await holdEmbeddedServer(settings, note);
+    try {
+      return {
+        server,
+        connection: await Connection.connect({ address: server.address, connectTimeout: CONNECT_TIMEOUT_MS }),
+      };
+    } catch (cause) {
+      await server.release();
+      if (settings.temporalAddress) {
+        throw new InputError(
+          `No Temporal server answers at ${server.address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded one.`,
+        );
+      }
+      if (start === MOST_STARTS)
+        throw new Error('The embedded Temporal server does not answer. Run the same command again.', { cause });
+    }
   }
 }
 
@@ -43,14 +60,11 @@ async function attached(
   slots: number,
   use: (client: Client, id: string) => Promise<void>,
 ): Promise<void> {
-  const server: Server = settings.temporalAddress
-    ? { address: settings.temporalAddress, lost: never, release: () => Promise.resolve() }
-    : await holdEmbeddedServer(settings, note);
+  const { server, connection } = await reach(settings, note);
   // The store is a folder, so on a shared server only workers of the same folder can serve the run.
   const id = `tenfold-${RUN_VERSION}-${record.id}${settings.temporalAddress ? `-${hashOf([hostname(), settings.home]).slice(0, 8)}` : ''}`;
   const cleanUps = [() => server.release()];
   try {
-    const connection = await connectTo(server.address, settings);
     const calls = new AbortController();
     // The SDK adds a listener for each poll, about one a minute, and removes none.
     setMaxListeners(0, calls.signal);

@@ -3,6 +3,8 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { readSettings } from '../../src/base/settings.js';
+import { temporalBinary } from '../../src/client/server/binary.js';
 import type { RunResult, Status } from '../../src/index.js';
 import { Folder, processes, until } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -34,6 +36,19 @@ test('commands at once in one folder all finish, on a database that a crash left
   expect(other.run).not.toBe(first.run);
   expect((await folder.json<Status[]>('runs')).map(({ state }) => state)).toEqual(['finished', 'finished']);
   expect(folder.servers()).toEqual([]);
+});
+
+test('a server that opens its port and never answers is started again', async () => {
+  const [tools, real] = [scratch(), await temporalBinary(readSettings(process.env), () => undefined)];
+  const [binary, tried] = ['temporal', 'tried'].map((name) => join(tools, name));
+  const silent = `require('net').createServer((s) => s.on('error', Boolean)).listen(process.argv[process.argv.indexOf('--port') + 1], '127.0.0.1')`;
+  const script = `#!/bin/sh\n[ -e '${tried}' ] && exec '${real}' "$@"\ntouch '${tried}'\nexec '${process.execPath}' -e "${silent}" -- "$@"\n`;
+  writeFileSync(binary, script, { mode: 0o755 });
+  const folder = new Folder(scratch(), { TENFOLD_TEMPORAL_BINARY: binary });
+  expect(await folder.json('augment', ROWS, '--augmenter', 'label-names', '-o', 'more.csv')).toMatchObject({
+    written: 8,
+  });
+  expect([existsSync(tried), folder.servers()]).toEqual([true, []]);
 });
 
 test('Ctrl-C says how to go on, cancel stops the work, and resume finishes it', async () => {
