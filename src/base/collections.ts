@@ -35,3 +35,22 @@ export function quantile(values: readonly number[], share: number): number {
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
 }
+
+/** Adds the value, and says whether it was new. */
+export function claim(taken: Set<string>, value: string): boolean {
+  return taken.size < taken.add(value).size;
+}
+
+const MOST_REMEMBERED = 100_000;
+
+/** Remembers each word's result. The memory is emptied when full, so that an endless stream of words takes no more. */
+export function remembering<T>(compute: (word: string) => T): (word: string) => T {
+  const known = new Map<string, T>();
+  return (word) => {
+    if (!known.has(word)) {
+      if (known.size === MOST_REMEMBERED) known.clear();
+      known.set(word, compute(word));
+    }
+    return known.get(word)!;
+  };
+}

@@ -16,6 +16,11 @@ export function hashOf(value: unknown): string {
   );
 }
 
+/** Each JSON value once, in order of first appearance. */
+export function distinct<T>(values: readonly T[]): T[] {
+  return [...new Map(values.map((value) => [hashOf(value), value])).values()];
+}
+
 /** The hash of files' contents, one after another, without holding them in memory. */
 export async function hashFiles(paths: readonly string[]): Promise<string> {
   const digest = createHash('sha256');

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import { hashOf } from '../base/hash.js';
+import { distinct } from '../base/hash.js';
 import { listed } from '../data/printable.js';
 import { AUGMENTERS, DEFAULT_AUGMENTER, isRecipe, isRule, type AugmenterName } from '../spec/augmenters.js';
 import { DEFAULT_EFFORT, EFFORTS } from '../spec/effort.js';
@@ -80,7 +80,7 @@ function problemsWith(command: Command, options: Options, { models, augmenters }
 }
 
 function methodsOf<Name extends string>(entries: readonly Entry<Name>[]): Method<Name>[] {
-  return [...new Map(entries.flatMap(expand).map((method) => [hashOf(method), method])).values()];
+  return distinct(entries.flatMap(expand));
 }
 
 function languageNotes({ augmenters }: Choices, { encoder, generator }: Options): string[] {

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import { groupBy } from '../base/collections.js';
+import { distinct } from '../base/hash.js';
 import { gloveVectors } from '../models/taggers/word-vectors.js';
 import { membersOf, type RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
@@ -31,22 +31,15 @@ async function fetchModels(specs: RunSpec[], { models }: Services, observer: Obs
   const trained = [...specs.flatMap((spec) => spec.models), ...augmenters.flatMap(({ judge }) => judge ?? [])].flatMap(
     membersOf,
   );
-  const distinct = <T>(refs: (T | undefined)[]) =>
-    Array.from(
-      groupBy(
-        refs.flatMap((ref) => ref ?? []),
-        (ref) => JSON.stringify(ref),
-      ).values(),
-      ([first]) => first,
-    );
+  const needed = <T>(refs: (T | undefined)[]) => distinct(refs.filter((ref) => ref !== undefined));
   const [progress, { signal }] = [downloadProgress(observer), observer];
-  for (const generator of distinct(augmenters.map((each) => each.generator))) {
+  for (const generator of needed(augmenters.map((each) => each.generator))) {
     if ('name' in generator) await models.fetch(generator, 'generator', progress, signal);
   }
-  for (const encoder of distinct([...trained.map((each) => each.encoder), ...augmenters.map(({ masked }) => masked)])) {
+  for (const encoder of needed([...trained.map((each) => each.encoder), ...augmenters.map(({ masked }) => masked)])) {
     await models.fetch(encoder, 'encoder', progress, signal);
   }
-  for (const { name } of distinct(trained.map(({ vectors }) => vectors))) await gloveVectors(name);
+  for (const { name } of needed(trained.map(({ vectors }) => vectors))) await gloveVectors(name);
 }
 
 /** Runs what is left of a run, and returns its report. */

@@ -1,4 +1,4 @@
-import { range } from '../base/collections.js';
+import { claim, range } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
 import { textKey, type Example, type Task } from '../data/example.js';
@@ -48,7 +48,7 @@ function withoutSeen(others: Example[], rows: Example[]): Example[] {
 /** The sample with distinct texts drawn from `texts`, none of which is among its own rows or the `held` ones. */
 function withUnlabelled(sample: DrawnSample, texts: string[], held: Example[]): DrawnSample {
   const taken = new Set([...sample.train, ...(sample.dev ?? []), ...held].map(({ text }) => textKey(text)));
-  const fresh = texts.filter((text) => taken.size < taken.add(textKey(text)).size);
+  const fresh = texts.filter((text) => claim(taken, textKey(text)));
   if (fresh.length === 0)
     throw new InputError(
       'No unlabelled text is left: each is a training, dev or test row too. Give others with --unlabelled.',

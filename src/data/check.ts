@@ -2,7 +2,7 @@ import { sum } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { checkDuplicates, checkOverlap, checkSpelling, checkTexts } from './check-rows.js';
 import type { Dataset } from './dataset.js';
-import type { Example, Task } from './example.js';
+import { namesIn, type Task } from './example.js';
 import { LIMITS, formatCount } from './limits.js';
 import { listed, quoted } from './printable.js';
 import { Findings, counted, place, type Problem } from './problems.js';
@@ -49,9 +49,6 @@ function tally<T>(items: readonly T[], namesOf: (item: T) => string[]): Count[] 
   for (const item of items) for (const name of namesOf(item)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return Array.from(counts, ([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count);
 }
-
-const namesIn = ({ label, spans = [] }: Example): string[] =>
-  label === undefined ? spans.map(({ type }) => type) : [label];
 
 function summarise({ path, format, task, examples, detected, file: { rows } }: Dataset): Summary {
   const classes = tally(rows, labelsOf);

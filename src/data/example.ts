@@ -43,3 +43,7 @@ export type Tagged = Example & { spans: Span[] };
 export function textKey(text: string): string {
   return text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
 }
+
+/** A row's label, or else the types of its mentions. */
+export const namesIn = ({ label, spans = [] }: Example): string[] =>
+  label === undefined ? spans.map(({ type }) => type) : [label];

@@ -3,7 +3,7 @@
 // and groups have a largest size, because templated rows would otherwise chain into one group.
 import { groupBy, range } from '../base/collections.js';
 import { textKey, type Example } from './example.js';
-import { tokensOf } from './tokens.js';
+import { wordsOf } from './tokens.js';
 
 /** Shared words over all words. One word replaced among six gives 5/7. */
 const SIMILAR = 0.7;
@@ -16,9 +16,8 @@ const SMALLEST_LIMIT = 4;
 // Bound once, because looking up a global in the hot loop is slow inside a VM context.
 const { imul, min } = Math;
 
-function wordsOf(text: string): string[] {
-  const key = textKey(text);
-  const tokens = tokensOf({ text: key }).map(({ start, end }) => key.slice(start, end));
+function tellingWords(text: string): string[] {
+  const tokens = wordsOf(textKey(text));
   const words = tokens.filter((token) => /[\p{L}\p{N}]/u.test(token));
   return words.length > 0 ? words : tokens;
 }
@@ -80,7 +79,7 @@ export function groupNearDuplicates(
     size[a] += size[b];
   };
 
-  const words = examples.map(({ text }) => wordsOf(text));
+  const words = examples.map(({ text }) => tellingWords(text));
   for (const same of groupBy(rows, (row) => words[row].join(' ')).values()) {
     for (const row of same) join(same[0], row);
   }

@@ -14,11 +14,10 @@ import { loadTensors } from '../nn/safetensors.js';
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
 import { modelCard } from './model-card.js';
 import { classifierOnnx, taggerOnnx } from './portable.js';
-import { EXPORT_FORMAT, MANIFEST, weightsFile, type ModelSource, type Origin } from './source.js';
+import { EXPORT_FORMAT, MANIFEST, numbered, weightsFile, type ModelSource, type Origin } from './source.js';
 
 type Source = ModelSource & { origin: Origin };
 
-const numbered = (name: string, member: number) => (member === 0 ? name : `${name}-${member + 1}`);
 const template = (name: string) => new URL(`../../templates/${name}`, import.meta.url);
 
 /** Copies a member's pretrained parts, and returns it with their places in the folder. */

@@ -33,7 +33,9 @@ export interface ModelSource extends PackedModel {
   locator: Locator;
 }
 
-export const weightsFile = (member: number) => `trained${member === 0 ? '' : `-${member + 1}`}.safetensors`;
+/** The name of a member's file or folder: `model`, `model-2` and so on. */
+export const numbered = (name: string, member: number) => (member === 0 ? name : `${name}-${member + 1}`);
+export const weightsFile = (member: number) => `${numbered('trained', member)}.safetensors`;
 
 export async function fromFolder(folder: string): Promise<ModelSource> {
   const path = join(folder, MANIFEST);

@@ -1,7 +1,7 @@
 // The predictions of a run's finished cells, beside the rows that they are for.
 import { groupBy } from '../base/collections.js';
 import { Slot } from '../base/slot.js';
-import type { Example } from '../data/example.js';
+import { namesIn, type Example } from '../data/example.js';
 import { seenInTrain } from '../data/splits.js';
 import type { Trial } from '../evaluation/compare.js';
 import type { Prediction } from '../evaluation/scores.js';
@@ -25,10 +25,6 @@ export interface Answers extends FinishedCell {
 
 export const keyOf = (shots: number | null, { model, augmenter }: Pairing) => `${shots} ${model} ${augmenter}`;
 
-export function namesIn(examples: readonly Example[]): string[] {
-  return [...new Set(examples.flatMap(({ label, spans = [] }) => label ?? spans.map(({ type }) => type)))];
-}
-
 /** The answers to one part of the samples, by size, model and augmenter. A seed counts once all of its folds have finished. */
 export async function loadAnswers(store: Store, samples: Sample[], cells: FinishedCell[], part: 'dev' | 'test') {
   const latest = new Slot<Example[]>();
@@ -37,7 +33,7 @@ export async function loadAnswers(store: Store, samples: Sample[], cells: Finish
   for (const [sample, finished] of groupBy(cells, (each) => each.sample)) {
     if (!sample[part]) continue;
     const [train, gold] = [await store.getJson<Example[]>(sample.train), await rowsOf(sample[part])];
-    const held = { taught: namesIn(train), gold, seen: seenInTrain(train, gold) };
+    const held = { taught: [...new Set(train.flatMap(namesIn))], gold, seen: seenInTrain(train, gold) };
     for (const each of finished) answers.push({ ...each, ...held, predicted: await store.getJson(each.cell[part]!) });
   }
   const drawOf = ({ shots, seed }: Sample) => `${shots} ${seed}`;

@@ -1,5 +1,6 @@
 import type { Account } from '../augmenters/account.js';
 import { groupBy, sum } from '../base/collections.js';
+import { namesIn } from '../data/example.js';
 import { compare, judge, meanAndSd, type Trial } from '../evaluation/compare.js';
 import { majorityAccuracy, score, type LabelScores, type Scores } from '../evaluation/scores.js';
 import { AUGMENTERS } from '../spec/augmenters.js';
@@ -7,7 +8,7 @@ import type { Measures, Pairing } from '../spec/cells.js';
 import type { Task } from '../spec/models.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
-import { keyOf, loadAnswers, namesIn, trialsOf, type Answers, type FinishedCell } from './answers.js';
+import { keyOf, loadAnswers, trialsOf, type Answers, type FinishedCell } from './answers.js';
 import { choiceOf, type Findings, type Result } from './report.js';
 
 interface Row extends Pairing {
@@ -115,7 +116,7 @@ export async function findingsOf(
 
   const { answers, result } = best;
   const unseen = answers.flatMap(({ gold, seen }) => gold.filter((_, i) => !seen[i]));
-  const evaluated = new Set(namesIn(unseen));
+  const evaluated = new Set(unseen.flatMap(namesIn));
   const findings: Findings = {
     data: spec.data,
     task,

@@ -5,7 +5,6 @@
 // least. So its judge labels every candidate afresh, any that it is fairly sure of may be kept, and they keep
 // its probabilities as soft labels and weigh less than real rows.
 import { argmax, groupBy } from '../../base/collections.js';
-import type { Progress } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Example, Labelled } from '../../data/example.js';
 import type { Classifier } from '../../models/classifiers/classifier.js';
@@ -80,15 +79,20 @@ export interface Filtering {
   seed: number;
 }
 
-export async function filterCandidates(
-  { recipe, candidates, unlabelled = [], rows, judge, wanted, seed }: Filtering,
-  progress?: Progress,
-): Promise<{ kept: Labelled[]; classes: ClassAccount[] }> {
+export async function filterCandidates({
+  recipe,
+  candidates,
+  unlabelled = [],
+  rows,
+  judge,
+  wanted,
+  seed,
+}: Filtering): Promise<{ kept: Labelled[]; classes: ClassAccount[] }> {
   const selection = SELECTIONS[recipe];
   const flaws = screen(candidates, [...rows, ...unlabelled.map((text) => ({ text }))]);
   const sound = candidates.filter((_, i) => !flaws[i]);
   const texts = [...sound.map(({ text }) => text), ...unlabelled];
-  const probabilities = await judge.probabilities(texts, progress);
+  const probabilities = await judge.probabilities(texts);
   const judged = texts.map((text, i): Judged => {
     const shares = rowOf(probabilities, i);
     const [best, real] = [argmax(shares), i >= sound.length];

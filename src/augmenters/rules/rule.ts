@@ -1,3 +1,4 @@
+import { claim } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { Random } from '../../base/random.js';
 import { textKey, type Tagged } from '../../data/example.js';
@@ -56,11 +57,6 @@ const sentencesOf = (count: number) => `${count} ${count === 1 ? 'sentence' : 's
 
 /** `textKey`, with a shortcut for ASCII text in single spaces. */
 const keyOf = (text: string) => (/[^ -~]|^ | $| {2}/.test(text) ? textKey(text) : text.toLowerCase());
-
-/** Adds the value, and says whether it was new. */
-function claim(taken: Set<string>, value: string): boolean {
-  return taken.size < taken.add(value).size;
-}
 
 /** Unlike Dai & Adel's code, this draws again when a copy repeats a source or another copy, and never keeps one. */
 export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], options: RuleOptions = {}): RuleResult {

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { remembering } from '../../base/collections.js';
 
 const PARTS_OF_SPEECH = { noun: 'noun', verb: 'verb', adj: 'adjective', adv: undefined } as const;
 const NEWLINE = 10;
-/** Lookups are remembered across epochs, up to this many words. */
-const MOST_REMEMBERED = 100_000;
 
 interface Dictionary {
   /** One sorted line a lemma, which ends with the byte offsets of its senses in `data`. */
@@ -14,7 +13,6 @@ interface Dictionary {
 }
 
 let dictionaries: Dictionary[] | undefined;
-const remembered = new Map<string, readonly string[]>();
 
 /** The files and the lemmatiser's lexicon are large, so they load on first use. */
 function load(): Dictionary[] {
@@ -71,11 +69,4 @@ function lookUp(word: string): string[] {
 }
 
 /** The lemmas of all senses of a word and of its base forms in WordNet 3.1, sorted, without the word itself. */
-export function synonymsOf(word: string): readonly string[] {
-  let synonyms = remembered.get(word);
-  if (!synonyms) {
-    if (remembered.size === MOST_REMEMBERED) remembered.clear();
-    remembered.set(word, (synonyms = lookUp(word.toLowerCase())));
-  }
-  return synonyms;
-}
+export const synonymsOf = remembering((word): readonly string[] => lookUp(word.toLowerCase()));

@@ -1,4 +1,4 @@
-import { range } from '../../base/collections.js';
+import { range, remembering } from '../../base/collections.js';
 import { sha256 } from '../../base/hash.js';
 import type { Random } from '../../base/random.js';
 import { dropoutMask } from '../../nn/dropout.js';
@@ -6,7 +6,6 @@ import { lstm } from '../../nn/lstm.js';
 import { add, concat, gather, linear, multiply, reshape } from '../../nn/ops.js';
 import { dot, filled, indices, zeros } from '../../nn/values.js';
 import { learned, type Network } from './network.js';
-import { MOST_REMEMBERED } from './word-pieces.js';
 import type { WordVectors } from './word-vectors.js';
 
 const HIDDEN = 96;
@@ -39,17 +38,12 @@ function gridOf(sentences: readonly string[][], time: number, backward: boolean)
 
 /** `bilstm-crf`: a bidirectional LSTM over frozen word vectors and trained spelling features. */
 export function bilstmNetwork(vectors: WordVectors): Network {
-  const known = new Map<string, { vector: Float32Array; spelling: number[] }>();
-  const lookUp = (word: string) => {
-    if (!known.has(word)) {
-      if (known.size === MOST_REMEMBERED) known.clear();
-      const raw = vectors.of(word) ?? new Float32Array(vectors.width);
-      // Vectors from any source get the same length, so that one learning rate suits all.
-      const scale = 10 / (Math.sqrt(dot(raw, raw)) || 1);
-      known.set(word, { vector: raw.map((value) => value * scale), spelling: spellingOf(word) });
-    }
-    return known.get(word)!;
-  };
+  const lookUp = remembering((word) => {
+    const raw = vectors.of(word) ?? new Float32Array(vectors.width);
+    // Vectors from any source get the same length, so that one learning rate suits all.
+    const scale = 10 / (Math.sqrt(dot(raw, raw)) || 1);
+    return { vector: raw.map((value) => value * scale), spelling: spellingOf(word) };
+  });
   const spellingWidth = SPELLING.features * SPELLING.width;
   const noise = (shape: number[], sd: number) => (random: Random) => filled(shape, () => sd * random.normal());
 
