@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { InputError } from '../base/errors.js';
 import { exportModel, loadModel } from '../client/models.js';
 import type { ReadOptions } from '../data/dataset.js';
+import { offsetsIn } from '../data/formats/offsets.js';
 import { printable } from '../data/printable.js';
 import { readTexts, STDIN, type Text } from '../data/texts.js';
 import type { ClassPrediction, SpanPrediction } from '../deploy/predictor.js';
@@ -36,8 +37,7 @@ function plainLine(prediction: Prediction): string {
 /** Outside JavaScript, and in the files that Tenfold reads, offsets count code points. */
 function inCodePoints(prediction: Prediction): Prediction {
   if (!('spans' in prediction)) return prediction;
-  let [units, points] = [0, 0];
-  const reach = (offset: number) => (points += [...prediction.text.slice(units, (units = offset))].length);
+  const reach = offsetsIn('code points', prediction.text);
   return {
     ...prediction,
     spans: prediction.spans.map((span) => ({ ...span, start: reach(span.start), end: reach(span.end) })),
