@@ -30,6 +30,8 @@ export interface Example {
   weight?: number;
   /** A probability for each label, where a teacher gave one. */
   soft?: [label: string, probability: number][];
+  /** For each token, the probabilities of its likely BIO tags, where a teacher gave them. */
+  softTags?: [tag: string, probability: number][][];
   /** For an added row: the id of the row it was made from. */
   source?: string;
   /** For an added row: the judge's confidence in its label, from 0 to 1. */

@@ -1,4 +1,4 @@
-import type { Tensor } from './graph.js';
+import type { Graph, Tensor } from './graph.js';
 
 /** Under grouped-query attention there are fewer heads of keys and values, and neighbouring queries share one. */
 export interface Heads {
@@ -10,20 +10,41 @@ export interface Heads {
 /** Turns a block's queries, keys and values, side by side in each token's row, into `[tokens, queries × width]`. */
 export type Attend = (qkv: Tensor, block: number) => Tensor;
 
-/** Self-attention over one packed sequence. `mask`, `[tokens, tokens]` or one for each head, is added to the scores. */
-export function attention(qkv: Tensor, mask: Tensor, { queries, keys, width }: Heads): Tensor {
+/** How sequences that lie end to end are put in bins of one length, so that attention reads few pairs in vain. */
+export interface Bins {
+  /** Added to the scores, `[bins, 1, length, length]`; or with one for each head. */
+  mask: Tensor;
+  /** The token in each slot, `[bins, length]`. */
+  tokens: Tensor;
+  /** The slot of each token. */
+  slots: Tensor;
+}
+
+/** The inputs that `binFeeds` gives. */
+export function binInputs(g: Graph): Bins {
+  return {
+    mask: g.input('mask', 'float32', ['bins', 1, 'length', 'length']),
+    tokens: g.input('binned', 'int64', ['bins', 'length']),
+    slots: g.input('slots', 'int64', ['tokens']),
+  };
+}
+
+/** Self-attention within each of the sequences. */
+export function attention(qkv: Tensor, bins: Bins, { queries, keys, width }: Heads): Tensor {
   const g = qkv.graph;
   const alpha = { float: width ** -0.5 };
   const product = (a: Tensor, b: Tensor, options = {}) => g.op('com.microsoft:FusedMatMul', [a, b], options);
-  const swap = (t: Tensor) => g.op('Transpose', [t], { perm: [1, 0, 2] });
-  const byHead = (t: Tensor) => swap(g.op('Reshape', [t, g.ints(0, -1, width)])); // [heads, tokens, width]
-  const byToken = (t: Tensor) => g.op('Reshape', [swap(t), g.ints(0, -1)]);
+  const swap = (t: Tensor) => g.op('Transpose', [t], { perm: [0, 2, 1, 3] });
+  // [bins, heads, length, width]. A spare slot sees only spare slots, so nothing flows from it to a token.
+  const byHead = (t: Tensor) => swap(g.op('Reshape', [g.op('Gather', [t, bins.tokens]), g.ints(0, 0, -1, width)]));
+  const byToken = (t: Tensor) => g.op('Gather', [g.op('Flatten', [swap(t)], { axis: 2 }), bins.slots]);
   // The queries that share a head of keys are stacked, as if they were more tokens.
-  const regrouped = (t: Tensor, heads: number) => (keys === queries ? t : g.op('Reshape', [t, g.ints(heads, -1, 0)]));
+  const regrouped = (t: Tensor, heads: number) =>
+    keys === queries ? t : g.op('Reshape', [t, g.ints(0, heads, -1, 0)]);
 
-  const [apart, k, v] = g.ops('Split', [byHead(qkv), g.ints(queries, keys, keys)], 3, { axis: 0 });
+  const [apart, k, v] = g.ops('Split', [byHead(qkv), g.ints(queries, keys, keys)], 3, { axis: 1 });
   const q = regrouped(apart, keys);
-  const scores = g.op('Add', [regrouped(product(q, k, { transB: 1, alpha }), queries), mask]);
+  const scores = g.op('Add', [regrouped(product(q, k, { transB: 1, alpha }), queries), bins.mask]);
   const shares = regrouped(g.op('Softmax', [scores]), keys);
   const mixed = product(shares, v);
   return g.differentiable(byToken(regrouped(mixed, queries)), [
@@ -31,12 +52,12 @@ export function attention(qkv: Tensor, mask: Tensor, { queries, keys, width }: H
     (d) => {
       const dMixed = regrouped(byHead(d), keys);
       // The softmax's derivative needs Σ shares·dShares over each row, which equals Σ mixed·dMixed, a shorter sum.
-      const expected = g.op('ReduceSum', [g.op('Mul', [mixed, dMixed]), g.ints(2)]);
+      const expected = g.op('ReduceSum', [g.op('Mul', [mixed, dMixed]), g.ints(3)]);
       const dScores = g.op('Mul', [shares, g.op('Sub', [product(dMixed, v, { transB: 1 }), expected])]);
       const dq = regrouped(product(dScores, k, { alpha }), queries);
       const dk = product(dScores, q, { transA: 1, alpha });
       const dv = product(shares, dMixed, { transA: 1 });
-      return byToken(g.op('Concat', [dq, dk, dv], { axis: 0 }));
+      return byToken(g.op('Concat', [dq, dk, dv], { axis: 1 }));
     },
   ]);
 }

@@ -1,17 +1,17 @@
 // A linear-chain conditional random field (Lafferty et al. 2001).
 // A batch is one chain: each sentence is followed by a position that can only take the last tag, the boundary. So there
 // is no padding, and the transitions from and to the boundary are the scores for starting and ending a sentence.
-import { argmax, range } from '../base/collections.js';
+import { argmax, range, sum } from '../base/collections.js';
 import { shared, type Tensor } from './graph.js';
-import { floats, rowOf, type Floats } from './values.js';
+import { dot, floats, rowOf, type Floats } from './values.js';
 
 /**
- * The negative log-likelihood of `gold`, which is one-hot. It and `emissions` are `[positions, tags]`, and
+ * The negative log-likelihood of `gold`, which is one-hot, or has each position's probabilities. It and `emissions` are `[positions, tags]`, and
  * `transitions` is `[from, to]`. A score of `MASKED` forbids a tag or a transition.
  */
 export function crfLoss(emissions: Tensor, transitions: Tensor, gold: Tensor, tags: number): Tensor {
   const g = emissions.graph;
-  const sum = (t: Tensor) => g.op('ReduceSum', [t], { keepdims: 0 });
+  const total = (t: Tensor) => g.op('ReduceSum', [t], { keepdims: 0 });
   const boundary = g.constant(
     floats(
       range(tags).map((tag) => Number(tag === tags - 1)),
@@ -34,12 +34,13 @@ export function crfLoss(emissions: Tensor, transitions: Tensor, gold: Tensor, ta
   });
   const [, alphas, scales] = g.ops('Scan', [boundary, odds], 3, { body: forward, num_scan_inputs: 1 }).map(matrix);
 
-  const goldMoves = g.op('Gemm', [previous(gold), gold], { transA: 1 });
+  const allowed = g.op('Sign', [moves]);
+  const goldMoves = g.op('Mul', [g.op('Gemm', [previous(gold), gold], { transA: 1 }), allowed]);
   const goldScore = g.op('Add', [
-    sum(g.op('Mul', [g.op('Sub', [emissions, peaks]), gold])),
-    sum(g.op('Mul', [transitions, goldMoves])),
+    total(g.op('Mul', [g.op('Sub', [emissions, peaks]), gold])),
+    total(g.op('Mul', [transitions, goldMoves])),
   ]);
-  const loss = g.op('Sub', [sum(g.op('Log', [scales])), goldScore]);
+  const loss = g.op('Sub', [total(g.op('Log', [scales])), goldScore]);
 
   // Each gradient is what the model expects, by the backward algorithm, less what the gold path has.
   const scaledOdds = g.op('Div', [odds, scales]);
@@ -115,4 +116,32 @@ export function pathShares(emissions: readonly Float32Array[], transitions: Floa
     for (let i = 1; i < tags.length; i++) score += move(tags[i - 1], tags[i]) + emissions[start + i][tags[i]];
     return Math.exp(score + onward(start + tags.length - 1, tags[tags.length - 1], unless) - total);
   };
+}
+
+/** For one sentence, the probability of each tag at each word. The boundary's is 0. */
+export function tagShares(emissions: readonly Float32Array[], transitions: Floats): Float32Array[] {
+  const boundary = transitions.shape[0] - 1;
+  const moves = range(boundary + 1).map((from) => rowOf(transitions, from).map(Math.exp));
+  const arrivals = moves.map((_, to) => Float32Array.from(moves, (move) => move[to]));
+  const scaled = (values: Float32Array) => {
+    const total = sum(values);
+    return values.map((value) => value / total);
+  };
+  const odds = emissions.map((scores) => {
+    const top = Math.max(...scores.subarray(0, boundary));
+    return scores.map((score, tag) => (tag === boundary ? 0 : Math.exp(score - top)));
+  });
+  let reached: Float32Array = moves[boundary];
+  const before = odds.map((here) => {
+    const alpha = scaled(here.map((each, tag) => each * reached[tag]));
+    reached = Float32Array.from(arrivals, (arrival) => dot(arrival, alpha));
+    return alpha;
+  });
+  let onward: Float32Array = arrivals[boundary];
+  for (const word of range(odds.length).reverse()) {
+    before[word] = scaled(before[word].map((alpha, tag) => alpha * onward[tag]));
+    const beta = scaled(odds[word].map((each, tag) => each * onward[tag]));
+    onward = Float32Array.from(moves, (move) => dot(move, beta));
+  }
+  return before;
 }

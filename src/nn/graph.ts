@@ -1,6 +1,6 @@
 import { floats, indices, type Value } from './values.js';
 
-export type ElementType = 'float32' | 'int32' | 'int64';
+export type ElementType = 'float32' | 'int8' | 'uint8' | 'int32' | 'int64';
 
 /** A symbolic tensor: the name of a value that its graph will compute. */
 export interface Tensor {
@@ -36,6 +36,8 @@ export type Pullback = [input: Tensor | undefined, pull: (gradient: Tensor) => T
 export class Graph {
   readonly inputs = new Map<string, { type: ElementType; shape: readonly (number | string)[] }>();
   readonly constants = new Map<string, Value>();
+  /** Each fills in some of the constants. `compile` runs them. */
+  readonly deferred: (() => Promise<void>)[] = [];
   nodes: GraphNode[] = [];
   private readonly parameters = new Map<string, Tensor>();
   /** The tensors that depend on a parameter. */
@@ -62,6 +64,13 @@ export class Graph {
     const tensor = this.fresh();
     this.constants.set(tensor.name, value);
     return tensor;
+  }
+
+  /** Constants that are computed when the graph is compiled. */
+  laterConstants(count: number, compute: () => Promise<Value[]>): Tensor[] {
+    const tensors = Array.from({ length: count }, () => this.fresh());
+    this.deferred.push(async () => (await compute()).forEach((value, i) => this.constants.set(tensors[i].name, value)));
+    return tensors;
   }
 
   scalar(value: number): Tensor {

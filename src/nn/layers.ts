@@ -1,12 +1,16 @@
 import type { Random } from '../base/random.js';
-import type { Graph, Tensor } from './graph.js';
+import { engine } from './engine.js';
+import { Graph, type Tensor } from './graph.js';
+import { BLOCK, int8Linear } from './int8.js';
 import { add, layerNorm, linear, rmsNorm } from './ops.js';
+import { compile, onDemand } from './program.js';
 import { filled, zeros, type Floats, type Tensors } from './values.js';
 
 /** A pretrained model's weights by name. */
 export interface Weights {
-  get(name: string): Floats;
-  has(name: string): boolean;
+  get: (name: string) => Floats;
+  has: (name: string) => boolean;
+  shapeOf: (name: string) => readonly number[];
   /** Whether its linear layers are stored as `[out, in]`. */
   transposed: boolean;
 }
@@ -25,6 +29,24 @@ function biasOf(graph: Graph, weights: Weights, layer: string): Tensor | undefin
   return weights.has(`${layer}.bias`) ? graph.constant(weights.get(`${layer}.bias`)) : undefined;
 }
 
+const isInt8 = (weights: Weights, layer: string) =>
+  engine.precision === 'int8' && weights.shapeOf(`${layer}.weight`).every((width) => width % BLOCK === 0);
+
+function merge(weight: Tensor, a: Tensor, b: Tensor, transposed: boolean): Tensor {
+  return weight.graph.op('Gemm', transposed ? [b, a, weight] : [a, b, weight], {
+    transA: Number(transposed),
+    transB: Number(transposed),
+  });
+}
+
+const MERGERS = [false, true].map((transposed) =>
+  onDemand(() => {
+    const g = new Graph();
+    const [weight, a, b] = ['weight', 'a', 'b'].map((name) => g.input(name, 'float32', [`${name}0`, `${name}1`]));
+    return compile(g, { merged: merge(weight, a, b, transposed) });
+  }),
+);
+
 /** Layers for inference. LoRA adapters in `trained` are merged into the weights when the graph is compiled. */
 export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = new Map()): Layers {
   const constant = (name: string) => graph.constant(weights.get(name));
@@ -33,14 +55,29 @@ export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = 
       let weight = constant(`${name}.weight`);
       if (trained.has(down(name))) {
         const [a, b] = [down(name), up(name)].map((part) => graph.constant(trained.get(part)!));
-        weight = weights.transposed
-          ? graph.op('Gemm', [b, a, weight], { transA: 1, transB: 1 })
-          : graph.op('Gemm', [a, b, weight]);
+        weight = merge(weight, a, b, weights.transposed);
       }
       return linear(x, weight, biasOf(graph, weights, name), weights.transposed);
     },
     norm: (x, name, epsilon) => layerNorm(x, constant(`${name}.weight`), constant(`${name}.bias`), epsilon),
     rmsNorm: (x, name, epsilon) => rmsNorm(x, constant(`${name}.weight`), epsilon),
+  };
+}
+
+/** The same in the engine's precision, for results that no exported model has to match. */
+export function quickLayers(graph: Graph, weights: Weights, trained: Tensors = new Map()): Layers {
+  const exact = frozenLayers(graph, weights, trained);
+  return {
+    ...exact,
+    dense(x, name) {
+      if (!isInt8(weights, name)) return exact.dense(x, name);
+      const merged = async () => {
+        const [weight, a, b] = [weights.get(`${name}.weight`), trained.get(down(name)), trained.get(up(name))];
+        return a && b ? (await MERGERS[Number(weights.transposed)].run({ weight, a, b })).merged : weight;
+      };
+      const [y, bias] = [int8Linear(x, merged, weights.transposed), biasOf(graph, weights, name)];
+      return bias ? add(y, bias) : y;
+    },
   };
 }
 
@@ -60,11 +97,14 @@ export function loraLayers(
   return {
     ...frozenLayers(graph, weights),
     dense(x, name) {
-      const weight = weights.get(`${name}.weight`);
-      const [inputs, outputs] = weights.transposed ? weight.shape.toReversed() : weight.shape;
+      const [shape, weight] = [weights.shapeOf(`${name}.weight`), () => weights.get(`${name}.weight`)];
+      const [inputs, outputs] = weights.transposed ? shape.toReversed() : shape;
       const start = filled([inputs, rank], () => random.normal() / Math.sqrt(inputs));
-      const change = linear(linear(x, parameter(down(name), start)), parameter(up(name), zeros([rank, outputs])));
-      return add(linear(x, graph.constant(weight), biasOf(graph, weights, name), weights.transposed), change);
+      const [narrow, widen] = [linear(x, parameter(down(name), start)), parameter(up(name), zeros([rank, outputs]))];
+      const bias = biasOf(graph, weights, name);
+      return isInt8(weights, name)
+        ? add(int8Linear(x, weight, weights.transposed), linear(narrow, widen, bias))
+        : add(linear(x, graph.constant(weight()), bias, weights.transposed), linear(narrow, widen));
     },
   };
 }

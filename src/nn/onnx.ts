@@ -11,7 +11,7 @@ import {
 import type { Attribute, ElementType, Graph, GraphNode, Tensor } from './graph.js';
 import { bytesOf, type Value } from './values.js';
 
-const DATA_TYPES = { float32: DataType.FLOAT, int32: DataType.INT32, int64: DataType.INT64 };
+const DATA_TYPES = { float32: DataType.FLOAT, int8: DataType.INT8, uint8: DataType.UINT8, int32: DataType.INT32, int64: DataType.INT64 };
 
 const MOST_INLINE_BYTES = 2 ** 16;
 
@@ -22,6 +22,8 @@ interface ExternalFile {
 
 export function elementTypeOf({ data }: Value): ElementType {
   if (data instanceof Float32Array) return 'float32';
+  if (data instanceof Int8Array) return 'int8';
+  if (data instanceof Uint8Array) return 'uint8';
   return data instanceof Int32Array ? 'int32' : 'int64';
 }
 

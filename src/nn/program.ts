@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import type * as Runtime from 'onnxruntime-node';
+import { engine } from './engine.js';
 import type { Graph, Tensor } from './graph.js';
 import { elementTypeOf, toOnnx } from './onnx.js';
 import type { Floats, Value } from './values.js';
@@ -14,9 +14,6 @@ export interface Program<Output extends string = string> {
   /** Frees the native memory, which the garbage collector does not see. */
   release(): Promise<void>;
 }
-
-/** Batches of a few hundred tokens do not keep more threads busy. */
-const MOST_THREADS = 8;
 
 function loadRuntime(): typeof Runtime {
   // ONNX Runtime reports usage to its maker unless this is set before its library loads.
@@ -31,10 +28,12 @@ export async function compile<Output extends string>(
   { fewRuns = false } = {},
 ): Promise<Program<Output>> {
   const ort = loadRuntime();
+  for (const fill of graph.deferred.splice(0)) await fill();
   const { model, files } = toOnnx(graph, outputs);
   const session = await ort.InferenceSession.create(model, {
     externalData: files,
-    intraOpNumThreads: Math.min(availableParallelism(), MOST_THREADS),
+    intraOpNumThreads: engine.threads,
+    executionProviders: [engine.provider],
     logSeverityLevel: 3,
     // A plan of memory would be kept for every batch shape, and packed batches all differ.
     enableMemPattern: false,

@@ -78,9 +78,14 @@ export class TensorFile {
     return this.entries.has(name);
   }
 
-  get(name: string): Floats {
+  entry(name: string): Entry {
     const entry = this.entries.get(name);
     if (!entry) throw new InputError(`${this.name} has no tensor ${name}, which its architecture needs.`);
+    return entry;
+  }
+
+  get(name: string): Floats {
+    const entry = this.entry(name);
     const decode = DECODERS[entry.dtype];
     if (!decode) throw new InputError(`${this.name} holds ${entry.dtype} weights. Use F32, F16 or BF16 weights.`);
     const [from, to] = entry.data_offsets;

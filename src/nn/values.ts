@@ -1,5 +1,5 @@
 /** Numbers in row-major order, with their shape. */
-export interface Value<Data = Float32Array | Int32Array | BigInt64Array> {
+export interface Value<Data = Float32Array | Int8Array | Uint8Array | Int32Array | BigInt64Array> {
   data: Data;
   shape: readonly number[];
 }

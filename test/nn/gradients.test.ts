@@ -6,13 +6,18 @@ import { crfLoss } from '../../src/nn/crf.js';
 import { Graph, type Tensor } from '../../src/nn/graph.js';
 import { lstm } from '../../src/nn/lstm.js';
 import * as ops from '../../src/nn/ops.js';
-import { MASKED, packedMask } from '../../src/nn/packing.js';
+import { binFeeds, MASKED } from '../../src/nn/packing.js';
 import { compile, releasing } from '../../src/nn/program.js';
 import { floats, indices } from '../../src/nn/values.js';
 import { expectClose, noise } from '../support/numbers.js';
 
 /** `p` makes a parameter of a shape. */
 type Case = (p: (...shape: number[]) => Tensor, g: Graph) => Tensor;
+
+function binsOf(g: Graph, lengths: number[], causal: boolean) {
+  const { mask, binned, slots } = binFeeds(lengths, causal);
+  return { mask: g.constant(mask), tokens: g.constant(binned), slots: g.constant(slots) };
+}
 
 const CHAIN = [0, 1, 2, 1, 2];
 const byTag = (entry: (gold: number, tag: number) => number) =>
@@ -40,9 +45,9 @@ const CASES: Record<keyof typeof ops, Case> & Record<string, Case> = {
   silu: (p) => ops.silu(p(4, 5)),
   rmsNorm: (p, g) => ops.rmsNorm(p(3, 4), g.constant(floats([1, -2, 0.5, 1.5])), 1e-5),
   'uneven concat': (p) => ops.concat([p(2, 3), p(2, 1)], [3, 1]),
-  attention: (p, g) => attention(p(5, 18), g.constant(packedMask([2, 3], true)), { queries: 2, keys: 2, width: 3 }),
+  attention: (p, g) => attention(p(5, 18), binsOf(g, [1, 3, 1], true), { queries: 2, keys: 2, width: 3 }),
   'grouped attention': (p, g) =>
-    attention(p(5, 16), g.constant(packedMask([2, 3], true)), { queries: 4, keys: 2, width: 2 }),
+    attention(p(5, 16), binsOf(g, [2, 3], false), { queries: 4, keys: 2, width: 2 }),
   rotate(p, g) {
     const table = (of: (angle: number) => number) => g.constant(floats([-1, -0.3, 1, 0.3].map(of), [1, 1, 2, 2]));
     return rotate(p(2, 8), table(Math.cos), table(Math.sin), 4);

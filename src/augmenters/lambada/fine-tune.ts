@@ -33,6 +33,8 @@ export interface FineTuning {
   /** Full passes over the rows. If absent, four passes of at most `EPOCH_TOKENS`. */
   epochs?: number;
   vocabularySize?: number;
+  /** Each text is short enough already, and must not be cut. */
+  whole?: boolean;
 }
 
 /** Saved beside the adapters. */
@@ -78,13 +80,14 @@ function inputsOf(model: LanguageModel, batch: Line[]) {
 
 /** Returns the adapters with their `GeneratorInfo`, as bytes. */
 export async function fineTune(model: LanguageModel, settings: FineTuning, job: Job): Promise<Uint8Array> {
-  const { rows, prompts, seed, epochs, vocabularySize = VOCABULARY } = settings;
+  const { rows, prompts, seed, epochs, whole, vocabularySize = VOCABULARY } = settings;
   const encode = (text: string) => model.tokenizer.encode(text);
   const classes = Array.from(
     groupBy(rows, ({ label }) => label),
     ([label, members]) => {
       const prompt = [...model.start, ...encode(prompts.get(label)!)];
-      return members.flatMap((row) => passagesOf(row.text, encode).map((text) => ({ prompt, text })));
+      const passages = members.flatMap(({ text }) => (whole ? [encode(` ${text}`)] : passagesOf(text, encode)));
+      return passages.map((text) => ({ prompt, text }));
     },
   );
   const share = Math.ceil(sum(classes.flat().map(lengthOf)) / EPOCH_STEPS);

@@ -12,24 +12,31 @@ import { add, gather, linear, multiply } from '../../nn/ops.js';
 import { batchesOf, MASKED } from '../../nn/packing.js';
 import { saveTensors } from '../../nn/safetensors.js';
 import { train } from '../../nn/train.js';
-import { filled, floats, indices, zeros } from '../../nn/values.js';
+import { filled, indices, rowOf, zeros } from '../../nn/values.js';
 import { learned, type Building, type Network } from './network.js';
 import { BOUNDARY, forbiddenMoves, tagSetOf } from './tag-set.js';
 import { trainingParts } from './windows.js';
 
+type Target = [tag: string, probability: number][];
+
 interface Sentence {
   words: string[];
-  tags: string[];
+  /** The probabilities of each word's tags. */
+  targets: Target[];
   length: number;
 }
 
 function sentencesOf(network: Network, row: Tagged): Sentence[] {
   const tokens = tokensOf(row);
   const [words, tags] = [wordsOf(row.text, tokens), bioTags(tokens, row.spans)];
+  const targets = row.softTags ?? tags.map((tag): Target => [[tag, 1]]);
   const lengths = words.map((word) => network.lengthOf(word));
   return trainingParts(lengths, tags, network.window).map(({ start, end }) => ({
     words: words.slice(start, end),
-    tags: [tags[start].replace(/^I-/, 'B-'), ...tags.slice(start + 1, end)],
+    targets: [
+      targets[start].map(([tag, share]): Target[number] => [tag.replace(/^I-/, 'B-'), share]),
+      ...targets.slice(start + 1, end),
+    ],
     length: sum(lengths.slice(start, end)),
   }));
 }
@@ -53,18 +60,16 @@ export function crfScores(states: Tensor, width: number, tags: string[], buildin
 
 /** Lays sentences out as the CRF's chain. A boundary borrows word 0's emissions, which its single choice cancels. */
 function chainFeeds(sentences: Sentence[], tags: string[]) {
-  const chain = sentences.flatMap((sentence) => [...sentence.tags, BOUNDARY]);
-  const table = (entry: (actual: string, tag: string) => number) =>
-    floats(
-      chain.flatMap((actual) => tags.map((tag) => entry(actual, tag))),
-      [chain.length, tags.length],
-    );
+  const end: Target = [[BOUNDARY, 1]];
+  const chain = sentences.flatMap(({ targets }) => [...targets, end]);
+  const [forbidden, gold] = [0, 1].map(() => zeros([chain.length, tags.length]));
+  chain.forEach((target, position) => {
+    if (target === end) rowOf(forbidden, position).fill(MASKED, 0, -1);
+    else rowOf(forbidden, position).fill(MASKED, -1);
+    for (const [tag, share] of target) rowOf(gold, position)[tags.indexOf(tag)] += share;
+  });
   let word = 0;
-  return {
-    chain: indices(chain.map((tag) => (tag === BOUNDARY ? 0 : word++))),
-    forbidden: table((actual, tag) => ((actual === BOUNDARY) === (tag === BOUNDARY) ? 0 : MASKED)),
-    gold: table((actual, tag) => Number(actual === tag)),
-  };
+  return { chain: indices(chain.map((target) => (target === end ? 0 : word++))), forbidden, gold };
 }
 
 export interface TaggerTraining {

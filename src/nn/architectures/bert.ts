@@ -1,10 +1,10 @@
 // BERT (Devlin et al. 2019), and DistilBERT, RoBERTa, XLM-R and MPNet, which differ from it in names and in positions.
 import { range } from '../../base/collections.js';
-import { attention, paddedAttention, type Attend, type Heads } from '../attention.js';
+import { attention, binInputs, paddedAttention, type Attend, type Heads } from '../attention.js';
 import type { Graph, Tensor } from '../graph.js';
 import type { Layers, Weights } from '../layers.js';
 import { add, concat, gelu } from '../ops.js';
-import { MASKED, packedMask } from '../packing.js';
+import { binFeeds, MASKED } from '../packing.js';
 import { embed, openCheckpoint } from '../pretrained/checkpoint.js';
 import type { Tokenizer } from '../pretrained/tokenizer.js';
 import type { Feeds } from '../program.js';
@@ -66,11 +66,12 @@ export class Bert {
   private readonly places: Floats;
 
   constructor(folder: string) {
-    const { config, tokenizer, get, has } = openCheckpoint<Config>(folder, 'encoder');
+    const { config, tokenizer, tensors } = openCheckpoint<Config>(folder, 'encoder');
+    const { get, has } = tensors;
     this.config = config;
     this.epsilon = config.layer_norm_eps ?? 1e-12;
     this.tokenizer = tokenizer;
-    this.weights = { get, has, transposed: true };
+    this.weights = { ...tensors, transposed: true };
     this.words = get('embeddings.word_embeddings.weight');
     this.width = this.words.shape[1];
     this.depth = config.num_hidden_layers ?? config.n_layers ?? 12;
@@ -99,16 +100,17 @@ export class Bert {
     const lengths = sequences.map(({ length }) => length);
     return {
       embedded: embed(this.words, this.places, sequences.flat(), lengths.flatMap(range)),
-      mask: packedMask(lengths, false),
+      ...binFeeds(lengths, false),
     };
   }
 
   /** The last hidden states, `[tokens, width]`. A `condition` of that shape is added to the embeddings. */
   forward(g: Graph, layers: Layers, condition?: Tensor): Tensor {
-    const mask = this.biased(g.input('mask', 'float32', ['tokens', 'tokens']));
+    const bins = binInputs(g);
+    const mask = this.biased(bins.mask);
     const embedded = g.input('embedded', 'float32', ['tokens', this.width]);
     return this.blocks(condition ? add(embedded, condition) : embedded, layers, (qkv) =>
-      attention(qkv, mask, this.heads),
+      attention(qkv, { ...bins, mask }, this.heads),
     );
   }
 

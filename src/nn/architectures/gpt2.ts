@@ -12,13 +12,14 @@ interface Config {
   layer_norm_epsilon?: number;
 }
 
-export function gpt2({ config, tokenizer, get, has }: Checkpoint<Config>): LanguageModel {
+export function gpt2({ config, tokenizer, tensors }: Checkpoint<Config>): LanguageModel {
+  const { get, has } = tensors;
   const [words, places] = [get('wte.weight'), get('wpe.weight')];
   const width = words.shape[1];
   const epsilon = config.layer_norm_epsilon ?? 1e-5;
   return {
     tokenizer,
-    weights: { get, has, transposed: false },
+    weights: { ...tensors, transposed: false },
     depth: config.n_layer,
     heads: { queries: config.n_head, keys: config.n_head, width: width / config.n_head },
     start: [],

@@ -1,9 +1,9 @@
 import { range } from '../../base/collections.js';
-import { attention, type Attend, type Heads } from '../attention.js';
+import { attention, binInputs, type Attend, type Heads } from '../attention.js';
 import type { Graph, Tensor } from '../graph.js';
 import type { Layers, Weights } from '../layers.js';
 import { gather, linear } from '../ops.js';
-import { packedMask } from '../packing.js';
+import { binFeeds } from '../packing.js';
 import type { Tokenizer } from '../pretrained/tokenizer.js';
 import type { Feeds } from '../program.js';
 import { indices, rowsOf, type Floats } from '../values.js';
@@ -33,8 +33,8 @@ export function logitsOf({ outputLayer }: LanguageModel, hidden: Tensor, vocabul
 
 /** The logits at the `scored` positions of sequences laid end to end. `packedFeeds` gives its inputs. */
 export function packedLogits(model: LanguageModel, g: Graph, layers: Layers, vocabulary?: readonly number[]): Tensor {
-  const mask = g.input('mask', 'float32', ['tokens', 'tokens']);
-  const hidden = model.forward(g, layers, (qkv) => attention(qkv, mask, model.heads));
+  const bins = binInputs(g);
+  const hidden = model.forward(g, layers, (qkv) => attention(qkv, bins, model.heads));
   return logitsOf(model, gather(hidden, g.input('scored', 'int64', ['scored'])), vocabulary);
 }
 
@@ -42,7 +42,7 @@ export function packedFeeds(model: LanguageModel, sequences: readonly number[][]
   const lengths = sequences.map(({ length }) => length);
   return {
     ...model.feeds(sequences.flat(), lengths.flatMap(range)),
-    mask: packedMask(lengths, true),
+    ...binFeeds(lengths, true),
     scored: indices(scored),
   };
 }

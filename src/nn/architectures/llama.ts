@@ -19,7 +19,8 @@ interface Config {
   eos_token_id: number | number[];
 }
 
-export function llama({ config, tokenizer, get, has }: Checkpoint<Config>): LanguageModel {
+export function llama({ config, tokenizer, tensors }: Checkpoint<Config>): LanguageModel {
+  const { get, has } = tensors;
   const words = get('embed_tokens.weight');
   const queries = config.num_attention_heads;
   const heads = {
@@ -34,7 +35,7 @@ export function llama({ config, tokenizer, get, has }: Checkpoint<Config>): Lang
   const epsilon = config.rms_norm_eps ?? 1e-6;
   return {
     tokenizer,
-    weights: { get, has, transposed: true },
+    weights: { ...tensors, transposed: true },
     depth: config.num_hidden_layers,
     heads,
     start: tokenizer.marks.slice(0, 1).filter((mark) => mark === config.bos_token_id),

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Weights } from '../layers.js';
 import { TensorFile } from '../safetensors.js';
 import { addTo, rowOf, rowsOf, type Floats } from '../values.js';
 import { parseConfig, type Role } from './config.js';
@@ -8,8 +9,7 @@ import { loadTokenizer, type Tokenizer } from './tokenizer.js';
 export interface Checkpoint<Config> {
   config: Config;
   tokenizer: Tokenizer;
-  has: (name: string) => boolean;
-  get: (name: string) => Floats;
+  tensors: Omit<Weights, 'transposed'>;
 }
 
 /** The files of a Hugging Face model folder. Weights are named without the prefix that a task's head adds. */
@@ -25,8 +25,11 @@ export function openCheckpoint<Config>(folder: string, role: Role): Checkpoint<C
   return {
     config,
     tokenizer: loadTokenizer(folder),
-    has: (name: string) => names.has(name),
-    get: (name: string) => file.get(names.get(name) ?? name),
+    tensors: {
+      has: (name) => names.has(name),
+      get: (name) => file.get(names.get(name) ?? name),
+      shapeOf: (name) => file.entry(names.get(name) ?? name).shape,
+    },
   };
 }
 

@@ -1,0 +1,15 @@
+export const DEVICES = ['cpu', 'cuda'] as const;
+export const PRECISIONS = ['int8', 'float32'] as const;
+
+export type Device = (typeof DEVICES)[number];
+/** Of the frozen weights in training and sampling. All else is always float32. */
+export type Precision = (typeof PRECISIONS)[number];
+
+/** What a run's neural networks compute on. */
+export interface Engine {
+  provider: Device;
+  precision: Precision;
+}
+
+/** That of a spec which names none. */
+export const PLAIN_ENGINE: Engine = { provider: 'cpu', precision: 'float32' };
