@@ -5,10 +5,12 @@ import ts from 'typescript-eslint';
 /** A folder of src/ may import from the rows below its own, and from the folders beside it. */
 const LAYERS = [
   ['cli'],
+  ['web'],
   ['client'],
   ['workers'],
   ['workflows'],
-  ['activities', 'deploy'],
+  ['activities'],
+  ['planning', 'deploy'],
   ['tracking'],
   ['augmenters', 'models', 'evaluation'],
   ['nn'],

@@ -15,8 +15,9 @@ import { findRun } from '../src/tracking/runs.js';
 import { takeStock } from '../src/tracking/summarise.js';
 
 const [prefix, python] = process.argv.slice(2);
-const store = openStore(readSettings(process.env));
-const record = await findRun(store, prefix);
+const settings = readSettings(process.env);
+const store = openStore(settings);
+const record = await findRun({ store, settings }, prefix);
 const [{ samples, final, task }] = record.specs;
 const sample = samples.findIndex(({ train, seed }) => train === final!.train && seed === final!.seed);
 const cell = await readCell(store, record.id, { data: 0, sample, ...(await takeStock(store, record)).best[0] });

@@ -2,7 +2,7 @@
 // Half of the cells are in samples of 1,250, and half in samples of 2. It needs a built dist/. Linux only.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { range, sum } from '../src/base/collections.js';
@@ -38,11 +38,10 @@ const child = spawn(process.execPath, [resolve('dist/cli/main.js'), 'run', join(
 });
 const store = openStore({ home });
 async function sample() {
-  const [run] = await store.listRefs('runs');
   const all = processesWith(`TENFOLD_HOME=${home}`);
   const of = (name: string) =>
     Math.round(sum(all.filter(({ command }) => command.includes(name)).map(({ megabytes }) => megabytes)));
-  const done = run ? (await store.listRefs(run.replace('runs', 'cells'))).length : 0;
+  const done = (await store.list('cells')).length;
   console.log(
     `${done} cells; MB: workers ${of('cli/main.js')}, compute process ${of('compute-main')}, server ${of('start-dev')}`,
   );
@@ -53,9 +52,8 @@ clearInterval(timer);
 const seconds = (performance.now() - start) / 1000;
 
 let computing = 0;
-for (const name of await store.listRefs('steps')) computing += (await store.getRef<{ seconds: number }>(name))!.seconds;
-const [run] = readdirSync(join(home, 'store', 'cells'));
-const done = (await store.listRefs(`cells/${run}`)).length;
+for (const { key } of await store.list('steps')) computing += (await store.getRef<{ seconds: number }>(key))!.seconds;
+const done = (await store.list('cells')).length;
 console.log(
   `Exit code ${child.exitCode}. ${done} cells in ${seconds.toFixed(0)} s, of which ${computing.toFixed(0)} s in steps.`,
 );

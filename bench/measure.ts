@@ -27,7 +27,7 @@ console.error(`${((performance.now() - start) / 1000).toFixed(0)} s, peak ${(pea
 
 const store = openStore({ home });
 const records = await Promise.all(
-  (await store.listRefs('steps')).map((name) => store.getRef<{ step: string; seconds: number }>(name)),
+  (await store.list('steps')).map(({ key }) => store.getRef<{ step: string; seconds: number }>(key)),
 );
 for (const [step, group] of groupBy(records, (record) => record!.step)) {
   const seconds = group.map((record) => record!.seconds);

@@ -9,7 +9,9 @@ const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 
 rmSync(path('dist'), { recursive: true, force: true });
-execFileSync(process.execPath, [tsc, '--project', path('tsconfig.build.json')], { stdio: 'inherit' });
+for (const project of ['tsconfig.build.json', 'src/web/browser']) {
+  execFileSync(process.execPath, [tsc, '--project', path(project)], { stdio: 'inherit' });
+}
 chmodSync(path('dist/cli/main.js'), 0o755);
 const workflowsPath = path('dist/workflows/index.js');
 const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });

@@ -1,17 +1,27 @@
 // The augmenters that take one step.
-import { shortfallNote } from '../augmenters/account.js';
+import { shortfallNote, type Account, type Dropped } from '../augmenters/account.js';
 import { labelNameRows } from '../augmenters/label-names.js';
 import { cbert } from '../augmenters/rivals/cbert.js';
 import { cvae } from '../augmenters/rivals/cvae.js';
 import { eda, edaNotes } from '../augmenters/rivals/eda.js';
 import { keepSound } from '../augmenters/rivals/rival.js';
-import { RULES } from '../augmenters/rules/index.js';
-import type { Example, Tagged } from '../data/example.js';
+import type { Example } from '../data/example.js';
+import { counted } from '../data/problems.js';
 import { Bert } from '../nn/architectures/bert.js';
 import type { Rival } from '../spec/augmenters.js';
 import type { ModelRef } from '../spec/pretrained.js';
-import type { BlobId, Training } from '../spec/run-spec.js';
-import { loadNamed, loadSources, loadWanted, saveAdded, type Counted, type Named } from './stored-rows.js';
+import type { Augmentation, BlobId, Training } from '../spec/run-spec.js';
+import { textHash } from '../tracking/reviews.js';
+import {
+  loadList,
+  loadNamed,
+  loadRule,
+  loadSources,
+  loadWanted,
+  saveAdded,
+  type Counted,
+  type Named,
+} from './stored-rows.js';
 import type { Workbench } from './workbench.js';
 
 export function augmentingActivities({ store, steps, models }: Workbench) {
@@ -24,9 +34,7 @@ export function augmentingActivities({ store, steps, models }: Workbench) {
 
     applyRule: (inputs: { train: BlobId; rule: NonNullable<Training['rule']>; seed: number }) =>
       steps.once('applyRule', inputs, async () => {
-        const { name, ...settings } = inputs.rule;
-        const sources = (await loadSources(store, inputs.train)) as Example[] as Tagged[];
-        const { added, shortfall, reason } = RULES[name](sources, { ...settings, seed: inputs.seed });
+        const { added, shortfall, reason } = (await loadRule(store, inputs.train, inputs.rule, inputs.seed))(0);
         const notes = shortfall > 0 ? [`${shortfall} fewer sentences than wanted: ${reason}`] : [];
         return saveAdded(store, added, { notes });
       }),
@@ -40,9 +48,32 @@ export function augmentingActivities({ store, steps, models }: Workbench) {
           cvae: () => cvae(commission, job),
           cbert: async () => cbert(new Bert(await models.fetch(masked!, 'encoder')), commission, job),
         }[name]();
-        const { kept, classes } = keepSound(name, candidates, commission);
+        const { kept, classes, dropped } = keepSound(name, candidates, commission);
         const notes = [...shortfallNote(classes), ...(name === 'eda' ? edaNotes(commission) : [])];
-        return saveAdded(store, kept, { classes, notes });
+        return saveAdded(store, kept, { classes, notes }, dropped);
+      }),
+
+    /** Takes out the rows that reviewers have rejected. If there are none, the rows keep their blob. */
+    applyReview: (inputs: { augmentation: Augmentation; rejected: BlobId }) =>
+      steps.once('applyReview', inputs, async () => {
+        const [{ augmentation }, rejected] = [inputs, new Set(await store.getJson<string[]>(inputs.rejected))];
+        const rows = await store.getJson<Example[]>(augmentation.added);
+        const [kept, out] = [false, true].map((is) => rows.filter(({ text }) => rejected.has(textHash(text)) === is));
+        if (out.length === 0) return { ...augmentation };
+        const { classes, notes } = await store.getJson<Account>(augmentation.account);
+        const reason = 'rejected in review';
+        const dropped = await loadList<Dropped>(store, augmentation.dropped);
+        for (const { text, label, spans, score, origin } of out) {
+          dropped.push({ text, label, spans, score, reason });
+          const account = origin !== 'label-names' && classes?.find((each) => each.label === label);
+          if (account)
+            Object.assign(account, {
+              kept: account.kept - 1,
+              dropped: { ...account.dropped, [reason]: (account.dropped[reason] ?? 0) + 1 },
+            });
+        }
+        notes.push(`Left out ${counted(out.length, 'row')} that a review rejected.`);
+        return { ...augmentation, ...(await saveAdded(store, kept, { classes, notes }, dropped)) };
       }),
   };
 }

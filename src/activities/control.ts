@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { Slot } from '../base/slot.js';
 import {
   pairingsOf,
@@ -8,12 +9,14 @@ import {
   type SampleAddress,
 } from '../spec/cells.js';
 import type { RunSpec, Sample } from '../spec/run-spec.js';
-import type { Store } from '../store/store.js';
+import { READS, type Store } from '../store/store.js';
 import { isFinished, saveCell } from '../tracking/cells.js';
 import { readRun, saveOutcome, type Outcome, type RunRecord } from '../tracking/runs.js';
+import { saveFiring, type Firing } from '../tracking/schedules.js';
 
 /** One look for unfinished samples goes through about this many cells, and names at most this many samples. */
 const PAGE = { cells: 1_000, samples: 100 };
+const RUNS_KEPT = 8;
 
 /** All that a workflow needs to work on one sample. */
 export interface SampleInput {
@@ -30,16 +33,15 @@ export function sampleInput(run: string, whole: RunSpec, sample: Sample): Sample
 
 /** The activities that only read and keep records. They run beside the workflows, so no computing can delay them. */
 export function controlActivities(store: Store) {
-  const records = new Slot<RunRecord>();
+  const records = new Slot<RunRecord>(RUNS_KEPT);
   const specsOf = async (run: string) => (await records.get(run, () => readRun(store, run))).specs;
 
   async function unfinished(run: string, address: SampleAddress): Promise<Pairing[]> {
     const spec = (await specsOf(run))[address.data];
-    const left: Pairing[] = [];
-    for (const pairing of pairingsOf(spec)) {
-      if (spec.command === 'augment' || !(await isFinished(store, run, { ...address, ...pairing }))) left.push(pairing);
-    }
-    return left;
+    const pairings = pairingsOf(spec);
+    if (spec.command === 'augment') return pairings;
+    const finished = await pMap(pairings, (each) => isFinished(store, run, { ...address, ...each }), READS);
+    return pairings.filter((_, i) => !finished[i]);
   }
 
   return {
@@ -69,6 +71,7 @@ export function controlActivities(store: Store) {
 
     recordCell: (run: string, address: CellAddress, cell: Cell) => saveCell(store, run, address, cell),
     recordOutcome: (run: string, outcome: Outcome) => saveOutcome(store, run, outcome),
+    recordFiring: (schedule: string, firing: Firing) => saveFiring(store, schedule, firing),
   };
 }
 

@@ -1,4 +1,5 @@
 import { shortfallNote } from '../augmenters/account.js';
+import { inlineLesson } from '../augmenters/entities/inline-tags.js';
 import { askForRows } from '../augmenters/lambada/ask.js';
 import { chatWith } from '../augmenters/lambada/chat.js';
 import { candidateCount, shardsOf } from '../augmenters/lambada/counts.js';
@@ -8,7 +9,7 @@ import { loadGenerator, type Candidate, type Generator, type Order } from '../au
 import { promptsFor } from '../augmenters/lambada/prompts.js';
 import { hashOf } from '../base/hash.js';
 import { Slot } from '../base/slot.js';
-import type { Example } from '../data/example.js';
+import type { Example, Tagged } from '../data/example.js';
 import { labelsIn, type Classifier } from '../models/classifiers/classifier.js';
 import { openLanguageModel } from '../nn/architectures/open-language-model.js';
 import { releasing } from '../nn/program.js';
@@ -17,8 +18,8 @@ import type { Floats } from '../nn/values.js';
 import { countingOf } from '../spec/augmenters.js';
 import type { Endpoint, ModelRef } from '../spec/pretrained.js';
 import type { Augmentation, BlobId, Training } from '../spec/run-spec.js';
-import { loadNamed, loadSources, loadWanted, saveAdded, type Counted, type Named } from './stored-rows.js';
-import type { Trainer } from './trainer.js';
+import { loadList, loadNamed, loadSources, loadWanted, saveAdded, type Counted, type Named } from './stored-rows.js';
+import type { Member, Trainer } from './trainer.js';
 import type { Workbench } from './workbench.js';
 
 export interface Shard {
@@ -37,13 +38,21 @@ export interface Filtering {
   seed: number;
 }
 
-export function lambadaActivities({ store, steps, models, generatorKey, announce }: Workbench, trainer: Trainer) {
+export function lambadaActivities({ store, steps, models, settings, announce }: Workbench, trainer: Trainer) {
   const generators = new Slot<Generator>();
   const languageModel = async (ref: ModelRef) => openLanguageModel(await models.fetch(ref, 'generator'));
   const ordersOf = async ({ orders, shard }: Shard) => (await store.getJson<Order[][]>(orders))[shard];
 
+  /** What the generator learns: each class's rows after its name, or sentences with their tags inline. */
+  async function lessonOf(inputs: Named) {
+    const sources = await loadSources<Example>(store, inputs.train);
+    if (sources[0].label === undefined) return inlineLesson(sources as Tagged[]);
+    const { rows, names } = await loadNamed(store, inputs);
+    return { rows, prompts: promptsFor(labelsIn(rows), names) };
+  }
+
   /** A step of its own, since recipes that differ only in what they keep have the same judge and texts. */
-  async function judged(judge: Training, members: BlobId[], texts: readonly string[]): Promise<Floats> {
+  async function judged(judge: Training, members: Member[], texts: readonly string[]): Promise<Floats> {
     const { probabilities } = await steps.once('judge', { judge, texts: hashOf(texts) }, async (job) => {
       const loaded = (await trainer.load(judge, members)) as Classifier;
       const shares = await releasing(loaded, () => loaded.probabilities(texts, job.progress));
@@ -56,9 +65,8 @@ export function lambadaActivities({ store, steps, models, generatorKey, announce
     fineTune: (inputs: Named & { generator: ModelRef; epochs?: number; seed: number }) =>
       steps.once('fineTune', inputs, async (job) => {
         await generators.clear();
-        const { rows, names } = await loadNamed(store, inputs);
-        const settings = { rows, prompts: promptsFor(labelsIn(rows), names), epochs: inputs.epochs, seed: inputs.seed };
-        return { adapters: await store.put(await fineTune(await languageModel(inputs.generator), settings, job)) };
+        const tuning = { ...(await lessonOf(inputs)), epochs: inputs.epochs, seed: inputs.seed };
+        return { adapters: await store.put(await fineTune(await languageModel(inputs.generator), tuning, job)) };
       }),
 
     planGeneration: (inputs: Counted) =>
@@ -82,27 +90,28 @@ export function lambadaActivities({ store, steps, models, generatorKey, announce
       steps.once('ask', inputs, async (job) => {
         const asking = { ...(await loadNamed(store, inputs)), orders: await ordersOf(inputs), seed: inputs.seed };
         return {
-          candidates: await store.putJson(await askForRows(chatWith(inputs.endpoint, generatorKey), asking, job)),
+          candidates: await store.putJson(
+            await askForRows(chatWith(inputs.endpoint, settings.generatorKey), asking, job),
+          ),
         };
       }),
 
-    /** Trains the judge only if the result is not stored already. */
-    async filter(inputs: Filtering): Promise<Augmentation> {
-      const stored = await steps.find<{ added: BlobId; account: BlobId }>('filter', inputs);
-      if (stored) return stored;
+    filter(inputs: Filtering): Promise<Augmentation> {
       const { recipe, judge, seed } = inputs;
-      await generators.clear();
-      announce('training the judge for');
-      const members = await trainer.train(judge);
-      announce('filtering for');
-      return steps.once('filter', inputs, async () => {
+      const trainJudge = async () => {
+        await generators.clear();
+        announce('training the judge for');
+        return trainer.train(judge);
+      };
+      return steps.onceAfter('filter', inputs, trainJudge, async (_, members) => {
+        announce('filtering for');
         const shards: Candidate[][] = [];
         for (const shard of inputs.shards) shards.push(await store.getJson<Candidate[]>(shard));
         const rows = await loadSources(store, judge.train);
-        const besides = judge.added ? await store.getJson<Example[]>(judge.added) : [];
+        const besides = await loadList<Example>(store, judge.added);
         const wanted = new Map(await store.getJson<[string, number][]>(inputs.wanted));
-        const unlabelled = inputs.unlabelled ? await store.getJson<string[]>(inputs.unlabelled) : [];
-        const { kept, classes } = await filterCandidates({
+        const unlabelled = await loadList<string>(store, inputs.unlabelled);
+        const { kept, classes, dropped } = await filterCandidates({
           recipe,
           candidates: shards.flat(),
           // As many real texts are judged as would be generated.
@@ -116,7 +125,7 @@ export function lambadaActivities({ store, steps, models, generatorKey, announce
         const unwanted = new Set(classes.filter((each) => each.wanted === 0).map(({ label }) => label));
         const names = besides.filter(({ label }) => !unwanted.has(label!));
         const notes = names.length > 0 ? [`${names.length} label names were added as rows too.`] : [];
-        return saveAdded(store, names.concat(kept), { classes, notes: notes.concat(shortfallNote(classes)) });
+        return saveAdded(store, names.concat(kept), { classes, notes: notes.concat(shortfallNote(classes)) }, dropped);
       });
     },
   };

@@ -1,13 +1,15 @@
 // The inputs and results that the augmenting activities share.
-import type { Account } from '../augmenters/account.js';
+import type { Account, Dropped } from '../augmenters/account.js';
 import { labelNames } from '../augmenters/label-names.js';
 import { wantedCounts, type PerClass } from '../augmenters/lambada/counts.js';
-import type { Example, Labelled } from '../data/example.js';
+import { RULES, type RuleResult } from '../augmenters/rules/index.js';
+import type { Example, Labelled, Mention, Tagged } from '../data/example.js';
 import { withStandIns } from '../data/personal-data.js';
 import { labelsIn } from '../models/classifiers/classifier.js';
 import type { Counting } from '../spec/augmenters.js';
-import type { BlobId } from '../spec/run-spec.js';
+import type { BlobId, Training } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
+import { textHash } from '../tracking/reviews.js';
 
 export interface Named {
   train: BlobId;
@@ -22,8 +24,8 @@ export interface Counted {
 }
 
 /** The rows that new ones are made from, with stand-ins for personal data. */
-export async function loadSources(store: Store, train: BlobId): Promise<Labelled[]> {
-  return withStandIns(await store.getJson<Example[]>(train)) as Labelled[];
+export async function loadSources<Row extends Example = Labelled>(store: Store, train: BlobId): Promise<Row[]> {
+  return withStandIns(await store.getJson<Example[]>(train)) as Row[];
 }
 
 export async function loadNamed(store: Store, { train, names }: Named) {
@@ -39,6 +41,28 @@ export async function loadWanted(
   return wantedCounts(await store.getJson<Labelled[]>(train), recipe, counts, share);
 }
 
-export async function saveAdded(store: Store, added: Example[], account: Omit<Account, 'added'>) {
-  return { added: await store.putJson(added), account: await store.putJson({ added: added.length, ...account }) };
+/** The list in a blob, or none. */
+export async function loadList<Item>(store: Store, id?: BlobId): Promise<Item[]> {
+  return id ? store.getJson<Item[]>(id) : [];
+}
+
+/** A function that draws a rule's copies for an epoch. */
+export async function loadRule(store: Store, train: BlobId, rule: NonNullable<Training['rule']>, seed?: number) {
+  const sources = await loadSources<Tagged>(store, train);
+  const mentions = await loadList<Mention>(store, rule.mentions);
+  const rejected = new Set(await loadList<string>(store, rule.rejected));
+  return (epoch: number): RuleResult => {
+    const drawn = RULES[rule.name](sources, { p: rule.p, copies: rule.copies, mentions, seed, epoch });
+    return rejected.size > 0
+      ? { ...drawn, added: drawn.added.filter(({ text }) => !rejected.has(textHash(text))) }
+      : drawn;
+  };
+}
+
+export async function saveAdded(store: Store, added: Example[], account: Omit<Account, 'added'>, dropped?: Dropped[]) {
+  return {
+    added: await store.putJson(added),
+    account: await store.putJson({ added: added.length, ...account }),
+    dropped: dropped && (await store.putJson(dropped)),
+  };
 }

@@ -22,15 +22,15 @@ export interface CellWork {
 }
 
 export function trainingActivities({ store, steps, announce }: Workbench, trainer: Trainer) {
-  async function measure(inputs: { train: BlobId; added: BlobId; referee?: BlobId }): Promise<Measures> {
-    const stored = await steps.find<Measures>('measure', inputs);
-    if (stored) return stored;
-    announce('measuring the rows for');
+  function measure(inputs: { train: BlobId; added: BlobId; referee?: BlobId }): Promise<Measures> {
     const referee: Training | undefined = inputs.referee
       ? { model: { name: 'svm' }, train: inputs.referee }
       : undefined;
-    const members = referee && (await trainer.train(referee));
-    return steps.once<Measures>('measure', inputs, async (job) => {
+    const trainReferee = async () => {
+      announce('measuring the rows for');
+      return referee && trainer.train(referee);
+    };
+    return steps.onceAfter('measure', inputs, trainReferee, async (job, members): Promise<Measures> => {
       const added = (await store.getJson<Example[]>(inputs.added)).filter(({ origin }) => origin !== 'label-names');
       const texts = (rows: Example[]) => rows.map(({ text }) => text);
       const wording = wordingOf(texts(added), texts(await store.getJson<Example[]>(inputs.train)));
@@ -51,7 +51,9 @@ export function trainingActivities({ store, steps, announce }: Workbench, traine
       const { train, added, rule } = training;
       const cell: Cell = { augmentation, rule: rule && { p: rule.p, copies: rule.copies } };
       for (const part of ['dev', 'test'] as const) {
-        if (held[part]) cell[part] = (await trainer.evaluate(training, held[part])).predictions;
+        if (!held[part]) continue;
+        const { predictions, losses } = await trainer.evaluate(training, held[part]);
+        Object.assign(cell, { [part]: predictions, losses });
       }
       if (measured && added) cell.measures = await measure({ train, added, referee });
       await saveCell(store, run, address, cell);
@@ -59,7 +61,7 @@ export function trainingActivities({ store, steps, announce }: Workbench, traine
 
     /** The model as a blob of its own, which no tidying up deletes. */
     async handOver({ training, augmenter }: { training: Training; augmenter: AugmenterName }) {
-      const members = await trainer.train(training);
+      const members = (await trainer.train(training)).map(({ model }) => model);
       return steps.once('handOver', { training, augmenter, members }, async () => {
         const count = async (id?: BlobId) => (id ? (await store.getJson<Example[]>(id)).length : undefined);
         const facts = {

@@ -1,4 +1,8 @@
 import { sum } from '../base/collections.js';
+import type { Example } from '../data/example.js';
+
+/** A candidate that was not kept. Its label is the one that it was written for. */
+export type Dropped = Pick<Example, 'text' | 'label' | 'spans' | 'score'> & { reason: string };
 
 /** What became of one class's candidates: generated = dropped + given + kept - taken. */
 export interface ClassAccount {
@@ -25,6 +29,7 @@ export interface Account {
 
 /** Keeps the accounts of the classes while their candidates are sorted out. */
 export class Ledger {
+  readonly dropped: Dropped[] = [];
   private readonly accounts: Map<string, ClassAccount>;
 
   /** `candidates` has the label that each was written for. */
@@ -43,10 +48,12 @@ export class Ledger {
   }
 
   /** Counts the candidate as dropped if there is a reason, and says whether it stays. */
-  stays(prompted: string, reason: string | undefined): boolean {
-    const { dropped } = this.accounts.get(prompted)!;
-    if (reason) dropped[reason] = (dropped[reason] ?? 0) + 1;
-    return !reason;
+  stays({ text, label, score }: { text: string; label: string; score?: number }, reason: string | undefined): boolean {
+    if (!reason) return true;
+    const { dropped } = this.accounts.get(label)!;
+    dropped[reason] = (dropped[reason] ?? 0) + 1;
+    this.dropped.push({ text, label, score, reason });
+    return false;
   }
 
   keep(prompted: string, label: string): void {

@@ -4,7 +4,7 @@ import { textKey, type Labelled } from '../data/example.js';
 /** Each label's name in words, for the labels that have one. */
 export type LabelNames = Map<string, string>;
 
-function wordsOf(label: string): string[] {
+export function wordsIn(label: string): string[] {
   const spaced = label.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').toLowerCase();
   return spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 }
@@ -14,7 +14,7 @@ const WORD = /^(?:(?=.*[aeiouy\u00e0-\u024f])[\p{sc=Latin}\p{M}]{3,}|(?:(?!\p{sc
 
 /** `card_arrival` and `CardArrival` are "card arrival". Codes, such as `7` or `class_7`, have no name unless `given`. */
 export function labelNames(labels: readonly string[], given: LabelNames = new Map()): LabelNames {
-  let words = labels.map(wordsOf);
+  let words = labels.map(wordsIn);
   // A first word that all labels share tells them nothing apart.
   while (words.length > 1 && words.every((each) => each.length > 1 && each[0] === words[0][0])) {
     words = words.map((each) => each.slice(1));

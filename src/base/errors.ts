@@ -3,6 +3,11 @@ export class InputError extends Error {
   override name = 'InputError';
 }
 
+/** A bucket that cannot be reached, or that refuses. The message names the setting to check. Workers wait for it. */
+export class StoreError extends InputError {
+  override name = 'StoreUnavailable';
+}
+
 /** The `code` of a Node.js system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;

@@ -7,6 +7,8 @@ export interface Job {
   restore(): Promise<Uint8Array | undefined>;
   /** Offers a checkpoint. `serialise` is called only when one is due, so this may be called at every step. */
   checkpoint(serialise: () => Uint8Array): Promise<void>;
+  /** Takes the loss at each step of a finished training. */
+  report?(losses: readonly number[]): void;
 }
 
 /** A job that nobody watches and that saves nothing. */

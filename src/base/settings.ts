@@ -1,41 +1,98 @@
+import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
+import { InputError } from './errors.js';
 
-/** All that Tenfold takes from the environment. */
+export const DEFAULT_PROJECT = 'default';
+
+/** How to reach a Temporal server over TLS. The three files are PEM. */
+export interface TemporalSecurity {
+  apiKey?: string;
+  certPath?: string;
+  keyPath?: string;
+  caPath?: string;
+  serverName?: string;
+}
+
+/** All that Tenfold takes from the environment. The AWS SDK reads its own variables. */
 export interface Settings {
-  /** Runs, artifacts and the embedded server's database. */
+  /** The embedded server's database, and the store unless that is a bucket. */
   home: string;
   /** Downloads, shared by all homes. */
   cache: string;
   hub: { endpoint: string; token?: string };
   /** For an OpenAI-compatible `--generator`. */
   generatorKey?: string;
+  /** `s3://BUCKET/PREFIX` */
+  store?: string;
+  /** The bound on local copies of what is in the bucket. */
+  storeCacheMegabytes?: number;
+  project?: string;
+  user?: string;
+  /** The default of `--device`. */
+  device?: 'cpu' | 'cuda';
+  /** For each compute process. */
+  threads?: number;
   /** A Temporal server to use in place of the embedded one. */
   temporalAddress?: string;
   temporalNamespace: string;
+  /** Absent for a plain connection. */
+  temporalTls?: TemporalSecurity;
   /** The Temporal CLI that runs the embedded server. */
   temporalBinary?: string;
 }
 
-export function readSettings(env: Record<string, string | undefined>): Settings {
+type Environment = Record<string, string | undefined>;
+
+function setting(env: Environment, name: string, pattern: RegExp, expected: string): string | undefined {
+  const value = env[name]?.trim() || undefined;
+  if (value === undefined || pattern.test(value)) return value;
+  throw new InputError(`${name} must be ${expected}.`);
+}
+
+function count(env: Environment, name: string): number | undefined {
+  return Number(setting(env, name, /^[1-9]\d{0,8}$/, 'a whole number of at least 1')) || undefined;
+}
+
+function security(env: Environment): TemporalSecurity | undefined {
+  const given = {
+    apiKey: env.TEMPORAL_API_KEY?.trim() || undefined,
+    certPath: env.TEMPORAL_TLS_CLIENT_CERT_PATH || undefined,
+    keyPath: env.TEMPORAL_TLS_CLIENT_KEY_PATH || undefined,
+    caPath: env.TEMPORAL_TLS_SERVER_CA_CERT_PATH || undefined,
+    serverName: env.TEMPORAL_TLS_SERVER_NAME || undefined,
+  };
+  const asked = setting(env, 'TEMPORAL_TLS', /^(true|false|1|0)$/i, 'true or false');
+  return /true|1/i.test(asked ?? '') || Object.values(given).some(Boolean) ? given : undefined;
+}
+
+/** A container's user may have no name. */
+function accountName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return 'unknown';
+  }
+}
+
+export function readSettings(env: Environment): Settings {
   return {
     home: resolve(env.TENFOLD_HOME || '.tenfold'),
     cache: resolve(env.TENFOLD_CACHE || envPaths('tenfold', { suffix: '' }).cache),
     hub: { endpoint: env.HF_ENDPOINT || 'https://huggingface.co', token: env.HF_TOKEN || undefined },
     generatorKey: env.TENFOLD_GENERATOR_KEY?.trim() || undefined,
+    store: setting(env, 'TENFOLD_STORE', /^s3:\/\/[\w.-]+(\/[^?#]*)?$/, 's3://BUCKET or s3://BUCKET/PREFIX'),
+    storeCacheMegabytes: count(env, 'TENFOLD_STORE_CACHE_MB'),
+    project: setting(env, 'TENFOLD_PROJECT', /^[a-z\d][a-z\d_-]{0,39}$/, 'up to 40 small letters, digits, - and _'),
+    user: env.TENFOLD_USER?.trim() || accountName(),
+    device: setting(env, 'TENFOLD_DEVICE', /^(cpu|cuda)$/, 'cpu or cuda') as Settings['device'],
+    threads: count(env, 'TENFOLD_THREADS'),
     temporalAddress: env.TEMPORAL_ADDRESS || undefined,
     temporalNamespace: env.TEMPORAL_NAMESPACE || 'default',
+    temporalTls: security(env),
     temporalBinary: env.TENFOLD_TEMPORAL_BINARY || undefined,
   };
 }
 
-/** The variables from which a child process reads the same store, cache, hub and key. */
-export function environmentFor({ home, cache, hub, generatorKey = '' }: Settings): Record<string, string> {
-  return {
-    TENFOLD_HOME: home,
-    TENFOLD_CACHE: cache,
-    HF_ENDPOINT: hub.endpoint,
-    HF_TOKEN: hub.token ?? '',
-    TENFOLD_GENERATOR_KEY: generatorKey,
-  };
-}
+/** With a shared server and a bucket, standing workers do the work, and they share no disk with the caller. */
+export const isTeam = ({ store, temporalAddress }: Settings) => Boolean(store && temporalAddress);

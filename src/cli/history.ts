@@ -1,19 +1,20 @@
 // The commands about runs that exist: runs, status, report and cancel.
 import { relative } from 'node:path';
-import { Tenfold, type Status } from '../client/tenfold.js';
+import { Tenfold } from '../client/tenfold.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { isS3 } from '../store/s3-url.js';
 import { choiceTitle, type RunReport } from '../tracking/report.js';
+import type { Status } from '../tracking/status.js';
 import { describeFailures } from '../tracking/summarise.js';
-import { printJson, printNote, table } from './output.js';
+import { printJson, printNote, table, when } from './output.js';
 import { renderReport, renderRun, type ReportFormat } from './render-report.js';
 
 interface Flags {
   json?: boolean;
 }
 
-/** In local time, as 2026-01-31 09:05. */
-const when = (started: string) => new Date(started).toLocaleString('sv-SE').slice(0, 16);
+const shown = (file: string) => (isS3(file) ? file : relative('', file));
 
 function gist({ report, progress }: Status): string {
   if (report?.command === 'augment') return counted(report.account.added, 'new row');
@@ -23,17 +24,21 @@ function gist({ report, progress }: Status): string {
   return progress.title + (progress.fraction === undefined ? '' : `, ${Math.floor(100 * progress.fraction)}%`);
 }
 
-function show(status: Status, { json }: Flags): number {
-  const { run, command, file, started, state, report, error } = status;
+export function showStatus(status: Status, { json }: Flags): number {
+  const { run, command, file, started, state, report, error, owner, waitingFor } = status;
   if (json) printJson(status);
   else {
-    console.log(`Run ${run} (${command} ${printable(relative('', file))}, started ${when(started)}): ${state}.`);
+    console.log(
+      `Run ${run} (${command} ${printable(shown(file))}, started ${when(started)}${owner ? ` by ${printable(owner)}` : ''}): ${state}.`,
+    );
     const detail =
       report?.command === 'run'
         ? `\n${renderRun(report)}`
         : (error ?? gist(status)).split('\n').map(printable).join('\n');
     if (detail) console.log(detail);
-    if (state !== 'finished' && state !== 'running') printNote(`To go on: tenfold resume ${run}`);
+    if (waitingFor) console.log(waitingFor);
+    if (state !== 'finished')
+      printNote(`To ${state === 'running' || state === 'waiting' ? 'follow it' : 'go on'}: tenfold resume ${run}`);
   }
   return 0;
 }
@@ -43,25 +48,31 @@ export async function runsCommand({ json }: Flags): Promise<number> {
   const row = (each: Status) => [
     each.run,
     when(each.started),
+    each.owner ?? '',
     each.command,
-    relative('', each.file),
+    each.name ?? shown(each.file),
+    each.tags?.join() ?? '',
     each.state,
     gist(each),
   ];
   if (json) printJson(runs);
   else if (runs.length === 0) console.log('There are no runs here yet. Start one with: tenfold run FILE');
-  else console.log(table([['run', 'started', 'command', 'file', 'state', ''], ...runs.map(row)], ''));
+  else
+    console.log(
+      table([['run', 'started', 'owner', 'command', 'name or file', 'tags', 'state', ''], ...runs.map(row)], ''),
+    );
   return 0;
 }
 
 export async function statusCommand(run: string | undefined, flags: Flags): Promise<number> {
-  return show(await new Tenfold().status(run), flags);
+  return showStatus(await new Tenfold().status(run), flags);
 }
 
 export async function reportCommand(
   run: string | undefined,
-  { json, format }: Flags & { format: ReportFormat | 'json' },
+  { json, format, html }: Flags & { format: ReportFormat | 'json'; html?: string | true },
 ): Promise<number> {
+  if (html) return (await import('./view.js')).htmlCommand(run, html, json);
   const report = await new Tenfold().report(run);
   const { state, cells, results } = report;
   if (json || format === 'json') printJson(report);
@@ -77,5 +88,5 @@ export async function reportCommand(
 }
 
 export async function cancelCommand(run: string | undefined, flags: Flags): Promise<number> {
-  return show(await new Tenfold().cancel(run, { note: printNote }), flags);
+  return showStatus(await new Tenfold().cancel(run, { note: printNote }), flags);
 }

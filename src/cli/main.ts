@@ -1,13 +1,12 @@
 #!/usr/bin/env node
-// The command line. Each command's code is loaded only when it runs, so that --help is quick.
 import { Command, CommanderError, Option } from 'commander';
 import { InputError } from '../base/errors.js';
 import { VERSION } from '../base/version.js';
-import { DEFAULT_AUGMENTER } from '../spec/augmenters.js';
-import { DEFAULT_EFFORT, EFFORTS } from '../spec/effort.js';
-import { addMethodOptions } from './method-options.js';
+import { command, ending } from './command.js';
+import { addHeldOutOptions, addMethodOptions, addRunOptions, USUAL } from './method-options.js';
 import { printError, printJson } from './output.js';
 import { addReadOptions } from './read-options.js';
+import { addTeamCommands } from './team-commands.js';
 
 const program = new Command('tenfold')
   .description('Make more labelled text from a handful of rows, train a model, and learn whether it helped.')
@@ -15,30 +14,15 @@ const program = new Command('tenfold')
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 
-let exitCode = 0;
-
-/** Adds a command whose handler takes its arguments, then its options, and returns the exit code. */
-function command(usage: string, description: string, load: () => Promise<(...args: never[]) => Promise<number>>) {
-  return program
-    .command(usage)
-    .description(description)
-    .option('--json', 'print the result as JSON')
-    .action(async (...args: unknown[]) => {
-      exitCode = await (await load())(...(args.slice(0, -1) as never[]));
-    });
-}
-
-const addHeldOutOptions = (target: Command) =>
-  target.option('--dev <file>', 'rows to choose on').option('--test <file>', 'rows to score on');
 const work = () => import('./work.js');
 const history = () => import('./history.js');
 const deploy = () => import('./deploy.js');
-const usualModels = EFFORTS[DEFAULT_EFFORT].models;
-const usualAugmenter = `${DEFAULT_AUGMENTER.classification}, or ${DEFAULT_AUGMENTER.ner} for entities`;
+const DETACH = ['--detach', 'leave it to the standing workers, and return at once'] as const;
 
 addReadOptions(
   addHeldOutOptions(
     command(
+      program,
       'check <file>',
       'show what was read, and what is wrong with it',
       async () => (await import('./check.js')).checkCommand,
@@ -47,40 +31,34 @@ addReadOptions(
 );
 addMethodOptions(
   command(
+    program,
     'augment <file>',
     'write your rows plus new ones, in the same format',
     async () => (await work()).augmentCommand,
   )
     .option('-o, --output <file>', 'where to write (default: NAME.augmented.EXT)')
-    .option('--augmenter <name>', `how to make rows (default: ${usualAugmenter})`)
+    .option('--augmenter <name>', `how to make rows (default: ${USUAL.augmenter})`)
     .option(
       '--model <name>',
-      `the classifier that filters for lambada-paper and unlabelled-* (default: ${usualModels.classification[0]})`,
+      `the classifier that filters for lambada-paper and unlabelled-* (default: ${USUAL.models.classification[0]})`,
     ),
 );
-addMethodOptions(
-  addHeldOutOptions(
-    command(
-      'run <file>',
-      'augment, train, evaluate, and say whether it helped; the file may be a grid',
-      async () => (await work()).runCommand,
-    ),
+addRunOptions(
+  command(
+    program,
+    'run <file>',
+    'augment, train, evaluate, and say whether it helped; the file may be a grid',
+    async () => (await work()).runCommand,
   )
-    .option(
-      '--model <names>',
-      `with commas (default: ${usualModels.classification.join()}, or ${usualModels.ner.join()} for entities)`,
-    )
-    .option('--augmenter <names>', `with commas; none is always run (default: label-names,${usualAugmenter})`)
-    .option('--seeds <n>', 'repeat with this many seeds (default: 1)')
-    .option('--tune', 'choose --p and --copies on the dev rows')
-    .option('--concurrency <n>', 'work on this many samples at once (default: 1)')
-    .option('--dry-run', 'show the cells and steps, and which are stored'),
+    .option(...DETACH)
+    .addOption(new Option('--dry-run', 'show the cells and steps, and which are stored').conflicts('detach')),
 );
 const addDataOption = (target: Command) => target.option('--data <name>', "one of a grid's data sets");
 addDataOption(
   command(
+    program,
     'predict <model> [texts...]',
-    'label texts, a file or stdin; the model is a run, latest, or a folder',
+    'label texts, a file or stdin; the model is a run, latest, NAME@ALIAS or a folder',
     async () => (await deploy()).predictCommand,
   ),
 )
@@ -92,36 +70,53 @@ addDataOption(
   .option('--text-column <name>', 'the column or field with the text');
 addDataOption(
   command(
-    'export <run> <folder>',
-    "write a run's best model to a folder that needs nothing else",
+    program,
+    'export <model> <folder>',
+    "write a run's best model, or NAME@ALIAS, to a folder that needs nothing else",
     async () => (await deploy()).exportCommand,
   ),
 );
 addReadOptions(
   command(
+    program,
     'convert <input> <output>',
     'write a file in another format',
     async () => (await import('./convert.js')).convertCommand,
   ).option('--to <format>', "the format to write (default: from the output's name)"),
 );
-command('runs', 'list the runs in this folder', async () => (await history()).runsCommand);
+const runs = command(program, 'runs', 'list the runs, or delete some', async () => (await history()).runsCommand);
 command(
+  program,
   'status [run]',
-  "show a run's progress or result (default: the latest)",
+  "show a run's progress or result (default: your latest)",
   async () => (await history()).statusCommand,
 );
 command(
+  program,
   'report [run]',
   "a run's table of results, also while it is unfinished",
   async () => (await history()).reportCommand,
-).addOption(
-  new Option('--format <name>', 'how to print it')
-    .choices(['table', 'markdown', 'csv', 'latex', 'json'])
-    .default('table'),
+)
+  .addOption(
+    new Option('--format <name>', 'how to print it')
+      .choices(['table', 'markdown', 'csv', 'latex', 'json'])
+      .default('table'),
+  )
+  .option('--html [file]', 'write one self-contained page (default: tenfold-RUN.html)');
+command(
+  program,
+  'resume [run]',
+  'follow a run, or go on with one that stopped',
+  async () => (await work()).resumeCommand,
+).option(...DETACH);
+command(
+  program,
+  'cancel [run]',
+  'stop a run, and keep its finished steps',
+  async () => (await history()).cancelCommand,
 );
-command('resume [run]', 'go on with an interrupted, failed or cancelled run', async () => (await work()).resumeCommand);
-command('cancel [run]', 'stop a run, and keep its finished steps', async () => (await history()).cancelCommand);
-command('schema', 'print the JSON Schema of a grid file, for editors', async () => {
+addTeamCommands(program, runs);
+command(program, 'schema', 'print the JSON Schema of a grid file, for editors', async () => {
   const { gridJsonSchema } = await import('../spec/grid.js');
   return () => {
     printJson(gridJsonSchema());
@@ -134,12 +129,12 @@ process.stdout.on('error', () => undefined);
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) exitCode = error.exitCode === 0 ? 0 : 2;
+  if (error instanceof CommanderError) ending.code = error.exitCode === 0 ? 0 : 2;
   else {
     printError(error as Error);
-    exitCode = error instanceof InputError ? 2 : 1;
+    ending.code = error instanceof InputError ? 2 : 1;
   }
-  if (exitCode !== 0 && process.argv.includes('--json')) printJson({ error: (error as Error).message });
+  if (ending.code !== 0 && process.argv.includes('--json')) printJson({ error: (error as Error).message });
 }
 // A worker whose server has died never stops by itself, so the process is ended once its output is out.
-process.stderr.write('', () => process.stdout.write('', () => process.exit(exitCode)));
+process.stderr.write('', () => process.stdout.write('', () => process.exit(ending.code)));

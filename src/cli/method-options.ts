@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { AUGMENTERS, DEFAULT_EDA_P, DEFAULT_RULE_SETTINGS } from '../spec/augmenters.js';
+import { AUGMENTERS, DEFAULT_AUGMENTER, DEFAULT_EDA_P, DEFAULT_RULE_SETTINGS } from '../spec/augmenters.js';
 import { DEFAULT_EFFORT, EFFORTS } from '../spec/effort.js';
 import { MODELS } from '../spec/models.js';
 import { DEFAULT_GENERATOR } from '../spec/pretrained.js';
@@ -9,6 +9,30 @@ function catalogue(title: string, table: Record<string, { task?: string; summary
   const line = ([name, { task, summary }]: [string, (typeof table)[string]]) =>
     `  ${name.padEnd(17)}${task === 'ner' ? 'entities: ' : ''}${summary}`;
   return `\n${title}:\n${Object.entries(table).map(line).join('\n')}`;
+}
+
+export const USUAL = {
+  models: EFFORTS[DEFAULT_EFFORT].models,
+  augmenter: `${DEFAULT_AUGMENTER.classification}, or ${DEFAULT_AUGMENTER.ner} for entities`,
+};
+
+export const addHeldOutOptions = (target: Command) =>
+  target.option('--dev <file>', 'rows to choose on').option('--test <file>', 'rows to score on');
+
+/** Adds the flags that `run` and a schedule share. */
+export function addRunOptions(target: Command): Command {
+  return addMethodOptions(
+    addHeldOutOptions(target)
+      .option(
+        '--model <names>',
+        `with commas (default: ${USUAL.models.classification.join()}, or ${USUAL.models.ner.join()} for entities)`,
+      )
+      .option('--augmenter <names>', `with commas; none is always run (default: label-names,${USUAL.augmenter})`)
+      .option('--seeds <n>', 'repeat with this many seeds (default: 1)')
+      .option('--tune', 'choose --p and --copies on the dev rows')
+      .option('--register <name[@alias]>', 'make the best model a version of this, and promote it if it is no worse')
+      .option('--concurrency <n>', 'work on this many samples at once (default: 1, and 8 in a team)'),
+  );
 }
 
 /** Adds the flags that `run` and `augment` share. */
@@ -24,6 +48,7 @@ export function addMethodOptions(target: Command): Command {
       .option('--per-class <n>', 'new rows wanted: 20, or refund=40,other=0 (default: about ten times yours)')
       .option('--label-names <file>', 'a name in words for each label')
       .option('--unlabelled <file>', 'real texts without labels, for lambada and unlabelled-data')
+      .option('--mentions <file>', 'names by entity type, for mr, all and lambada')
       .option(
         '--generator <model>',
         `a GPT-2 or Llama on Hugging Face, a folder, or an OpenAI-compatible address (default: ${DEFAULT_GENERATOR})`,
@@ -40,6 +65,13 @@ export function addMethodOptions(target: Command): Command {
       .option(
         '--copies <n>',
         `new sentences from each sentence, by each rule (default: ${DEFAULT_RULE_SETTINGS.copies})`,
-      ),
+      )
+      .option('--device <name>', 'cpu or cuda (default: TENFOLD_DEVICE, or cpu)')
+      .option(
+        '--precision <name>',
+        'of frozen weights in training and sampling: int8 or float32 (default: int8 on cpu)',
+      )
+      .option('--name <text>', 'what to call the run')
+      .option('--tag <words>', 'with commas, to find the run by'),
   ).addHelpText('after', `${catalogue('Models', MODELS)}\n${catalogue('Augmenters', AUGMENTERS)}`);
 }

@@ -40,3 +40,6 @@ export function commandLine(command: string, file: string, options: object): str
   );
   return ['tenfold', command, file, ...flags].map(typed).join(' ');
 }
+
+/** In local time, as 2026-01-31 09:05. */
+export const when = (time: string) => new Date(time).toLocaleString('sv-SE').slice(0, 16);

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import type { ClassAccount } from '../augmenters/account.js';
-import type { AugmentResult } from '../client/tenfold.js';
+import type { AugmentResult } from '../client/augmented-file.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import { table } from './output.js';

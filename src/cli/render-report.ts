@@ -5,9 +5,10 @@ import { escapeFormula } from '../data/formats/formulas.js';
 import { printable } from '../data/printable.js';
 import { titleOf } from '../spec/settings.js';
 import { findingsIn, type Findings, type Result, type RunReport } from '../tracking/report.js';
+import { SCORE_COLUMNS, tabulate } from '../tracking/result-columns.js';
+import { describeBest, footnotes } from '../tracking/verdict.js';
 import { table } from './output.js';
-import { describeBest, footnotes, renderVerdict } from './render-verdict.js';
-import { SCORE_COLUMNS, tabulate } from './result-columns.js';
+import { renderVerdict } from './render-verdict.js';
 
 const LEGEND =
   '* helped and † hurt, where p is below 0.05. All three p-values have Holm’s correction; the range has not.';

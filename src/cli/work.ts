@@ -1,15 +1,18 @@
 // The commands that compute: augment, run and resume.
 import { constants } from 'node:os';
+import type { AugmentResult } from '../client/augmented-file.js';
 import type { Observer } from '../client/events.js';
-import { Tenfold, type AugmentResult, type RunResult } from '../client/tenfold.js';
+import { Tenfold, type RunResult } from '../client/tenfold.js';
 import type { Options } from '../spec/options.js';
+import { describeDecision } from '../tracking/named-models.js';
+import { showStatus } from './history.js';
 import { commandLine, printJson, printNote } from './output.js';
 import { ProgressDisplay } from './progress-display.js';
 import { renderAugmentation } from './render-augmentation.js';
 import { renderDryRun } from './render-dry-run.js';
 import { renderRun } from './render-report.js';
 
-type Flags = Options & { json?: boolean };
+type Flags = Options & { json?: boolean; detach?: boolean };
 
 /** Shows progress, then the result. The first Ctrl-C stops in good order, and a second at once. */
 async function follow(
@@ -19,7 +22,7 @@ async function follow(
 ): Promise<number> {
   const display = new ProgressDisplay();
   const stopping = new AbortController();
-  let run: string | undefined;
+  let [run, standing]: [string?, boolean?] = [];
   let stoppedWith = 0;
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.on(signal, () => {
@@ -33,19 +36,26 @@ async function follow(
     const result = await work({
       signal: stopping.signal,
       note: (message) => display.note(message),
-      started: (id) => display.note(`Run ${(run = id)}.`),
+      started(id, how) {
+        [run, standing] = [id, how.standing];
+        display.note(`Run ${id}.`);
+      },
       progress: (progress) => display.update(progress),
     });
     display.clear();
     if (json) printJson(result);
     else console.log(`\n${result.command === 'run' ? renderRun(result) : renderAugmentation(result)}`);
+    if (!json && result.command === 'run')
+      for (const each of result.registered ?? []) console.log(describeDecision(each.name, each));
     const advice = !json && next?.(result);
     if (advice) display.note(`\n${advice}`);
     return 0;
   } catch (error) {
     display.clear();
     if (!stopping.signal.aborted) throw error;
-    display.note(`\nStopped. To go on, run the same command again${run ? `, or: tenfold resume ${run}` : '.'}`);
+    if (standing)
+      display.note(`\nThe run goes on. To follow it: tenfold resume ${run}\nTo stop it: tenfold cancel ${run}`);
+    else display.note(`\nStopped. To go on, run the same command again${run ? `, or: tenfold resume ${run}` : '.'}`);
     return stoppedWith;
   }
 }
@@ -54,11 +64,20 @@ async function follow(
 function adviceOn({ run, results, data, datasets }: RunResult, file: string, options: Options): string {
   const helped = data === undefined ? results.filter(({ comparison }) => comparison?.outcome === 'helped') : [];
   const most = helped.sort((a, b) => b.comparison!.difference - a.comparison!.difference).at(0);
-  const { format, encoding, textColumn, labelColumn, task, labelNames } = options;
-  const reading = { format, encoding, textColumn, labelColumn, task, labelNames };
+  const { format, encoding, textColumn, labelColumn, task, labelNames, mentions } = options;
+  const reading = {
+    format,
+    encoding,
+    textColumn,
+    labelColumn,
+    task,
+    labelNames,
+    mentions: most?.augmenter === 'lambada' ? mentions : undefined,
+  };
   const pick = { data: datasets && data };
   return [
     `To use the best model: ${commandLine('predict', run, pick)} "a text"`,
+    'To look at the rows and the errors: tenfold view',
     `To ship it: ${commandLine('export', run, pick)} FOLDER`,
     ...(most
       ? [`To get the new rows: ${commandLine('augment', file, { ...reading, augmenter: most.augmenter })}`]
@@ -68,9 +87,10 @@ function adviceOn({ run, results, data, datasets }: RunResult, file: string, opt
 
 export async function runCommand(
   file: string,
-  { json, dryRun, ...options }: Flags & { dryRun?: boolean },
+  { json, dryRun, detach, ...options }: Flags & { dryRun?: boolean },
 ): Promise<number> {
   const next = (result: RunResult | AugmentResult) => adviceOn(result as RunResult, file, options);
+  if (detach) return showStatus(await new Tenfold().submit(file, options, { note: printNote }), { json });
   if (!dryRun) return follow((observer) => new Tenfold().run(file, options, observer), json, next);
   const survey = await new Tenfold().dryRun(file, options, { note: printNote });
   if (json) printJson(survey);
@@ -83,6 +103,7 @@ export function augmentCommand(file: string, { json, ...options }: Flags): Promi
   return follow((observer) => new Tenfold().augment(file, options, observer), json, next);
 }
 
-export function resumeCommand(run: string | undefined, { json }: Flags): Promise<number> {
+export async function resumeCommand(run: string | undefined, { json, detach }: Flags): Promise<number> {
+  if (detach) return showStatus(await new Tenfold().resubmit(run, { note: printNote }), { json });
   return follow((observer) => new Tenfold().resume(run, observer), json);
 }

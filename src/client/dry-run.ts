@@ -1,7 +1,7 @@
 // A dry run walks the cells as the workflows would, and looks each step up in place of computing it.
 import { computeActivities } from '../activities/compute.js';
 import { sampleInput } from '../activities/control.js';
-import { keyOf, StepCache, type StepResult } from '../activities/step-cache.js';
+import { StepCache, type StepResult } from '../activities/step-cache.js';
 import { groupBy } from '../base/collections.js';
 import type { Job } from '../base/job.js';
 import { pairingsOf } from '../spec/cells.js';
@@ -10,7 +10,7 @@ import { choiceOf, type Choice } from '../tracking/report.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { runCell } from '../workflows/cell.js';
 import { SampleSteps, type Compute } from '../workflows/sample-steps.js';
-import type { Services } from './services.js';
+import type { Services } from '../planning/services.js';
 
 export interface DryRun {
   run: string;
@@ -27,33 +27,37 @@ class Survey extends StepCache {
   cell = 0;
 
   override async find<Result extends StepResult>(step: StepName, inputs: unknown): Promise<Result | undefined> {
-    const [key, result] = [keyOf(step, inputs), await super.find<Result>(step, inputs)];
+    const [key, result] = [this.keyOf(step, inputs), await super.find<Result>(step, inputs)];
     const seen = this.steps.get(key) ?? { step, stored: Boolean(result), cells: new Set<number>() };
     this.steps.set(key, seen);
     seen.cells.add(this.cell);
     return result;
   }
 
-  override async once<Result extends StepResult>(
+  override async onceAfter<Result extends StepResult, Prepared>(
     step: StepName,
     inputs: unknown,
-    compute: (job: Job) => Promise<Result>,
+    prepare: () => Promise<Prepared>,
+    compute: (job: Job, prepared: Prepared) => Promise<Result>,
   ) {
-    if (COMPUTED.includes(step)) return super.once(step, inputs, compute);
+    if (COMPUTED.includes(step)) return super.onceAfter(step, inputs, prepare, compute);
+    const stored = await this.find<Result>(step, inputs);
+    if (stored) return stored;
+    await prepare();
     // Whatever is asked of a missing result is its key, so that the steps after it are told apart too.
-    const missing = new Proxy({} as Result, {
-      get: (_, field) => (field === 'then' ? undefined : keyOf(step, inputs)),
+    return new Proxy({} as Result, {
+      get: (_, field) => (field === 'then' ? undefined : this.keyOf(step, inputs)),
     });
-    return (await this.find<Result>(step, inputs)) ?? missing;
   }
 }
 
 /** `store` must be a sandbox. */
-export async function dryRun({ store, models }: Services, { id: run, specs }: RunRecord): Promise<DryRun> {
-  const survey = new Survey(store, () => undefined);
-  const compute = computeActivities({ store, models, steps: survey, announce: () => undefined }) as Compute;
+export async function dryRun(services: Services, { id: run, specs }: RunRecord): Promise<DryRun> {
+  const survey = new Survey(services.store, () => undefined);
+  const compute = computeActivities({ ...services, steps: survey, announce: () => undefined }) as Compute;
   const cells: DryRun['cells'] = [];
   for (const [data, spec] of specs.entries()) {
+    survey.begin({ engine: spec.engine });
     for (const [position, sample] of spec.samples.entries()) {
       const input = sampleInput(run, spec, sample);
       for (const pairing of pairingsOf(spec)) {

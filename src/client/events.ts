@@ -5,10 +5,10 @@ import type { StepProgress } from '../tracking/progress.js';
 export interface Observer {
   /** A remark on the data or the plan. */
   note?: (message: string) => void;
-  /** The run's id, once it is recorded and can be resumed. */
-  started?: (run: string) => void;
+  /** The run's id, once it is recorded and can be resumed. With `standing` workers it goes on without the caller. */
+  started?: (run: string, how: { standing: boolean }) => void;
   progress?: (progress: StepProgress) => void;
-  /** Stops the work, and leaves the run to be resumed. */
+  /** Stops the caller's own workers, and leaves the run to be resumed. */
   signal?: AbortSignal;
 }
 

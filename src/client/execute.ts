@@ -1,75 +1,117 @@
-import { InputError } from '../base/errors.js';
-import { distinct } from '../base/hash.js';
-import { gloveVectors } from '../models/taggers/word-vectors.js';
-import { membersOf, type RunSpec } from '../spec/run-spec.js';
-import type { Store } from '../store/store.js';
-import { clearProgress, readProgress, REPORT_INTERVAL_MS, writeProgress } from '../tracking/progress.js';
+import { setTimeout } from 'node:timers/promises';
+import { InputError, StoreError } from '../base/errors.js';
+import { isTeam } from '../base/settings.js';
+import { concurrencyOf } from '../planning/plan.js';
+import type { Services } from '../planning/services.js';
+import type { Device } from '../spec/engine.js';
+import { RUN_VERSION } from '../spec/steps.js';
+import { clearProgress, readProgress, REPORT_INTERVAL_MS, STARTING, writeProgress } from '../tracking/progress.js';
+import { presentWorkers, unserved } from '../tracking/queues.js';
 import type { Report } from '../tracking/report.js';
-import { clearOutcome, failureMessage, readOutcome, saveRun, type Outcome, type RunRecord } from '../tracking/runs.js';
-import { downloadProgress, type Observer } from './events.js';
-import type { Services } from './services.js';
+import { clearOutcome, failureMessage, readOutcome, saveRun, type RunRecord } from '../tracking/runs.js';
+import { assertDevice } from '../workers/assert-device.js';
+import { withTemporal, type Link } from './connection.js';
+import type { Observer } from './events.js';
+import { providePretrained } from './pretrained.js';
+import { awaitWorkflow, queueOf, startWorkflow } from './run-workflow.js';
 
-export async function reportOf(store: Store, outcome?: Outcome): Promise<Report | undefined> {
-  const bytes = outcome?.state === 'finished' && (await store.find(outcome.report));
-  return bytes ? (JSON.parse(new TextDecoder().decode(bytes)) as Report) : undefined;
+/** Records the run and starts its workflow, with workers in this process unless standing ones are to do the work. */
+async function launch<T>(
+  services: Services,
+  given: RunRecord,
+  observer: Observer,
+  detached: boolean,
+  then: (link: Link, record: RunRecord) => Promise<T>,
+): Promise<T> {
+  const { settings, store } = services;
+  if ((given.generation ?? 0) > RUN_VERSION) {
+    throw new InputError(`Run ${given.id} is on the workers of a later release of Tenfold. Upgrade to go on with it.`);
+  }
+  const isServed = async () => given.generation === RUN_VERSION && !unserved(await presentWorkers(store), given.specs);
+  const standing = detached || isTeam(settings) || (await isServed());
+  const record = { ...given, generation: standing ? RUN_VERSION : undefined };
+  const devices = [...new Set<Device>(['cpu', ...record.specs.flatMap(({ engine }) => engine?.provider ?? [])])];
+  if (!standing) for (const device of devices) await assertDevice(settings, device);
+  if (settings.store) await store.assertAtomic();
+  await providePretrained(services, record.specs, observer);
+
+  return withTemporal(settings, observer, async (link) => {
+    await clearOutcome(store, record.id);
+    if (!standing) {
+      link.finally(() => clearProgress(store, record.id));
+      await writeProgress(store, record.id, 'command', [STARTING]);
+    }
+    await saveRun(store, record);
+    await startWorkflow(link.client, settings, record);
+    observer.started?.(record.id, { standing });
+    if (standing) return then(link, record);
+    const { runWorkers } = await import('./own-workers.js');
+    const { failure } = await runWorkers(services, link, {
+      queue: queueOf(settings, record),
+      devices,
+      slots: concurrencyOf(record, settings),
+    });
+    return Promise.race([then(link, record), failure]);
+  });
 }
 
-/** The report of a finished run, if it and the rows or models that it hands over are sound. */
-export async function soundReport(store: Store, run: string): Promise<Report | undefined> {
-  const outcome = await readOutcome(store, run);
-  const report = await reportOf(store, outcome);
-  if (!report || outcome?.state !== 'finished') return undefined;
-  for (const id of report.command === 'augment' ? [report.rows] : (outcome.models ?? [])) {
-    if (id && !(await store.find(id))) return undefined;
-  }
-  return report;
+/** Hands a run to the standing workers. */
+export function submit(services: Services, record: RunRecord, observer: Observer): Promise<void> {
+  return launch(services, record, observer, true, () => Promise.resolve());
 }
 
-/** Done here, not by a worker, so that a wrong name or a missing network shows before any compute is spent. */
-async function fetchModels(specs: RunSpec[], { models }: Services, observer: Observer) {
-  const augmenters = specs.flatMap((spec) => spec.augmenters);
-  const trained = [...specs.flatMap((spec) => spec.models), ...augmenters.flatMap(({ judge }) => judge ?? [])].flatMap(
-    membersOf,
-  );
-  const needed = <T>(refs: (T | undefined)[]) => distinct(refs.filter((ref) => ref !== undefined));
-  const [progress, { signal }] = [downloadProgress(observer), observer];
-  for (const generator of needed(augmenters.map((each) => each.generator))) {
-    if ('name' in generator) await models.fetch(generator, 'generator', progress, signal);
+/** Tells the observer of the run's progress, and of workers that it lacks, until the link closes. */
+function watch(
+  { store, settings }: Services,
+  { id, specs, generation }: RunRecord,
+  observer: Observer,
+  link: Link,
+): void {
+  let [watching, told]: [boolean, string?] = [true];
+  const look = async () => {
+    const [step] = await readProgress(store, id);
+    const lack = generation ? unserved(await presentWorkers(store), specs) : undefined;
+    if (!watching) return;
+    if (step) observer.progress?.(step);
+    if (lack && lack !== told) observer.note?.(lack);
+    told = lack;
+  };
+  link.finally(() => Promise.resolve((watching = false)));
+  void (async () => {
+    while (watching) {
+      await look().catch(() => undefined);
+      await setTimeout(settings.store ? REPORT_INTERVAL_MS : REPORT_INTERVAL_MS / 4, undefined, { ref: false });
+    }
+  })();
+}
+
+/** A bucket that is restarting is waited for, as the work itself has not failed. */
+async function patiently<T>(read: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!(error instanceof StoreError) || tries === 30) throw error;
+      await setTimeout(1_000);
+    }
   }
-  for (const encoder of needed([...trained.map((each) => each.encoder), ...augmenters.map(({ masked }) => masked)])) {
-    await models.fetch(encoder, 'encoder', progress, signal);
-  }
-  for (const { name } of needed(trained.map(({ vectors }) => vectors))) await gloveVectors(name);
 }
 
 /** Runs what is left of a run, and returns its report. */
-export async function execute(services: Services, record: RunRecord, observer: Observer): Promise<Report> {
-  const [{ settings, store }, run] = [services, record.id];
-  await fetchModels(record.specs, services, observer);
-  await clearOutcome(store, run);
-  await writeProgress(store, run, { title: 'starting' });
-  await saveRun(store, record);
-  observer.started?.(run);
-
-  const show = async () => {
-    const progress = await readProgress(store, run);
-    if (progress) observer.progress?.({ title: progress.title, fraction: progress.fraction });
-  };
-  const timer = setInterval(() => void show().catch(() => undefined), REPORT_INTERVAL_MS / 4);
-  try {
-    const { driveWorkflow } = await import('./temporal.js');
-    const attachment = { settings, store, record, note: observer.note ?? (() => undefined), signal: observer.signal };
-    await driveWorkflow(attachment);
-    // The workflow that this attached to may have ended just before this command cleared its outcome.
-    if (!(await readOutcome(store, run))) await driveWorkflow(attachment);
-  } finally {
-    clearInterval(timer);
-    await clearProgress(store, run);
-  }
-
-  const outcome = await readOutcome(store, run);
-  if (!outcome) throw new Error(`The workflow of run ${run} ended with no result. To try again: tenfold resume ${run}`);
-  if (outcome.state === 'finished') return store.getJson<Report>(outcome.report);
+export async function execute(services: Services, given: RunRecord, observer: Observer): Promise<Report> {
+  const [{ settings, store }, run] = [services, given.id];
+  const outcome = await launch(services, given, observer, false, async (link, record) => {
+    watch(services, record, observer, link);
+    // A workflow ends with no outcome if it was replaced, or if it ended just before this command cleared that.
+    for (let tries = 0; tries < 3; tries++) {
+      await awaitWorkflow(link.client, settings, run, observer.note);
+      const found = await patiently(() => readOutcome(store, run));
+      if (found) return found;
+      await startWorkflow(link.client, settings, record, false);
+    }
+    throw new Error(`The workflow of run ${run} ended with no result. To try again: tenfold resume ${run}`);
+  });
+  if (outcome.state === 'finished') return patiently(() => store.getJson<Report>(outcome.report));
   if (outcome.state === 'cancelled') throw new Error(`Run ${run} was cancelled. To go on: tenfold resume ${run}`);
   const message = await failureMessage(store, outcome);
   throw outcome.badInput

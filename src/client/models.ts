@@ -4,8 +4,9 @@ import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
 import { errorAt } from '../data/problems.js';
 import { predictorOf, type LoadedModel } from '../deploy/predictor.js';
-import { fromFolder, fromRun } from '../deploy/source.js';
-import { servicesFor } from './services.js';
+import { fromFolder, fromRun, fromVersion } from '../deploy/source.js';
+import { servicesFor } from '../planning/services.js';
+import { findModel, versionAt } from '../tracking/named-models.js';
 
 export interface ModelOptions {
   /** One of a grid's data sets. */
@@ -13,27 +14,30 @@ export interface ModelOptions {
   settings?: Settings;
 }
 
-const isRun = (model: string) => /^(latest|[\da-f]{1,12})$/.test(model);
+const isStored = (model: string) => /^(latest|[\da-f]{1,12}|[\w-]+@[\w-]+)$/.test(model);
 
-function runSource(run: string, { data, settings = readSettings(process.env) }: ModelOptions) {
-  const { store, models } = servicesFor(settings);
-  return fromRun(store, models, run, data);
+async function storedSource(model: string, { data, settings = readSettings(process.env) }: ModelOptions) {
+  const [services, [name, mark]] = [servicesFor(settings), model.split('@')];
+  return mark
+    ? fromVersion(services, versionAt(await findModel(services.store, name), mark))
+    : fromRun(services, model, data);
 }
 
-/** `model` is an exported folder, the start of a run's id, or `latest`. */
+/** `model` is an exported folder, the start of a run's id, `latest`, `NAME@ALIAS` or `NAME@VERSION`. */
 export async function loadModel(model: string, options: ModelOptions = {}): Promise<LoadedModel> {
   if (existsSync(model)) return predictorOf(await fromFolder(model));
-  if (isRun(model)) return predictorOf(await runSource(model, options));
+  if (isStored(model)) return predictorOf(await storedSource(model, options));
   throw errorAt(
     model,
     undefined,
-    'this is neither an exported folder nor a run; give one of those, or latest, before the texts',
+    'this is neither an exported folder nor a run; give one of those, latest or NAME@ALIAS before the texts',
   );
 }
 
-/** Writes the model of a run to a new folder, and returns the names in it. */
-export async function exportModel(run: string, folder: string, options: ModelOptions = {}): Promise<string[]> {
-  if (!isRun(run)) throw new InputError("export takes the start of a run's id, or latest. See: tenfold runs");
+/** Writes a stored model to a new folder, and returns the names in it. */
+export async function exportModel(model: string, folder: string, options: ModelOptions = {}): Promise<string[]> {
+  if (!isStored(model))
+    throw new InputError("export takes the start of a run's id, latest or NAME@ALIAS. See: tenfold runs");
   const { exportTo } = await import('../deploy/export.js');
-  return exportTo(await runSource(run, options), folder);
+  return exportTo(await storedSource(model, options), folder);
 }

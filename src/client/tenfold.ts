@@ -1,57 +1,45 @@
-import type { Account } from '../augmenters/account.js';
+import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
-import { readDataset, type Dataset } from '../data/dataset.js';
-import type { Example } from '../data/example.js';
-import { place } from '../data/problems.js';
-import { subsetOf } from '../data/subset.js';
-import { writeAugmented, type Written } from '../data/write-augmented.js';
-import { parseOptions, type Command, type Options } from '../spec/options.js';
-import { readProgress, type StepProgress } from '../tracking/progress.js';
-import type { AugmentReport, Report, RunReport } from '../tracking/report.js';
+import type { Dataset } from '../data/dataset.js';
+import { describePlan } from '../planning/describe-plan.js';
+import { planRun } from '../planning/plan.js';
+import { servicesFor, type Services } from '../planning/services.js';
+import type { Command, Options } from '../spec/options.js';
+import { READS } from '../store/store.js';
+import { claimStore } from '../tracking/garbage.js';
+import type { Decision } from '../tracking/named-models.js';
+import type { Report, RunReport } from '../tracking/report.js';
 import {
-  failureMessage,
   findRun,
   listRuns,
+  loadRecord,
   readOutcome,
+  reportOf,
   saveOutcome,
   saveRun,
   type RunRecord,
   type RunState,
 } from '../tracking/runs.js';
+import { statusOf, type Status } from '../tracking/status.js';
 import { takeStock, type CellCounts } from '../tracking/summarise.js';
-import { describePlan } from './describe-plan.js';
+import { readAgain, writeResult, type AugmentResult } from './augmented-file.js';
 import type { DryRun } from './dry-run.js';
 import type { Observer } from './events.js';
-import { execute, reportOf, soundReport } from './execute.js';
 import { prepareHome } from './home.js';
-import { planRun } from './plan.js';
-import { servicesFor, type Services } from './services.js';
+import { checkedOptions } from './options.js';
 
-export type RunResult = { run: string } & RunReport;
-export type AugmentResult = { run: string } & Omit<AugmentReport, 'rows' | 'account'> &
-  Written &
-  Pick<Account, 'classes'>;
-
-export interface Status {
-  run: string;
-  command: Command;
-  file: string;
-  started: string;
-  state: RunState;
-  progress?: StepProgress;
-  error?: string;
-  report?: Report;
-}
+/** `registered` is what came of `register`, for each data set that has it. */
+export type RunResult = { run: string; registered?: (Decision & { name: string })[] } & RunReport;
 
 /** `results` is empty, and the other findings are absent, until a cell has been scored. */
 export type Results = { run: string; state: RunState; cells?: CellCounts } & Partial<RunReport> &
   Pick<RunReport, 'results'>;
 
-function checked(command: Command, given: unknown): Options {
-  const parsed = parseOptions(command, given);
-  if ('problems' in parsed) throw new InputError(parsed.problems.join('\n'));
-  return parsed.options;
+interface Work {
+  record: RunRecord;
+  dataset?: Dataset;
+  plan?: string;
 }
 
 /** Starts, follows, resumes and cancels runs. The commands of the same names are thin layers over it. */
@@ -63,68 +51,71 @@ export class Tenfold {
   }
 
   run(file: string, options: Options = {}, observer: Observer = {}): Promise<RunResult> {
-    return this.start('run', file, options, observer) as Promise<RunResult>;
+    return this.planned('run', file, options, observer, (...work) => this.finish(...work)) as Promise<RunResult>;
   }
 
   augment(file: string, options: Options = {}, observer: Observer = {}): Promise<AugmentResult> {
-    return this.start('augment', file, options, observer) as Promise<AugmentResult>;
+    return this.planned('augment', file, options, observer, (...work) =>
+      this.finish(...work),
+    ) as Promise<AugmentResult>;
+  }
+
+  /** Hands a run to the standing workers, and returns at once. */
+  submit(file: string, options: Options = {}, observer: Observer = {}): Promise<Status> {
+    return this.planned('run', file, options, observer, (...work) => this.handOff(...work));
   }
 
   /** What `run` would do, and how much of it is stored. It computes and stores nothing. */
   async dryRun(file: string, options: Options = {}, observer: Observer = {}): Promise<DryRun> {
     const services = { ...this.services, store: this.services.store.sandbox() };
     const note = (message: string) => observer.note?.(message);
-    const { record, seconds } = await planRun('run', file, checked('run', options), { ...services, note });
+    const { record, seconds } = await planRun('run', file, checkedOptions('run', options), { ...services, note });
     note(describePlan(record.specs, seconds));
     return (await import('./dry-run.js')).dryRun(services, record);
   }
 
-  /** `run` is the start of an id, and defaults to the latest run. */
+  /** `run` is the start of an id, and defaults to the caller's latest run. */
   async resume(run?: string, observer: Observer = {}): Promise<RunResult | AugmentResult> {
-    const record = await findRun(this.services.store, run);
-    const dataset = record.specs[0].command === 'augment' ? await readDataset(record.file, record.options) : undefined;
-    if (dataset && dataset.hash !== record.fileHash) {
-      throw new InputError(
-        `${place(record.file)} has changed since run ${record.id} began. Use tenfold augment on it again.`,
-      );
-    }
-    await prepareHome(this.services.settings);
-    return this.finish({ ...record, started: new Date().toISOString() }, dataset, observer);
+    const record = await this.resumed(run);
+    return this.finish(
+      { record, dataset: record.specs[0].command === 'augment' ? await readAgain(record) : undefined },
+      observer,
+    );
+  }
+
+  /** As `resume`, but on the standing workers, and without waiting. */
+  async resubmit(run?: string, observer: Observer = {}): Promise<Status> {
+    return this.handOff({ record: await this.resumed(run) }, observer);
   }
 
   /** Stops a run wherever it is being worked on. Its finished steps stay. */
   async cancel(run?: string, observer: Observer = {}): Promise<Status> {
     const { settings, store } = this.services;
-    const record = await findRun(store, run);
+    const record = await findRun(this.services, run);
     if (!(await readOutcome(store, record.id))) {
-      const { cancelWorkflow } = await import('./temporal.js');
-      await cancelWorkflow({
-        settings,
-        store,
-        record,
-        note: (message) => observer.note?.(message),
-        signal: observer.signal,
+      const [{ withTemporal }, { endWorkflow }] = [await import('./connection.js'), await import('./run-workflow.js')];
+      await withTemporal(settings, observer, async ({ client }) => {
+        // It comes first, since whoever follows the run reads it as soon as the workflow ends.
+        if (!(await readOutcome(store, record.id))) await saveOutcome(store, record.id, { state: 'cancelled' });
+        await endWorkflow(client, settings, record.id);
       });
-      if (!(await readOutcome(store, record.id))) await saveOutcome(store, record.id, { state: 'cancelled' });
     }
-    return this.statusOf(record);
+    return statusOf(store, record);
   }
 
   async status(run?: string): Promise<Status> {
-    return this.statusOf(await findRun(this.services.store, run));
+    return statusOf(this.services.store, await findRun(this.services, run));
   }
 
   /** Latest first. */
   async runs(): Promise<Status[]> {
-    const statuses: Status[] = [];
-    for (const record of await listRuns(this.services.store)) statuses.push(await this.statusOf(record));
-    return statuses;
+    return pMap(await listRuns(this.services.store), (record) => statusOf(this.services.store, record), READS);
   }
 
   /** The results of a run, or those of its cells that have finished so far. */
   async report(run?: string): Promise<Results> {
-    const record = await findRun(this.services.store, run, 'run');
-    const { state, command, report: whole } = await this.statusOf(record);
+    const record = await findRun(this.services, run, 'run');
+    const { state, command, report: whole } = await statusOf(this.services.store, record);
     if (command === 'augment')
       throw new InputError(`Run ${record.id} only added rows. Results come from: tenfold run FILE`);
     const { report, cells } = whole
@@ -133,51 +124,78 @@ export class Tenfold {
     return { run: record.id, state, cells, results: [], ...(report as RunReport | undefined) };
   }
 
-  private async statusOf({ id: run, file, started, specs }: RunRecord): Promise<Status> {
-    const { store } = this.services;
-    const outcome = await readOutcome(store, run);
-    const progress = outcome ? undefined : await readProgress(store, run);
-    return {
-      run,
-      command: specs[0].command,
-      file,
-      started,
-      state: outcome?.state ?? (progress?.live ? 'running' : 'interrupted'),
-      progress: progress && { title: progress.title, fraction: progress.fraction },
-      error: outcome?.state === 'failed' ? await failureMessage(store, outcome) : undefined,
-      report: await reportOf(store, outcome),
-    };
-  }
-
-  private async start(command: Command, file: string, given: unknown, observer: Observer) {
-    const options = checked(command, given);
+  private async resumed(run?: string): Promise<RunRecord> {
+    const record = await findRun(this.services, run);
     await prepareHome(this.services.settings);
-    const note = (message: string) => observer.note?.(message);
-    const { record, dataset, seconds } = await planRun(command, file, options, { ...this.services, note });
-    return this.finish(record, dataset, observer, describePlan(record.specs, seconds));
+    return { ...record, started: new Date().toISOString(), by: this.services.settings.user };
   }
 
-  private async finish(record: RunRecord, dataset: Dataset | undefined, observer: Observer, plan?: string) {
-    const { store } = this.services;
-    let report = await soundReport(store, record.id);
-    if (report) await saveRun(store, record);
-    else {
-      if (plan) observer.note?.(plan);
-      report = await execute(this.services, record, observer);
+  /** A run that exists keeps its owner, its tags and its workers. */
+  private async planned<T>(
+    command: Command,
+    file: string,
+    given: unknown,
+    observer: Observer,
+    then: (work: Work, observer: Observer) => Promise<T>,
+  ) {
+    const [options, { settings, store }] = [checkedOptions(command, given), this.services];
+    await prepareHome(settings);
+    const release = await claimStore(store);
+    try {
+      const note = (message: string) => observer.note?.(message);
+      const { record: fresh, dataset, seconds } = await planRun(command, file, options, { ...this.services, note });
+      const { owner = fresh.owner, generation, options: earlier = {} } = (await loadRecord(store, fresh.id)) ?? {};
+      const tags = [...new Set([earlier.tag ?? [], fresh.options.tag ?? []].flat())];
+      const labels = { name: fresh.options.name ?? earlier.name, tag: tags.length > 0 ? tags : undefined };
+      const record = { ...fresh, owner, by: settings.user, generation, options: { ...fresh.options, ...labels } };
+      const started: Observer['started'] = (...news) => {
+        void release().catch(() => undefined);
+        observer.started?.(...news);
+      };
+      return await then({ record, dataset, plan: describePlan(record.specs, seconds) }, { ...observer, started });
+    } finally {
+      await release().catch(() => undefined);
     }
-    if (report.command === 'run') return { run: record.id, ...report };
+  }
 
-    const { rows, account, ...rest } = report;
-    const [{ shots, train }] = record.specs[0].samples;
-    const source = shots ? await subsetOf(dataset!, await store.getJson<Example[]>(train)) : dataset!;
-    const written = await writeAugmented(source, await store.getJson<Example[]>(rows), record.options.output!);
-    const drawn = shots ? ['Of your rows, the file holds only those that --shots drew, without other columns.'] : [];
-    return {
-      run: record.id,
-      ...rest,
-      ...written,
-      classes: account.classes,
-      notes: [...account.notes, ...drawn, ...written.notes],
-    };
+  /** The report of a finished run, if it and the rows or models that it hands over are sound. */
+  private async finished(record: RunRecord): Promise<Report | undefined> {
+    const { store } = this.services;
+    const outcome = await readOutcome(store, record.id);
+    const report = await reportOf(store, outcome);
+    if (!report || outcome?.state !== 'finished') return undefined;
+    for (const id of report.command === 'augment' ? [report.rows] : (outcome.models ?? [])) {
+      if (id && !(await store.find(id))) return undefined;
+    }
+    await saveRun(store, record);
+    return report;
+  }
+
+  private async handOff({ record, plan }: Work, observer: Observer): Promise<Status> {
+    if (!(await this.finished(record))) {
+      if (plan) observer.note?.(plan);
+      await (await import('./execute.js')).submit(this.services, record, observer);
+    }
+    return this.status(record.id);
+  }
+
+  private async finish({ record, dataset, plan }: Work, observer: Observer): Promise<RunResult | AugmentResult> {
+    let report = await this.finished(record);
+    if (!report) {
+      if (plan) observer.note?.(plan);
+      report = await (await import('./execute.js')).execute(this.services, record, observer);
+    }
+    if (report.command === 'augment') return writeResult(this.services.store, record, dataset!, report);
+    const registered = [];
+    for (const { register, data } of record.specs) {
+      if (!register) continue;
+      const { NamedModels } = await import('./named-models.js');
+      const decision = await new NamedModels(this.services.settings).add(register.name, record.id, {
+        alias: register.alias,
+        data,
+      });
+      registered.push({ name: register.name, ...decision });
+    }
+    return { run: record.id, ...report, ...(registered.length > 0 && { registered }) };
   }
 }

@@ -12,6 +12,12 @@ export interface Span extends Range {
   type: string;
 }
 
+/** A name of some type, outside any sentence. */
+export interface Mention {
+  type: string;
+  text: string;
+}
+
 /** The origin of a row that Tenfold did not add. */
 export const USER = 'user';
 

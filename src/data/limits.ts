@@ -22,6 +22,9 @@ export const LIMITS = {
   candidates: 200_000,
   /** Texts without labels that one sample draws on. */
   unlabelled: 8_000,
+  /** Of `--mentions`. */
+  mentions: 100_000,
+  mentionCharacters: 200,
   /** Of a run, and of one of its samples. */
   gridCells: 100_000,
   sampleCells: 2_000,

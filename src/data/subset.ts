@@ -3,13 +3,19 @@ import type { Example } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
 import type { Writer } from './formats/format.js';
 
-/** The data set as if its file held only the rows of these examples, with no other columns. */
-export async function subsetOf(dataset: Dataset, chosen: readonly Example[]): Promise<Dataset> {
+/** The data set as if its file had been written afresh from its rows, with no other columns. */
+export async function rowsAlone(dataset: Dataset): Promise<Dataset> {
+  const { rows } = dataset.file;
+  const writer = (await formatNamed(dataset.format).load()).create?.(rows);
+  const appender: Writer | undefined = writer && { ...writer, write: (added) => writer.write([...rows, ...added]) };
+  return { ...dataset, file: { ...dataset.file, appender } };
+}
+
+/** The same with only the rows of these examples. */
+export function subsetOf(dataset: Dataset, chosen: readonly Example[]): Promise<Dataset> {
   const ids = new Set(chosen.map(({ id }) => id));
   const isChosen = (_: unknown, i: number) => ids.has(dataset.examples[i].id);
   const rowOf = dataset.file.rowOf.filter(isChosen);
-  const rows = [...new Set(rowOf)];
-  const writer = (await formatNamed(dataset.format).load()).create?.(rows);
-  const appender: Writer | undefined = writer && { ...writer, write: (added) => writer.write([...rows, ...added]) };
-  return { ...dataset, examples: dataset.examples.filter(isChosen), file: { ...dataset.file, rows, rowOf, appender } };
+  const file = { ...dataset.file, rows: [...new Set(rowOf)], rowOf };
+  return rowsAlone({ ...dataset, examples: dataset.examples.filter(isChosen), file });
 }

@@ -8,9 +8,9 @@ import { errorAt } from '../data/problems.js';
 import { fromDisk } from '../data/source.js';
 import { cacheLocator, type Locator } from '../models/learners.js';
 import { unpackModel, type ModelFacts, type PackedModel } from '../models/packed-model.js';
-import type { ModelCache } from '../nn/pretrained/model-cache.js';
-import { membersOf } from '../spec/run-spec.js';
-import type { Store } from '../store/store.js';
+import type { Services } from '../planning/services.js';
+import { membersOf, type BlobId } from '../spec/run-spec.js';
+import type { Version } from '../tracking/named-models.js';
 import { findingsIn, type Findings, type RunReport } from '../tracking/report.js';
 import { findRun, readOutcome } from '../tracking/runs.js';
 
@@ -65,14 +65,14 @@ export async function fromFolder(folder: string): Promise<ModelSource> {
   return { ...manifest, saved, locator: { encoder: within, vectors: within } };
 }
 
-/** `prefix` is the start of a run's id, or `latest`. `data` picks one of a grid's data sets. */
-export async function fromRun(
-  store: Store,
-  models: ModelCache,
+/** A finished run's model. `prefix` is the start of its id, or `latest`. `data` picks one of a grid's data sets. */
+export async function handedOver(
+  services: Services,
   prefix: string,
   data?: string,
-): Promise<ModelSource & { origin: Origin }> {
-  const { id: run, version, specs } = await findRun(store, prefix === 'latest' ? undefined : prefix, 'run');
+): Promise<{ run: string; release: string; data: number; model: BlobId; report: BlobId }> {
+  const { store } = services;
+  const { id: run, version, specs } = await findRun(services, prefix === 'latest' ? undefined : prefix, 'run');
   if (specs[0].command === 'augment')
     throw new InputError(`Run ${run} only added rows. To get a model: tenfold run FILE`);
   const outcome = await readOutcome(store, run);
@@ -89,6 +89,23 @@ export async function fromRun(
   const id = outcome.models?.[position];
   if (!id)
     throw new InputError(`Run ${run} is from release ${version}, which handed over no model. Run its command again.`);
-  const findings = findingsIn(await store.getJson<RunReport>(outcome.report))[position];
-  return { ...unpackModel(await store.get(id)), locator: cacheLocator(models), origin: { run, version, findings } };
+  return { run, release: version, data: position, model: id, report: outcome.report };
+}
+
+async function sourceOf(
+  { store, models }: Services,
+  packed: BlobId,
+  origin: Origin,
+): Promise<ModelSource & { origin: Origin }> {
+  return { ...unpackModel(await store.get(packed)), locator: cacheLocator(models), origin };
+}
+
+export async function fromRun(services: Services, prefix: string, name?: string) {
+  const { run, release, data, model, report } = await handedOver(services, prefix, name);
+  const findings = findingsIn(await services.store.getJson<RunReport>(report))[data];
+  return sourceOf(services, model, { run, version: release, findings });
+}
+
+export async function fromVersion(services: Services, { run, release, packed, findings }: Version) {
+  return sourceOf(services, packed, { run, version: release, findings: await services.store.getJson(findings) });
 }

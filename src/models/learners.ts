@@ -1,10 +1,7 @@
 // Each model by name: how it trains, and how a saved one is loaded.
-import { InputError } from '../base/errors.js';
-import { hashFiles } from '../base/hash.js';
 import type { Job } from '../base/job.js';
 import { Slot } from '../base/slot.js';
 import type { Example, Labelled, Tagged } from '../data/example.js';
-import { fromDisk } from '../data/source.js';
 import { Bert } from '../nn/architectures/bert.js';
 import type { ModelCache } from '../nn/pretrained/model-cache.js';
 import type { ModelName } from '../spec/models.js';
@@ -40,13 +37,7 @@ export interface Locator {
 }
 
 export function cacheLocator(models: ModelCache): Locator {
-  return {
-    encoder: (ref) => models.fetch(ref, 'encoder'),
-    async vectors({ name, revision }) {
-      if ((await fromDisk(name, hashFiles([name]))) === revision) return name;
-      throw new InputError(`${name} has changed since this run began. Start the run again.`);
-    },
-  };
+  return { encoder: (ref) => models.fetch(ref, 'encoder'), vectors: (ref) => models.vectors(ref) };
 }
 
 interface Learner {

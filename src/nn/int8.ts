@@ -24,7 +24,11 @@ function turnRows(x: Tensor, levels: number): { turned: Tensor; step: Tensor } {
   const g = x.graph;
   const blocks = g.op('MatMul', [g.op('Reshape', [x, g.ints(-1, BLOCK)]), g.constant(HADAMARD)]);
   const turned = g.op('Reshape', [blocks, g.op('Shape', [x])]);
-  const peak = g.op('Max', [g.op('ReduceMax', [turned, g.ints(1)]), g.op('Neg', [g.op('ReduceMin', [turned, g.ints(1)])]), g.scalar(1e-20)]);
+  const peak = g.op('Max', [
+    g.op('ReduceMax', [turned, g.ints(1)]),
+    g.op('Neg', [g.op('ReduceMin', [turned, g.ints(1)])]),
+    g.scalar(1e-20),
+  ]);
   return { turned, step: g.op('Div', [peak, g.scalar(levels)]) };
 }
 
@@ -36,7 +40,10 @@ function quantiser(transposed: boolean): Program<'levels' | 'steps'> {
     const { turned, step } = turnRows(transposed ? weight : g.op('Transpose', [weight]), WEIGHT_LEVELS);
     const steps = g.op('Reshape', [step, g.ints(-1)]);
     const zeros = g.op('Cast', [g.op('Mul', [steps, g.scalar(0)])], { to: ONNX_INT8 });
-    return compile(g, { levels: g.op('Transpose', [g.op('QuantizeLinear', [turned, steps, zeros], { axis: 0 })]), steps });
+    return compile(g, {
+      levels: g.op('Transpose', [g.op('QuantizeLinear', [turned, steps, zeros], { axis: 0 })]),
+      steps,
+    });
   });
 }
 

@@ -11,7 +11,13 @@ import {
 import type { Attribute, ElementType, Graph, GraphNode, Tensor } from './graph.js';
 import { bytesOf, type Value } from './values.js';
 
-const DATA_TYPES = { float32: DataType.FLOAT, int8: DataType.INT8, uint8: DataType.UINT8, int32: DataType.INT32, int64: DataType.INT64 };
+const DATA_TYPES = {
+  float32: DataType.FLOAT,
+  int8: DataType.INT8,
+  uint8: DataType.UINT8,
+  int32: DataType.INT32,
+  int64: DataType.INT64,
+};
 
 const MOST_INLINE_BYTES = 2 ** 16;
 

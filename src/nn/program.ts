@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { setImmediate } from 'node:timers/promises';
 import type * as Runtime from 'onnxruntime-node';
+import { assertOnCuda } from './cuda.js';
 import { engine } from './engine.js';
 import type { Graph, Tensor } from './graph.js';
 import { elementTypeOf, toOnnx } from './onnx.js';
@@ -29,6 +30,7 @@ export async function compile<Output extends string>(
 ): Promise<Program<Output>> {
   const ort = loadRuntime();
   for (const fill of graph.deferred.splice(0)) await fill();
+  if (engine.provider === 'cuda') assertOnCuda(graph);
   const { model, files } = toOnnx(graph, outputs);
   const session = await ort.InferenceSession.create(model, {
     externalData: files,

@@ -65,6 +65,7 @@ export async function train(training: Training, job: Job): Promise<number[]> {
       job.progress(losses.length, steps);
       await job.checkpoint(() => saveTensors(state, losses));
     }
+    job.report?.(losses);
     return losses;
   });
 }

@@ -13,15 +13,15 @@ interface AugmenterEntry {
 const task = 'classification';
 const GENERATING = ['perClass', 'generator', 'generatorModel', 'generatorEpochs'] as const;
 const RULE = { task: 'ner', kind: 'rule', takes: ['p', 'copies'] } as const;
+const LISTING = { ...RULE, takes: [...RULE.takes, 'mentions'] } as const;
 
 const TABLE = {
   none: { kind: 'control', summary: 'your rows alone' },
   'label-names': { task, kind: 'control', summary: "each label's name as one more row" },
   lambada: {
-    task,
     kind: 'generator',
     summary: 'generated rows, labelled by a stronger judge',
-    takes: [...GENERATING, 'encoder'],
+    takes: [...GENERATING, 'encoder', 'mentions'],
   },
   'lambada-paper': { task, kind: 'generator', summary: 'LAMBADA as published', takes: GENERATING },
   eda: { task, kind: 'rival', summary: 'words replaced, inserted, swapped and deleted', takes: ['perClass', 'p'] },
@@ -31,9 +31,9 @@ const TABLE = {
   'unlabelled-gpt': { task, kind: 'generator', summary: 'generated texts, labelled by the model', takes: GENERATING },
   lwtr: { ...RULE, summary: 'label-wise token replacement' },
   sr: { ...RULE, summary: 'synonym replacement' },
-  mr: { ...RULE, summary: 'mention replacement' },
+  mr: { ...LISTING, summary: 'mention replacement' },
   sis: { ...RULE, summary: 'shuffle within segments' },
-  all: { ...RULE, summary: 'one sentence from each of the four rules' },
+  all: { ...LISTING, summary: 'one sentence from each of the four rules' },
 } as const satisfies Record<string, AugmenterEntry>;
 
 export type AugmenterName = keyof typeof TABLE;

@@ -34,6 +34,8 @@ export interface Cell {
   rule?: RuleSettings;
   dev?: BlobId;
   test?: BlobId;
+  /** The model's losses in training. */
+  losses?: BlobId;
   failure?: Failure;
 }
 

@@ -13,3 +13,6 @@ export interface Engine {
 
 /** That of a spec which names none. */
 export const PLAIN_ENGINE: Engine = { provider: 'cpu', precision: 'float32' };
+
+/** Batches of a few hundred tokens do not keep more threads busy. */
+export const MOST_THREADS = 8;

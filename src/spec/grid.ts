@@ -5,7 +5,7 @@ import { SCHEMAS } from './options.js';
 const dataSet = z.strictObject({
   name: word.optional().describe('What the report calls it'),
   train: z.string({ error: 'is missing; it names the training file' }).describe('The training file'),
-  ...SCHEMAS.run.omit({ concurrency: true }).shape,
+  ...SCHEMAS.run.omit({ concurrency: true, name: true, tag: true }).shape,
 });
 
 /** The options of `run`, and the data sets, each of which may have options of its own. */

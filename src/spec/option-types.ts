@@ -13,6 +13,10 @@ export const fraction = z.preprocess(numeric, z.number({ error: FRACTION }).min(
 
 export const word = z.string({ error: 'takes one name or path' }).min(1, 'needs a value');
 
+/** Of a named model, an alias or a schedule. It is a key in the store, on file systems that ignore case too. */
+export const NAME = '[a-z][a-z\\d_-]{0,59}';
+export const NAME_RULE = 'a small letter, then up to 59 small letters, digits, - and _';
+
 export const yesOrNo = z.preprocess(
   (value) => (typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value),
   z.boolean({ error: 'must be true or false' }),

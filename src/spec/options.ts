@@ -2,9 +2,10 @@
 import { z } from 'zod';
 import { AUGMENTERS, type AugmenterName } from './augmenters.js';
 import { EFFORTS, type Effort } from './effort.js';
+import { DEVICES, PRECISIONS } from './engine.js';
 import { flagOf } from './flag.js';
 import { MODELS, type ModelName } from './models.js';
-import { fraction, listOf, nameIn, whole, word, yesOrNo } from './option-types.js';
+import { fraction, listOf, NAME, NAME_RULE, nameIn, whole, word, yesOrNo } from './option-types.js';
 import { isUrl } from './pretrained.js';
 import { faultsOf } from './schema-faults.js';
 
@@ -70,6 +71,13 @@ const common = {
   perClass: perClass.describe('New rows wanted for each class'),
   labelNames: word.describe('A file with a name in words for each label'),
   unlabelled: word.describe('A file of texts without labels'),
+  mentions: word.describe('A file of names by entity type'),
+  device: z.enum(DEVICES, { error: 'must be cpu or cuda' }).describe('What the networks compute on'),
+  precision: z
+    .enum(PRECISIONS, { error: 'must be int8 or float32' })
+    .describe('Of frozen weights in training and sampling'),
+  name: word.max(100, 'takes at most 100 characters').describe('What to call the run'),
+  tag: listOf(word.max(100, 'takes at most 100 characters')).describe('Words to find the run by'),
   seed: whole(0, 2 ** 31).describe('The first seed'),
   shots: listOf(
     z.union([whole(1, 1_000_000), z.literal('all')], { error: 'must be a whole number from 1 to 1000000, or all' }),
@@ -89,6 +97,9 @@ export const SCHEMAS = {
       test: word.describe('Rows to score on'),
       seeds: whole(1, 1000).describe('How many seeds'),
       tune: yesOrNo.describe('Choose p and copies on the dev rows'),
+      register: word
+        .regex(new RegExp(`^${NAME}(@${NAME})?$`), `takes NAME or NAME@ALIAS, each ${NAME_RULE}`)
+        .describe('The named model that gets the best as a new version'),
       concurrency: whole(1, 64).describe('How many samples are worked on at once'),
     })
     .partial(),

@@ -28,6 +28,8 @@ export const PRETRAINED = {
     multilingual: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2',
   },
   words: { english: 'distilbert/distilbert-base-uncased', multilingual: 'google-bert/bert-base-multilingual-cased' },
+  /** The judge of `lambada` for entities. */
+  largeWords: { english: 'FacebookAI/roberta-base', multilingual: 'FacebookAI/xlm-roberta-base' },
 } satisfies Record<string, Bilingual>;
 
 /** The commits that the tests and the published figures use. Any other name is pinned when it is first downloaded. */
@@ -44,6 +46,6 @@ export const PINNED_COMMITS = new Map([
   ['google-bert/bert-base-cased', 'cd5ef92a9fb2f889e972770a36d4ed042daf221e'],
   ['google-bert/bert-base-uncased', '86b5e0934494bd15c9632b12f734a8a67f723594'],
   ['distilbert/distilbert-base-cased', '6ea81172465e8b0ad3fddeed32b986cdcdcffcf0'],
-  ['FacebookAI/roberta-base', 'e2da8e2f811d1448a5b465c236feacd80ffbac7b'],
-  ['FacebookAI/xlm-roberta-base', 'e73636d4f797dec63c3081bb6ed5c7b0bb3f2089'],
+  [PRETRAINED.largeWords.english, 'e2da8e2f811d1448a5b465c236feacd80ffbac7b'],
+  [PRETRAINED.largeWords.multilingual, 'e73636d4f797dec63c3081bb6ed5c7b0bb3f2089'],
 ]);

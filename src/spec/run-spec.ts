@@ -1,5 +1,6 @@
 // A run with nothing left to decide. It crosses Temporal, so it holds references, never texts, labels or secrets.
 import type { AugmenterName, RuleName, RuleSettings } from './augmenters.js';
+import type { Engine } from './engine.js';
 import type { ModelName, Task } from './models.js';
 import type { Command } from './options.js';
 import type { Endpoint, ModelRef } from './pretrained.js';
@@ -50,7 +51,7 @@ export interface Sample {
 }
 
 /** Where a set of rows comes from. */
-export type Source = 'test file' | 'dev file' | 'left-over rows' | 'cross-validation';
+export type Source = 'test file' | 'reserved rows' | 'dev file' | 'left-over rows' | 'cross-validation';
 
 /** All that is done with one data set. A grid has one for each of its data sets. */
 export interface RunSpec {
@@ -71,6 +72,20 @@ export interface RunSpec {
   ownUnlabelled?: true;
   /** The real rows that train the classifier which measures label fidelity. */
   referee?: BlobId;
+  /** The names of `--mentions`. */
+  mentions?: BlobId;
+  /** The hashes of the texts that reviewers have rejected. */
+  rejected?: BlobId;
+  engine?: Engine;
+  register?: Registration;
+}
+
+/** The named model that gets the run's best as a version, and the alias that the version may take. */
+export interface Registration {
+  name: string;
+  alias: string;
+  /** Counts a schedule's versions, so that data which changes back gives a new one too. */
+  firing?: number;
 }
 
 /** All that decides a trained model. */
@@ -80,11 +95,15 @@ export interface Training {
   seed?: number;
   added?: BlobId;
   /** Draws fresh copies at every epoch. */
-  rule?: RuleSettings & { name: RuleName };
+  rule?: RuleSettings & { name: RuleName; mentions?: BlobId; rejected?: BlobId };
 }
 
 /** Rows that an augmenter made, and its account of them. */
 export interface Augmentation {
   added: BlobId;
   account: BlobId;
+  /** The candidates that were not kept, with the reasons. */
+  dropped?: BlobId;
+  /** The generator's losses in fine-tuning. */
+  losses?: BlobId;
 }

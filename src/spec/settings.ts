@@ -7,6 +7,7 @@ export interface MethodSettings {
   generatorEpochs?: number;
   maskedModel?: string;
   perClass?: number | [label: string, count: number][];
+  mentions?: string;
   p?: number;
   copies?: number;
 }

@@ -1,3 +1,5 @@
+import type { Engine } from './engine.js';
+
 interface StepEntry {
   /** Raise it when a change gives other results, so that stored ones are not reused. */
   version: number;
@@ -8,30 +10,34 @@ interface StepEntry {
 export const STEPS = {
   nameRows: { version: 1, accelerated: false },
   applyRule: { version: 1, accelerated: false },
-  fineTune: { version: 1, accelerated: true },
+  fineTune: { version: 2, accelerated: true },
   planGeneration: { version: 1, accelerated: false },
-  generate: { version: 1, accelerated: true },
+  generate: { version: 2, accelerated: true },
   ask: { version: 1, accelerated: false },
-  judge: { version: 1, accelerated: true },
-  filter: { version: 2, accelerated: true },
-  applyRival: { version: 1, accelerated: true },
+  judge: { version: 2, accelerated: true },
+  filter: { version: 3, accelerated: true },
+  applyRival: { version: 2, accelerated: true },
+  listMentions: { version: 1, accelerated: true },
+  filterSentences: { version: 1, accelerated: true },
+  applyReview: { version: 1, accelerated: false },
   measure: { version: 1, accelerated: false },
-  train: { version: 2, accelerated: true },
-  evaluate: { version: 2, accelerated: true },
+  train: { version: 3, accelerated: true },
+  evaluate: { version: 3, accelerated: true },
   handOver: { version: 1, accelerated: false },
 } satisfies Record<string, StepEntry>;
 
 export type StepName = keyof typeof STEPS;
 
 /**
- * Part of every run's id and workflow id. Raise it when reports change, or when the workflows can no longer replay the
- * recorded histories. An unfinished run then gets a new workflow, which finds its finished steps in the store.
+ * Part of every run's id and task queue, so that only workers which compute alike share a run. Raise it with a step's
+ * version, when reports change, or when the workflows can no longer replay the recorded histories.
  */
-export const RUN_VERSION = 2;
+export const RUN_VERSION = 3;
 
-/** Where an activity stands in its run. It is for showing progress, and is no part of a step's key. */
+/** Where an activity stands in its run. Only `engine` is part of a step's key. */
 export interface Place {
-  run: string;
+  run?: string;
+  engine?: Engine;
   /** Tells the sample from the run's others. */
   sample?: string;
   title: string;
@@ -45,9 +51,8 @@ export const FAILURES = {
   input: 'InputError',
   /** An input of the step is missing or corrupt, so the step that makes it must run again. */
   missingBlob: 'MissingBlob',
+  /** Retried, and not counted against the step. */
+  store: 'StoreUnavailable',
   diskFull: 'DiskFull',
   other: 'StepFailed',
 } as const;
-
-/** The queue of the compute worker that belongs to a control worker's queue. */
-export const computeQueueOf = (controlQueue: string) => `${controlQueue}-compute`;

@@ -1,8 +1,17 @@
 import { join } from 'node:path';
-import type { Settings } from '../base/settings.js';
+import { DEFAULT_PROJECT, type Settings } from '../base/settings.js';
 import { folderBackend } from './folder-backend.js';
+import { LocalCopies } from './local-copies.js';
+import { s3Backend } from './s3-backend.js';
 import { Store } from './store.js';
 
-export function openStore({ home }: Pick<Settings, 'home'>): Store {
-  return new Store(folderBackend(join(home, 'store')));
+const COPY_MEGABYTES = 2048;
+
+/** Each project has a store of its own within that of the default one. */
+export function openStore(settings: Pick<Settings, 'home' | 'store' | 'project' | 'storeCacheMegabytes'>): Store {
+  const { home, store, project = DEFAULT_PROJECT, storeCacheMegabytes } = settings;
+  const within = project === DEFAULT_PROJECT ? [] : ['projects', project];
+  if (!store) return new Store(folderBackend(join(home, 'store', ...within)));
+  const copies = new LocalCopies(join(home, 'copies'), (storeCacheMegabytes ?? COPY_MEGABYTES) * 2 ** 20);
+  return new Store(s3Backend([store.replace(/\/+$/, ''), ...within].join('/'), copies));
 }

@@ -1,12 +1,18 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { writeAtomically } from '../base/atomic-file.js';
 import { InputError } from '../base/errors.js';
-import { sha256 } from '../base/hash.js';
+import { hashFiles, sha256 } from '../base/hash.js';
 import type { BlobId } from '../spec/run-spec.js';
 import { FAILURES } from '../spec/steps.js';
-import type { Backend } from './backend.js';
+import type { Backend, Entry } from './backend.js';
 import { overlayBackend } from './overlay-backend.js';
 
 /** The version of every reference, and of the blobs that it leads to. */
-const FORMAT = 2;
+const FORMAT = 3;
+
+/** For `pMap`: how many requests are made at once, as a bucket is slow to answer each. */
+export const READS = { concurrency: 16 };
 
 export class MissingBlobError extends Error {
   override name = FAILURES.missingBlob;
@@ -18,7 +24,7 @@ export class MissingBlobError extends Error {
 
 const encode = (value: unknown) => Buffer.from(JSON.stringify(value));
 const decode = (bytes: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(bytes));
-const keyOf = (id: BlobId) => `blobs/${id.slice(0, 2)}/${id}`;
+export const blobKey = (id: BlobId) => `blobs/${id.slice(0, 2)}/${id}`;
 
 /** Immutable blobs, named by their hash and checked when read, and small named references in JSON. */
 export class Store {
@@ -29,16 +35,37 @@ export class Store {
     return new Store(overlayBackend(this.backend));
   }
 
-  /** Also mends a corrupt copy. */
+  /** It always writes, which mends a corrupt copy, and tells `gc` that the blob is in use again. */
   async put(bytes: Uint8Array): Promise<BlobId> {
     const id = sha256(bytes);
-    if (!(await this.find(id))) await this.backend.write(keyOf(id), bytes);
+    await this.backend.write(blobKey(id), bytes);
     return id;
+  }
+
+  /** Stores a file of any size, without holding it in memory. */
+  async putFile(path: string): Promise<BlobId> {
+    const id = await hashFiles([path]);
+    await this.backend.write(blobKey(id), createReadStream(path));
+    return id;
+  }
+
+  /** The reverse. The file appears only if the blob is sound. */
+  async saveFile(id: BlobId, path: string): Promise<void> {
+    const chunks = (await this.backend.stream(blobKey(id))) ?? [];
+    async function* checked() {
+      const digest = createHash('sha256');
+      for await (const chunk of chunks) {
+        digest.update(chunk);
+        yield chunk;
+      }
+      if (digest.digest('hex') !== id) throw new MissingBlobError(id);
+    }
+    await writeAtomically(path, checked());
   }
 
   /** Undefined if the blob is missing or corrupt. */
   async find(id: BlobId): Promise<Uint8Array | undefined> {
-    const bytes = await this.backend.read(keyOf(id));
+    const bytes = await this.backend.read(blobKey(id));
     return bytes && sha256(bytes) === id ? bytes : undefined;
   }
 
@@ -57,7 +84,7 @@ export class Store {
   }
 
   discard(id: BlobId): Promise<void> {
-    return this.backend.delete(keyOf(id));
+    return this.backend.delete(blobKey(id));
   }
 
   /** Undefined if the reference is missing or corrupt. */
@@ -80,14 +107,28 @@ export class Store {
 
   /** Sets the reference unless it exists, and says whether it did. */
   createRef(name: string, value: unknown): Promise<boolean> {
-    return this.backend.create(name, encode({ format: FORMAT, value }));
+    return this.backend.create(name, encode({ format: FORMAT, value, writer: randomUUID() }));
   }
 
-  listRefs(prefix: string): Promise<string[]> {
+  /** Steps and promotions rely on `createRef`, and some S3 servers overwrite in silence. */
+  async assertAtomic(): Promise<void> {
+    await this.createRef('probe', null);
+    if (await this.createRef('probe', null)) {
+      throw new InputError(
+        'The server of TENFOLD_STORE ignores conditional writes (If-None-Match), which Tenfold needs.',
+      );
+    }
+  }
+
+  list(prefix: string): Promise<Entry[]> {
     return this.backend.list(prefix);
   }
 
-  deleteRef(name: string): Promise<void> {
+  stat(key: string): Promise<Entry | undefined> {
+    return this.backend.stat(key);
+  }
+
+  delete(name: string): Promise<void> {
     return this.backend.delete(name);
   }
 }

@@ -1,4 +1,5 @@
-import type { Store } from '../store/store.js';
+import pMap from 'p-map';
+import { READS, type Store } from '../store/store.js';
 
 export interface StepProgress {
   title: string;
@@ -8,18 +9,24 @@ export interface StepProgress {
 
 /** A worker reports at least this often, even in a step that says nothing. */
 export const REPORT_INTERVAL_MS = 1_000;
-const SILENCE_MS = 8_000;
+export const SILENCE_MS = 8_000;
 
-export function writeProgress(store: Store, run: string, progress: StepProgress): Promise<void> {
-  return store.setRef(`progress/${run}`, { ...progress, at: Date.now() });
+/** Each worker has a record of the steps that it has in hand. */
+export function writeProgress(store: Store, run: string, worker: string, steps: StepProgress[]): Promise<void> {
+  return store.setRef(`working/${run}/${worker}`, steps);
 }
 
-/** The last report, and whether its worker is still reporting. */
-export async function readProgress(store: Store, run: string): Promise<(StepProgress & { live: boolean }) | undefined> {
-  const report = await store.getRef<StepProgress & { at: number }>(`progress/${run}`);
-  return report && { title: report.title, fraction: report.fraction, live: Date.now() - report.at < SILENCE_MS };
+/** The steps of the workers that are still reporting. */
+export async function readProgress(store: Store, run: string): Promise<StepProgress[]> {
+  const live = (await store.list(`working/${run}`)).filter(({ modified }) => Date.now() - modified < SILENCE_MS);
+  const steps = await pMap(live, async ({ key }) => (await store.getRef<StepProgress[]>(key)) ?? [], READS);
+  const begun = steps.flat().filter(({ title }) => title !== STARTING.title);
+  return begun.length > 0 ? begun : steps.flat();
 }
 
-export function clearProgress(store: Store, run: string): Promise<void> {
-  return store.deleteRef(`progress/${run}`);
+/** What a command that has its own workers says until they do. */
+export const STARTING: StepProgress = { title: 'starting' };
+
+export async function clearProgress(store: Store, run: string): Promise<void> {
+  for (const { key } of await store.list(`working/${run}`)) await store.delete(key);
 }

@@ -63,6 +63,8 @@ export interface Result extends Choice, Measures {
   settings?: RuleSettings[];
 }
 
+export const headlineOf = (task: Task, result: Result): Spread => (task === 'ner' ? result.f1 : result.accuracy);
+
 /** What a run found on one data set. */
 export interface Findings {
   data?: string;
@@ -111,3 +113,7 @@ export interface AugmentReport {
 }
 
 export type Report = RunReport | AugmentReport;
+
+/** The result of a choice at the largest size that has one. */
+export const resultOf = ({ results }: Findings, choice: Choice) =>
+  results.findLast((result) => choiceTitle(result) === choiceTitle(choice))!;

@@ -1,9 +1,10 @@
+import pMap from 'p-map';
 import type { Account } from '../augmenters/account.js';
 import { groupBy } from '../base/collections.js';
 import { counted } from '../data/problems.js';
 import { countCells, pairingsOf, pairingTitle, sampleTitle, type Failure, type Pairing } from '../spec/cells.js';
 import type { BlobId } from '../spec/run-spec.js';
-import type { Store } from '../store/store.js';
+import { READS, type Store } from '../store/store.js';
 import type { FinishedCell } from './answers.js';
 import { readCell } from './cells.js';
 import { findingsOf } from './findings.js';
@@ -25,18 +26,19 @@ export async function takeStock(
   const found = [];
   for (const [data, spec] of specs.entries()) {
     const finished: FinishedCell[] = [];
-    for (const [position, sample] of spec.samples.entries()) {
-      for (const pairing of pairingsOf(spec)) {
-        const cell = await readCell(store, run, { data, sample: position, ...pairing });
-        if (cell?.failure) {
-          const title = [sampleTitle(spec, sample), pairingTitle(spec, pairing)].filter(Boolean).join(': ');
-          cells.failed.push({
-            cell: title,
-            error: await failureMessage(store, cell.failure),
-            badInput: cell.failure.badInput,
-          });
-        } else if (cell) finished.push({ ...pairing, sample, cell });
-      }
+    const planned = spec.samples.flatMap((_, sample) =>
+      pairingsOf(spec).map((pairing) => ({ data, sample, ...pairing })),
+    );
+    const records = await pMap(planned, (address) => readCell(store, run, address), READS);
+    for (const [i, cell] of records.entries()) {
+      const [{ model, augmenter }, sample] = [planned[i], spec.samples[planned[i].sample]];
+      if (cell?.failure) {
+        cells.failed.push({
+          cell: [sampleTitle(spec, sample), pairingTitle(spec, planned[i])].filter(Boolean).join(': '),
+          error: await failureMessage(store, cell.failure),
+          badInput: cell.failure.badInput,
+        });
+      } else if (cell) finished.push({ model, augmenter, sample, cell });
     }
     cells.finished += finished.length;
     const augmentation = spec.command === 'augment' && finished[0]?.cell.augmentation;

@@ -2,28 +2,36 @@
 import { computeActivities } from '../activities/compute.js';
 import { StepCache } from '../activities/step-cache.js';
 import { errorCode } from '../base/errors.js';
-import { readSettings } from '../base/settings.js';
-import { ModelCache } from '../nn/pretrained/model-cache.js';
-import { openStore } from '../store/open-store.js';
+import type { Settings } from '../base/settings.js';
+import { checkDevice } from '../nn/check-device.js';
+import { engine } from '../nn/engine.js';
+import { servicesFor } from '../planning/services.js';
+import { PLAIN_ENGINE } from '../spec/engine.js';
 import type { Reply, Request } from './compute-process.js';
 
 const send = (reply: Reply) => process.send!(reply);
-const settings = readSettings(process.env);
-const store = openStore(settings);
-const activities = computeActivities({
-  store,
-  steps: new StepCache(store, (done, total) => send({ fraction: done / total })),
-  models: new ModelCache(settings.cache, settings.hub),
-  generatorKey: settings.generatorKey,
-  announce: (stage) => send({ stage }),
-});
+
+function serve(settings: Settings): void {
+  engine.threads = settings.threads ?? engine.threads;
+  const services = servicesFor(settings);
+  const steps = new StepCache(services.store, (done, total) => send({ fraction: done / total }));
+  const activities = {
+    ...computeActivities({ ...services, steps, announce: (stage) => send({ stage }) }),
+    checkDevice,
+  };
+  process.on('message', (request: Request | 'stop') => {
+    if (request === 'stop') return steps.stopAtCheckpoint() || process.exit();
+    const { activity, inputs, place } = request;
+    Object.assign(engine, place.engine ?? PLAIN_ENGINE);
+    steps.begin(place);
+    (activities[activity](inputs as never) as Promise<unknown>).then(
+      (result) => send({ done: true, result, memory: process.memoryUsage.rss() }),
+      (error: Error) => send({ error: { name: error.name, message: error.message, code: errorCode(error) } }),
+    );
+  });
+}
 
 process.on('disconnect', () => process.exit());
-// Ctrl-C reaches the whole process group. The worker decides what happens.
-process.on('SIGINT', () => undefined);
-process.on('message', ({ activity, inputs }: Request) => {
-  (activities[activity](inputs as never) as Promise<unknown>).then(
-    (result) => send({ done: true, result, memory: process.memoryUsage.rss() }),
-    (error: Error) => send({ error: { name: error.name, message: error.message, code: errorCode(error) } }),
-  );
-});
+// A signal may reach the whole process group. The worker decides what happens.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
+process.once('message', serve);

@@ -1,11 +1,13 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import type { ComputeActivities } from '../activities/compute.js';
-import { environmentFor, type Settings } from '../base/settings.js';
+import type { Settings } from '../base/settings.js';
+import type { ComputeName } from '../spec/queues.js';
+import type { Place } from '../spec/steps.js';
 
 export interface Request {
-  activity: keyof ComputeActivities;
+  activity: ComputeName | 'checkDevice';
   inputs: unknown;
+  place: Pick<Place, 'run' | 'engine'>;
 }
 
 /** How far the step in hand has come, or which step of its activity has begun. */
@@ -16,6 +18,8 @@ export type Reply =
 
 /** ONNX Runtime does not give all of its memory back, so a process past this size is replaced before other work. */
 const REPLACE_ABOVE_BYTES = 1800 * 2 ** 20;
+/** How long a step that is told to stop may take over its checkpoint. */
+const CHECKPOINT_MS = 20_000;
 
 /** Runs activities in a child process, which can block for as long as it likes and can be stopped at once. */
 export class ComputeProcess {
@@ -24,13 +28,18 @@ export class ComputeProcess {
 
   constructor(private readonly settings: Settings) {}
 
+  /** When `signal` aborts, the step saves a checkpoint if it keeps any, and the process ends. */
   async call(request: Request, progress: (news: News) => void, signal: AbortSignal): Promise<unknown> {
     const { last } = this;
     const reusesGenerator = last?.activity === 'generate' && request.activity === 'generate';
     if (last && last.memory > REPLACE_ABOVE_BYTES && !reusesGenerator) await this.stop();
     signal.throwIfAborted();
     const child = this.start();
-    const stop = () => void this.stop();
+    let deadline: NodeJS.Timeout | undefined;
+    const stop = () => {
+      deadline = setTimeout(() => child.kill('SIGKILL'), CHECKPOINT_MS);
+      child.send('stop', () => undefined);
+    };
     signal.addEventListener('abort', stop);
     let listeners!: { message: (reply: Reply) => void; failure: (cause: unknown, killedBy?: string) => void };
     try {
@@ -53,6 +62,8 @@ export class ComputeProcess {
     } finally {
       child.off('message', listeners.message).off('exit', listeners.failure).off('error', listeners.failure);
       signal.removeEventListener('abort', stop);
+      clearTimeout(deadline);
+      if (signal.aborted) await this.stop();
     }
   }
 
@@ -60,10 +71,11 @@ export class ComputeProcess {
   start(): ChildProcess {
     if (this.child?.connected) return this.child;
     this.child = fork(new URL('./compute-main.js', import.meta.url), {
-      env: { ...process.env, ...environmentFor(this.settings) },
       execArgv: [],
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+      // A crash could print a user's text.
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
+    this.child.on('error', () => undefined).send(this.settings);
     return this.child;
   }
 
@@ -72,6 +84,6 @@ export class ComputeProcess {
     this.last = undefined;
     if (!child || child.exitCode !== null || child.signalCode !== null) return;
     child.kill('SIGKILL');
-    await once(child, 'close');
+    await once(child, 'exit');
   }
 }

@@ -1,82 +1,82 @@
 import { fileURLToPath } from 'node:url';
-import { DefaultLogger, makeTelemetryFilterString, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { NativeConnection, Worker, type NativeConnectionOptions } from '@temporalio/worker';
 import { controlActivities } from '../activities/control.js';
-import type { Settings } from '../base/settings.js';
-import { computeQueueOf } from '../spec/steps.js';
-import type { Store } from '../store/store.js';
+import type { Services } from '../planning/services.js';
+import type { Device } from '../spec/engine.js';
+import { computeQueueOf } from '../spec/queues.js';
 import { ComputePool } from './compute-pool.js';
 import { forwardingActivities } from './compute-worker.js';
+import { guarded } from './guarded.js';
+import { installRuntime } from './runtime.js';
 
 export interface Workers {
   /** Rejects if a worker cannot go on. It never resolves. */
   failure: Promise<never>;
-  /** Hands back the step in hand, which goes on from its checkpoint when a worker next runs. */
+  /** Checkpoints the steps in hand, and hands them back. */
   stop(): Promise<void>;
 }
 
-let installed = false;
-
-/** Temporal's own logs would only repeat, at length, what the outcome of a run says. Signals are the caller's. */
-export function installRuntime(): void {
-  if (installed) return;
-  installed = true;
-  Runtime.install({
-    logger: new DefaultLogger('ERROR', () => undefined),
-    shutdownSignals: [],
-    telemetryOptions: {
-      logging: { filter: makeTelemetryFilterString({ core: 'ERROR', other: 'ERROR' }), forward: {} },
-    },
-  });
+export interface Duties {
+  /** The queue of the workflows, which a worker of the CPU also runs. */
+  queue: string;
+  devices: Device[];
+  /** Steps at once on each device. */
+  slots: number;
 }
 
-/** Starts the control worker, which runs the workflows, and unless it has no `slots` the compute worker. */
 export async function startWorkers(
-  { settings, store, address, queue }: { settings: Settings; store: Store; address: string; queue: string },
-  slots: number,
+  { settings, store }: Services,
+  server: NativeConnectionOptions,
+  { queue, devices, slots }: Duties,
 ): Promise<Workers> {
   installRuntime();
-  const compute = new ComputePool(settings, slots);
-  const connection = await NativeConnection.connect({ address });
-  const shared = { connection, namespace: settings.temporalNamespace };
+  const pools = devices.map(() => new ComputePool(settings, slots));
+  for (const pool of pools) pool.warmUp();
+  const connection = await NativeConnection.connect(server);
+  // A cancellation arrives only with a heartbeat.
+  const shared = {
+    connection,
+    namespace: settings.temporalNamespace,
+    maxHeartbeatThrottleInterval: '1 second',
+  } as const;
   let fail!: (error: unknown) => void;
   const failure = new Promise<never>((_, reject) => (fail = reject));
   failure.catch(() => undefined);
 
   const workers: Worker[] = [];
-  if (slots > 0) {
-    compute.warmUp();
+  for (const [i, device] of devices.entries()) {
     workers.push(
       await Worker.create({
         ...shared,
-        taskQueue: computeQueueOf(queue),
-        activities: forwardingActivities(store, compute, fail),
+        taskQueue: computeQueueOf(queue, device),
+        activities: guarded(store, forwardingActivities(store, pools[i])),
         maxConcurrentActivityTaskExecutions: slots,
-        // A cancellation arrives only with a heartbeat.
-        maxHeartbeatThrottleInterval: '1 second',
       }),
     );
   }
-  workers.push(
-    await Worker.create({
-      ...shared,
-      taskQueue: queue,
-      workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },
-      activities: controlActivities(store),
-      // By default a fault in a workflow, such as one that an upgrade changed, would stall it silently for ever.
-      workflowFailureErrorTypes: { '*': ['Error'] },
-      // How long a workflow waits for the worker that last ran it, which may be dead.
-      stickyQueueScheduleToStartTimeout: '2 seconds',
-      // Only the run and its samples in hand are worth keeping in memory.
-      maxCachedWorkflows: 2 * slots + 10,
-    }),
-  );
+  if (devices.includes('cpu')) {
+    workers.push(
+      await Worker.create({
+        ...shared,
+        taskQueue: queue,
+        workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },
+        activities: guarded(store, controlActivities(store)),
+        // By default a fault in a workflow, such as one that an upgrade changed, would stall it silently for ever.
+        workflowFailureErrorTypes: { '*': ['Error'] },
+        // How long a workflow waits for the worker that last ran it, which may be dead.
+        stickyQueueScheduleToStartTimeout: '2 seconds',
+        // Only the runs and samples in hand are worth keeping in memory.
+        maxCachedWorkflows: 2 * slots + 20,
+      }),
+    );
+  }
   const running = workers.map((worker) => worker.run().catch(fail));
   return {
     failure,
     async stop() {
       for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       await Promise.all(running);
-      await compute.stop();
+      await Promise.all(pools.map((pool) => pool.stop()));
       await connection.close();
     },
   };

@@ -1,2 +1,3 @@
 export { runWorkflow } from './run.js';
 export { handOverWorkflow, sampleWorkflow } from './sample.js';
+export { firingWorkflow } from './firing.js';

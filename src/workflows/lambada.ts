@@ -1,5 +1,6 @@
 // LAMBADA (Anaby-Tavor et al. 2020) as durable steps, and the paper's two controls that share its filter.
-import { countingOf, type Recipe } from '../spec/augmenters.js';
+import { countingOf, DEFAULT_RULE_SETTINGS, type Recipe } from '../spec/augmenters.js';
+import type { ModelRef } from '../spec/pretrained.js';
 import type { Augmentation, AugmenterSpec, BlobId, ModelSpec } from '../spec/run-spec.js';
 import type { SampleSteps } from './sample-steps.js';
 
@@ -13,10 +14,11 @@ async function overGenerate(
   { generator, epochs }: AugmenterSpec,
   plan: { orders: BlobId; shards: number },
 ) {
-  if (!generator) return [];
+  if (!generator) return { shards: [] };
   const { train, seed } = steps.sample;
   const named = { train, names: steps.spec.names };
   const shards: BlobId[] = [];
+  let losses: BlobId | undefined;
   for (let shard = 0; shard < plan.shards; shard++) {
     const [order, part] = [{ orders: plan.orders, shard, seed }, [shard, plan.shards] as [number, number]];
     if ('url' in generator) {
@@ -24,15 +26,16 @@ async function overGenerate(
         (await steps.take('ask', { ...named, ...order, endpoint: generator }, 'generating', part)).candidates,
       );
     } else {
-      const { adapters } = await steps.take(
+      const { adapters, ...tuned } = await steps.take(
         'fineTune',
         { ...named, generator, epochs, seed },
         'fine-tuning the generator',
       );
+      losses = tuned.losses;
       shards.push((await steps.take('generate', { ...order, generator, adapters }, 'generating', part)).candidates);
     }
   }
-  return shards;
+  return { shards, losses };
 }
 
 /** In the paper the judge is `model` itself. `lambada` has a stronger one, and adds the label names as rows. */
@@ -45,7 +48,7 @@ export async function lambada(steps: SampleSteps, augmenter: AugmenterSpec, mode
     ? steps.training(augmenter.judge, { added: (await nameRows(steps)).added })
     : steps.training(model);
   const plan = await steps.take('planGeneration', { train, recipe: countingOf(recipe), perClass, share }, 'planning');
-  const shards = await overGenerate(steps, augmenter, plan);
+  const { shards, losses } = await overGenerate(steps, augmenter, plan);
   const readsUnlabelled = recipe === 'unlabelled-data' || (recipe === 'lambada' && steps.spec.ownUnlabelled);
   const inputs = {
     recipe,
@@ -55,5 +58,17 @@ export async function lambada(steps: SampleSteps, augmenter: AugmenterSpec, mode
     judge,
     seed,
   };
-  return steps.take('filter', inputs, recipe);
+  return { ...(await steps.take('filter', inputs, recipe)), losses };
+}
+
+/** The generator makes up names for known sentences, and writes whole ones. A stronger tagger then labels them all. */
+export async function lambadaForEntities(steps: SampleSteps, augmenter: AugmenterSpec): Promise<Augmentation> {
+  const [{ train, seed, unlabelled }, { mentions: listed }, { share }] = [steps.sample, steps.spec, augmenter];
+  const naming = { train, listed, generator: augmenter.generator as ModelRef, seed };
+  const invented = (await steps.take('listMentions', naming, 'making up names')).mentions;
+  const plan = await steps.take('planSentences', { train, share }, 'planning');
+  const { shards, losses } = await overGenerate(steps, augmenter, plan);
+  const judge = steps.training(augmenter.judge!, { rule: { name: 'all', ...DEFAULT_RULE_SETTINGS, mentions: listed } });
+  const inputs = { judge, listed, invented, shards, unlabelled, share, seed };
+  return { ...(await steps.take('filterSentences', inputs, 'lambada')), losses };
 }

@@ -7,7 +7,8 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Outcome } from '../tracking/runs.js';
-import { computeActivities, control, failureOf } from './activities.js';
+import { FAILURES } from '../spec/steps.js';
+import { compute, control, failureOf, rootFailure } from './activities.js';
 import { handOverWorkflow, sampleWorkflow } from './sample.js';
 
 export interface RunInput {
@@ -16,9 +17,13 @@ export interface RunInput {
   concurrency: number;
   /** The position of the first sample to look at. */
   from?: number;
+  /** The cells are gone through a second time, as a result was lost after its cell had finished. */
+  mending?: true;
 }
 
-const child = (...name: (string | number)[]) => [workflowInfo().workflowId, ...name].join('/');
+/** The children of a workflow that was terminated may still be ending, so each execution names its own. */
+const child = (...name: (string | number)[]) =>
+  [workflowInfo().workflowId, workflowInfo().runId.slice(-8), ...name].join('/');
 
 /** Works on the next samples, and says where those after them start. */
 async function runPage({ run, concurrency, from = 0 }: RunInput): Promise<number | undefined> {
@@ -33,11 +38,18 @@ async function runPage({ run, concurrency, from = 0 }: RunInput): Promise<number
 }
 
 async function conclude(run: string): Promise<Outcome> {
-  const summary = await computeActivities().summarise(run, { run, title: 'comparing' });
+  const summary = await compute.summarise(run, { run, title: 'comparing' });
   if ('failure' in summary) return { state: 'failed', ...summary.failure };
   const models = [];
   for (const [data, best] of summary.best.entries()) {
-    models.push(await executeChild(handOverWorkflow, { workflowId: child(data, 'best'), args: [run, data, best] }));
+    const final = await executeChild(handOverWorkflow, { workflowId: child(data, 'best'), args: [run, data, best] });
+    models.push(final?.model ?? null);
+    if (!final?.register) continue;
+    const registering = { ...final.register, run, data, model: final.model, report: summary.report };
+    await compute.register(registering, {
+      run,
+      title: `comparing with ${final.register.name}@${final.register.alias}`,
+    });
   }
   return { state: 'finished', report: summary.report, models };
 }
@@ -54,6 +66,9 @@ export async function runWorkflow(input: RunInput): Promise<void> {
     await control.recordOutcome(run, await conclude(run));
   } catch (error) {
     if (!(error instanceof TemporalFailure)) throw error;
+    if (rootFailure(error)?.type === FAILURES.missingBlob && !input.mending) {
+      await continueAsNew<typeof runWorkflow>({ ...input, from: 0, mending: true });
+    }
     const outcome: Outcome = isCancellation(error) ? { state: 'cancelled' } : { state: 'failed', ...failureOf(error) };
     await CancellationScope.nonCancellable(() => control.recordOutcome(run, outcome));
     throw error;

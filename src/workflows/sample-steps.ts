@@ -36,7 +36,7 @@ export class SampleSteps {
     part?: Place['part'],
   ): Result<Name> {
     const key = JSON.stringify([name, inputs]);
-    const place: Place = { run: this.input.run, sample: this.input.title, title, part };
+    const place: Place = { run: this.input.run, engine: this.spec.engine, sample: this.input.title, title, part };
     if (!this.taken.has(key)) this.taken.set(key, this.compute[name](inputs, place));
     return this.taken.get(key) as Result<Name>;
   }

@@ -1,9 +1,9 @@
 import { ActivityFailure, continueAsNew, isCancellation, workflowInfo } from '@temporalio/workflow';
 import type { SampleInput } from '../activities/control.js';
 import type { Pairing, SampleAddress } from '../spec/cells.js';
-import type { BlobId } from '../spec/run-spec.js';
+import type { BlobId, Registration } from '../spec/run-spec.js';
 import { FAILURES } from '../spec/steps.js';
-import { computeActivities, control, failureOf, rootFailure } from './activities.js';
+import { compute, control, failureOf, rootFailure } from './activities.js';
 import { augment, handOver, runCell } from './cell.js';
 import { SampleSteps } from './sample-steps.js';
 
@@ -23,7 +23,7 @@ async function restarting<T>(steps: SampleSteps, work: () => Promise<T>): Promis
   }
 }
 
-const stepsOn = (input: SampleInput) => new SampleSteps(computeActivities(), input);
+const stepsOn = (input: SampleInput) => new SampleSteps(compute, input);
 const isAfter = (a: Pairing, b: Pairing) => (a.augmenter - b.augmenter || a.model - b.model) > 0;
 
 /** The cells of one sample that have not finished. One that fails is recorded, and the others go on. */
@@ -52,11 +52,15 @@ export async function sampleWorkflow(run: string, address: SampleAddress, after?
 }
 
 /** Trains the best of a data set's cells on its final sample, unless that is done already. */
-export async function handOverWorkflow(run: string, data: number, best: Pairing): Promise<BlobId | null> {
+export async function handOverWorkflow(
+  run: string,
+  data: number,
+  best: Pairing,
+): Promise<{ model: BlobId; register?: Registration } | null> {
   const input = await control.loadFinal(run, data);
   if (!input) return null;
   const steps = stepsOn(input);
   const model = await restarting(steps, () => handOver(steps, best));
   await steps.tidyUp();
-  return model;
+  return { model, register: input.spec.register };
 }

@@ -66,12 +66,7 @@ describe('augment', () => {
 
   test('gives the same bytes after kill -9 in fine-tuning, in generation and in filtering', async () => {
     const folder = withRows();
-    await folder.crash(
-      AUGMENT,
-      () =>
-        folder.refs<{ title: string }>('progress')[0]?.title.startsWith('fine') &&
-        folder.refs('checkpoints').length > 0,
-    );
+    await folder.crash(AUGMENT, () => folder.isAt('fine') && folder.refs('checkpoints').length > 0);
     expect(folder.finished('fineTune')).toBe(0);
     await folder.crash(AUGMENT, () => folder.finished('generate') === 1);
     expect(folder.finished('generate')).toBeLessThan(3);

@@ -22,8 +22,7 @@ const SLOW = [
   '--augmenter',
   'none',
 ];
-const isTraining = (folder: Folder) => () =>
-  folder.refs<{ title: string }>('progress')[0]?.title.startsWith('training');
+const isTraining = (folder: Folder) => () => folder.isAt('training');
 
 test('commands at once in one folder all finish, on a database that a crash left empty', async () => {
   const folder = new Folder(scratch());

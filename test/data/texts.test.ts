@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { isEnglish } from '../../src/client/language.js';
+import { isEnglish } from '../../src/planning/language.js';
 import { readDataset, type ReadOptions } from '../../src/data/dataset.js';
 import { linesOf } from '../../src/data/lines.js';
 import { readTexts } from '../../src/data/texts.js';

@@ -46,8 +46,7 @@ const CASES: Record<keyof typeof ops, Case> & Record<string, Case> = {
   rmsNorm: (p, g) => ops.rmsNorm(p(3, 4), g.constant(floats([1, -2, 0.5, 1.5])), 1e-5),
   'uneven concat': (p) => ops.concat([p(2, 3), p(2, 1)], [3, 1]),
   attention: (p, g) => attention(p(5, 18), binsOf(g, [1, 3, 1], true), { queries: 2, keys: 2, width: 3 }),
-  'grouped attention': (p, g) =>
-    attention(p(5, 16), binsOf(g, [2, 3], false), { queries: 4, keys: 2, width: 2 }),
+  'grouped attention': (p, g) => attention(p(5, 16), binsOf(g, [2, 3], false), { queries: 4, keys: 2, width: 2 }),
   rotate(p, g) {
     const table = (of: (angle: number) => number) => g.constant(floats([-1, -0.3, 1, 0.3].map(of), [1, 1, 2, 2]));
     return rotate(p(2, 8), table(Math.cos), table(Math.sin), 4);

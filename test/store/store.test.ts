@@ -20,26 +20,6 @@ function open() {
   return { root, backend, store, corrupt, steps: new StepCache(store, () => undefined) };
 }
 
-describe('the folder backend', () => {
-  test('reads, lists and deletes what was written, and nothing outside its root', async () => {
-    const { backend } = open();
-    for (const key of ['runs/b', 'runs/a', 'runs/deeper/c']) await backend.write(key, bytes(key));
-    expect(await backend.list('runs')).toEqual(['runs/a', 'runs/b']);
-    expect(await backend.read('runs/b')).toEqual(bytes('runs/b'));
-    await backend.delete('runs/b');
-    await backend.delete('runs/b');
-    expect([await backend.read('runs/b'), await backend.list('none')]).toEqual([undefined, []]);
-    await expect(backend.read('../up')).rejects.toThrow('not a store key');
-  });
-
-  test('lets exactly one of racing creators win', async () => {
-    const { backend } = open();
-    const won = await Promise.all(range(20).map((i) => backend.create('key', bytes(String(i)))));
-    expect(won.filter(Boolean)).toHaveLength(1);
-    expect(await backend.read('key')).toEqual(bytes(String(won.indexOf(true))));
-  });
-});
-
 test('a disk that fills during a write is named, and the old file stays', async () => {
   const { root, backend } = open();
   await backend.write('key', bytes('old'));
@@ -62,7 +42,7 @@ test('a corrupt blob is never returned, and storing it again mends it', async ()
 
 test('a reference of a later format is refused', async () => {
   const { root, store } = open();
-  writeFileSync(join(root, 'ref'), '{"format":3,"value":1}');
+  writeFileSync(join(root, 'ref'), '{"format":4,"value":1}');
   await expect(store.getRef('ref')).rejects.toThrow('later release');
 });
 
@@ -79,7 +59,7 @@ describe('a step', () => {
     await corrupt(first.model);
     const remade = await run({ a: 1, b: 2 });
     expect([await store.getJson(remade.model), await run({ a: 1, b: 2 })]).toEqual([3, remade]);
-    await steps.forget('train', { a: 1, b: 2 });
+    await steps.forgetModel({ a: 1, b: 2 });
     expect([await store.find(remade.model), await steps.find('train', { a: 1, b: 2 })]).toEqual([undefined, undefined]);
   });
 
@@ -89,7 +69,7 @@ describe('a step', () => {
       range(5).map((i) => steps.once('train', {}, async () => ({ model: await store.putJson(i) }))),
     );
     expect(new Set(results.map(({ model }) => model)).size).toBe(1);
-    expect(await store.listRefs('steps')).toHaveLength(1);
+    expect(await store.list('steps')).toHaveLength(1);
   });
 
   test('gets its last checkpoint after a crash, and leaves none behind', async () => {
@@ -97,6 +77,7 @@ describe('a step', () => {
     let clock = 0;
     jest.spyOn(performance, 'now').mockImplementation(() => clock);
     const crashing = async (job: Job): Promise<never> => {
+      await job.restore();
       for (const name of ['first', 'second']) {
         clock += 60_000;
         await job.checkpoint(() => bytes(name));

@@ -1,6 +1,6 @@
 import { execFileSync, spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
@@ -16,13 +16,21 @@ export interface Ended {
 export class Folder {
   constructor(
     readonly path: string,
-    private readonly env: Record<string, string> = {},
+    readonly env: Record<string, string> = {},
+    private readonly main = MAIN,
   ) {}
 
   /** The command leads a process group, as it does in a terminal. */
   start(...args: string[]): { pid: number; child: ChildProcessWithoutNullStreams; ended: Promise<Ended> } {
-    const env = { ...process.env, TENFOLD_HOME: '', TEMPORAL_ADDRESS: '', ...this.env };
-    const child = spawn(process.execPath, [MAIN, ...args], { cwd: this.path, env, detached: true });
+    const env = {
+      ...process.env,
+      TENFOLD_HOME: '',
+      TEMPORAL_ADDRESS: '',
+      TENFOLD_STORE: '',
+      TENFOLD_PROJECT: '',
+      ...this.env,
+    };
+    const child = spawn(process.execPath, [this.main, ...args], { cwd: this.path, env, detached: true });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const)
       child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
@@ -60,11 +68,19 @@ export class Folder {
   refs<T>(prefix: string): T[] {
     const folder = join('.tenfold', 'store', prefix);
     try {
-      const names = readdirSync(join(this.path, folder)).filter((name) => !name.startsWith('.'));
+      const paths = readdirSync(join(this.path, folder), { recursive: true, encoding: 'utf8' });
+      const names = paths.filter((name) => !name.includes('.') && statSync(join(this.path, folder, name)).isFile());
       return names.map((name) => (JSON.parse(this.read(join(folder, name))) as { value: T }).value);
     } catch {
       return [];
     }
+  }
+
+  /** Whether a step whose title starts so is in hand. */
+  isAt(title: string): boolean {
+    return this.refs<{ title: string }[]>('working')
+      .flat()
+      .some((step) => step.title.startsWith(title));
   }
 
   finished(step: string): number {
@@ -96,10 +112,10 @@ export function processes(): { pid: number; group: number; command: string }[] {
 }
 
 /** Waits for a moment in a command's work, and fails if the command ends first. */
-export async function until(moment: () => boolean, command: Promise<Ended>): Promise<void> {
+export async function until(moment: () => unknown, command: Promise<Ended>): Promise<void> {
   let ended: Ended | undefined;
   void command.then((result) => (ended = result));
-  while (!moment()) {
+  while (!(await moment())) {
     if (ended) throw new Error(`The command ended before the moment came:\n${ended.stderr}`);
     await setTimeout(50);
   }

@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from '@jest/globals';
 import { RUN_VERSION } from '../../src/spec/steps.js';
-import { installRuntime } from '../../src/workers/workers.js';
+import { installRuntime } from '../../src/workers/runtime.js';
 
 type Recorded = { workflowId: string; history: unknown }[];
 

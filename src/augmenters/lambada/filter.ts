@@ -10,7 +10,7 @@ import type { Example, Labelled } from '../../data/example.js';
 import type { Classifier } from '../../models/classifiers/classifier.js';
 import { rowOf } from '../../nn/values.js';
 import type { Recipe } from '../../spec/augmenters.js';
-import { Ledger, type ClassAccount } from '../account.js';
+import { Ledger, type ClassAccount, type Dropped } from '../account.js';
 import type { Candidate } from './generate.js';
 import { screen } from './screen.js';
 
@@ -87,7 +87,7 @@ export async function filterCandidates({
   judge,
   wanted,
   seed,
-}: Filtering): Promise<{ kept: Labelled[]; classes: ClassAccount[] }> {
+}: Filtering): Promise<{ kept: Labelled[]; classes: ClassAccount[]; dropped: Dropped[] }> {
   const selection = SELECTIONS[recipe];
   const flaws = screen(candidates, [...rows, ...unlabelled.map((text) => ({ text }))]);
   const sound = candidates.filter((_, i) => !flaws[i]);
@@ -104,13 +104,15 @@ export async function filterCandidates({
     wanted,
     [...candidates, ...judged.slice(sound.length)].map(({ label }) => label),
   );
-  candidates.forEach(({ label }, i) => ledger.stays(label, flaws[i]));
-  const trusted = judged.filter((each) => ledger.stays(each.prompted, selection.objection(each)));
+  candidates.forEach((candidate, i) => ledger.stays(candidate, flaws[i]));
+  const stays = ({ text, prompted, score }: Judged, reason?: string) =>
+    ledger.stays({ text, label: prompted, score: Number(score.toFixed(4)) }, reason);
+  const trusted = judged.filter((each) => stays(each, selection.objection(each)));
   const byLabel = groupBy(trusted, ({ label }) => label);
   const chosen = [...wanted].flatMap(([label, count]) =>
     selection
       .rank(byLabel.get(label) ?? [], new Random(seed, 'keep', label))
-      .filter(({ prompted }, rank) => ledger.stays(prompted, rank < count ? undefined : 'not needed')),
+      .filter((each, rank) => stays(each, rank < count ? undefined : 'not needed')),
   );
   for (const { prompted, label } of chosen) ledger.keep(prompted, label);
 
@@ -122,5 +124,5 @@ export async function filterCandidates({
     score: Number(each.score.toFixed(4)),
     ...selection.details(each, judge.labels),
   }));
-  return { kept, classes: ledger.classes };
+  return { kept, classes: ledger.classes, dropped: ledger.dropped };
 }

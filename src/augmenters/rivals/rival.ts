@@ -2,7 +2,7 @@
 import { groupBy, range } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
-import { Ledger, type ClassAccount } from '../account.js';
+import { Ledger, type ClassAccount, type Dropped } from '../account.js';
 import type { Candidate } from '../lambada/generate.js';
 import { screen } from '../lambada/screen.js';
 
@@ -33,7 +33,7 @@ export function keepSound(
   origin: string,
   candidates: readonly Candidate[],
   { rows, wanted }: Commission,
-): { kept: Labelled[]; classes: ClassAccount[] } {
+): { kept: Labelled[]; classes: ClassAccount[]; dropped: Dropped[] } {
   const ledger = new Ledger(
     wanted,
     candidates.map(({ label }) => label),
@@ -41,10 +41,10 @@ export function keepSound(
   const [flaws, room] = [screen(candidates, rows), new Map(wanted)];
   const kept: Labelled[] = [];
   candidates.forEach(({ label, text, source }, i) => {
-    if (!ledger.stays(label, flaws[i] ?? (room.get(label) ? undefined : 'not needed'))) return;
+    if (!ledger.stays({ text, label }, flaws[i] ?? (room.get(label) ? undefined : 'not needed'))) return;
     room.set(label, room.get(label)! - 1);
     ledger.keep(label, label);
     kept.push({ id: `${origin}-${kept.length + 1}`, text, label, origin, source });
   });
-  return { kept, classes: ledger.classes };
+  return { kept, classes: ledger.classes, dropped: ledger.dropped };
 }

@@ -1,8 +1,8 @@
 import { claim } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { Random } from '../../base/random.js';
-import { textKey, type Tagged } from '../../data/example.js';
-import { editSentence, parseSentence, type Edit, type Segment, type Sentence } from './sentence.js';
+import { textKey, type Mention, type Tagged } from '../../data/example.js';
+import { editSentence, listedSegments, parseSentence, type Edit, type Segment, type Sentence } from './sentence.js';
 
 export interface RuleOptions {
   /** The probability that a token, mention or segment is changed; 0.3 by default. */
@@ -12,6 +12,8 @@ export interface RuleOptions {
   seed?: number;
   /** Each epoch draws fresh copies. */
   epoch?: number;
+  /** Names for mention replacement, beside those in the rows. */
+  mentions?: readonly Mention[];
 }
 
 export interface RuleResult {
@@ -34,14 +36,15 @@ export interface Rule {
   name: string;
   /** Completes "3 sentences had …", of those in which the rule can change no segment. */
   obstacle: string;
-  learn(segments: readonly Segment[]): Rewriter;
+  /** `listed` are mentions from outside the rows. */
+  learn(segments: readonly Segment[], listed: readonly Segment[]): Rewriter;
 }
 
 /** A sentence is given up after this many repeats in a row. At p = 0.3, one changeable token fails 0.08% of the time. */
 const TRIES = 20;
 const MOST_COPIES = 1000;
 
-function checked({ p = 0.3, copies = 1, seed = 0, epoch = 0 }: RuleOptions): Required<RuleOptions> {
+function checked({ p = 0.3, copies = 1, seed = 0, epoch = 0 }: RuleOptions) {
   const problems = [
     !(Number.isFinite(p) && p >= 0 && p <= 1) && `p must be a number from 0 to 1, not ${p}.`,
     !(Number.isInteger(copies) && copies >= 0 && copies <= MOST_COPIES) &&
@@ -68,6 +71,7 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
   const sentences = examples.map(parseSentence);
   const segments: Segment[] = [];
   for (const sentence of sentences) for (const segment of sentence.segments) segments.push(segment);
+  const listed = listedSegments(options.mentions ?? [], examples);
   const texts = new Set(examples.map(({ text }) => keyOf(text)));
   const ids = new Set(examples.map(({ id }) => id));
   const added: Tagged[] = [];
@@ -96,7 +100,7 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
 
   const reasons: string[] = [];
   for (const rule of rules) {
-    const rewriter = rule.learn(segments);
+    const rewriter = rule.learn(segments, listed);
     const random = new Random(seed, rule.name, epoch);
     let unchangeable = 0;
     let exhausted = 0;

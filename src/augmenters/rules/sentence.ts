@@ -1,5 +1,5 @@
-import type { Range, Span, Tagged } from '../../data/example.js';
-import { tokensOf } from '../../data/tokens.js';
+import type { Mention, Range, Span, Tagged } from '../../data/example.js';
+import { tokensLike, tokensOf } from '../../data/tokens.js';
 
 export interface Word {
   text: string;
@@ -69,6 +69,14 @@ export function parseSentence(source: Tagged): Sentence {
   }
   if (from < tokens.length) segments.push({ type: undefined, tokens: tokens.slice(from) });
   return { source, segments };
+}
+
+/** Mentions from outside the rows, cut into tokens as the rows are. */
+export function listedSegments(mentions: readonly Mention[], rows: readonly Tagged[]): Segment[] {
+  return mentions.flatMap(({ text, type }) => {
+    const spans = [{ start: 0, end: text.length, type }];
+    return parseSentence({ id: '', origin: '', text, spans, tokens: tokensLike(rows, text) }).segments;
+  });
 }
 
 /** Words that take the place of the tokens from `first` to `last` of one segment, after the gap that `first` had. */

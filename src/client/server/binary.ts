@@ -12,26 +12,22 @@ const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
 
 const onPath = (name: string, path?: string) => which.sync(name, { nothrow: true, path });
 
-async function fromCondaForge(client: string, scratch: string): Promise<string> {
-  const prefix = join(scratch, 'env');
+/** Installs a conda-forge package under `scratch`, and returns its program. Undefined if that cannot be done. */
+export async function fromCondaForge(spec: string, program: string, scratch: string): Promise<string | undefined> {
+  const [client, prefix] = [CONDA_CLIENTS.map((name) => onPath(name)).find(Boolean), join(scratch, 'env')];
+  if (!client) return undefined;
   const channel = ['--override-channels', '--channel', 'conda-forge'];
-  await promisify(execFile)(client, [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    prefix,
-    ...channel,
-    `temporalio-cli=${VERSION}`,
-  ]);
-  return which.sync('temporal', { path: [join(prefix, 'bin'), join(prefix, 'Library', 'bin')].join(delimiter) });
+  await promisify(execFile)(client, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, spec]).catch(
+    () => undefined,
+  );
+  return onPath(program, [join(prefix, 'bin'), join(prefix, 'Library', 'bin')].join(delimiter)) ?? undefined;
 }
 
 /** The SDK downloads the binary only on its way to starting a server, so one is started and stopped. */
 async function fromTemporal(scratch: string): Promise<string> {
   const [{ TestWorkflowEnvironment }, { installRuntime }] = await Promise.all([
     import('@temporalio/testing'),
-    import('../../workers/workers.js'),
+    import('../../workers/runtime.js'),
   ]);
   installRuntime();
   const downloadDir = await mkdtemp(join(scratch, 'download-'));
@@ -56,8 +52,7 @@ export async function temporalBinary(
   await mkdir(folder, { recursive: true });
   const scratch = await mkdtemp(join(folder, 'install-'));
   try {
-    const client = CONDA_CLIENTS.map((name) => onPath(name)).find(Boolean);
-    const viaConda = client && (await fromCondaForge(client, scratch).catch(() => undefined));
+    const viaConda = await fromCondaForge(`temporalio-cli=${VERSION}`, 'temporal', scratch);
     const downloaded = viaConda || (await fromTemporal(scratch).catch(() => undefined));
     if (!downloaded) {
       throw new Error(

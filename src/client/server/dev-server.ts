@@ -16,7 +16,7 @@ export interface DevServer {
   port: number;
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, LOOPBACK);
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
@@ -45,8 +45,8 @@ async function stopOrphan(folder: string): Promise<void> {
   if (pid && port && (await isListening(port))) killIfRunning(pid);
 }
 
-async function launch(binary: string, folder: string): Promise<DevServer> {
-  const port = await freePort();
+async function launch(binary: string, folder: string, fixedPort?: number): Promise<DevServer> {
+  const port = fixedPort ?? (await freePort());
   const child = spawn(
     binary,
     [
@@ -75,14 +75,14 @@ async function launch(binary: string, folder: string): Promise<DevServer> {
   }
 }
 
-export async function startDevServer(binary: string, folder: string): Promise<DevServer> {
+export async function startDevServer(binary: string, folder: string, port?: number): Promise<DevServer> {
   await stopOrphan(folder);
   try {
-    return await launch(binary, folder);
+    return await launch(binary, folder, port);
   } catch {
     // A crash can leave the database empty or half made. Results are in the store, so it is safe to begin a new one.
     for (const suffix of ['', '-wal', '-shm']) await rm(join(folder, DATABASE + suffix), { force: true });
-    return launch(binary, folder);
+    return launch(binary, folder, port);
   }
 }
 

@@ -5,10 +5,13 @@ import { floats, type Floats } from '../../nn/values.js';
 /** Follows each sentence in the CRF's chain. It is the last tag. */
 export const BOUNDARY = '';
 
+export function typesIn(rows: readonly Tagged[]): string[] {
+  return [...new Set(rows.flatMap(({ spans }) => spans.map(({ type }) => type)))].sort();
+}
+
 /** The BIO tags of the types in the training rows. */
 export function tagSetOf(rows: readonly Tagged[]): string[] {
-  const types = [...new Set(rows.flatMap(({ spans }) => spans.map(({ type }) => type)))].sort();
-  return ['O', ...types.flatMap((type) => [`B-${type}`, `I-${type}`]), BOUNDARY];
+  return ['O', ...typesIn(rows).flatMap((type) => [`B-${type}`, `I-${type}`]), BOUNDARY];
 }
 
 /** Added to the transitions `[from, to]`, so that `I-x` follows only `B-x` or `I-x`. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { isAbsolute, join, resolve } from 'node:path';
+import { join, resolve, win32 } from 'node:path';
 import { createAtomically, removeAbandoned, writeAtomically } from '../../base/atomic-file.js';
 import { InputError, unlessMissing } from '../../base/errors.js';
 import { hashFiles } from '../../base/hash.js';
@@ -15,7 +15,15 @@ const OPTIONAL = [POOLING_FILE, LENGTH_FILE];
 const MANIFEST = 'tenfold-files.json';
 const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w.-]*))?$/;
 
+export const VECTORS_FILE = 'vectors.txt';
+
+/** Puts the files that another machine stored under a hash in a folder, and says whether there are any. */
+export type Uploads = (revision: string, folder: string, names: string[]) => Promise<boolean>;
+
 export type DownloadProgress = (what: string, bytes: number, total: number) => void;
+
+/** Whether a pinned name is a path. It may be one of another system. */
+export const isOwn = (name: string) => win32.isAbsolute(name);
 
 /** The names of the files in a model's folder that Tenfold reads. */
 export function modelFiles(folder: string): string[] {
@@ -34,6 +42,7 @@ export class ModelCache {
   constructor(
     private readonly root: string,
     private readonly hub: Hub,
+    private readonly uploads?: Uploads,
   ) {}
 
   /** Fixes a folder by its content, or `name` or `name@revision` by a commit. Only the first time needs the network. */
@@ -60,8 +69,9 @@ export class ModelCache {
     progress?: DownloadProgress,
     signal?: AbortSignal,
   ): Promise<string> {
-    if (isAbsolute(name)) {
-      if ((await hashFolder(name, role)) === revision) return name;
+    if (isOwn(name)) {
+      const copy = await this.uploaded(revision, [...REQUIRED, ...OPTIONAL]);
+      if (copy || (await hashFolder(name, role)) === revision) return copy ?? name;
       throw new InputError(`The model in ${name} has changed since this run began. Start the run again.`);
     }
     const folder = join(this.folderOf(name), revision);
@@ -85,6 +95,19 @@ export class ModelCache {
     }
     await writeAtomically(join(folder, MANIFEST), JSON.stringify(sizes));
     return folder;
+  }
+
+  /** The path of a pinned file of word vectors. */
+  async vectors({ name, revision }: ModelRef): Promise<string> {
+    const copy = await this.uploaded(revision, [VECTORS_FILE]);
+    if (copy) return join(copy, VECTORS_FILE);
+    if ((await unlessMissing(hashFiles([name]))) === revision) return name;
+    throw new InputError(`${name} has changed or gone since this run began. Start the run again.`);
+  }
+
+  private async uploaded(revision: string, names: string[]): Promise<string | undefined> {
+    const folder = join(this.root, 'uploads', revision);
+    return (await this.uploads?.(revision, folder, names)) ? folder : undefined;
   }
 
   private folderOf(name: string): string {

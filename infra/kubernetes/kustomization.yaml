@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [cpu-worker.yaml, gpu-worker.yaml]
+# Give each a newName where you have pushed it.
+images:
+  - { name: tenfold, newTag: 0.3.0 }
+  - { name: tenfold-cuda, newTag: 0.3.0 }

@@ -1,0 +1,41 @@
+import type { Account } from '../augmenters/account.js';
+import { InputError } from '../base/errors.js';
+import { readDataset, type Dataset } from '../data/dataset.js';
+import type { Example } from '../data/example.js';
+import { place } from '../data/problems.js';
+import { subsetOf } from '../data/subset.js';
+import { writeAugmented, type Written } from '../data/write-augmented.js';
+import type { Store } from '../store/store.js';
+import type { AugmentReport } from '../tracking/report.js';
+import type { RunRecord } from '../tracking/runs.js';
+
+export type AugmentResult = { run: string } & Omit<AugmentReport, 'rows' | 'account'> &
+  Written &
+  Pick<Account, 'classes'>;
+
+export async function readAgain({ id, file, fileHash, options }: RunRecord): Promise<Dataset> {
+  const dataset = await readDataset(file, options);
+  if (dataset.hash === fileHash) return dataset;
+  throw new InputError(`${place(file)} has changed since run ${id} began. Use tenfold augment on it again.`);
+}
+
+/** Writes the file of a finished `augment`. */
+export async function writeResult(
+  store: Store,
+  record: RunRecord,
+  dataset: Dataset,
+  report: AugmentReport,
+): Promise<AugmentResult> {
+  const { rows, account, ...rest } = report;
+  const [{ shots, train }] = record.specs[0].samples;
+  const source = shots ? await subsetOf(dataset, await store.getJson<Example[]>(train)) : dataset;
+  const written = await writeAugmented(source, await store.getJson<Example[]>(rows), record.options.output!);
+  const drawn = shots ? ['Of your rows, the file holds only those that --shots drew, without other columns.'] : [];
+  return {
+    run: record.id,
+    ...rest,
+    ...written,
+    classes: account.classes,
+    notes: [...account.notes, ...drawn, ...written.notes],
+  };
+}

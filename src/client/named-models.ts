@@ -1,0 +1,110 @@
+import { InputError } from '../base/errors.js';
+import { readSettings, type Settings } from '../base/settings.js';
+import { assertUsable, checkDatasets } from '../data/check.js';
+import { readDataset } from '../data/dataset.js';
+import { USER } from '../data/example.js';
+import { promote, registerRun } from '../deploy/promotion.js';
+import { handedOver } from '../deploy/source.js';
+import { withRemoteFiles } from '../planning/remote-files.js';
+import { servicesFor, type Services } from '../planning/services.js';
+import { MODELS } from '../spec/models.js';
+import {
+  checkedName,
+  DEFAULT_ALIAS,
+  deleteModel,
+  findModel,
+  holderOf,
+  listModels,
+  rollBack,
+  type Decision,
+  type NamedModel,
+} from '../tracking/named-models.js';
+import type { Choice } from '../tracking/report.js';
+
+export interface ModelSummary {
+  name: string;
+  aliases: Record<string, number>;
+  versions: (Choice & { version: number; run: string; at: string; by?: string })[];
+  /** Every promotion, refusal and rollback, the oldest first. */
+  decisions: (Decision & { promoted: boolean; at: string; by?: string })[];
+}
+
+function summaryOf(model: NamedModel): ModelSummary {
+  return {
+    name: model.name,
+    aliases: Object.fromEntries(Array.from(model.holders.keys(), (alias) => [alias, holderOf(model, alias)!])),
+    versions: model.versions.map(({ version, run, model, modelVariant, augmenter, augmenterVariant, at, by }) => ({
+      ...{ version, run, model, modelVariant, augmenter, augmenterVariant, at, by },
+    })),
+    decisions: model.events.flatMap((event) => {
+      if (event.kind === 'version') return [];
+      const { kind, ...decision } = event;
+      return { ...decision, promoted: kind === 'promoted' };
+    }),
+  };
+}
+
+/** Models with names, versions and aliases. Nothing here needs Temporal. */
+export class NamedModels {
+  private readonly services: Services;
+
+  constructor(settings: Settings = readSettings(process.env)) {
+    this.services = servicesFor(settings);
+  }
+
+  async list(): Promise<ModelSummary[]> {
+    return (await listModels(this.services.store)).map(summaryOf);
+  }
+
+  async show(name: string): Promise<ModelSummary> {
+    return summaryOf(await findModel(this.services.store, name));
+  }
+
+  /** Makes the model of a finished run a version, which takes the alias if it is no worse than the holder. */
+  async add(
+    name: string,
+    run = 'latest',
+    { alias = DEFAULT_ALIAS, data }: { alias?: string; data?: string } = {},
+  ): Promise<Decision> {
+    const source = await handedOver(this.services, run, data);
+    return registerRun(this.services, {
+      ...source,
+      name,
+      alias: checkedName(alias, 'an alias'),
+      by: this.services.settings.user,
+    });
+  }
+
+  /** `version` is a number or an alias. `test` is a file to compare on, and `force` skips the comparison. */
+  async promote(
+    name: string,
+    version: string | number,
+    { alias = DEFAULT_ALIAS, force, test }: { alias?: string; force?: boolean; test?: string } = {},
+  ): Promise<Decision> {
+    if (force && test) throw new InputError('--force compares nothing, so it takes no --test.');
+    const { task } = MODELS[(await findModel(this.services.store, name)).versions[0].model];
+    const read = (path: string) =>
+      withRemoteFiles(async ({ local }) => {
+        const dataset = await readDataset(await local(path), { task });
+        assertUsable(checkDatasets({ train: dataset }));
+        return dataset.examples.filter(({ origin }) => origin === USER);
+      });
+    const bid = {
+      name,
+      version: String(version),
+      alias: checkedName(alias, 'an alias'),
+      force,
+      by: this.services.settings.user,
+    };
+    return promote(this.services, { ...bid, rows: test ? await read(test) : undefined });
+  }
+
+  rollBack(name: string, alias = DEFAULT_ALIAS): Promise<Decision> {
+    return rollBack(this.services.store, name, alias, this.services.settings.user);
+  }
+
+  /** With all its versions and aliases. `gc` then frees the space. */
+  delete(name: string): Promise<void> {
+    return deleteModel(this.services.store, name);
+  }
+}

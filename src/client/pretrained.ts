@@ -1,0 +1,57 @@
+// Makes sure that workers can have the pretrained models of a run, before any compute is spent.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../base/errors.js';
+import { distinct } from '../base/hash.js';
+import { isTeam } from '../base/settings.js';
+import { gloveVectors } from '../models/taggers/word-vectors.js';
+import { isOwn, modelFiles, VECTORS_FILE } from '../nn/pretrained/model-cache.js';
+import type { Services } from '../planning/services.js';
+import type { ModelRef } from '../spec/pretrained.js';
+import { membersOf, type RunSpec } from '../spec/run-spec.js';
+import { isUploaded, upload } from '../store/uploads.js';
+import { downloadProgress, type Observer } from './events.js';
+
+type Methods = Pick<RunSpec, 'models' | 'augmenters'>;
+
+function neededBy(specs: Methods[]) {
+  const augmenters = specs.flatMap((spec) => spec.augmenters);
+  const trained = [...specs.flatMap((spec) => spec.models), ...augmenters.flatMap(({ judge }) => judge ?? [])].flatMap(
+    membersOf,
+  );
+  const as = <Role>(role: Role, refs: (ModelRef | object | undefined)[]) =>
+    distinct(refs.filter((ref): ref is ModelRef => ref !== undefined && 'name' in ref)).map((ref) => ({ ref, role }));
+  return [
+    ...as(
+      'generator' as const,
+      augmenters.map(({ generator }) => generator),
+    ),
+    ...as('encoder' as const, [...trained.map(({ encoder }) => encoder), ...augmenters.map(({ masked }) => masked)]),
+    ...as(
+      'vectors' as const,
+      trained.map(({ vectors }) => vectors),
+    ),
+  ];
+}
+
+/** Alone, this downloads them. A team's workers download their own, and get the caller's folders through the store. */
+export async function providePretrained({ settings, store, models }: Services, specs: Methods[], observer: Observer) {
+  for (const { ref, role } of neededBy(specs)) {
+    if (isTeam(settings)) {
+      if (!isOwn(ref.name) || (await isUploaded(store, ref.revision))) continue;
+      if (!existsSync(ref.name)) throw new InputError(`${ref.name} is not on this machine, and not in the store.`);
+    }
+    const path =
+      role === 'vectors'
+        ? await models.vectors(ref)
+        : await models.fetch(ref, role, downloadProgress(observer), observer.signal);
+    if (role === 'vectors') await gloveVectors(path);
+    if (!isTeam(settings)) continue;
+    observer.note?.(`Uploading ${ref.name} for the workers, once.`);
+    await upload(
+      store,
+      ref.revision,
+      role === 'vectors' ? [[VECTORS_FILE, path]] : modelFiles(path).map((file) => [file, join(path, file)]),
+    );
+  }
+}

@@ -1,0 +1,60 @@
+// Starting, following and ending the workflow of a run.
+import { setTimeout } from 'node:timers/promises';
+import { WorkflowFailedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import type { Settings } from '../base/settings.js';
+import { concurrencyOf } from '../planning/plan.js';
+import { ownQueueOf, sharedQueueOf, workflowIdOf } from '../tracking/queues.js';
+import type { RunRecord } from '../tracking/runs.js';
+import type { runWorkflow } from '../workflows/index.js';
+import { grpcError } from './connection.js';
+
+/** What a server says, or gRPC says of it, while it is away or busy. */
+const PASSING = { unknown: 2, deadline: 4, exhausted: 8, internal: 13, unavailable: 14 };
+
+export const queueOf = (settings: Settings, { id, generation }: RunRecord) =>
+  generation ? sharedQueueOf(settings) : ownQueueOf(settings, id);
+
+/**
+ * Starts the workflow unless it is running. One that waits on other queues, such as those of an earlier release, is
+ * replaced. That loses nothing, as its finished steps and its checkpoints are in the store.
+ */
+export async function startWorkflow(
+  client: Client,
+  settings: Settings,
+  record: RunRecord,
+  replacing = true,
+): Promise<void> {
+  const taskQueue = queueOf(settings, record);
+  const start = (workflowIdConflictPolicy: 'USE_EXISTING' | 'TERMINATE_EXISTING') =>
+    client.workflow.start<typeof runWorkflow>('runWorkflow', {
+      workflowId: workflowIdOf(settings, record.id),
+      taskQueue,
+      workflowIdConflictPolicy,
+      args: [{ run: record.id, concurrency: concurrencyOf(record, settings) }],
+    });
+  const handle = await start('USE_EXISTING');
+  if (replacing && (await handle.describe()).taskQueue !== taskQueue) await start('TERMINATE_EXISTING');
+}
+
+/** Waits until the workflow has ended, however it ends, and through a restart of the server. */
+export async function awaitWorkflow(client: Client, settings: Settings, run: string, note?: (message: string) => void) {
+  for (let tries = 0; ; tries++) {
+    try {
+      return void (await client.workflow.getHandle(workflowIdOf(settings, run)).result());
+    } catch (error) {
+      if (error instanceof WorkflowFailedError) return;
+      if (!Object.values(PASSING).includes(grpcError(error)?.code ?? 0)) throw error;
+      if (tries === 0) note?.('The Temporal server does not answer. Waiting for it.');
+      await setTimeout(1_000);
+    }
+  }
+}
+
+/** It needs no worker. A step in hand learns of it with its next heartbeat. */
+export async function endWorkflow(client: Client, settings: Settings, run: string): Promise<void> {
+  try {
+    await client.workflow.getHandle(workflowIdOf(settings, run)).terminate('cancelled');
+  } catch (error) {
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
+  }
+}

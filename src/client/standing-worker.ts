@@ -1,0 +1,55 @@
+// A worker that serves a project's shared queues until it is told to stop.
+import { randomUUID } from 'node:crypto';
+import { InputError } from '../base/errors.js';
+import type { Settings } from '../base/settings.js';
+import { servicesFor } from '../planning/services.js';
+import type { Device } from '../spec/engine.js';
+import { computeQueueOf } from '../spec/queues.js';
+import { RUN_VERSION } from '../spec/steps.js';
+import { announceWorker, PRESENCE_INTERVAL_MS, sharedQueueOf, withdrawWorker } from '../tracking/queues.js';
+import { listSchedules } from '../tracking/schedules.js';
+import { assertDevice } from '../workers/assert-device.js';
+import { installRuntime, type Reporting } from '../workers/runtime.js';
+import { withTemporal } from './connection.js';
+import { prepareHome } from './home.js';
+import { runWorkers } from './own-workers.js';
+import { Timetable } from './timetable.js';
+
+export interface WorkerOptions extends Reporting {
+  device: Device;
+  slots: number;
+  signal: AbortSignal;
+}
+
+export async function serve(settings: Settings, { device, slots, signal, ...reporting }: WorkerOptions): Promise<void> {
+  const services = servicesFor(settings);
+  const [{ store }, id, queue] = [services, randomUUID(), sharedQueueOf(settings)];
+  await prepareHome(settings);
+  await assertDevice(settings, device);
+  await store.assertAtomic();
+  let logger;
+  try {
+    logger = installRuntime(reporting).logger;
+  } catch (error) {
+    throw reporting.metrics ? new InputError(`--metrics ${reporting.metrics} cannot be listened on`) : error;
+  }
+  const working = withTemporal(settings, { signal, note: (message) => logger.info(message) }, async (link) => {
+    const timetable = new Timetable(link.client, settings);
+    if (device === 'cpu') for (const schedule of await listSchedules(store)) await timetable.ensure(schedule);
+    const { failure } = await runWorkers(services, link, { queue, devices: [device], slots });
+    signal.throwIfAborted();
+    const announce = () => announceWorker(store, id, { generation: RUN_VERSION, device });
+    const timer = setInterval(
+      () => void announce().catch(() => logger.warn('The store does not answer')),
+      PRESENCE_INTERVAL_MS,
+    );
+    link.finally(async () => {
+      clearInterval(timer);
+      await withdrawWorker(store, id).catch(() => undefined);
+    });
+    await announce();
+    logger.info('Worker ready', { queues: [...(device === 'cpu' ? [queue] : []), computeQueueOf(queue, device)] });
+    return failure;
+  });
+  await working.catch((error: Error) => (signal.aborted ? logger.info('Worker stopped') : Promise.reject(error)));
+}

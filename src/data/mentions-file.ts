@@ -1,0 +1,60 @@
+import { extname } from 'node:path';
+import { claim } from '../base/collections.js';
+import type { Mention } from './example.js';
+import { filled } from './formats/columns.js';
+import { nameKey } from './formats/column-names.js';
+import type { ReadOptions } from './formats/format.js';
+import type { GridRow } from './formats/grid.js';
+import { formatCount, LIMITS } from './limits.js';
+import { listed } from './printable.js';
+import { counted, errorAt, place } from './problems.js';
+import { openSource } from './source.js';
+import { objectRows, tableRows } from './two-columns.js';
+
+const HEADERS = ['type', 'entity', 'entitytype', 'label', 'tag', 'category', 'name', 'mention', 'text', 'value'];
+
+/**
+ * Names by type, from a table with the two in either order, or from a JSON or YAML object of lists. Names of other
+ * `types` than those given are left out, with a note.
+ */
+export async function readMentions(
+  path: string,
+  types: readonly string[],
+  options: ReadOptions,
+  note: (message: string) => void,
+): Promise<Mention[]> {
+  const source = await openSource(path, options.encoding);
+  let rows: GridRow[] = /^\.(json|ya?ml)$/i.test(extname(path))
+    ? await objectRows(source, 'type to names, such as {"city": ["Bonn", "Oslo"]}')
+    : await tableRows(source);
+  // A type that is spelt exactly comes last, and so wins over one that differs in case.
+  const known = new Map([
+    ...types.map((type) => [type.toLowerCase(), type] as const),
+    ...types.map((type) => [type, type] as const),
+  ]);
+  const typeOf = (cell = '') => known.get(cell.trim()) ?? known.get(cell.trim().toLowerCase());
+  if (rows[0]?.cells.slice(0, 2).every((cell) => HEADERS.includes(nameKey(cell)))) rows = rows.slice(1);
+  if (rows.length > LIMITS.mentions)
+    throw errorAt(path, undefined, `has more than the limit of ${formatCount(LIMITS.mentions)} names`);
+  const [first, second] = [0, 1].map((column) => rows.filter(({ cells }) => typeOf(cells[column])).length);
+  const column = Number(second > first);
+
+  const [mentions, seen, unknown] = [[] as Mention[], new Set<string>(), [] as string[]];
+  for (const { line, cells } of rows) {
+    const [given, text] = [cells[column]?.trim(), cells[1 - column]?.replace(/\s+/g, ' ').trim()];
+    if (!given || !text || filled(cells) !== 2)
+      throw errorAt(path, line, 'expected an entity type and one name, and nothing else');
+    if (text.length > LIMITS.mentionCharacters)
+      throw errorAt(path, line, `a name has at most ${LIMITS.mentionCharacters} characters`);
+    const type = typeOf(given);
+    if (!type) unknown.push(given);
+    else if (claim(seen, `${type}\n${text}`)) mentions.push({ type, text });
+  }
+  if (mentions.length === 0) throw errorAt(path, undefined, `has no name of the types in your rows: ${listed(types)}`);
+  if (unknown.length > 0) {
+    note(
+      `${place(path)}: left out ${counted(unknown.length, 'name')} of types that your rows lack: ${listed([...new Set(unknown)])}.`,
+    );
+  }
+  return mentions;
+}

@@ -1,0 +1,23 @@
+import { InputError } from '../base/errors.js';
+import { engine } from './engine.js';
+import { Graph } from './graph.js';
+import { compile, releasing } from './program.js';
+import { floats } from './values.js';
+
+/** Multiplies two matrices on the engine's provider, or says what that lacks. */
+export async function checkDevice(): Promise<void> {
+  const g = new Graph();
+  const x = g.input('x', 'float32', [2, 2]);
+  try {
+    const program = await compile(g, { square: g.op('MatMul', [x, x]) });
+    await releasing(program, () => program.run({ x: floats([1, 2, 3, 4], [2, 2]) }));
+  } catch (error) {
+    const { message } = error as Error;
+    const library = /([\w.+-]+): cannot open shared object/.exec(message)?.[1];
+    const cause = library ? `${library} is missing` : message.trim();
+    throw new InputError(
+      `--device ${engine.provider} cannot be used: ${cause}. It needs Linux on x64, an NVIDIA driver, CUDA and cuDNN, ` +
+        'and Tenfold installed without ONNXRUNTIME_NODE_INSTALL=skip.',
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { InputError } from '../base/errors.js';
+import { assertUsable, checkDatasets } from '../data/check.js';
+import { readDatasets, type Dataset } from '../data/dataset.js';
+import { namesIn, USER, type Mention } from '../data/example.js';
+import { assertCount } from '../data/limits.js';
+import { readMentions } from '../data/mentions-file.js';
+import { counted, errorAt, place } from '../data/problems.js';
+import { readTexts } from '../data/texts.js';
+import type { Options } from '../spec/options.js';
+import type { Parts } from '../planning/samples.js';
+
+/** Its format is its own, and it has the training file's encoding. */
+async function readUnlabelled(path: string, { encoding, textColumn }: Options): Promise<string[]> {
+  const texts: string[] = [];
+  for await (const batch of readTexts(path, { encoding, textColumn })) {
+    for (const { text } of batch) if (text.trim()) texts.push(text.trim());
+    assertCount(path, texts.length, 'rows');
+  }
+  if (texts.length === 0) throw errorAt(path, undefined, 'the file holds no text');
+  return texts;
+}
+
+/** Reads and checks the files. Rows that Tenfold added earlier neither train nor are scored. */
+export async function readFiles(
+  file: string,
+  options: Options,
+  note: (message: string) => void,
+): Promise<{ dataset: Dataset; files: Parts; mentions?: Mention[] }> {
+  const { train, dev, test } = await readDatasets(file, options);
+  const own = (dataset: Dataset) => {
+    const rows = dataset.examples.filter(({ origin }) => origin === USER);
+    const added = dataset.examples.length - rows.length;
+    if (added > 0) note(`${place(dataset.path)}: left out ${counted(added, 'row')} that Tenfold added earlier.`);
+    return rows;
+  };
+  const report = checkDatasets({ train, dev, test });
+  assertUsable(report);
+  for (const sentence of train.detected) note(sentence);
+  for (const { severity, message } of report.problems) note(`${severity}: ${message}`);
+  const files: Parts = { train: own(train), dev: dev && own(dev), test: test && own(test) };
+  if (files.train.length === 0)
+    throw new InputError(`${place(file)}: every row was added by Tenfold; give your own rows`);
+  if (options.unlabelled) files.unlabelled = await readUnlabelled(options.unlabelled, options);
+  if (!options.mentions) return { dataset: train, files };
+  if (train.task !== 'ner') throw new InputError('--mentions is for entities');
+  const types = [...new Set(files.train.flatMap(namesIn))];
+  return { dataset: train, files, mentions: await readMentions(options.mentions, types, options, note) };
+}

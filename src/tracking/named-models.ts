@@ -1,0 +1,158 @@
+// A named model is a log of numbered events, each created only if its number is free. So every change is atomic and on
+// record, and of two that race for a number exactly one gets it.
+import pMap from 'p-map';
+import { InputError } from '../base/errors.js';
+import { printable } from '../data/printable.js';
+import { MODELS, type Task } from '../spec/models.js';
+import { NAME, NAME_RULE } from '../spec/option-types.js';
+import type { BlobId } from '../spec/run-spec.js';
+import { READS, type Store } from '../store/store.js';
+import type { Choice } from './report.js';
+import { nameIn } from './runs.js';
+
+export const DEFAULT_ALIAS = 'production';
+
+export interface Version extends Choice {
+  version: number;
+  run: string;
+  /** The position of its data set in the run. */
+  data: number;
+  /** Of Tenfold. */
+  release: string;
+  packed: BlobId;
+  findings: BlobId;
+  /** The hashes of the texts that trained or chose it. */
+  seen: BlobId;
+}
+
+/** Accuracy, or span F1, on rows that neither model saw. */
+export interface Contest {
+  rows: number;
+  challenger: number;
+  holder: number;
+}
+
+export interface Decision {
+  alias: string;
+  version: number;
+  /** The version that had the alias. */
+  holder?: number;
+  reason: 'first' | 'no worse' | 'forced' | 'rollback' | 'worse' | 'no common rows' | 'overtaken';
+  contest?: Contest;
+}
+
+export const isPromotion = (reason: Decision['reason']) => ['first', 'no worse', 'forced', 'rollback'].includes(reason);
+
+type Change = ({ kind: 'version' } & Version) | ({ kind: 'promoted' | 'refused' } & Decision);
+export type ModelEvent = Change & { at: string; by?: string };
+
+export interface NamedModel {
+  name: string;
+  versions: (Version & { at: string; by?: string })[];
+  /** The versions that each alias has had and could be rolled back to. The last has it now. */
+  holders: Map<string, number[]>;
+  events: ModelEvent[];
+}
+
+export function checkedName(name: string, what: string): string {
+  if (new RegExp(`^${NAME}$`).test(name)) return name;
+  throw new InputError(`${printable(name)} cannot be the name of ${what}; use ${NAME_RULE}`);
+}
+
+/** It has no events if there is no such model. */
+export async function readModel(store: Store, name: string): Promise<NamedModel> {
+  const keys = await store.list(`models/${checkedName(name, 'a model')}`);
+  const events = await pMap(keys, ({ key }) => store.getRef<ModelEvent>(key), READS);
+  const model: NamedModel = { name, versions: [], holders: new Map(), events: [] };
+  for (const [i, event] of events.entries()) {
+    if (!event)
+      throw new InputError(`The record ${keys[i].key} is damaged. Restore it, or: tenfold models delete ${name}`);
+    model.events.push(event);
+    if (event.kind === 'version') model.versions.push(event);
+    if (event.kind !== 'promoted') continue;
+    const before = model.holders.get(event.alias) ?? [];
+    model.holders.set(event.alias, event.reason === 'rollback' ? before.slice(0, -1) : [...before, event.version]);
+  }
+  return model;
+}
+
+export async function findModel(store: Store, name: string): Promise<NamedModel> {
+  const model = await readModel(store, name);
+  if (model.events.length === 0) throw new InputError(`There is no model ${name}. See: tenfold models`);
+  return model;
+}
+
+export async function listModels(store: Store): Promise<NamedModel[]> {
+  return pMap(new Set((await store.list('models')).map(nameIn)), (name) => readModel(store, name), READS);
+}
+
+export function assertSameTask({ name, versions }: NamedModel, task: Task): void {
+  if (versions.length === 0 || MODELS[versions[0].model].task === task) return;
+  throw new InputError(`The model ${name} is for ${task === 'ner' ? 'classes' : 'entities'}. Choose another name.`);
+}
+
+export const holderOf = ({ holders }: NamedModel, alias: string) => holders.get(alias)?.at(-1);
+
+/** The version with a number or an alias. */
+export function versionAt(model: NamedModel, mark: string): Version {
+  const number = /^\d+$/.test(mark) ? Number(mark) : holderOf(model, mark);
+  const found = model.versions.find(({ version }) => version === number);
+  if (found) return found;
+  throw new InputError(
+    `${model.name} has no version or alias ${printable(mark)}. See: tenfold models show ${model.name}`,
+  );
+}
+
+/** Adds the event that `decide` makes of the model as it is, and asks again if another got in first. */
+export async function append<Made extends Change>(
+  store: Store,
+  name: string,
+  by: string | undefined,
+  decide: (model: NamedModel) => Made | undefined,
+): Promise<Made | undefined> {
+  for (;;) {
+    const model = await readModel(store, name);
+    const [change, number] = [decide(model), String(model.events.length + 1).padStart(8, '0')];
+    if (
+      !change ||
+      (await store.createRef(`models/${name}/${number}`, { ...change, by, at: new Date().toISOString() }))
+    ) {
+      return change;
+    }
+  }
+}
+
+/** Gives the alias back to the version that had it before. */
+export async function rollBack(store: Store, name: string, alias: string, by?: string): Promise<Decision> {
+  const seen = versionAt(await findModel(store, name), alias).version;
+  const decision = await append(store, name, by, (model) => {
+    const [version, holder] = [model.holders.get(alias)?.at(-2), holderOf(model, alias)];
+    if (holder !== seen)
+      throw new InputError(`${name}@${alias} has just moved to version ${holder}. Nothing was rolled back.`);
+    if (!version) throw new InputError(`${name}@${alias} has no earlier version to go back to.`);
+    return { kind: 'promoted', alias, version, holder, reason: 'rollback' } as const;
+  });
+  return decision!;
+}
+
+/** Latest first, so that a deletion which is cut short leaves a sound log. */
+export async function deleteModel(store: Store, name: string): Promise<void> {
+  const keys = await store.list(`models/${checkedName(name, 'a model')}`);
+  if (keys.length === 0) throw new InputError(`There is no model ${name}. See: tenfold models`);
+  for (const { key } of keys.reverse()) await store.delete(key);
+}
+
+export function describeDecision(name: string, { alias, version, holder, reason, contest }: Decision): string {
+  const scores =
+    contest && `${contest.challenger.toFixed(1)} against ${contest.holder.toFixed(1)} on ${contest.rows} rows`;
+  const [takes, stays] = [`${name}@${alias} is now version ${version}`, `${name}@${alias} stays version ${holder}`];
+  return {
+    first: `${takes}.`,
+    'no worse': `${takes}, which is no worse than version ${holder}: ${scores}.`,
+    forced: `${takes}, by force.`,
+    rollback: `${takes} again, in place of version ${holder}.`,
+    worse: `${stays}, as version ${version} is worse: ${scores}.`,
+    'no common rows': `${stays}: no rows that both it and version ${version} have not seen could compare them.`,
+    overtaken: `Version ${version} did not get ${name}@${alias}, which version ${holder} took meanwhile.`,
+  }[reason];
+}

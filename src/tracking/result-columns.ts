@@ -1,0 +1,86 @@
+// The columns that a table of results can have.
+import { titleOf } from '../spec/settings.js';
+import type { Result, Spread } from './report.js';
+
+export interface Column {
+  title: string;
+  align: 'l' | 'r';
+  /** Undefined for a blank. */
+  cell: (result: Result) => string | undefined;
+}
+
+export const fixed = (value: number) => value.toFixed(1);
+export const signed = (value: number) => `${value < -0.05 ? '-' : '+'}${fixed(Math.abs(value))}`;
+const pValue = (p: number) => (p < 0.001 ? '<0.001' : p.toFixed(3));
+
+const text = (title: string, cell: Column['cell']): Column => ({ title, align: 'l', cell });
+
+function number(title: string, of: (result: Result) => number | undefined, show = fixed): Column {
+  return { title, align: 'r', cell: (result) => (of(result) === undefined ? undefined : show(of(result)!)) };
+}
+
+function spread(title: string, of: (result: Result) => Spread): Column {
+  return {
+    title,
+    align: 'r',
+    cell: (result) => fixed(of(result).mean) + (result.seeds > 1 ? ` ± ${fixed(of(result).sd)}` : ''),
+  };
+}
+
+export const COLUMNS = {
+  shots: { title: 'shots', align: 'r', cell: ({ shots }) => String(shots ?? 'all') },
+  model: text('model', ({ model, modelVariant }) => titleOf(model, modelVariant)),
+  augmenter: text('augmenter', ({ augmenter, augmenterVariant }) => titleOf(augmenter, augmenterVariant)),
+  seeds: {
+    title: 'seeds',
+    align: 'r',
+    cell: ({ seeds, plannedSeeds }) => (plannedSeeds ? `${seeds} of ${plannedSeeds}` : String(seeds)),
+  },
+  added: number(
+    'added',
+    ({ added }) => added,
+    (count) => String(Math.round(count)),
+  ),
+  accuracy: spread('accuracy', ({ accuracy }) => accuracy),
+  macroF1: spread('macro-F1', ({ f1 }) => f1),
+  precision: number('precision', ({ precision }) => precision.mean),
+  recall: number('recall', ({ recall }) => recall.mean),
+  spanF1: spread('F1', ({ f1 }) => f1),
+  wholeAccuracy: number('whole file', ({ wholeFile }) => wholeFile?.accuracy.mean),
+  wholeF1: number('whole file', ({ wholeFile }) => wholeFile?.f1.mean),
+  gain: number('gain', ({ comparison }) => comparison?.difference, signed),
+  range: text(
+    'likely range',
+    ({ comparison }) => comparison && `${signed(comparison.low)} to ${signed(comparison.high)}`,
+  ),
+  outcome: text('', ({ comparison }) => comparison?.outcome),
+  mark: text('', ({ comparison }) => ({ helped: '*', hurt: '†' })[comparison?.outcome as string]),
+  p: number('p', ({ comparison }) => comparison?.adjustedP, pValue),
+  pairedT: number('t-test', ({ comparison }) => comparison?.adjustedPairedT, pValue),
+  mcnemar: number('McNemar', ({ comparison }) => comparison?.adjustedMcnemar, pValue),
+  fidelity: number('fidelity', ({ fidelity }) => fidelity),
+  novelty: number('novelty', ({ novelty }) => novelty),
+  diversity: number('diversity', ({ diversity }) => diversity),
+} satisfies Record<string, Column>;
+
+export type ColumnName = keyof typeof COLUMNS;
+
+export const SCORE_COLUMNS: Record<'classification' | 'ner', ColumnName[]> = {
+  classification: ['added', 'accuracy', 'macroF1', 'wholeAccuracy'],
+  ner: ['added', 'precision', 'recall', 'spanF1', 'wholeF1'],
+};
+
+/** The header and the rows, without the columns that are all blank, and each column's alignment. */
+export function tabulate(results: Result[], names: ColumnName[]): { rows: string[][]; align: string } {
+  const sized = new Set(results.map(({ shots }) => shots)).size > 1;
+  const columns = [...(sized ? ['shots' as const] : []), 'model' as const, 'augmenter' as const, ...names]
+    .map((name): Column => COLUMNS[name])
+    .filter(({ cell }) => results.some((result) => cell(result) !== undefined));
+  return {
+    rows: [
+      columns.map(({ title }) => title),
+      ...results.map((result) => columns.map(({ cell }) => cell(result) ?? '')),
+    ],
+    align: columns.map(({ align }) => align).join(''),
+  };
+}

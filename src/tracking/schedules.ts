@@ -1,0 +1,73 @@
+// The store is the record of a schedule and of its firings. Temporal only keeps the time.
+import pMap from 'p-map';
+import { InputError } from '../base/errors.js';
+import { printable } from '../data/printable.js';
+import type { Failure } from '../spec/cells.js';
+import type { Options } from '../spec/options.js';
+import type { RunSpec } from '../spec/run-spec.js';
+import { READS, type Store } from '../store/store.js';
+import { failureMessage, readOutcome } from './runs.js';
+
+export interface ScheduleRecord {
+  name: string;
+  cron: string;
+  timezone: string;
+  paused: boolean;
+  owner?: string;
+  /** An absolute path or an `s3://` address, as are the files among the options. */
+  file: string;
+  options: Options;
+  /** As they were resolved when it was created. */
+  methods: Pick<RunSpec, 'models' | 'augmenters'>;
+}
+
+/** What a firing's workflow knows at its end. It has no run if the data was unchanged or could not be read. */
+export interface Firing {
+  run?: string;
+  fingerprint?: string;
+  failure?: Failure;
+}
+
+export interface Firings {
+  last?: { at: string; outcome: 'trained' | 'unchanged' | 'failed'; run?: string; error?: string };
+  /** The last that trained. `count` numbers those, and `fingerprint` hashes the data and the spec. */
+  lastSuccess?: { at: string; run: string; count: number; fingerprint: string };
+}
+
+export const createSchedule = (store: Store, record: ScheduleRecord) =>
+  store.createRef(`schedules/${record.name}`, record);
+export const saveSchedule = (store: Store, record: ScheduleRecord) => store.setRef(`schedules/${record.name}`, record);
+
+export async function listSchedules(store: Store): Promise<ScheduleRecord[]> {
+  const records = await pMap(await store.list('schedules'), ({ key }) => store.getRef<ScheduleRecord>(key), READS);
+  return records.filter((record) => record !== undefined);
+}
+
+export async function readSchedule(store: Store, name: string): Promise<ScheduleRecord> {
+  const record = (await listSchedules(store)).find((each) => each.name === name);
+  if (!record) throw new InputError(`There is no schedule ${printable(name)}. See: tenfold schedule list`);
+  return record;
+}
+
+export async function deleteSchedule(store: Store, name: string): Promise<void> {
+  for (const prefix of ['schedules', 'firings']) await store.delete(`${prefix}/${name}`);
+}
+
+export const readFirings = async (store: Store, name: string) => (await store.getRef<Firings>(`firings/${name}`)) ?? {};
+
+/** Firings never overlap, so this has one writer. */
+export async function saveFiring(store: Store, name: string, { run, fingerprint, failure }: Firing): Promise<void> {
+  if (!(await store.stat(`schedules/${name}`))) return;
+  const [firings, at] = [await readFirings(store, name), new Date().toISOString()];
+  const outcome = run ? await readOutcome(store, run) : undefined;
+  const fault = outcome?.state === 'failed' ? outcome : failure;
+  if (fault || outcome?.state === 'cancelled') {
+    const error = outcome?.state === 'cancelled' ? 'The run was cancelled.' : await failureMessage(store, fault!);
+    firings.last = { at, outcome: 'failed', run, error };
+  } else {
+    firings.last = { at, outcome: run ? 'trained' : 'unchanged', run };
+    const { count = 0, run: before } = firings.lastSuccess ?? {};
+    if (run && run !== before) firings.lastSuccess = { at, run, count: count + 1, fingerprint: fingerprint! };
+  }
+  await store.setRef(`firings/${name}`, firings);
+}

@@ -1,0 +1,38 @@
+import type { Command } from '../spec/options.js';
+import type { Store } from '../store/store.js';
+import { readProgress, type StepProgress } from './progress.js';
+import { presentWorkers, unserved } from './queues.js';
+import type { Report } from './report.js';
+import { failureMessage, readOutcome, reportOf, type RunRecord, type RunState } from './runs.js';
+
+export interface Status {
+  run: string;
+  command: Command;
+  file: string;
+  started: string;
+  state: RunState;
+  owner?: string;
+  name?: string;
+  tags?: string[];
+  /** The first of `steps`, which are those in hand. */
+  progress?: StepProgress;
+  steps?: StepProgress[];
+  /** Which workers it lacks. */
+  waitingFor?: string;
+  error?: string;
+  report?: Report;
+}
+
+export async function statusOf(store: Store, record: RunRecord): Promise<Status> {
+  const { id: run, file, started, specs, owner, options, generation } = record;
+  const about = { run, command: specs[0].command, file, started, owner, name: options.name, tags: options.tag };
+  const outcome = await readOutcome(store, run);
+  if (outcome) {
+    const error = outcome.state === 'failed' ? await failureMessage(store, outcome) : undefined;
+    return { ...about, state: outcome.state, error, report: await reportOf(store, outcome) };
+  }
+  const steps = await readProgress(store, run);
+  const waitingFor = generation ? unserved(await presentWorkers(store), specs, generation) : undefined;
+  if (steps.length > 0) return { ...about, state: 'running', progress: steps[0], steps, waitingFor };
+  return { ...about, state: generation ? 'waiting' : 'interrupted', waitingFor };
+}

@@ -1,0 +1,87 @@
+import type { ModelSummary } from '../../client/named-models.js';
+import type { ClassPrediction, SpanPrediction } from '../../deploy/predictor.js';
+import { describeDecision } from '../../tracking/named-models.js';
+import { choiceTitle } from '../../tracking/report.js';
+import { emptyState, html, marked, runLink, select, table, time, type Html } from '../html.js';
+import type { Page } from '../layout.js';
+
+const LIKELIEST = 5;
+
+export function modelsPage(models: ModelSummary[]): Page {
+  const row = ({ name, aliases, versions }: ModelSummary) => [
+    html`<a class="strong" href="/models/${name}">${name}</a>`,
+    Object.entries(aliases).map(
+      ([alias, version]) => html`<span class="badge busy">${alias}: version ${version}</span> `,
+    ),
+    versions.length,
+    time(versions.at(-1)!.at),
+  ];
+  return {
+    title: 'Models',
+    section: 'Models',
+    body:
+      models.length === 0
+        ? emptyState(
+            'No named models yet',
+            'Give the best model of a run a name, and its versions will appear here.',
+            'tenfold run train.csv --register NAME',
+          )
+        : html`<h1>Models</h1>
+            ${table('Models', ['Model', 'Aliases', 'Versions', 'Latest'], models.map(row), 'llr')}`,
+  };
+}
+
+export interface Trial {
+  version: string;
+  text: string;
+  prediction: ClassPrediction | SpanPrediction;
+}
+
+function answer({ prediction }: Trial): Html {
+  if ('spans' in prediction) return html`<p>${marked(prediction.text, prediction.spans)}</p>`;
+  const ranked = Object.entries(prediction.probabilities)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, LIKELIEST);
+  return html`${ranked.map(([label, share]) => html`<label class="step"><span class="text">${label}</span><progress value="${share}"></progress><span class="quiet">${Math.round(100 * share)}%</span></label>`)}`;
+}
+
+export function modelPage({ name, aliases, versions, decisions }: ModelSummary, trial?: Trial): Page {
+  const aliasesOf = (version: number) => Object.keys(aliases).filter((alias) => aliases[alias] === version);
+  const latest = versions.toReversed();
+  const marks = latest.map(({ version }): [number, string] => [
+    version,
+    [`Version ${version}`, ...aliasesOf(version)].join(', '),
+  ]);
+  const rows = latest.map((each) => [
+    each.version,
+    aliasesOf(each.version).map((alias) => html`<span class="badge busy">${alias}</span> `),
+    choiceTitle(each),
+    runLink(each.run),
+    each.by,
+    time(each.at),
+  ]);
+  return {
+    title: name,
+    section: 'Models',
+    body: html`<h1>${name}</h1>
+      <section class="card">
+        <form class="filters" method="post">
+          <label class="grow"
+            ><span>Try a text</span><input name="text" value="${trial?.text}" required ${trial && 'autofocus'}
+          /></label>
+          ${select('With', 'version', marks, trial?.version ?? Object.values(aliases)[0])}<button class="primary">
+            Predict
+          </button>
+        </form>
+        <div id="answer" role="status">${trial && answer(trial)}</div>
+      </section>
+      <h2>Versions</h2>
+      ${table('Versions', ['Version', 'Aliases', 'Model', 'Run', 'By', 'Added'], rows)}
+      <h2>Promotions</h2>
+      ${table(
+        'Promotions',
+        ['When', 'By', 'What was decided'],
+        decisions.toReversed().map((each) => [time(each.at), each.by, describeDecision(name, each)]),
+      )}`,
+  };
+}

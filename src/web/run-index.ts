@@ -1,0 +1,80 @@
+import pMap from 'p-map';
+import { READS, type Store } from '../store/store.js';
+import { SILENCE_MS } from '../tracking/progress.js';
+import { choiceTitle, headlineOf, resultOf } from '../tracking/report.js';
+import { loadRecord, nameIn, readOutcome, reportOf, type RunState } from '../tracking/runs.js';
+import { metricOf } from '../tracking/verdict.js';
+
+export interface RunSummary {
+  run: string;
+  title: string;
+  file: string;
+  owner: string;
+  tags: string[];
+  started: string;
+  state: RunState;
+  verdict?: string;
+  score?: number;
+  metric?: string;
+  /** The best choice, or what else came of it. */
+  gist?: string;
+}
+
+export const titleOfRun = (name: string | undefined, file: string) =>
+  name ?? file.split(/[\\/]/).filter(Boolean).at(-1)!;
+
+/** The list of runs. Each look lists the store, and reads only the runs whose records have changed. */
+export class RunIndex {
+  private known = new Map<string, { mark: string; summary: Promise<RunSummary | undefined> }>();
+
+  constructor(private readonly store: Store) {}
+
+  async all(): Promise<RunSummary[]> {
+    const [runs, outcomes, working] = await Promise.all(
+      ['runs', 'outcomes', 'working'].map((prefix) => this.store.list(prefix)),
+    );
+    const ended = new Map(outcomes.map((entry) => [nameIn(entry), entry.modified]));
+    const live = new Set(working.filter(({ modified }) => Date.now() - modified < SILENCE_MS).map(nameIn));
+    const known: typeof this.known = new Map();
+    const summaries = await pMap(
+      runs,
+      async (entry) => {
+        const run = nameIn(entry);
+        const [mark, earlier] = [`${entry.modified} ${ended.get(run)}`, this.known.get(run)];
+        known.set(run, earlier?.mark === mark ? earlier : { mark, summary: this.read(run) });
+        const summary = await known.get(run)!.summary;
+        return summary && live.has(run) && !ended.has(run) ? { ...summary, state: 'running' as const } : summary;
+      },
+      READS,
+    );
+    this.known = known;
+    return summaries.filter((summary) => summary !== undefined);
+  }
+
+  private async read(run: string): Promise<RunSummary | undefined> {
+    const [record, outcome] = await Promise.all([loadRecord(this.store, run), readOutcome(this.store, run)]);
+    if (!record) return undefined;
+    const [{ file, started, options, owner = '', generation }, report] = [record, await reportOf(this.store, outcome)];
+    const state = outcome?.state ?? (generation ? 'waiting' : 'interrupted');
+    const about: RunSummary = {
+      run,
+      title: titleOfRun(options.name, file),
+      file,
+      owner,
+      tags: options.tag ?? [],
+      started,
+      state,
+    };
+    if (!report) return about;
+    if (report.command === 'augment') return { ...about, gist: `${report.account.added} rows by ${report.augmenter}` };
+    if (report.datasets) return { ...about, gist: `${report.datasets.length} data sets` };
+    const score = headlineOf(report.task, resultOf(report, report.best)).mean;
+    return {
+      ...about,
+      verdict: report.verdictOn && report.verdict,
+      score,
+      metric: metricOf(report),
+      gist: choiceTitle(report.best),
+    };
+  }
+}

@@ -1,0 +1,68 @@
+import { isOwn } from '../nn/pretrained/model-cache.js';
+import { PLAIN_ENGINE } from '../spec/engine.js';
+import type { ModelRef } from '../spec/pretrained.js';
+import { membersOf, type AugmenterSpec, type ModelSpec, type RunSpec } from '../spec/run-spec.js';
+import { titleOf } from '../spec/settings.js';
+import type { RunRecord } from '../tracking/runs.js';
+import { titleOfRun } from './run-index.js';
+
+const short = (hash?: string) => hash?.slice(0, 8);
+const once = (values: unknown[]) => [...new Set(values.filter(Boolean))].join(', ');
+const pinned = (ref?: ModelRef) =>
+  ref && `${isOwn(ref.name) ? titleOfRun(undefined, ref.name) : ref.name} at ${short(ref.revision)}`;
+const partsOf = (model: ModelSpec) => once(membersOf(model).map(({ encoder, vectors }) => pinned(vectors ?? encoder)));
+
+function settingsOf({ generator, epochs, judge, masked, perClass, share, p, rule }: AugmenterSpec): string {
+  return once([
+    generator && ('url' in generator ? `${generator.model ?? 'the model'} at ${generator.url}` : pinned(generator)),
+    epochs && `${epochs} epochs`,
+    judge && `judged by ${judge.name} on ${partsOf(judge)}`,
+    pinned(masked),
+    perClass !== undefined && (typeof perClass === 'number' ? `${perClass} rows a class` : `counts ${short(perClass)}`),
+    share && `${100 * share}% of the usual rows`,
+    p !== undefined && `p ${p}`,
+    rule && (rule === 'tuned' ? rule : `p ${rule.p}, copies ${rule.copies}`),
+  ]);
+}
+
+function factsOfSpec(spec: RunSpec): [string, string | undefined][] {
+  const { samples, models, augmenters, engine = PLAIN_ENGINE } = spec;
+  const titles = (methods: RunSpec['models'] | AugmenterSpec[]) =>
+    once(methods.map(({ name, variant }) => titleOf(name, variant)));
+  const given = (part: 'dev' | 'test') => short(samples.find((sample) => sample[part])?.[part]);
+  const seeds = [...new Set(samples.map(({ seed }) => seed))];
+  return [
+    ['Task', spec.task === 'ner' ? 'entities' : 'classes'],
+    ['Training rows', short((spec.final ?? samples[0]).train)],
+    ['Shots', once(samples.map(({ shots }) => shots ?? 'all'))],
+    ['Seeds', seeds.length > 3 ? `${seeds[0]} to ${seeds.at(-1)}` : seeds.join(', ')],
+    ['Scored on', spec.scoredOn && `${spec.scoredOn} (${given('test')})`],
+    ['Chosen on', spec.chosenOn && [spec.chosenOn, given('dev') && `(${given('dev')})`].filter(Boolean).join(' ')],
+    ['Models', spec.command === 'run' ? titles(models) : undefined],
+    ...models.map((model): [string, string] => [`Model ${titleOf(model.name, model.variant)}`, partsOf(model)]),
+    ['Augmenters', titles(augmenters)],
+    ...augmenters.map((each): [string, string] => [`Augmenter ${titleOf(each.name, each.variant)}`, settingsOf(each)]),
+    ['Label names', short(spec.names)],
+    ['Unlabelled texts', short(samples[0].unlabelled)],
+    ['Mentions', short(spec.mentions)],
+    ['Rejected rows', short(spec.rejected)],
+    ['Device', `${engine.provider}, ${engine.precision}`],
+    ['Registers as', spec.register && `${spec.register.name}@${spec.register.alias}`],
+  ];
+}
+
+/** A run's spec as labelled lines. Rows and files stand as the start of their hash. */
+export function factsOf({ file, fileHash, version, specs }: RunRecord): Map<string, string> {
+  const facts: [string, string | undefined][] = [
+    ['File', `${titleOfRun(undefined, file)} (${short(fileHash)})`],
+    ['Command', specs[0].command],
+    ...specs.flatMap((spec) =>
+      factsOfSpec(spec).map(([key, value]): (typeof facts)[number] => [
+        specs.length > 1 ? `${spec.data}: ${key}` : key,
+        value,
+      ]),
+    ),
+    ['Tenfold', version],
+  ];
+  return new Map(facts.filter((fact): fact is [string, string] => Boolean(fact[1])));
+}

@@ -1,0 +1,18 @@
+import { InputError } from '../base/errors.js';
+import type { Settings } from '../base/settings.js';
+import type { Device } from '../spec/engine.js';
+import { ComputeProcess } from './compute-process.js';
+
+/** Fails, naming what is missing, unless this machine can compute on the device. */
+export async function assertDevice(settings: Settings, provider: Device): Promise<void> {
+  if (provider === 'cpu') return;
+  const compute = new ComputeProcess(settings);
+  const place = { engine: { provider, precision: 'float32' } } as const;
+  try {
+    await compute.call({ activity: 'checkDevice', inputs: null, place }, () => undefined, new AbortController().signal);
+  } catch (error) {
+    throw new InputError((error as Error).message);
+  } finally {
+    await compute.stop();
+  }
+}

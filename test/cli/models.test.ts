@@ -1,0 +1,123 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { beforeAll, expect, test } from '@jest/globals';
+import {
+  loadModel,
+  NamedModels,
+  planCleanUp,
+  readDataset,
+  readSettings,
+  type Example,
+  type RunResult,
+  type ScheduleStatus,
+} from '../../src/index.js';
+import { isReserved } from '../../src/planning/reserved-rows.js';
+import { openStore } from '../../src/store/open-store.js';
+import { claimStore } from '../../src/tracking/garbage.js';
+import { readRun } from '../../src/tracking/runs.js';
+import { Folder, until } from '../support/cli.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const scratch = scratchFolders();
+const ALL = resolve('examples/requests-test.csv');
+const SVM = ['--model', 'svm', '--augmenter', 'none'];
+const [header, ...lines] = readFileSync(ALL, 'utf8').trim().split('\n');
+const table = (rows: string[]) => [header, ...rows].join('\n');
+const folder = new Folder(scratch()).write({
+  'few.csv': table(lines.filter((_, i) => i % 6 === 0)),
+  'secret.csv': table(lines.filter((_, i) => i % 4 === 0).map((line) => line.replace(' ', ' wombat '))),
+});
+const settings = readSettings({ TENFOLD_HOME: join(folder.path, '.tenfold') });
+const [models, store] = [new NamedModels(settings), openStore(settings)];
+let few: RunResult;
+let all: RunResult;
+beforeAll(async () => {
+  few = await folder.json('run', 'few.csv', ...SVM, '--register', 'desk');
+  all = await folder.json('run', ALL, ...SVM, '--register', 'desk');
+});
+
+test('without a test file, versions are compared on rows that the name reserves and none trains on', async () => {
+  const reserved = (await readDataset(ALL)).examples.filter(({ text }) => isReserved('desk', text));
+  expect(all).toMatchObject({
+    scoredOn: 'reserved rows',
+    registered: [{ version: 2, reason: 'no worse', contest: { rows: reserved.length } }],
+  });
+  expect(all.registered![0].contest!.challenger).toBe(all.results[0].accuracy.mean);
+  for (const { run } of [few, all]) {
+    const trained = await store.getJson<Example[]>((await readRun(store, run)).specs[0].final!.train);
+    expect(trained.filter(({ text }) => isReserved('desk', text))).toEqual([]);
+  }
+});
+
+test('a worse version is refused, and so is any with no unseen rows; a rollback undoes one promotion', async () => {
+  expect(await folder.run('models', 'promote', 'desk@1')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('is worse'),
+  });
+  const seenByBoth = table(
+    lines
+      .filter((_, i) => i % 6 === 0)
+      .filter((line) => !line.includes('"') && !isReserved('desk', line.split(',')[0])),
+  );
+  folder.write({ 'seen.csv': seenByBoth });
+  expect(await models.promote('desk', 1, { test: join(folder.path, 'seen.csv') })).toMatchObject({
+    reason: 'no common rows',
+  });
+  expect(await folder.json('models', 'rollback', 'desk')).toMatchObject({ version: 1, holder: 2, promoted: true });
+  await expect(models.rollBack('desk')).rejects.toThrow('no earlier version');
+  expect(await models.add('desk', all.run)).toMatchObject({ version: 2 });
+  expect(await models.show('desk')).toMatchObject({ aliases: { production: 1 }, versions: [{}, {}] });
+});
+
+test('of racing promotions exactly one wins', async () => {
+  const bids = await Promise.all(
+    [1, 2].map((version) => models.promote('desk', version, { alias: 'race', force: true })),
+  );
+  expect(bids.map(({ reason }) => reason).sort()).toEqual(['first', 'overtaken']);
+  expect((await models.show('desk')).aliases.race).toBe(bids.find(({ reason }) => reason === 'first')!.version);
+});
+
+test('deleting a run takes its texts and leaves the rest; gc shows first, and spares what is claimed', async () => {
+  const { run } = await folder.json<RunResult>('run', 'secret.csv', '--model', 'svm', '--augmenter', 'eda');
+  const stray = await store.putJson('left by a crash');
+  expect(folder.dump('.tenfold/store')).toContain('wombat');
+  await folder.json('runs', 'delete', run);
+  expect([folder.dump('.tenfold/store').includes('wombat'), Boolean(await store.find(stray))]).toEqual([false, true]);
+  expect(await folder.json('gc')).toMatchObject({ objects: 1, removed: false });
+
+  const release = await claimStore(store);
+  const claimed = await store.putJson('of a run that is being planned');
+  const cleanUp = await planCleanUp({}, settings);
+  await store.putJson('left by a crash');
+  await cleanUp.remove();
+  await release();
+  expect([cleanUp.objects, Boolean(await store.find(claimed)), Boolean(await store.find(stray))]).toEqual([
+    1,
+    true,
+    true,
+  ]);
+
+  expect(await folder.json('gc', '--yes')).toMatchObject({ objects: 2, removed: true });
+  expect(
+    (await folder.json<{ cells: { stored: boolean }[] }>('run', ALL, ...SVM, '--register', 'desk', '--dry-run')).cells,
+  ).toMatchObject([{ stored: true }]);
+  expect((await planCleanUp({ olderThanDays: 1 }, settings)).runs).toEqual([]);
+  expect(await folder.json('runs', 'delete', '--older-than', '0h', '--yes')).toMatchObject({
+    runs: [all.run, few.run],
+  });
+  const model = await loadModel('desk@2', { settings });
+  expect(await model.predict(['where is my parcel'])).toMatchObject([{ label: 'track_parcel' }]);
+  await models.delete('desk');
+  await (await planCleanUp({}, settings)).remove();
+  expect(await store.list('blobs')).toEqual([]);
+});
+
+test('alone, a schedule says that it needs a worker, and fires under one', async () => {
+  const { stderr } = await folder.run('schedule', 'create', 'nightly', 'few.csv', ...SVM, '--cron', '@every 1s');
+  expect(stderr).toContain('only while tenfold worker runs');
+  const worker = folder.start('worker');
+  await until(() => folder.refs<ScheduleStatus>('firings')[0]?.lastSuccess, worker.ended);
+  worker.child.kill('SIGTERM');
+  expect([(await worker.ended).code, folder.servers()]).toEqual([0, []]);
+  expect(await models.show('nightly')).toMatchObject({ aliases: { production: 1 } });
+});

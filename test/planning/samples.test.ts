@@ -1,0 +1,136 @@
+import { describe, expect, test } from '@jest/globals';
+import { range } from '../../src/base/collections.js';
+import { choose } from '../../src/planning/choices.js';
+import { drawSamples, type Parts } from '../../src/planning/samples.js';
+import type { Example } from '../../src/data/example.js';
+import { parseOptions, type Options } from '../../src/spec/options.js';
+import { labelled } from '../support/rows.js';
+
+const rowsOf = (prefix: string, count: number) =>
+  labelled(['a', 'b'].map((label) => [label, range(count).map((i) => `${prefix}${label}${i}`)]));
+const [train, dev, test_] = [rowsOf('train', 9), rowsOf('dev', 3), rowsOf('test', 3)];
+const draw = (files: Parts, options: Options = {}) =>
+  drawSamples('run', 'classification', files, options, { choosing: true });
+const texts = (rows: Example[] = []) => rows.map(({ text }) => text);
+
+test.each<[string, Parts, Options, string, string, number]>([
+  ['nothing', { train }, {}, 'cross-validation', 'cross-validation', 3],
+  ['dev', { train, dev }, {}, 'cross-validation', 'dev file', 3],
+  ['test', { train, test: test_ }, { seeds: 2 }, 'test file', 'cross-validation', 5],
+  ['dev and test', { train, dev: [...dev, test_[0]], test: test_ }, {}, 'test file', 'dev file', 1],
+  ['shots', { train }, { shots: [3] }, 'left-over rows', 'cross-validation', 4],
+  ['shots and test', { train, test: test_ }, { shots: [3, 5] }, 'test file', 'left-over rows', 2],
+  ['shots that leave nothing', { train }, { shots: [9] }, 'cross-validation', 'cross-validation', 3],
+])('with %s, test rows neither train nor choose', (_, files, options, scoredOn, chosenOn, count) => {
+  const sampling = draw(files, options);
+  expect(sampling).toMatchObject({ scoredOn, chosenOn, samples: { length: count } });
+  for (const { seed, shots, test, fold } of sampling.samples) {
+    const related = sampling.samples.filter(
+      (other) => other.seed === seed && other.shots === shots && (!fold || other.fold === fold),
+    );
+    const used = related.flatMap((other) => [...texts(other.train), ...texts(other.dev)]);
+    expect(texts(test).filter((text) => used.includes(text))).toEqual([]);
+  }
+});
+
+test('with one row a class there is a comparison, but nothing to choose on', () => {
+  expect(draw({ train }, { shots: [1] })).toMatchObject({ chosenOn: undefined, samples: { length: 1 } });
+});
+
+test('the model that is handed over trains on all rows, or on the largest sample of the first seed', () => {
+  expect(draw({ train }).final!.train).toEqual(train);
+  const { samples, final } = draw({ train, test: test_ }, { shots: [5, 3], seeds: 2 });
+  expect(final).toEqual({ ...samples[2], shots: 5, seed: 1, test: undefined });
+});
+
+describe('unlabelled texts', () => {
+  const drawFor = (files: Parts, options: Options) =>
+    drawSamples('run', 'classification', files, options, { choosing: true, unlabelled: true });
+
+  test.each<[string, Parts, Options, number]>([
+    ['left over', { train, test: [...test_, train[0], train[17]] }, { shots: [3], seeds: 3 }, 4],
+    [
+      'from a file',
+      { train, dev, test: test_, unlabelled: texts([...train, ...dev, ...test_]).concat('NEW', 'new') },
+      {},
+      1,
+    ],
+    ['under cross-validation', { train, unlabelled: [...texts(train), 'new'] }, {}, 1],
+  ])('%s hold no row that trains, chooses or scores', (_, files, options, least) => {
+    for (const { unlabelled = [], train, dev, test } of drawFor(files, options).samples) {
+      expect(unlabelled.length).toBeGreaterThanOrEqual(least);
+      expect(new Set(unlabelled.map((text) => text.toLowerCase())).size).toBe(unlabelled.length);
+      expect([train, dev, test].flatMap(texts).filter((text) => unlabelled.includes(text))).toEqual([]);
+    }
+  });
+
+  test('are never the left-over rows that score', () => {
+    expect(() => drawFor({ train }, { shots: [3] })).toThrow('needs --unlabelled FILE');
+  });
+});
+
+test('a test file that is the training file is refused', () => {
+  expect(() => draw({ train, test: train })).toThrow('No test row is left');
+});
+
+describe('options', () => {
+  test('come as flags or as values', () => {
+    const options = {
+      shots: [5, 10],
+      model: ['svm'],
+      perClass: [
+        ['a,b', 3],
+        ['x=y', 0],
+      ],
+      p: 0.5,
+    };
+    expect(parseOptions('run', { shots: '5, 10,5', model: 'svm', perClass: 'a,b=3, x=y=0', p: '0.5' })).toEqual({
+      options,
+    });
+    expect(parseOptions('run', options)).toEqual({ options });
+  });
+
+  test('are all checked at once', () => {
+    const { problems } = parseOptions('run', { model: 'svn', seeds: '0', perClass: 'many', generatorEpochs: '' }) as {
+      problems: string[];
+    };
+    expect(problems.map((problem) => problem.split(' ')[0]).sort()).toEqual([
+      '--generator-epochs',
+      '--model',
+      '--per-class',
+      '--seeds',
+    ]);
+    expect(problems[0]).toContain('choose from svm');
+  });
+
+  const facts = { task: 'classification' as const, labels: ['0', '1'], named: false, english: true, ample: false };
+  const names = (methods: { name: string }[]) => methods.map(({ name }) => name).join();
+
+  test('always include none, and skip label names that are not words', () => {
+    expect(names(choose('run', {}, { ...facts, named: true }).augmenters)).toBe('none,label-names,lambada');
+    expect(choose('run', {}, facts)).toMatchObject({
+      augmenters: [{ name: 'none' }, { name: 'lambada' }],
+      notes: [expect.stringContaining('--label-names')],
+    });
+  });
+
+  test('follow the effort, the size and the language', () => {
+    const modelsOf = (options: Options, more = {}) => names(choose('run', options, { ...facts, ...more }).models);
+    expect([modelsOf({}), modelsOf({}, { ample: true }), modelsOf({ effort: 'best' })]).toEqual([
+      'svm,embedding,prototype',
+      'svm,embedding',
+      'svm,embedding,prototype,ensemble',
+    ]);
+    expect(choose('augment', {}, { ...facts, english: false }).notes.join()).toMatch(/multilingual.*English only/);
+  });
+
+  test.each<[Options, string]>([
+    [{ augmenter: ['mr'] }, '--augmenter mr is not for classes'],
+    [{ model: ['bert-crf'] }, '--model bert-crf is not for classes'],
+    [{ perClass: [['2', 5]] }, '--per-class names "2"'],
+    [{ copies: 2 }, '--copies is only for lwtr'],
+    [{ augmenter: [{ name: 'cvae', p: [0.1] }] }, 'cvae has no setting p'],
+  ])('that do not fit the data are refused: %j', (options, message) => {
+    expect(() => choose('run', options, facts)).toThrow(message);
+  });
+});

@@ -1,0 +1,29 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chromium, type Browser } from 'playwright-core';
+import which from 'which';
+import type { Folder } from './cli.js';
+
+const found = () =>
+  ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+
+/** The Chromium on PATH. As root on Debian, as in CI, it is installed if need be. */
+export function launchBrowser(): Promise<Browser> {
+  if (!found() && process.getuid?.() === 0 && which.sync('apt-get', { nothrow: true })) {
+    for (const args of [['update'], ['install', '--yes', '--no-install-recommends', 'chromium']])
+      execFileSync('apt-get', args, { stdio: 'ignore' });
+  }
+  const executablePath = found();
+  if (!executablePath) throw new Error('The browser tests need chromium on PATH.');
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+}
+
+/** Runs `tenfold view` on a free port. */
+export async function startView(folder: Folder, ...flags: string[]) {
+  const { child, ended } = folder.start('view', '--port', '0', ...flags);
+  const [line] = (await Promise.race([
+    once(child.stdout, 'data'),
+    ended.then(({ stderr }) => Promise.reject(new Error(stderr))),
+  ])) as string[];
+  return { url: /http\S+/.exec(line)![0], stop: () => (child.kill('SIGTERM'), ended) };
+}
