@@ -1,11 +1,6 @@
 // `prototype` beside SetFit, with the same encoder, rows and label names, in one run:
 //   npx tsx bench/setfit.ts TRAIN.csv TEST.csv SHOTS PYTHON
 // PYTHON needs the setfit package. Loading the encoder counts on both sides.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { labelNameRows, labelNames } from '../src/augmenters/label-names.js';
 import { argmax } from '../src/base/collections.js';
 import { UNTRACKED } from '../src/base/job.js';
@@ -19,6 +14,7 @@ import { SentenceEncoder } from '../src/models/sentence-encoder.js';
 import { rowOf } from '../src/nn/values.js';
 import { SENTENCE_ENCODER } from '../src/spec/pretrained.js';
 import { pretrained } from '../test/support/models.js';
+import { runPeer } from './speed/timing.js';
 
 const [trainFile, testFile, shots, python] = process.argv.slice(2);
 const own = drawShots((await readDataset(trainFile)).examples, 'classification', Number(shots), 1).train as Labelled[];
@@ -36,17 +32,8 @@ async function ours() {
   return { seconds, predicted: test.map((_, i) => model.labels[argmax(rowOf(shares, i))]) };
 }
 
-function setFit() {
-  const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
-  try {
-    writeFileSync(join(scratch, 'job.json'), JSON.stringify({ encoder: SENTENCE_ENCODER, train, test }));
-    const script = fileURLToPath(new URL('setfit_peer.py', import.meta.url));
-    const output = execFileSync(python, [script, join(scratch, 'job.json')], { encoding: 'utf8' });
-    return JSON.parse(output.trim().split('\n').at(-1)!) as { seconds: number; predicted: string[] };
-  } finally {
-    rmSync(scratch, { recursive: true });
-  }
-}
+const setFit = () =>
+  runPeer<{ seconds: number; predicted: string[] }>(python, 'setfit_peer', { encoder: SENTENCE_ENCODER, train, test });
 
 const results = Object.entries({ setfit: setFit(), prototype: await ours() }).map(([name, { seconds, predicted }]) => ({
   name,

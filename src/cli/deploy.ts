@@ -8,6 +8,7 @@ import { printable } from '../data/printable.js';
 import { readTexts, STDIN, type Text } from '../data/texts.js';
 import type { ClassPrediction, SpanPrediction } from '../deploy/predictor.js';
 import { batchesOf } from '../nn/packing.js';
+import type { Precision } from '../spec/engine.js';
 import { commandLine, jsonLine, printJson, printNote } from './output.js';
 
 /** Results are printed after about this many characters of text. */
@@ -17,6 +18,7 @@ interface Flags extends ReadOptions {
   input?: string;
   threshold?: string;
   data?: string;
+  precision?: Precision;
   json?: boolean;
   jsonl?: boolean;
 }
@@ -52,9 +54,9 @@ async function print(text: string): Promise<boolean> {
 }
 
 export async function predictCommand(name: string, given: string[], flags: Flags): Promise<number> {
-  const { input, data, json, jsonl, threshold: least, ...reading } = flags;
+  const { input, data, precision, json, jsonl, threshold: least, ...reading } = flags;
   if (given.length > 0 && input !== undefined) throw new InputError('Give texts or -i FILE, not both.');
-  const model = await loadModel(name, { data });
+  const model = await loadModel(name, { data, precision });
   const threshold = least === undefined ? 0 : Number(least.trim() || NaN);
   // A bad threshold is refused before any input is waited for.
   await model.predict([], { threshold });

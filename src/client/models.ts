@@ -6,11 +6,14 @@ import { errorAt } from '../data/problems.js';
 import { predictorOf, type LoadedModel } from '../deploy/predictor.js';
 import { fromFolder, fromRun, fromVersion } from '../deploy/source.js';
 import { servicesFor } from '../planning/services.js';
+import type { Precision } from '../spec/engine.js';
 import { findModel, versionAt } from '../tracking/named-models.js';
 
 export interface ModelOptions {
   /** One of a grid's data sets. */
   data?: string;
+  /** For `loadModel`. int8 is faster, and may answer a doubtful text differently. */
+  precision?: Precision;
   settings?: Settings;
 }
 
@@ -25,8 +28,8 @@ async function storedSource(model: string, { data, settings = readSettings(proce
 
 /** `model` is an exported folder, the start of a run's id, `latest`, `NAME@ALIAS` or `NAME@VERSION`. */
 export async function loadModel(model: string, options: ModelOptions = {}): Promise<LoadedModel> {
-  if (existsSync(model)) return predictorOf(await fromFolder(model));
-  if (isStored(model)) return predictorOf(await storedSource(model, options));
+  if (existsSync(model)) return predictorOf(await fromFolder(model), options.precision);
+  if (isStored(model)) return predictorOf(await storedSource(model, options), options.precision);
   throw errorAt(
     model,
     undefined,

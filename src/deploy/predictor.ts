@@ -4,6 +4,7 @@ import { formatCount, LIMITS } from '../data/limits.js';
 import { classify, type Classifier } from '../models/classifiers/classifier.js';
 import { Learners } from '../models/learners.js';
 import type { Tagger } from '../models/taggers/tagger.js';
+import type { Precision } from '../spec/engine.js';
 import { MODELS, type Task } from '../spec/models.js';
 import type { ModelSource } from './source.js';
 
@@ -84,8 +85,8 @@ async function tagAll(tagger: Tagger, rows: Exclude<Input, string>[], threshold:
   }));
 }
 
-export async function predictorOf({ model, saved, locator }: ModelSource): Promise<LoadedModel> {
-  const learners = new Learners(locator);
+export async function predictorOf({ model, saved, locator }: ModelSource, precision?: Precision): Promise<LoadedModel> {
+  const learners = new Learners(locator, precision);
   const loaded = await learners.load(model, saved);
   const release = () => loaded.release().then(() => learners.release());
   return {

@@ -4,6 +4,7 @@ import { Slot } from '../base/slot.js';
 import type { Example, Labelled, Tagged } from '../data/example.js';
 import { Bert } from '../nn/architectures/bert.js';
 import type { ModelCache } from '../nn/pretrained/model-cache.js';
+import type { Precision } from '../spec/engine.js';
 import type { ModelName } from '../spec/models.js';
 import type { ModelRef } from '../spec/pretrained.js';
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
@@ -78,10 +79,11 @@ export class Learners {
   private readonly recurrent = new Slot<Network>();
   private readonly byName: Record<Exclude<ModelName, 'ensemble'>, Learner>;
 
-  constructor(locator: Locator) {
+  /** `precision` is that of encoders when they read. */
+  constructor(locator: Locator, precision?: Precision) {
     const bertOf = async ({ encoder }: ModelSpec) => new Bert(await locator.encoder(encoder!));
     const encoderOf = ({ encoder }: ModelSpec) =>
-      this.encoders.get(encoder, async () => SentenceEncoder.open(await locator.encoder(encoder!)));
+      this.encoders.get(encoder, async () => SentenceEncoder.open(await locator.encoder(encoder!), precision));
     const bilstmOf = (model: ModelSpec) =>
       this.recurrent.get(model.vectors ?? model.encoder, async () =>
         bilstmNetwork(
@@ -103,7 +105,7 @@ export class Learners {
       bert: classifier(encoderOf, trainBert, loadEncoderClassifier),
       lstm: classifier(bilstmOf, trainLstm, loadLstm),
       'bilstm-crf': tagger(bilstmOf),
-      'bert-crf': tagger(async (model) => bertNetwork(await bertOf(model))),
+      'bert-crf': tagger(async (model) => bertNetwork(await bertOf(model), precision)),
     };
   }
 

@@ -3,12 +3,13 @@ import { hashOf } from '../base/hash.js';
 import type { Progress } from '../base/job.js';
 import { Bert } from '../nn/architectures/bert.js';
 import { Graph, type Tensor } from '../nn/graph.js';
-import { frozenLayers, type Layers } from '../nn/layers.js';
+import { layersIn, type Layers } from '../nn/layers.js';
 import { linear } from '../nn/ops.js';
 import { batchesOf } from '../nn/packing.js';
 import { readPooling } from '../nn/pretrained/pooling.js';
 import { compile, onDemand, type Feeds, type Program } from '../nn/program.js';
 import { addTo, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../nn/values.js';
+import type { Precision } from '../spec/engine.js';
 
 const BATCH_TOKENS = 256;
 /** Numbers kept for lists of texts that are asked for again, as a run's cells do: 128 MB. */
@@ -28,26 +29,27 @@ export class SentenceEncoder {
   private constructor(
     readonly bert: Bert,
     readonly reading: { windowTokens: number; firstTokenOnly: boolean },
+    private readonly precision: Precision,
     readonly adapters?: Tensors,
   ) {
     this.program = onDemand(() => {
       const g = new Graph();
-      return compile(g, { pooled: pooled(bert, g, frozenLayers(g, bert.weights, adapters)) });
+      return compile(g, { pooled: pooled(bert, g, layersIn(precision, g, bert.weights, adapters)) });
     });
   }
 
-  static open(folder: string): SentenceEncoder {
+  static open(folder: string, precision: Precision = 'float32'): SentenceEncoder {
     const bert = new Bert(folder);
     const { pooling, mostTokens } = readPooling(folder);
     return new SentenceEncoder(bert, {
       windowTokens: Math.min(mostTokens, bert.maxTokens) - bert.tokenizer.marks.length,
       firstTokenOnly: pooling === 'first',
-    });
+    }, precision);
   }
 
   /** This encoder with trained LoRA adapters. It must be released too. */
   adapted(adapters: Tensors): SentenceEncoder {
-    return new SentenceEncoder(this.bert, this.reading, adapters);
+    return new SentenceEncoder(this.bert, this.reading, this.precision, adapters);
   }
 
   /** A text's marked tokens, in equal windows of at most `most`. */

@@ -1,4 +1,5 @@
 import type { Random } from '../base/random.js';
+import type { Precision } from '../spec/engine.js';
 import { engine } from './engine.js';
 import { Graph, type Tensor } from './graph.js';
 import { BLOCK, int8Linear } from './int8.js';
@@ -29,8 +30,8 @@ function biasOf(graph: Graph, weights: Weights, layer: string): Tensor | undefin
   return weights.has(`${layer}.bias`) ? graph.constant(weights.get(`${layer}.bias`)) : undefined;
 }
 
-const isInt8 = (weights: Weights, layer: string) =>
-  engine.precision === 'int8' && weights.shapeOf(`${layer}.weight`).every((width) => width % BLOCK === 0);
+const isInt8 = (weights: Weights, layer: string, precision = engine.precision) =>
+  precision === 'int8' && weights.shapeOf(`${layer}.weight`).every((width) => width % BLOCK === 0);
 
 function merge(weight: Tensor, a: Tensor, b: Tensor, transposed: boolean): Tensor {
   return weight.graph.op('Gemm', transposed ? [b, a, weight] : [a, b, weight], {
@@ -64,13 +65,13 @@ export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = 
   };
 }
 
-/** The same in the engine's precision, for results that no exported model has to match. */
-export function quickLayers(graph: Graph, weights: Weights, trained: Tensors = new Map()): Layers {
+/** The same in a chosen precision. Only float32 matches an exported model exactly. */
+export function layersIn(precision: Precision, graph: Graph, weights: Weights, trained: Tensors = new Map()): Layers {
   const exact = frozenLayers(graph, weights, trained);
   return {
     ...exact,
     dense(x, name) {
-      if (!isInt8(weights, name)) return exact.dense(x, name);
+      if (!isInt8(weights, name, precision)) return exact.dense(x, name);
       const merged = async () => {
         const [weight, a, b] = [weights.get(`${name}.weight`), trained.get(down(name)), trained.get(up(name))];
         return a && b ? (await MERGERS[Number(weights.transposed)].run({ weight, a, b })).merged : weight;

@@ -2,9 +2,10 @@ import { range, sum } from '../base/collections.js';
 import type { Random } from '../base/random.js';
 import { logitsOf, type LanguageModel } from './architectures/language-model.js';
 import type { Heads } from './attention.js';
+import { engine } from './engine.js';
 import { Graph, type Tensor } from './graph.js';
 import { KeyValueCache } from './key-value-cache.js';
-import { quickLayers } from './layers.js';
+import { layersIn } from './layers.js';
 import { compile, type Program } from './program.js';
 import { rowOf, type Tensors } from './values.js';
 
@@ -75,7 +76,7 @@ export class Sampler {
     const g = new Graph();
     const outputs: Record<string, Tensor> = {};
     const mask = g.input('mask', 'float32', ['tokens', 1, 1, 'room']);
-    const hidden = model.forward(g, quickLayers(g, model.weights, options.adapters), (qkv, block) =>
+    const hidden = model.forward(g, layersIn(engine.precision, g, model.weights, options.adapters), (qkv, block) =>
       cachedAttention(model.heads, qkv, block, mask, outputs),
     );
     const topK = g.ints(Math.min(options.topK, options.vocabulary.length));

@@ -1,7 +1,10 @@
 import { resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { tuningGrid } from '../../src/spec/augmenters.js';
-import type { AugmentResult, RunResult, SpanPrediction } from '../../src/index.js';
+import { range } from '../../src/base/collections.js';
+import { namesIn } from '../../src/data/example.js';
+import { readDataset, type AugmentResult, type RunResult, type SpanPrediction } from '../../src/index.js';
+import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { Folder } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -26,8 +29,32 @@ test('augment adds tagged sentences to a CoNLL file', async () => {
   expect(await folder.json('check', 'more.conll')).toMatchObject({ task: 'ner', examples: 60 + written });
 });
 
+test("lambada makes valid sentences from the generator's names, the user's names and unlabelled texts, and a tagger learns from them", async () => {
+  const sentences = readFileSync(TRAIN, 'utf8').split('\n\n');
+  const folder = new Folder(scratch()).write({
+    'few.conll': sentences.slice(0, 10).join('\n\n'),
+    'dev.conll': sentences.slice(10, 14).join('\n\n'),
+    'names.csv': `type,name\n${range(300).map((i) => `ingredient,wombat root ${i}\n`).join('')}`,
+    'texts.txt': 'Add the sugar to the bowl.\n',
+  });
+  const flags = ['--augmenter', 'lambada', '--mentions', 'names.csv', '--unlabelled', 'texts.txt', '--encoder', SENTENCE_ENCODER];
+  const { written } = await folder.json<AugmentResult>('augment', 'few.conll', ...flags);
+  const { examples, problems } = await readDataset(resolve(folder.path, 'few.augmented.conll'));
+  const [own, added] = [examples.slice(0, 10), examples.slice(10)];
+  expect([added.length, problems]).toEqual([written, []]);
+  expect(own.flatMap(namesIn)).toEqual(expect.arrayContaining(added.flatMap(namesIn)));
+  const mentions = added.flatMap(({ text, spans }) => spans!.map(({ start, end }) => text.slice(start, end)));
+  expect(mentions).toContainEqual(expect.stringMatching(/^wombat root \d+$/));
+  expect(mentions.filter((name) => !name.includes('wombat') && !own.some(({ text }) => text.includes(name))).length).toBeGreaterThan(10);
+  expect(added.at(-1)).toMatchObject({ text: 'Add the sugar to the bowl .', origin: 'unlabelled-data' });
+
+  const { results } = await folder.json<RunResult>('run', 'few.conll', '--dev', 'dev.conll', '--test', TEST, '--model', 'bilstm-crf', ...flags);
+  expect([results[1].added, folder.finished('filterSentences')]).toEqual([written, 1]);
+  expect(results[1].f1.mean).toBeGreaterThan(40);
+});
+
 test('kill -9 during tagger training resumes from a checkpoint to the same scores, and the tagger predicts', async () => {
-  const encoder = ['--encoder', 'sentence-transformers/all-MiniLM-L6-v2'];
+  const encoder = ['--encoder', SENTENCE_ENCODER];
   const args = ['run', TRAIN, '--test', TEST, '--augmenter', 'none', ...encoder];
   const [calm, crashed] = [new Folder(scratch()), new Folder(scratch())];
   const expected = await calm.json<RunResult>(...args);

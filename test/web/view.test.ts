@@ -35,7 +35,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([browser.close(), view.stop()]));
 beforeEach(async () => {
   [page, faults] = [await browser.newPage(), []];
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   page.on('dialog', (dialog) => void faults.push(`dialog ${dialog.message()}`));
   page.on('pageerror', ({ message }) => void faults.push(message));
   page.on(

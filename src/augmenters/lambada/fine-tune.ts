@@ -23,7 +23,7 @@ export const EPOCH_TOKENS = 8_000;
 const BATCH_TOKENS = { least: 96, most: 320 };
 /** A small set gets smaller batches, so that an epoch still has about this many steps. */
 const EPOCH_STEPS = 12;
-const VOCABULARY = 5_000;
+export const VOCABULARY = 5_000;
 const VOCABULARY_BATCHES = 4;
 
 export interface FineTuning {
@@ -32,7 +32,6 @@ export interface FineTuning {
   seed: number;
   /** Full passes over the rows. If absent, four passes of at most `EPOCH_TOKENS`. */
   epochs?: number;
-  vocabularySize?: number;
   /** Each text is short enough already, and must not be cut. */
   whole?: boolean;
 }
@@ -80,7 +79,7 @@ function inputsOf(model: LanguageModel, batch: Line[]) {
 
 /** Returns the adapters with their `GeneratorInfo`, as bytes. */
 export async function fineTune(model: LanguageModel, settings: FineTuning, job: Job): Promise<Uint8Array> {
-  const { rows, prompts, seed, epochs, whole, vocabularySize = VOCABULARY } = settings;
+  const { rows, prompts, seed, epochs, whole } = settings;
   const encode = (text: string) => model.tokenizer.encode(text);
   const classes = Array.from(
     groupBy(rows, ({ label }) => label),
@@ -101,7 +100,7 @@ export async function fineTune(model: LanguageModel, settings: FineTuning, job: 
   const nameTokens = [...prompts.values()].flatMap((prompt) => encode(` ${prompt}`));
   const probes = batches.slice(0, VOCABULARY_BATCHES).map((batch) => inputsOf(model, batch));
   const required = [model.endMark, ...nameTokens, ...texts.flat()];
-  const vocabulary = await chooseVocabulary(model, probes, required, vocabularySize);
+  const vocabulary = await chooseVocabulary(model, probes, required, VOCABULARY);
   const columnOf = new Map(vocabulary.map((token, column) => [token, column]));
 
   const g = new Graph();

@@ -1,7 +1,8 @@
 import type { Bert } from '../../nn/architectures/bert.js';
-import { frozenLayers, loraLayers } from '../../nn/layers.js';
+import { layersIn, loraLayers } from '../../nn/layers.js';
 import { gather } from '../../nn/ops.js';
 import { indices } from '../../nn/values.js';
+import type { Precision } from '../../spec/engine.js';
 import type { Network } from './network.js';
 import { wordPieces } from './word-pieces.js';
 
@@ -10,7 +11,7 @@ const RANK = 16;
 const WINDOW = 192;
 
 /** `bert-crf`: a word's state is the encoder's at its first piece. LoRA adapters train on every linear layer. */
-export function bertNetwork(bert: Bert): Network {
+export function bertNetwork(bert: Bert, precision: Precision = 'float32'): Network {
   const piecesOf = wordPieces(bert);
   return {
     width: bert.width,
@@ -20,7 +21,7 @@ export function bertNetwork(bert: Bert): Network {
     build({ graph, parameters, random }) {
       const layers = random
         ? loraLayers(graph, bert.weights, { rank: RANK, random, parameters })
-        : frozenLayers(graph, bert.weights, parameters);
+        : layersIn(precision, graph, bert.weights, parameters);
       return gather(bert.forward(graph, layers), graph.input('firstPieces', 'int64', ['words']));
     },
     feeds(sentences) {

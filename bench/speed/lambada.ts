@@ -1,0 +1,55 @@
+import { labelNames } from '../../src/augmenters/label-names.js';
+import { shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
+import { filterCandidates } from '../../src/augmenters/lambada/filter.js';
+import { fineTune, VOCABULARY } from '../../src/augmenters/lambada/fine-tune.js';
+import { loadGenerator, type Candidate } from '../../src/augmenters/lambada/generate.js';
+import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
+import { UNTRACKED } from '../../src/base/job.js';
+import type { Labelled } from '../../src/data/example.js';
+import { labelsIn } from '../../src/models/classifiers/classifier.js';
+import { trainSvm } from '../../src/models/classifiers/svm.js';
+import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
+import { DEFAULT_GENERATOR } from '../../src/spec/pretrained.js';
+import { pretrained } from '../../test/support/models.js';
+import { operationsOf, runPeer, timed, type Line } from './timing.js';
+
+const [EPOCHS, WANTED, RECIPE] = [4, 10, 'lambada-paper' as const];
+/** bfloat16 is tried on this many classes first, as it is many times slower on a processor that lacks it. */
+const TRIAL_CLASSES = 2;
+
+function peerJob(model: string, rows: Labelled[]) {
+  const labels = labelsIn(rows);
+  return { model, rows, prompts: [...promptsFor(labels, labelNames(labels))], epochs: EPOCHS, candidates: 10 * WANTED };
+}
+
+/** From rows to filtered rows, with the loading of the generator. */
+export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Line[]> {
+  const folder = await pretrained(DEFAULT_GENERATOR, 'generator');
+  const job = peerJob(folder, rows);
+  let tokens = 0;
+  const [tuning, { model, saved }] = await timed(async () => {
+    const plain = openLanguageModel(folder);
+    const model: typeof plain = { ...plain, feeds: (ids, positions) => ((tokens += ids.length), plain.feeds(ids, positions)) };
+    return { model, saved: await fineTune(model, { rows, prompts: new Map(job.prompts), seed: 1, epochs: EPOCHS }, UNTRACKED) };
+  });
+  const trained = tokens;
+  const [sampling, { kept }] = await timed(async () => {
+    const [wanted, generator, candidates] = [wantedCounts(rows, RECIPE, WANTED), await loadGenerator(model, saved), [] as Candidate[]];
+    for (const orders of shardsOf(wanted, RECIPE)) candidates.push(...(await generator.generate(orders, 1)));
+    await generator.release();
+    return filterCandidates({ recipe: RECIPE, candidates, rows, judge: trainSvm(rows, UNTRACKED), wanted, seed: 1 });
+  });
+
+  const few = peerJob(folder, rows.filter(({ label }) => labelsIn(rows).indexOf(label) < TRIAL_CLASSES));
+  const [plain, half] = ['float32', 'bfloat16'].map((precision) => runPeer(python, 'lambada', few, precision).seconds);
+  const precision = half < plain ? 'bfloat16' : 'float32';
+  const peer = runPeer<{ seconds: number; fineTuning: number }>(python, 'lambada', job, precision);
+  const width = model.outputLayer.shape[1];
+  const each = operationsOf(model.depth, width) + 2 * VOCABULARY * width;
+  const note = `kept ${kept.length}; peer in ${precision}, as bfloat16 took ${(half / plain).toFixed(1)} times as long in a trial`;
+  return [
+    { job: 'LAMBADA', seconds: tuning + sampling, operations: each * (trained + tokens), peer: peer.seconds, note },
+    { job: '- fine-tuning', seconds: tuning, operations: 2 * each * trained, peer: peer.fineTuning },
+    { job: '- generating and filtering', seconds: sampling, operations: each * (tokens - trained), peer: peer.seconds - peer.fineTuning },
+  ];
+}
