@@ -24,7 +24,9 @@ engine.precision = 'int8';
 for (const [name, job] of Object.entries(jobs)) {
   if (only && !only.split(',').includes(name)) continue;
   const bare = { float32: await bareRate('float32'), int8: await bareRate('int8') };
-  console.log(`Bare products: ${(bare.float32 / 1e9).toFixed(0)} G operations a second in float32, ${(bare.int8 / 1e9).toFixed(0)} in int8.`);
+  console.log(
+    `Bare products: ${(bare.float32 / 1e9).toFixed(0)} G operations a second in float32, ${(bare.int8 / 1e9).toFixed(0)} in int8.`,
+  );
   console.table(
     (await job()).map(({ job, seconds, operations, peer, bfloat16, note }) => ({
       job,

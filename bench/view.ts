@@ -30,20 +30,36 @@ try {
   const address = { data: 0, sample: 0, augmenter: 1, model: 0 };
   const cell = (await readCell(store, run, address))!;
   const made = await store.getJson<Example[]>(cell.augmentation!.added);
-  const many = range(100_000).map((i) => ({ ...made[i % made.length], text: `${made[i % made.length].text} ${i}`, score: (i * 0.618) % 1 }));
-  await saveCell(store, run, address, { ...cell, augmentation: { ...cell.augmentation!, added: await store.putJson(many) } });
+  const many = range(100_000).map((i) => ({
+    ...made[i % made.length],
+    text: `${made[i % made.length].text} ${i}`,
+    score: (i * 0.618) % 1,
+  }));
+  await saveCell(store, run, address, {
+    ...cell,
+    augmentation: { ...cell.augmentation!, added: await store.putJson(many) },
+  });
   await pMap(many.slice(0, 100), (row) => reject(store, row), READS);
 
   const view = await startView(person);
   const rows = `/runs/${run}/rows`;
-  for (const path of ['/', '/?q=eda&sort=score', `${rows}?page=1500`, `${rows}?q=parcel&class=track_parcel`, `${rows}?sort=low`, `${rows}?show=rejected`]) {
+  for (const path of [
+    '/',
+    '/?q=eda&sort=score',
+    `${rows}?page=1500`,
+    `${rows}?q=parcel&class=track_parcel`,
+    `${rows}?sort=low`,
+    `${rows}?show=rejected`,
+  ]) {
     const times = [];
     for (let i = 0; i < 8; i++) {
       const [seconds, page] = await timed(async () => (await fetch(view.url + path)).text());
       if (!/[1-9][\d,]* (runs|new rows)/.test(page)) throw new Error(`${path} shows nothing.`);
       times.push(Math.round(1000 * seconds));
     }
-    console.log(`${path}: first ${times[0]} ms, then a median of ${quantile(times.slice(1), 0.5)} ms and at most ${Math.max(...times.slice(1))} ms`);
+    console.log(
+      `${path}: first ${times[0]} ms, then a median of ${quantile(times.slice(1), 0.5)} ms and at most ${Math.max(...times.slice(1))} ms`,
+    );
   }
   await view.stop();
 } finally {

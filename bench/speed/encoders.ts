@@ -37,7 +37,10 @@ async function trainingSpeed<T>(
   const [read, batches] = [fed.slice(0, -steps), fed.slice(-steps)];
   const peer = runPeer(python, 'encoder', { ...job, read, batches, steps }, 'float32').seconds;
   const bfloat16 = runPeer(python, 'encoder', { ...job, read: [], batches, steps: TRIAL_STEPS }, 'bfloat16').seconds;
-  return [{ job: job.name, seconds, operations: each * (tokensIn(read) + 2 * tokensIn(batches)), peer, bfloat16 }, result];
+  return [
+    { job: job.name, seconds, operations: each * (tokensIn(read) + 2 * tokensIn(batches)), peer, bfloat16 },
+    result,
+  ];
 }
 
 export async function taggerSpeed(rows: Tagged[], python: string): Promise<Line[]> {
@@ -59,19 +62,33 @@ export async function prototypeSpeed(rows: Labelled[], texts: string[], python: 
     return trainPrototype(rows, encoder, 1, progress);
   });
   const bert = new Bert(model);
-  const operations = operationsOf(bert.depth, bert.width) * sum(texts.map((text) => bert.tokenizer.encode(text).length + 2));
+  const operations =
+    operationsOf(bert.depth, bert.width) * sum(texts.map((text) => bert.tokenizer.encode(text).length + 2));
   const here = () => Promise.resolve(model);
-  const facts = { model: { name: 'prototype', encoder: { name: model, revision: '' } }, augmenter: 'none', rows: rows.length } as const;
+  const facts = {
+    model: { name: 'prototype', encoder: { name: model, revision: '' } },
+    augmenter: 'none',
+    rows: rows.length,
+  } as const;
   const peer = runPeer(python, 'embed', { model: SENTENCE_ENCODER, texts }).seconds;
   const [lines, answers] = [[training], [] as unknown[][]];
   for (const precision of ['float32', 'int8'] as const) {
-    const loaded = await predictorOf({ ...facts, saved: [trained.save()], locator: { encoder: here, vectors: here } }, precision);
+    const loaded = await predictorOf(
+      { ...facts, saved: [trained.save()], locator: { encoder: here, vectors: here } },
+      precision,
+    );
     await loaded.predict(texts.slice(0, 64));
     const [seconds, predictions] = await timed<object[]>(() => loaded.predict(texts));
     await loaded.release();
     answers.push(predictions.map((each) => 'label' in each && each.label));
     const changed = answers[0].filter((label, i) => label !== answers.at(-1)![i]).length;
-    lines.push({ job: `predict, ${precision}`, seconds, operations, peer, note: `${changed} of ${texts.length} labels changed` });
+    lines.push({
+      job: `predict, ${precision}`,
+      seconds,
+      operations,
+      peer,
+      note: `${changed} of ${texts.length} labels changed`,
+    });
   }
   return lines;
 }

@@ -29,18 +29,31 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
   let tokens = 0;
   const [tuning, { model, saved }] = await timed(async () => {
     const plain = openLanguageModel(folder);
-    const model: typeof plain = { ...plain, feeds: (ids, positions) => ((tokens += ids.length), plain.feeds(ids, positions)) };
-    return { model, saved: await fineTune(model, { rows, prompts: new Map(job.prompts), seed: 1, epochs: EPOCHS }, UNTRACKED) };
+    const model: typeof plain = {
+      ...plain,
+      feeds: (ids, positions) => ((tokens += ids.length), plain.feeds(ids, positions)),
+    };
+    return {
+      model,
+      saved: await fineTune(model, { rows, prompts: new Map(job.prompts), seed: 1, epochs: EPOCHS }, UNTRACKED),
+    };
   });
   const trained = tokens;
   const [sampling, { kept }] = await timed(async () => {
-    const [wanted, generator, candidates] = [wantedCounts(rows, RECIPE, WANTED), await loadGenerator(model, saved), [] as Candidate[]];
+    const [wanted, generator, candidates] = [
+      wantedCounts(rows, RECIPE, WANTED),
+      await loadGenerator(model, saved),
+      [] as Candidate[],
+    ];
     for (const orders of shardsOf(wanted, RECIPE)) candidates.push(...(await generator.generate(orders, 1)));
     await generator.release();
     return filterCandidates({ recipe: RECIPE, candidates, rows, judge: trainSvm(rows, UNTRACKED), wanted, seed: 1 });
   });
 
-  const few = peerJob(folder, rows.filter(({ label }) => labelsIn(rows).indexOf(label) < TRIAL_CLASSES));
+  const few = peerJob(
+    folder,
+    rows.filter(({ label }) => labelsIn(rows).indexOf(label) < TRIAL_CLASSES),
+  );
   const [plain, half] = ['float32', 'bfloat16'].map((precision) => runPeer(python, 'lambada', few, precision).seconds);
   const precision = half < plain ? 'bfloat16' : 'float32';
   const peer = runPeer<{ seconds: number; fineTuning: number }>(python, 'lambada', job, precision);
@@ -50,6 +63,11 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
   return [
     { job: 'LAMBADA', seconds: tuning + sampling, operations: each * (trained + tokens), peer: peer.seconds, note },
     { job: '- fine-tuning', seconds: tuning, operations: 2 * each * trained, peer: peer.fineTuning },
-    { job: '- generating and filtering', seconds: sampling, operations: each * (tokens - trained), peer: peer.seconds - peer.fineTuning },
+    {
+      job: '- generating and filtering',
+      seconds: sampling,
+      operations: each * (tokens - trained),
+      peer: peer.seconds - peer.fineTuning,
+    },
   ];
 }

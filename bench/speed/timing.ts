@@ -24,12 +24,20 @@ export async function timed<T>(work: () => Promise<T>): Promise<[seconds: number
 }
 
 /** Runs a script of bench/peers on a job, and returns the JSON of its last line. */
-export function runPeer<Result = { seconds: number }>(python: string, name: string, job: object, ...args: string[]): Result {
+export function runPeer<Result = { seconds: number }>(
+  python: string,
+  name: string,
+  job: object,
+  ...args: string[]
+): Result {
   const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
   try {
     writeFileSync(join(scratch, 'job.json'), JSON.stringify(job));
     const script = fileURLToPath(new URL(`../peers/${name}.py`, import.meta.url));
-    const output = execFileSync(python, [script, join(scratch, 'job.json'), ...args], { encoding: 'utf8', stdio: 'pipe' });
+    const output = execFileSync(python, [script, join(scratch, 'job.json'), ...args], {
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });
     return JSON.parse(output.trim().split('\n').at(-1)!) as Result;
   } finally {
     rmSync(scratch, { recursive: true });

@@ -11,6 +11,7 @@ import {
 import type { RunSpec, Sample } from '../spec/run-spec.js';
 import { READS, type Store } from '../store/store.js';
 import { isFinished, saveCell } from '../tracking/cells.js';
+import { clearProgress } from '../tracking/progress.js';
 import { readRun, saveOutcome, type Outcome, type RunRecord } from '../tracking/runs.js';
 import { saveFiring, type Firing } from '../tracking/schedules.js';
 
@@ -70,7 +71,8 @@ export function controlActivities(store: Store) {
     },
 
     recordCell: (run: string, address: CellAddress, cell: Cell) => saveCell(store, run, address, cell),
-    recordOutcome: (run: string, outcome: Outcome) => saveOutcome(store, run, outcome),
+    recordOutcome: (run: string, outcome: Outcome) =>
+      clearProgress(store, run).then(() => saveOutcome(store, run, outcome)),
     recordFiring: (schedule: string, firing: Firing) => saveFiring(store, schedule, firing),
   };
 }

@@ -37,7 +37,7 @@ export class StepCache {
 
   /** Says which run the next steps are of. */
   begin(place: Pick<Place, 'run' | 'engine'>): void {
-    [this.place, this.used] = [place, new Set()];
+    [this.place, this.used, this.checkpointing] = [place, new Set(), false];
   }
 
   /** Has the step in hand save a checkpoint and fail. False if it keeps none. */

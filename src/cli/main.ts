@@ -65,7 +65,11 @@ addDataOption(
 )
   .option('-i, --input <file>', 'a file of texts, one a line or in any format that Tenfold reads')
   .option('--threshold <p>', 'give no label or mention that is less likely than this')
-  .addOption(new Option('--precision <name>', 'int8 is faster, and may answer a doubtful text differently').choices(PRECISIONS).default('float32'))
+  .addOption(
+    new Option('--precision <name>', 'int8 is faster, and may answer a doubtful text differently')
+      .choices(PRECISIONS)
+      .default('float32'),
+  )
   .addOption(new Option('--jsonl', 'print a line of JSON for each text').conflicts('json'))
   .option('--format <name>', "the input's format, if detection fails; lines is plain text")
   .option('--encoding <name>', "the input's encoding (default: UTF-8, or its byte-order mark)")

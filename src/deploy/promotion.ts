@@ -2,10 +2,11 @@
 import { InputError } from '../base/errors.js';
 import type { Example } from '../data/example.js';
 import { score, type Prediction } from '../evaluation/scores.js';
+import { unpackModel } from '../models/packed-model.js';
 import { releasing } from '../nn/program.js';
 import type { Services } from '../planning/services.js';
 import { MODELS } from '../spec/models.js';
-import type { BlobId } from '../spec/run-spec.js';
+import { membersOf, type BlobId } from '../spec/run-spec.js';
 import {
   append,
   assertSameTask,
@@ -127,6 +128,9 @@ export async function registerRun(
     data,
     release,
     packed,
+    pretrained: membersOf(unpackModel(await store.get(packed)).model).flatMap(
+      ({ encoder, vectors }) => (vectors ?? encoder)?.revision ?? [],
+    ),
     findings: await store.putJson(findings),
     seen: await store.putJson(texts.map(textHash)),
   };

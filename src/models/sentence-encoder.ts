@@ -41,10 +41,14 @@ export class SentenceEncoder {
   static open(folder: string, precision: Precision = 'float32'): SentenceEncoder {
     const bert = new Bert(folder);
     const { pooling, mostTokens } = readPooling(folder);
-    return new SentenceEncoder(bert, {
-      windowTokens: Math.min(mostTokens, bert.maxTokens) - bert.tokenizer.marks.length,
-      firstTokenOnly: pooling === 'first',
-    }, precision);
+    return new SentenceEncoder(
+      bert,
+      {
+        windowTokens: Math.min(mostTokens, bert.maxTokens) - bert.tokenizer.marks.length,
+        firstTokenOnly: pooling === 'first',
+      },
+      precision,
+    );
   }
 
   /** This encoder with trained LoRA adapters. It must be released too. */

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
 import { writeAtomically } from '../base/atomic-file.js';
 import { sum } from '../base/collections.js';
-import { InputError } from '../base/errors.js';
+import { InputError, StoreError } from '../base/errors.js';
 import { assertSize, LIMITS } from '../data/limits.js';
 import { errorAt } from '../data/problems.js';
 import { provenancePathOf } from '../data/provenance.js';
@@ -43,8 +43,13 @@ export interface Remote {
 export async function withRemoteFiles<T>(use: (remote: Remote) => Promise<T>): Promise<T> {
   let folder: string | undefined;
   const reword = (message: string) => (folder ? message.replaceAll(folder + sep, 's3://') : message);
-  const local = async (path: string) =>
-    isS3(path) ? copy(path, (folder ??= await mkdtemp(join(tmpdir(), 'tenfold-')))) : path;
+  const local = async (path: string) => {
+    if (!isS3(path)) return path;
+    return copy(path, (folder ??= await mkdtemp(join(tmpdir(), 'tenfold-')))).catch((error) => {
+      // Unlike the store, data that cannot be read is not waited for.
+      throw error instanceof StoreError ? new InputError(error.message) : error;
+    });
+  };
   try {
     return await use({ local, reword });
   } catch (error) {

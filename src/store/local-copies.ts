@@ -1,6 +1,6 @@
 import { readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeAtomically } from '../base/atomic-file.js';
+import { createAtomically, writeAtomically } from '../base/atomic-file.js';
 import { unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 
@@ -26,6 +26,7 @@ export class LocalCopies {
 
   async keep(key: string, tag: string, bytes: Uint8Array): Promise<void> {
     if (bytes.length < LEAST_BYTES || bytes.length > this.mostBytes) return;
+    await createAtomically(join(this.folder, '.gitignore'), '*\n');
     await writeAtomically(this.pathOf(key), Buffer.concat([Buffer.from(`${sha256(bytes)} ${tag}\n`), bytes]));
     const files = [];
     for (const name of (await readdir(this.folder)).filter((each) => !each.startsWith('.'))) {

@@ -15,7 +15,8 @@ export function s3Backend(url: string, copies: LocalCopies): Backend {
     const found = await bucket.get(path, copy?.tag);
     if (!found?.body) return found && copy!.bytes;
     const bytes = await buffer(found.body);
-    if (found.tag) await copies.keep(key, found.tag, bytes);
+    // A disk that is full or read-only costs only the copy.
+    if (found.tag) await copies.keep(key, found.tag, bytes).catch(() => undefined);
     return bytes;
   };
   return {

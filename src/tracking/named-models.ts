@@ -20,6 +20,8 @@ export interface Version extends Choice {
   /** Of Tenfold. */
   release: string;
   packed: BlobId;
+  /** The revisions of its pretrained parts, which keep any upload of them from `gc`. */
+  pretrained: string[];
   findings: BlobId;
   /** The hashes of the texts that trained or chose it. */
   seen: BlobId;

@@ -50,16 +50,22 @@ export function gainPlot(findings: Findings): Content {
   );
   if (gains.length === 0) return undefined;
   const tone = ({ outcome }: (typeof gains)[number]) => TONE[outcome];
-  const longest = Math.min(Math.max(...gains.map(({ title }) => title.length)), 34);
+  const longest = Math.min(Math.max(...gains.map(({ title }) => title.length)), 30);
   return figure('Gain over no augmentation', 'Each line is the likely range. Grey means no clear difference.', {
-    height: Math.max(140, 56 + 30 * gains.length),
+    height: Math.max(220, 56 + 30 * gains.length),
     marginTop: 8,
-    marginLeft: 20 + 6.4 * longest,
-    x: { label: `points of ${metricOf(findings)}`, grid: true, nice: true, ticks: 5, tickFormat: '+~f' },
+    marginLeft: 20 + 7.2 * longest,
+    x: {
+      label: `points of ${metricOf(findings)}`,
+      grid: true,
+      nice: true,
+      ticks: 5,
+      tickFormat: (tick: number) => (tick > 0 ? `+${tick}` : String(tick)),
+    },
     y: { label: null, domain: gains.map(({ title }) => title) },
     color: { type: 'identity' },
     marks: [
-      Plot.axisY({ tickSize: 0, lineWidth: 19, textOverflow: 'ellipsis' }),
+      Plot.axisY({ tickSize: 0, lineWidth: 16, textOverflow: 'ellipsis' }),
       Plot.ruleX([0]),
       Plot.ruleY(gains, { y: 'title', x1: 'low', x2: 'high', stroke: tone, strokeWidth: 2 }),
       Plot.dot(gains, {
@@ -108,7 +114,7 @@ export function lossPlot(curves: { title: string; points: [step: number, loss: n
   const points = curves.flatMap(({ title, points }) => points.map(([step, loss]) => ({ title, step, loss })));
   return figure(
     'Training loss',
-    'Of one sample. Curves on different rows show convergence, not which is better.',
+    'Of one sample. It shows convergence, not which is better.',
     {
       x: { label: 'step' },
       y: { label: 'loss', grid: true, zero: true, nice: true },

@@ -12,7 +12,7 @@ import { rowsAlone, subsetOf } from '../data/subset.js';
 import { writeAugmented } from '../data/write-augmented.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { RunRecord } from '../tracking/runs.js';
-import { titleOfRun } from './run-index.js';
+import { lastPartOf } from './run-index.js';
 
 /** The stored rows as a data set, for a reader who does not have the file. It has no other columns. */
 function fromStore(examples: Example[], { task }: RunSpec, name = 'jsonl'): Promise<Dataset> {
@@ -42,7 +42,7 @@ export async function reviewedFile(record: RunRecord, spec: RunSpec, own: Exampl
       ? await subsetOf(original, own)
       : original
     : await fromStore(own, spec, record.specs.length === 1 ? record.format : undefined);
-  const given = titleOfRun(spec.data, record.file);
+  const given = spec.data ?? lastPartOf(record.file);
   const stem = given.slice(0, given.length - extname(given).length).replace(/[^\p{L}\p{N}_.-]/gu, '_');
   const name = `${stem}.reviewed${dataset.file.appender ? extname(dataset.path) : '.jsonl'}`;
   const folder = await mkdtemp(join(tmpdir(), 'tenfold-'));

@@ -20,8 +20,15 @@ export interface RunSummary {
   gist?: string;
 }
 
+const partsOf = (path: string) => path.split(/[\\/]/).filter(Boolean);
+export const lastPartOf = (path: string) => partsOf(path).at(-1)!;
+
+/** A file called train is told from others by its folder. */
 export const titleOfRun = (name: string | undefined, file: string) =>
-  name ?? file.split(/[\\/]/).filter(Boolean).at(-1)!;
+  name ??
+  partsOf(file)
+    .slice(/^train(ing)?\b/i.test(lastPartOf(file)) ? -2 : -1)
+    .join('/');
 
 /** The list of runs. Each look lists the store, and reads only the runs whose records have changed. */
 export class RunIndex {

@@ -1,15 +1,16 @@
+import { hashOf } from '../base/hash.js';
 import { isOwn } from '../nn/pretrained/model-cache.js';
 import { PLAIN_ENGINE } from '../spec/engine.js';
 import type { ModelRef } from '../spec/pretrained.js';
 import { membersOf, type AugmenterSpec, type ModelSpec, type RunSpec } from '../spec/run-spec.js';
 import { titleOf } from '../spec/settings.js';
 import type { RunRecord } from '../tracking/runs.js';
-import { titleOfRun } from './run-index.js';
+import { lastPartOf } from './run-index.js';
 
 const short = (hash?: string) => hash?.slice(0, 8);
 const once = (values: unknown[]) => [...new Set(values.filter(Boolean))].join(', ');
 const pinned = (ref?: ModelRef) =>
-  ref && `${isOwn(ref.name) ? titleOfRun(undefined, ref.name) : ref.name} at ${short(ref.revision)}`;
+  ref && `${isOwn(ref.name) ? lastPartOf(ref.name) : ref.name} at ${short(ref.revision)}`;
 const partsOf = (model: ModelSpec) => once(membersOf(model).map(({ encoder, vectors }) => pinned(vectors ?? encoder)));
 
 function settingsOf({ generator, epochs, judge, masked, perClass, share, p, rule }: AugmenterSpec): string {
@@ -42,7 +43,7 @@ function factsOfSpec(spec: RunSpec): [string, string | undefined][] {
     ...models.map((model): [string, string] => [`Model ${titleOf(model.name, model.variant)}`, partsOf(model)]),
     ['Augmenters', titles(augmenters)],
     ...augmenters.map((each): [string, string] => [`Augmenter ${titleOf(each.name, each.variant)}`, settingsOf(each)]),
-    ['Label names', short(spec.names)],
+    ['Label names', spec.names === hashOf([]) ? undefined : short(spec.names)],
     ['Unlabelled texts', short(samples[0].unlabelled)],
     ['Mentions', short(spec.mentions)],
     ['Rejected rows', short(spec.rejected)],
@@ -54,7 +55,7 @@ function factsOfSpec(spec: RunSpec): [string, string | undefined][] {
 /** A run's spec as labelled lines. Rows and files stand as the start of their hash. */
 export function factsOf({ file, fileHash, version, specs }: RunRecord): Map<string, string> {
   const facts: [string, string | undefined][] = [
-    ['File', `${titleOfRun(undefined, file)} (${short(fileHash)})`],
+    ['File', `${lastPartOf(file)} (${short(fileHash)})`],
     ['Command', specs[0].command],
     ...specs.flatMap((spec) =>
       factsOfSpec(spec).map(([key, value]): (typeof facts)[number] => [

@@ -18,44 +18,81 @@ const row = (text: string, ...spans: [number, number, string][]): Tagged => ({
   ...{ id: text, text, origin: 'user' },
   spans: spans.map(([start, end, type]) => ({ start, end, type })),
 });
-const ROWS = [row('fly to New York on Monday', [7, 15, 'to_city'], [19, 25, 'Day']), row('from Bonn', [5, 9, 'to.city'])];
+const ROWS = [
+  row('fly to New York on Monday', [7, 15, 'to_city'], [19, 25, 'Day']),
+  row('from Bonn', [5, 9, 'to.city']),
+];
 const names = typeNames(ROWS);
-const mentionsOf = ({ text, spans }: Pick<Tagged, 'text' | 'spans'>) => spans.map(({ start, end, type }) => `${type}=${text.slice(start, end)}`);
+const mentionsOf = ({ text, spans }: Pick<Tagged, 'text' | 'spans'>) =>
+  spans.map(({ start, end, type }) => `${type}=${text.slice(start, end)}`);
 
 describe('inline tags', () => {
   test('give back the sentence, also where two types read alike', () => {
     expect(taggedLines(ROWS[1], names)).toEqual(['from {to city: Bonn}']);
-    for (const each of ROWS) expect(parseLine(taggedLines(each, names)[0], names, ROWS)).toEqual({ text: each.text, spans: each.spans });
+    for (const each of ROWS)
+      expect(parseLine(taggedLines(each, names)[0], names, ROWS)).toEqual({ text: each.text, spans: each.spans });
   });
 
   test('keep every mention of a long sentence', () => {
-    const long = row('to Bonn '.repeat(60).trim(), ...range(60).map((i): [number, number, string] => [8 * i + 3, 8 * i + 7, 'Day']));
+    const long = row(
+      'to Bonn '.repeat(60).trim(),
+      ...range(60).map((i): [number, number, string] => [8 * i + 3, 8 * i + 7, 'Day']),
+    );
     const lines = taggedLines(long, names);
     expect([lines.length, lines.flatMap((line) => mentionsOf(parseLine(line, names, ROWS)!)).length]).toEqual([3, 60]);
   });
 
-  test.each(['to {town: Bonn}', 'to {day: Bonn', 'to Bonn}', 'to {day: }', 'to {day: Bo}nn', '{day: a {day: b}}'])('%s is refused', (line) => {
-    expect(parseLine(line, names, ROWS)).toBeUndefined();
-  });
+  test.each(['to {town: Bonn}', 'to {day: Bonn', 'to Bonn}', 'to {day: }', 'to {day: Bo}nn', '{day: a {day: b}}'])(
+    '%s is refused',
+    (line) => {
+      expect(parseLine(line, names, ROWS)).toBeUndefined();
+    },
+  );
 
   test('whatever is accepted has spans of known types, in order, on whole words', () => {
-    const parts = fc.array(fc.constantFrom('{day: ', '{day: x}', '{to city: y z}', '}', '{', ' ', 'a', '😀', ', '), { maxLength: 8 });
+    const parts = fc.array(fc.constantFrom('{day: ', '{day: x}', '{to city: y z}', '}', '{', ' ', 'a', '😀', ', '), {
+      maxLength: 8,
+    });
     const holds = (line: string[]) => {
       const { text = '', spans = [] } = parseLine(line.join(''), names, ROWS) ?? {};
-      return spans.every(({ start, end, type }, i) => names.has(type) && start >= (spans[i - 1]?.end ?? 0) && end > start && !/\w\w/.test(text.slice(end - 1, end + 1)));
+      return spans.every(
+        ({ start, end, type }, i) =>
+          names.has(type) &&
+          start >= (spans[i - 1]?.end ?? 0) &&
+          end > start &&
+          !/\w\w/.test(text.slice(end - 1, end + 1)),
+      );
     };
     fc.assert(fc.property(parts, holds), { seed: 1, numRuns: 2_000 });
   });
 });
 
 test('mention replacement draws listed names, also for a type with one mention', () => {
-  const { added } = mentionReplacement(ROWS, { p: 1, copies: 3, mentions: [{ type: 'to.city', text: 'St. Gallen' }, { type: 'other', text: 'x' }] });
+  const { added } = mentionReplacement(ROWS, {
+    p: 1,
+    copies: 3,
+    mentions: [
+      { type: 'to.city', text: 'St. Gallen' },
+      { type: 'other', text: 'x' },
+    ],
+  });
   expect(added.map(mentionsOf)).toEqual([['to.city=St. Gallen']]);
 });
 
 test('the judge relabels, a swapped name keeps a vote, and every candidate is kept or has a reason', () => {
-  const written = ['leave {day: today}', 'leave {day: today', 'from {day: Bonn}', 'perhaps'].map((text) => ({ label: '', text, finished: true }));
-  const sources = { rows: ROWS, mentions: [{ type: 'to.city', text: 'Oslo' }], written, unlabelled: ['go home'], counts: sentenceCounts(ROWS), seed: 1 };
+  const written = ['leave {day: today}', 'leave {day: today', 'from {day: Bonn}', 'perhaps'].map((text) => ({
+    label: '',
+    text,
+    finished: true,
+  }));
+  const sources = {
+    rows: ROWS,
+    mentions: [{ type: 'to.city', text: 'Oslo' }],
+    written,
+    unlabelled: ['go home'],
+    counts: sentenceCounts(ROWS),
+    seed: 1,
+  };
   const { sentences, dropped } = candidateSentences(sources);
   expect(sentences.map(({ text }) => text)).toEqual(['from Oslo', 'leave today', 'perhaps', 'go home']);
   expect(dropped.map(({ reason }) => reason)).toEqual(['invalid tags', 'copy']);
@@ -65,12 +102,23 @@ test('the judge relabels, a swapped name keeps a vote, and every candidate is ke
   const outside = shares({ O: 1 });
   const judged = labelSentences(
     sentences,
-    [[outside, shares({ O: 0.8, 'B-to.city': 0.2 })], [outside, outside], [shares({ O: 0.4, 'B-Day': 0.3, 'B-to_city': 0.3 })], [outside, shares({ 'I-to_city': 0.1, 'B-to_city': 0.9 })]],
+    [
+      [outside, shares({ O: 0.8, 'B-to.city': 0.2 })],
+      [outside, outside],
+      [shares({ O: 0.4, 'B-Day': 0.3, 'B-to_city': 0.3 })],
+      [outside, shares({ 'I-to_city': 0.1, 'B-to_city': 0.9 })],
+    ],
     tags,
   );
   expect(judged.kept.map(mentionsOf)).toEqual([['to.city=Oslo'], [], ['to_city=home']]);
-  expect(judged.kept[0].softTags![1]).toEqual([['O', 0.333], ['B-to.city', 0.667]]);
-  expect([judged.kept[2].origin, judged.dropped]).toMatchObject(['unlabelled-data', [{ text: 'perhaps', reason: 'judge unsure' }]]);
+  expect(judged.kept[0].softTags![1]).toEqual([
+    ['O', 0.333],
+    ['B-to.city', 0.667],
+  ]);
+  expect([judged.kept[2].origin, judged.dropped]).toMatchObject([
+    'unlabelled-data',
+    [{ text: 'perhaps', reason: 'judge unsure' }],
+  ]);
 });
 
 test('an epoch takes the judged sentences in turn', () => {
@@ -94,13 +142,19 @@ describe('a file of mentions', () => {
     ['a.json', '{"city": ["New York"], "DAY": "Monday"}'],
     ['a.yaml', 'city:\n  - New York\nDAY: [Monday]'],
   ])('%s %j', async (name, content) => {
-    expect(await read(name, content)).toEqual([{ type: 'city', text: 'New York' }, { type: 'DAY', text: 'Monday' }]);
+    expect(await read(name, content)).toEqual([
+      { type: 'city', text: 'New York' },
+      { type: 'DAY', text: 'Monday' },
+    ]);
   });
 
   test('names the line at fault, and the types that it leaves out', async () => {
     await expect(read('a.csv', 'city,Bonn\ncity,Bonn,Oslo\n')).rejects.toThrow('a.csv:2');
     await expect(read('a.csv', 'town,Bonn\n')).rejects.toThrow('no name of the types in your rows: "city", "DAY"');
     const notes: string[] = [];
-    expect([(await read('a.csv', 'city,Bonn\ntown,Oslo\n', notes)).length, notes]).toEqual([1, [expect.stringContaining('"town"')]]);
+    expect([(await read('a.csv', 'city,Bonn\ntown,Oslo\n', notes)).length, notes]).toEqual([
+      1,
+      [expect.stringContaining('"town"')],
+    ]);
   });
 });

@@ -34,10 +34,21 @@ test("lambada makes valid sentences from the generator's names, the user's names
   const folder = new Folder(scratch()).write({
     'few.conll': sentences.slice(0, 10).join('\n\n'),
     'dev.conll': sentences.slice(10, 14).join('\n\n'),
-    'names.csv': `type,name\n${range(300).map((i) => `ingredient,wombat root ${i}\n`).join('')}`,
+    'names.csv': `type,name\n${range(300)
+      .map((i) => `ingredient,wombat root ${i}\n`)
+      .join('')}`,
     'texts.txt': 'Add the sugar to the bowl.\n',
   });
-  const flags = ['--augmenter', 'lambada', '--mentions', 'names.csv', '--unlabelled', 'texts.txt', '--encoder', SENTENCE_ENCODER];
+  const flags = [
+    '--augmenter',
+    'lambada',
+    '--mentions',
+    'names.csv',
+    '--unlabelled',
+    'texts.txt',
+    '--encoder',
+    SENTENCE_ENCODER,
+  ];
   const { written } = await folder.json<AugmentResult>('augment', 'few.conll', ...flags);
   const { examples, problems } = await readDataset(resolve(folder.path, 'few.augmented.conll'));
   const [own, added] = [examples.slice(0, 10), examples.slice(10)];
@@ -45,10 +56,22 @@ test("lambada makes valid sentences from the generator's names, the user's names
   expect(own.flatMap(namesIn)).toEqual(expect.arrayContaining(added.flatMap(namesIn)));
   const mentions = added.flatMap(({ text, spans }) => spans!.map(({ start, end }) => text.slice(start, end)));
   expect(mentions).toContainEqual(expect.stringMatching(/^wombat root \d+$/));
-  expect(mentions.filter((name) => !name.includes('wombat') && !own.some(({ text }) => text.includes(name))).length).toBeGreaterThan(10);
+  expect(
+    mentions.filter((name) => !name.includes('wombat') && !own.some(({ text }) => text.includes(name))).length,
+  ).toBeGreaterThan(10);
   expect(added.at(-1)).toMatchObject({ text: 'Add the sugar to the bowl .', origin: 'unlabelled-data' });
 
-  const { results } = await folder.json<RunResult>('run', 'few.conll', '--dev', 'dev.conll', '--test', TEST, '--model', 'bilstm-crf', ...flags);
+  const { results } = await folder.json<RunResult>(
+    'run',
+    'few.conll',
+    '--dev',
+    'dev.conll',
+    '--test',
+    TEST,
+    '--model',
+    'bilstm-crf',
+    ...flags,
+  );
   expect([results[1].added, folder.finished('filterSentences')]).toEqual([written, 1]);
   expect(results[1].f1.mean).toBeGreaterThan(40);
 });

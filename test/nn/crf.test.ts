@@ -2,12 +2,12 @@ import { expect, test } from '@jest/globals';
 import { argmax, range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { BOUNDARY, forbiddenMoves } from '../../src/models/taggers/tag-set.js';
-import { bestPath, crfLoss, pathShares } from '../../src/nn/crf.js';
+import { bestPath, crfLoss, pathShares, tagShares } from '../../src/nn/crf.js';
 import { Graph } from '../../src/nn/graph.js';
 import { MASKED } from '../../src/nn/packing.js';
 import { compile, releasing } from '../../src/nn/program.js';
 import { addTo, floats, rowOf } from '../../src/nn/values.js';
-import { noise } from '../support/numbers.js';
+import { expectClose, noise } from '../support/numbers.js';
 
 const TAGS = ['O', 'B-x', 'I-x', 'B-y', 'I-y', BOUNDARY];
 const EDGE = TAGS.length - 1;
@@ -38,6 +38,15 @@ test.each(range(8))(
       expect(pathShares(emissions, transitions)(first, mention, 2)).toBeCloseTo(
         sum(scores.filter((_, i) => holds(paths[i])).map(Math.exp)) / sum(scores.map(Math.exp)),
         5,
+      );
+      const holding = (word: number, tag: number) => sum(scores.filter((_, i) => paths[i][word] === tag).map(Math.exp));
+      const expected = emissions.flatMap((_, word) =>
+        TAGS.map((_, tag) => holding(word, tag) / sum(scores.map(Math.exp))),
+      );
+      expectClose(
+        tagShares(emissions, transitions).flatMap((each) => [...each]),
+        expected,
+        1e-5,
       );
       const gold = random.int(paths.length);
       return { emissions, gold: paths[gold], loss: Math.log(sum(scores.map(Math.exp))) - scores[gold] };

@@ -3,6 +3,7 @@ import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { attention, rotate } from '../../src/nn/attention.js';
 import { crfLoss } from '../../src/nn/crf.js';
+import { assertOnCuda } from '../../src/nn/cuda.js';
 import { Graph, type Tensor } from '../../src/nn/graph.js';
 import { lstm } from '../../src/nn/lstm.js';
 import * as ops from '../../src/nn/ops.js';
@@ -59,6 +60,12 @@ const CASES: Record<keyof typeof ops, Case> & Record<string, Case> = {
     const emissions = ops.add(p(5, 3), g.constant(byTag((gold, tag) => ((gold === 2) === (tag === 2) ? 0 : MASKED))));
     return crfLoss(emissions, p(3, 3), g.constant(byTag((gold, tag) => Number(gold === tag))), 3);
   },
+  'crfLoss on soft labels'(p, g) {
+    const emissions = ops.add(p(5, 3), g.constant(byTag((gold, tag) => ((gold === 2) === (tag === 2) ? 0 : MASKED))));
+    const transitions = ops.add(p(3, 3), g.constant(floats([0, MASKED, 0, 0, 0, 0, 0, 0, 0], [3, 3])));
+    const soft = byTag((gold, tag) => (gold === 2 || tag === 2 ? Number(gold === tag) : gold === tag ? 0.7 : 0.3));
+    return crfLoss(emissions, transitions, g.constant(soft), 3);
+  },
   reused(p) {
     const x = p(3, 3);
     return ops.linear(ops.gelu(x), x);
@@ -81,6 +88,8 @@ test.each(Object.entries(CASES))('the gradient of %s equals finite differences',
   );
   const loss = ops.total(ops.multiply(result, g.constant(noise([...shape], random))));
   const gradients = Object.fromEntries(Array.from(g.gradients(loss), ([key, tensor]) => [`d${key}`, tensor]));
+
+  assertOnCuda(g);
 
   await releasing(await compile<string>(g, { loss, ...gradients }), async (program) => {
     const exact = await program.run(values);

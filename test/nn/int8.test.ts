@@ -20,26 +20,46 @@ afterEach(() => void (engine.precision = 'float32'));
 
 test('the largest products do not saturate, a row of zeros stays one, and CUDA refuses the graph', async () => {
   // One entry in a block turns into a block of equal ones, so every level on both sides is at its limit.
-  const spiked = (rows: number) => ({ data: zeros([rows, 4 * BLOCK]).data.map((_, i) => Number(i % BLOCK === 0)), shape: [rows, 4 * BLOCK] });
+  const spiked = (rows: number) => ({
+    data: zeros([rows, 4 * BLOCK]).data.map((_, i) => Number(i % BLOCK === 0)),
+    shape: [rows, 4 * BLOCK],
+  });
   const [g, x] = [new Graph(), spiked(2)];
   x.data.fill(0, 4 * BLOCK);
   const y = int8Linear(g.input('x', 'float32', x.shape), () => spiked(BLOCK), true);
   expect(() => assertOnCuda(g)).toThrow('MatMulIntegerToFloat');
   const results = await releasing(await compile(g, { y }), (program) => program.run({ x }));
-  expectClose(results.y.data, range(2 * BLOCK).map((i) => (i < BLOCK ? 4 : 0)), 1e-4);
+  expectClose(
+    results.y.data,
+    range(2 * BLOCK).map((i) => (i < BLOCK ? 4 : 0)),
+    1e-4,
+  );
 });
 
 test("on a pretrained generator, the gradient points where float32's does", async () => {
   const model = openLanguageModel(await pretrained(DEFAULT_GENERATOR, 'generator'));
-  const lines = ['refund: I want my money back, please.', 'parcel: where has my order got to?'].map((text) => model.tokenizer.encode(text));
+  const lines = ['refund: I want my money back, please.', 'parcel: where has my order got to?'].map((text) =>
+    model.tokenizer.encode(text),
+  );
   const [tokens, vocabulary] = [lines.flat(), [...new Set([...lines.flat(), ...range(500)])]];
   const gradientIn = async (precision: Precision) => {
     engine.precision = precision;
     const [g, parameters, shape] = [new Graph(), new Map() as Tensors, [tokens.length - 1, 1]];
-    const logits = packedLogits(model, g, loraLayers(g, model.weights, { rank: 4, random: new Random(1), parameters }), vocabulary);
-    const targets = indices(tokens.slice(1).map((token) => vocabulary.indexOf(token)), shape);
+    const logits = packedLogits(
+      model,
+      g,
+      loraLayers(g, model.weights, { rank: 4, random: new Random(1), parameters }),
+      vocabulary,
+    );
+    const targets = indices(
+      tokens.slice(1).map((token) => vocabulary.indexOf(token)),
+      shape,
+    );
     const gradients = g.gradients(crossEntropy(logits, g.constant(targets), g.constant(filled(shape, () => 1))));
-    const program = await compile(g, Object.fromEntries(Array.from(gradients.values(), (each, i) => [`gradient${i}`, each])));
+    const program = await compile(
+      g,
+      Object.fromEntries(Array.from(gradients.values(), (each, i) => [`gradient${i}`, each])),
+    );
     const feeds = { ...packedFeeds(model, lines, range(shape[0])), ...Object.fromEntries(parameters) };
     return Object.values(await releasing(program, () => program.run(feeds)));
   };

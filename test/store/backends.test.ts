@@ -84,7 +84,9 @@ test('local copies stay within their bound, and hide no change, deletion or dama
     Buffer.alloc(100_000, expected).equals((await mine.read(key))!);
   for (const i of range(6)) await theirs.write(`k${i}`, Buffer.alloc(100_000, i));
   for (const i of range(6)) expect(await holds(`k${i}`, i)).toBe(true);
-  const files = readdirSync(copies).map((name) => join(copies, name));
+  const files = readdirSync(copies)
+    .filter((name) => name !== '.gitignore')
+    .map((name) => join(copies, name));
   expect([files.length, sum(files.map((file) => statSync(file).size)) <= 350_000, await holds('k5', 5)]).toEqual([
     3,
     true,

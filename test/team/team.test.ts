@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect, type AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
 import { createServer } from 'node:tls';
@@ -67,6 +67,7 @@ test('a detached run waits for a worker, and outlasts a cancel, a restart and an
     'First try',
     '--tag',
     'a,b',
+    ...['--register', 'cook'],
   );
   expect(detached).toMatchObject({ state: 'waiting', owner: 'starter', name: 'First try', tags: ['a', 'b'] });
   expect(detached.waitingFor).toContain('No worker polls the CPU queue');
@@ -99,6 +100,14 @@ test('a detached run waits for a worker, and outlasts a cancel, a restart and an
   expect(await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).toMatch(
     /temporal_activity_execution_latency.*runCell/,
   );
+
+  // The named model outlasts its run, with the vectors that only the starter had.
+  rmSync(starter.path, { recursive: true });
+  await (await planCleanUp({ runs: [run] }, team.settings('kitchen'))).remove();
+  expect(await mate.runs()).toEqual([]);
+  expect(
+    await team.member({ ...project, TENFOLD_CACHE: scratch() }).json('predict', 'cook@production', 'Add flour.'),
+  ).toHaveLength(1);
 });
 
 test('a schedule fires, skips unchanged data, and promotes only what is no worse', async () => {

@@ -6,8 +6,9 @@ import { gzipSync } from 'node:zlib';
 import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { readSettings } from '../../src/base/settings.js';
+import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { RUN_VERSION } from '../../src/spec/steps.js';
-import { Folder } from '../support/cli.js';
+import { Folder, until } from '../support/cli.js';
 import { mockEndpoint, paraphrasing } from '../support/endpoint.js';
 
 const folder = new Folder(mkdtempSync(join(tmpdir(), 'tenfold-record-')));
@@ -56,7 +57,26 @@ folder.write({
 // The endpoint refuses once, so the first run has a cell that fails.
 await folder.run('run', 'grid.yaml');
 await folder.json('resume');
-await folder.json('augment', 'train.conll');
+await folder.json('augment', 'train.conll', '--augmenter', 'lambada', '--encoder', SENTENCE_ENCODER);
+await folder.json(
+  'schedule',
+  'create',
+  'desk',
+  'train.csv',
+  '--test',
+  'test.csv',
+  '--model',
+  'svm',
+  '--augmenter',
+  'none',
+  '--cron',
+  '@yearly',
+);
+await folder.json('schedule', 'trigger', 'desk');
+const worker = folder.start('worker');
+await until(() => folder.refs('firings').length > 0, worker.ended);
+worker.child.kill('SIGTERM');
+await worker.ended;
 
 const connection = await Connection.connect({ address: server.address });
 const histories = [];

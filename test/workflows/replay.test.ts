@@ -21,7 +21,17 @@ async function failures(json: string): Promise<string[]> {
 
 // If this fails, an unfinished run cannot go on after the upgrade. Raise RUN_VERSION, and run record.ts.
 test('the recorded histories replay', async () => {
-  for (const name of ['handOverWorkflow', 'fineTune', 'ask', 'applyRule', 'discardModels', 'recordCell'])
+  for (const name of [
+    'handOverWorkflow',
+    'fineTune',
+    'ask',
+    'applyRule',
+    'discardModels',
+    'recordCell',
+    'filterSentences',
+    'planFiring',
+    'register',
+  ])
     expect(recorded).toContain(`"${name}"`);
   expect(await failures(recorded)).toEqual([]);
 });

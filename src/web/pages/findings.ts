@@ -35,12 +35,18 @@ function resultsTable(findings: Findings): Html {
     ...(['seeds', ...SCORE_COLUMNS[findings.task], 'gain', 'range', 'outcome'] as const),
   ]);
   const [best, outcome] = [findings.results.indexOf(resultOf(findings, findings.best)), header.indexOf('')];
+  const ranked = (content: Content, column: number) =>
+    ['seeds', 'added'].includes(header[column]) ? html`<span class="minor">${content}</span>` : content;
   const cell = (text: string, column: number, row: number) =>
-    column === outcome ? badge(text) : row === best && findings.chosenOn ? html`<strong>${text}</strong>` : text;
+    ranked(
+      column === outcome ? badge(text) : row === best && findings.chosenOn ? html`<strong>${text}</strong>` : text,
+      column,
+    );
+  const rows = body.map((row, i) => row.map((text, column) => cell(text, column, i)));
   return html`${table(
       'Results',
-      header.map((title) => title || 'verdict'),
-      body.map((row, i) => row.map((text, column) => cell(text, column, i))),
+      header.map((title, column) => ranked(title || 'verdict', column)),
+      rows,
       align,
     )}
     <p class="quiet">${footnotes(findings).join(' ')}</p>`;
@@ -97,7 +103,7 @@ function confusionTable({ confusions, seed }: Mistakes): Html {
 function changedList(title: string, changed: Changed[]): Html {
   const item = ({ row, before, after }: Changed) => {
     const version = (name: string, spans?: Prediction) =>
-      html`<div><span class="quiet side">${name}</span>${marked(row.text, spans as typeof row.spans)}</div>`;
+      html`<div class="side"><span class="quiet">${name}</span>${marked(row.text, spans as typeof row.spans)}</div>`;
     return typeof after === 'string'
       ? html`<li>
           ${marked(row.text)}

@@ -13,7 +13,7 @@ const SHOWING = { kept: 'Kept', dropped: 'Dropped', rejected: 'Rejected', all: '
 
 function item(entry: Entry, rejected: boolean, action: string, withLabel: boolean): Html {
   const { row, reason, position } = entry;
-  const why = reason ?? (row.score === undefined ? `made by ${row.origin}` : 'the judge trusts it');
+  const why = reason ?? (row.score === undefined ? `made by ${row.origin}` : 'labelled by the judge');
   const isReviewed = !reason || rejected;
   return html`<li class="row ${rejected && 'rejected'}" tabindex="-1" id="row-${position}">
     <div class="grow">

@@ -83,8 +83,10 @@ function accountSection({ account: { added, notes, classes }, augmenter }: Augme
 }
 
 const specSection = (record: RunRecord) =>
-  html`<h2>Spec</h2>
-    ${table('Spec', ['Setting', 'Value'], [...factsOf(record)])}`;
+  html`<details>
+    <summary>Spec</summary>
+    ${table('Spec', ['Setting', 'Value'], [...factsOf(record)])}
+  </details>`;
 
 /** What has been found so far, and what has failed. */
 async function stockOf(store: Store, record: RunRecord) {

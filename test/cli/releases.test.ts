@@ -29,3 +29,17 @@ test('what release 0.1 stored opens, and its unfinished run finishes', async () 
     { augmenter: 'lambada-paper' },
   ]);
 });
+
+test('what release 0.2 stored opens, finishes, predicts, and outlasts gc', async () => {
+  const folder = new Folder(scratch());
+  cpSync('test/fixtures/release-0.2/store', join(folder.path, '.tenfold', 'store'), { recursive: true });
+  const [unfinished, finished] = await folder.json<Status[]>('runs');
+  expect([unfinished.state, finished.state]).toEqual(['interrupted', 'finished']);
+  expect(await folder.json('gc', '--yes')).toMatchObject({ removed: true });
+  expect(await folder.json('status', finished.run)).toEqual(finished);
+  await folder.json('models', 'add', 'desk', finished.run);
+  expect(await folder.json('predict', 'desk@production', 'refund me')).toMatchObject([{ label: 'refund' }]);
+  await folder.json('report', finished.run, '--html', 'old.html');
+  expect(folder.read('old.html')).toContain('Mistakes of svm with label-names');
+  expect((await folder.json<RunResult>('resume')).results).toMatchObject([{ augmenter: 'none' }, { augmenter: 'eda' }]);
+});
