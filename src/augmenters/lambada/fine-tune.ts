@@ -5,8 +5,8 @@ import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
 import { packedFeeds, packedLogits, type LanguageModel } from '../../nn/architectures/language-model.js';
+import { adapted } from '../../nn/building.js';
 import { Graph } from '../../nn/graph.js';
-import { loraLayers } from '../../nn/layers.js';
 import { crossEntropy } from '../../nn/ops.js';
 import { batchesOf } from '../../nn/packing.js';
 import { saveTensors } from '../../nn/safetensors.js';
@@ -15,7 +15,6 @@ import { filled, indices, type Tensors } from '../../nn/values.js';
 import { passagesOf } from './passages.js';
 import { chooseVocabulary } from './vocabulary.js';
 
-const RANK = 16;
 const RATE = 1e-3;
 export const EPOCHS = 4;
 /** By default an epoch reads at most this many tokens, drawn afresh and evenly over the classes. */
@@ -105,7 +104,7 @@ export async function fineTune(model: LanguageModel, settings: FineTuning, job: 
 
   const g = new Graph();
   const parameters: Tensors = new Map();
-  const layers = loraLayers(g, model.weights, { rank: RANK, random: new Random(seed, 'generator'), parameters });
+  const layers = adapted({ graph: g, parameters, random: new Random(seed, 'generator') }, model.weights);
   const loss = crossEntropy(
     packedLogits(model, g, layers, vocabulary),
     g.input('targets', 'int64', ['scored', 1]),

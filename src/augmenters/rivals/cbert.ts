@@ -6,12 +6,11 @@ import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
 import { labelsIn } from '../../models/classifiers/classifier.js';
-import { learned, type Building } from '../../models/taggers/network.js';
 import { wordPieces } from '../../models/taggers/word-pieces.js';
 import type { Bert } from '../../nn/architectures/bert.js';
 import { maskedLogits } from '../../nn/architectures/masked-head.js';
+import { adapted, learned, type Building } from '../../nn/building.js';
 import { Graph } from '../../nn/graph.js';
-import { frozenLayers, loraLayers } from '../../nn/layers.js';
 import { crossEntropy, gather } from '../../nn/ops.js';
 import { batchesOf } from '../../nn/packing.js';
 import { compile, releasing } from '../../nn/program.js';
@@ -71,10 +70,7 @@ const batched = (clozes: Cloze[]) =>
   );
 
 function logitsOf(bert: Bert, classes: number, building: Building) {
-  const { graph: g, parameters, random } = building;
-  const layers = random
-    ? loraLayers(g, bert.weights, { rank: 16, random, parameters })
-    : frozenLayers(g, bert.weights, parameters);
+  const [g, layers] = [building.graph, adapted(building, bert.weights)];
   const table = learned(building, 'labels', () => zeros([classes, bert.width]));
   const states = bert.forward(g, layers, gather(table, g.input('labelOf', 'int64', ['tokens'])));
   return maskedLogits(bert, gather(states, g.input('blanks', 'int64', ['blanks'])));

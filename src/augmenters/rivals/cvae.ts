@@ -3,7 +3,7 @@
 import { clamp, groupBy, range } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import { learned, type Building } from '../../models/taggers/network.js';
+import { learned, type Building } from '../../nn/building.js';
 import { Graph, type Tensor } from '../../nn/graph.js';
 import { lstm } from '../../nn/lstm.js';
 import { add, crossEntropy, exp, gather, linear, multiply, reshape, total } from '../../nn/ops.js';

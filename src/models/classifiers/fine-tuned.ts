@@ -1,8 +1,8 @@
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
+import { adapted } from '../../nn/building.js';
 import { Graph, type Tensor } from '../../nn/graph.js';
-import { loraLayers } from '../../nn/layers.js';
 import { train } from '../../nn/train.js';
 import type { Tensors } from '../../nn/values.js';
 import { pooled, type SentenceEncoder } from '../sentence-encoder.js';
@@ -10,7 +10,6 @@ import { labelsIn } from './classifier.js';
 import { headLogits, type Head } from './encoder-classifier.js';
 import { scheduledLoss, scheduleOf, type Schedule } from './schedule.js';
 
-const RANK = 16;
 const WINDOW_TOKENS = 64;
 
 export interface Tuning {
@@ -32,7 +31,7 @@ export async function fineTuneEncoder(
 ): Promise<void> {
   const [g, labels] = [new Graph(), labelsIn(rows)];
   const random = new Random(seed, schedule.name);
-  const layers = loraLayers(g, encoder.bert.weights, { rank: RANK, random, parameters });
+  const layers = adapted({ graph: g, parameters, random }, encoder.bert.weights);
   const course = scheduleOf(schedule, {
     rows,
     labels,

@@ -5,6 +5,7 @@ import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
 import { wordsOf } from '../../data/tokens.js';
+import { learned, type Building } from '../../nn/building.js';
 import { Graph, type Tensor } from '../../nn/graph.js';
 import { gelu, linear } from '../../nn/ops.js';
 import { batchesOf } from '../../nn/packing.js';
@@ -12,7 +13,7 @@ import { compile, onDemand } from '../../nn/program.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import { train } from '../../nn/train.js';
 import { addTo, filled, rowOf, zeros, type Tensors } from '../../nn/values.js';
-import { learned, type Building, type Network } from '../taggers/network.js';
+import type { Network } from '../taggers/network.js';
 import { labelsIn, softmaxRows, type Trained } from './classifier.js';
 import { scheduledLoss, scheduleOf, type Schedule } from './schedule.js';
 

@@ -1,12 +1,11 @@
 import type { Bert } from '../../nn/architectures/bert.js';
-import { layersIn, loraLayers } from '../../nn/layers.js';
+import { adapted } from '../../nn/building.js';
 import { gather } from '../../nn/ops.js';
 import { indices } from '../../nn/values.js';
 import type { Precision } from '../../spec/engine.js';
 import type { Network } from './network.js';
 import { wordPieces } from './word-pieces.js';
 
-const RANK = 16;
 /** Attention over a packed batch grows with the square of its length, and tags rarely depend on more. */
 const WINDOW = 192;
 
@@ -18,10 +17,8 @@ export function bertNetwork(bert: Bert, precision: Precision = 'float32'): Netwo
     lengthOf: (word) => piecesOf(word).length,
     window: Math.min(WINDOW, bert.maxTokens - bert.tokenizer.marks.length),
     recipe: { batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000, rate: 1e-3, headRate: 1e-2, dropout: 0.2 },
-    build({ graph, parameters, random }) {
-      const layers = random
-        ? loraLayers(graph, bert.weights, { rank: RANK, random, parameters })
-        : layersIn(precision, graph, bert.weights, parameters);
+    build(building) {
+      const [{ graph }, layers] = [building, adapted(building, bert.weights, precision)];
       return gather(bert.forward(graph, layers), graph.input('firstPieces', 'int64', ['words']));
     },
     feeds(sentences) {

@@ -1,11 +1,12 @@
 import { range, remembering } from '../../base/collections.js';
 import { sha256 } from '../../base/hash.js';
 import type { Random } from '../../base/random.js';
+import { learned } from '../../nn/building.js';
 import { dropoutMask } from '../../nn/dropout.js';
 import { lstm } from '../../nn/lstm.js';
 import { add, concat, gather, linear, multiply, reshape } from '../../nn/ops.js';
 import { dot, filled, indices, zeros } from '../../nn/values.js';
-import { learned, type Network } from './network.js';
+import type { Network } from './network.js';
 import type { WordVectors } from './word-vectors.js';
 
 const HIDDEN = 96;

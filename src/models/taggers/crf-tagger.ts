@@ -5,6 +5,7 @@ import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Tagged } from '../../data/example.js';
 import { bioTags, tokensOf, wordsOf } from '../../data/tokens.js';
+import { learned, type Building } from '../../nn/building.js';
 import { crfLoss } from '../../nn/crf.js';
 import { dropoutMask } from '../../nn/dropout.js';
 import { Graph, type Tensor } from '../../nn/graph.js';
@@ -13,7 +14,7 @@ import { batchesOf, MASKED } from '../../nn/packing.js';
 import { saveTensors } from '../../nn/safetensors.js';
 import { train } from '../../nn/train.js';
 import { filled, indices, rowOf, zeros } from '../../nn/values.js';
-import { learned, type Building, type Network } from './network.js';
+import type { Network } from './network.js';
 import { BOUNDARY, forbiddenMoves, tagSetOf } from './tag-set.js';
 import { trainingParts } from './windows.js';
 

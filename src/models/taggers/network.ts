@@ -1,14 +1,7 @@
 import type { Random } from '../../base/random.js';
-import type { Graph, Tensor } from '../../nn/graph.js';
+import type { Building } from '../../nn/building.js';
+import type { Tensor } from '../../nn/graph.js';
 import type { Feeds } from '../../nn/program.js';
-import type { Floats, Tensors } from '../../nn/values.js';
-
-/** A graph being built: for training if it has `random`, which draws the starting values; else from saved `parameters`. */
-export interface Building {
-  graph: Graph;
-  parameters: Tensors;
-  random?: Random;
-}
 
 /** What lies under a tagger's CRF. Lengths are in the network's own units: words, or word pieces. */
 export interface Network {
@@ -33,16 +26,4 @@ export interface Network {
     /** On the states. */
     dropout: number;
   };
-}
-
-/** A parameter in training, and its trained value afterwards. */
-export function learned(
-  { graph, parameters, random }: Building,
-  name: string,
-  start: (random: Random) => Floats,
-): Tensor {
-  if (!random) return graph.constant(parameters.get(name)!);
-  const value = start(random);
-  parameters.set(name, value);
-  return graph.parameter(name, value.shape);
 }

@@ -1,20 +1,17 @@
 // What a run found on one data set. The served page and the HTML report share it.
 import pMap from 'p-map';
 import { distinct } from '../../base/hash.js';
-import { formatCount } from '../../data/limits.js';
-import type { Prediction } from '../../evaluation/scores.js';
 import { pairingsOf, pairingTitle } from '../../spec/cells.js';
 import { READS, type Store } from '../../store/store.js';
 import { readCell } from '../../tracking/cells.js';
-import { findMistakes, type Changed, type Mistakes } from '../../tracking/mistakes.js';
+import { findMistakes, type Mistakes } from '../../tracking/mistakes.js';
 import { choiceOf, choiceTitle, resultOf, type Findings, type Result } from '../../tracking/report.js';
-import { fixed, SCORE_COLUMNS, signed, tabulate } from '../../tracking/result-columns.js';
+import { fixed, SCORE_COLUMNS, tabulate } from '../../tracking/result-columns.js';
 import type { RunRecord } from '../../tracking/runs.js';
 import { footnotes, verdictOf } from '../../tracking/verdict.js';
-import { badge, html, marked, positionIn, select, table, type Content, type Html, type Query } from '../html.js';
+import { badge, html, positionIn, select, table, type Content, type Html, type Query } from '../html.js';
 import { gainPlot, lossPlot, MOST_SERIES, sizePlot } from '../plots.js';
-
-const [MOST_PAIRS, MOST_CHANGED] = [12, 100];
+import { changedList, confusionTable, labelTable } from './mistakes.js';
 
 export function verdictCard(findings: Findings): Html {
   const { heading, sentences, best } = verdictOf(findings);
@@ -50,75 +47,6 @@ function resultsTable(findings: Findings): Html {
       align,
     )}
     <p class="quiet">${footnotes(findings).join(' ')}</p>`;
-}
-
-/** The worst first. */
-function labelTable({ task }: Findings, { byLabel }: Result, baseline?: Result): Html {
-  const before = new Map(baseline?.byLabel.map(({ label, f1 }) => [label, f1]));
-  const rows = byLabel
-    .toSorted((a, b) => a.f1 - b.f1)
-    .map(({ label, f1, precision, recall, support }) => {
-      const change = f1 - (before.get(label) ?? 0);
-      return [
-        html`<span class="text">${label}</span>`,
-        html`<span class="meter"><i style="width: ${f1.toFixed(0)}%"></i></span>${fixed(f1)}`,
-        ...(baseline
-          ? [html`<span class="${change >= 1 ? 'up' : change <= -1 ? 'down' : ''}">${signed(change)}</span>`]
-          : []),
-        fixed(precision),
-        fixed(recall),
-        formatCount(Math.round(support)),
-      ];
-    });
-  const header = [
-    task === 'ner' ? 'Type' : 'Class',
-    'F1',
-    ...(baseline ? ['Gain'] : []),
-    'Precision',
-    'Recall',
-    'Count',
-  ];
-  return html`<section class="tall">
-    <h3>By ${header[0].toLowerCase()}, worst first</h3>
-    ${table(`Scores by ${header[0]}`, header, rows, 'lrrrrr')}
-  </section>`;
-}
-
-function confusionTable({ confusions, seed }: Mistakes): Html {
-  const side = (name: string | undefined, otherwise: string) =>
-    name === undefined ? html`<em>${otherwise}</em>` : html`<span class="text">${name}</span>`;
-  const rows = confusions
-    .slice(0, MOST_PAIRS)
-    .map(({ gold, predicted, count }) => [
-      side(gold, 'no mention'),
-      gold === predicted ? side(undefined, 'wrong bounds') : side(predicted, 'missed'),
-      count,
-    ]);
-  return html`<section class="tall">
-    <h3>Most confused, seed ${seed}</h3>
-    ${rows.length > 0 ? table('Most confused pairs', ['Should be', 'Predicted', 'Count'], rows, 'llr') : html`<p class="card">It made no mistake.</p>`}
-  </section>`;
-}
-
-function changedList(title: string, changed: Changed[]): Html {
-  const item = ({ row, before, after }: Changed) => {
-    const version = (name: string, spans?: Prediction) =>
-      html`<div class="side"><span class="quiet">${name}</span>${marked(row.text, spans as typeof row.spans)}</div>`;
-    return typeof after === 'string'
-      ? html`<li>
-          ${marked(row.text)}
-          <div class="quiet text">${before as string} → ${after}</div>
-        </li>`
-      : html`<li>${version('Right', row.spans)}${version('Before', before)}${version('After', after)}</li>`;
-  };
-  return html`<section class="tall">
-    <h3>
-      ${title}: ${formatCount(changed.length)}${changed.length > MOST_CHANGED && `, of which the first ${MOST_CHANGED}`}
-    </h3>
-    <ul class="list scroll" tabindex="0" aria-label="${title}">
-      ${changed.length > 0 ? changed.slice(0, MOST_CHANGED).map(item) : html`<li class="quiet">None.</li>`}
-    </ul>
-  </section>`;
 }
 
 async function lossCurves(store: Store, { id, specs }: RunRecord, data: number, shots: number | null) {

@@ -1,0 +1,137 @@
+// From one data set and its options to its spec.
+import { resolve } from 'node:path';
+import { labelNames } from '../augmenters/label-names.js';
+import { InputError } from '../base/errors.js';
+import { type Settings } from '../base/settings.js';
+import type { Example, Labelled } from '../data/example.js';
+import { readLabelNames } from '../data/label-names-file.js';
+import { place } from '../data/problems.js';
+import { drawShots, seenInTrain } from '../data/splits.js';
+import { planOutput } from '../data/write-augmented.js';
+import { labelsIn } from '../models/classifiers/classifier.js';
+import { PROTOTYPE_SCHEDULE } from '../models/classifiers/prototype.js';
+import type { Engine } from '../spec/engine.js';
+import type { Command, Options } from '../spec/options.js';
+import type { BlobId, RunSpec, Sample } from '../spec/run-spec.js';
+import type { Store } from '../store/store.js';
+import { assertSameTask, DEFAULT_ALIAS, readModel } from '../tracking/named-models.js';
+import { rejectedFor } from '../tracking/reviews.js';
+import type { ScheduleRecord } from '../tracking/schedules.js';
+import { checkGridSize, checkSamples } from './check-sizes.js';
+import { choose } from './choices.js';
+import { estimateSeconds, tokensIn } from './estimate.js';
+import { type DataInput } from './grid-file.js';
+import { isEnglish } from './language.js';
+import { resolveMethods } from './methods.js';
+import { readFiles } from './read-files.js';
+import { reserveRows } from './reserved-rows.js';
+import { drawSamples, type DrawnSample, type Parts } from './samples.js';
+import type { Services } from './services.js';
+
+/** The most rows of a class that train the classifier which measures label fidelity. */
+const REFEREE_ROWS = 100;
+
+export interface Planner extends Services {
+  note: (message: string) => void;
+  /** In a firing: what the schedule has fixed. */
+  schedule?: { methods: ScheduleRecord['methods']; firing: number };
+}
+
+function engineOf({ device, precision }: Options, settings: Settings): Engine {
+  const provider = device ?? settings.device ?? 'cpu';
+  if (provider === 'cpu') return { provider, precision: precision ?? 'int8' };
+  if (precision === 'int8') throw new InputError('--precision int8 is for --device cpu');
+  return { provider, precision: 'float32' };
+}
+
+/** Stores the parts of samples. Those that samples share are stored once. */
+function sampleSaver(store: Store) {
+  const saved = new Map<object, BlobId>();
+  const save = async (rows?: object) => {
+    if (rows && !saved.has(rows)) saved.set(rows, await store.putJson(rows));
+    return rows && saved.get(rows);
+  };
+  return async ({ train, dev, test, unlabelled, ...sample }: DrawnSample): Promise<Sample> => ({
+    ...sample,
+    train: (await save(train))!,
+    dev: await save(dev),
+    test: await save(test),
+    unlabelled: await save(unlabelled),
+  });
+}
+
+/** Real rows that no sample has in full, and that are not test rows. */
+function refereeRows({ train, test }: Parts, { shots }: Options): Example[] | undefined {
+  if (!test || !shots) return undefined;
+  const seen = seenInTrain(test, train);
+  return drawShots(
+    train.filter((_, i) => !seen[i]),
+    'classification',
+    REFEREE_ROWS,
+    0,
+  ).train;
+}
+
+export async function planData(command: Command, { name, file, options }: DataInput, planner: Planner) {
+  const { store, note, schedule } = planner;
+  const engine = engineOf(options, planner.settings);
+  const { dataset, files, mentions } = await readFiles(file, options, note);
+  const { task } = dataset;
+  const [named, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
+  if (named) assertSameTask(await readModel(store, named), task);
+  const reserves = named && !files.test;
+  if (reserves) Object.assign(files, reserveRows(named, files.train, note));
+  const output = command === 'augment' ? resolve(await planOutput(dataset, options.output)) : undefined;
+  const labels = task === 'ner' ? [] : labelsIn(files.train as Labelled[]);
+  const givenNames =
+    options.labelNames === undefined ? new Map<string, string>() : await readLabelNames(options.labelNames);
+  if (options.labelNames !== undefined && !labels.some((label) => givenNames.has(label))) {
+    throw new InputError(`${place(options.labelNames)}: names none of the labels of ${place(file)}`);
+  }
+  const english = await isEnglish(files.train.map(({ text }) => text));
+  const ample = !options.shots && tokensIn(files.train) > PROTOTYPE_SCHEDULE.mostSteps * PROTOTYPE_SCHEDULE.batchLength;
+  const choices = schedule
+    ? { ...schedule.methods, notes: [] }
+    : choose(command, options, {
+        task,
+        labels,
+        english,
+        ample,
+        named: labelNames(labels, givenNames).size > 0,
+      });
+  choices.notes.forEach(note);
+  checkGridSize(choices, options);
+  const {
+    samples: drawn,
+    final,
+    ...sources
+  } = drawSamples(command, task, files, options, {
+    choosing: choices.models.length * choices.augmenters.length > 1,
+    unlabelled: choices.augmenters.some(({ name }) => name === 'unlabelled-data'),
+  });
+  checkSamples(final ? [...drawn, final] : drawn, choices, options);
+
+  const methods = schedule?.methods ?? (await resolveMethods(command, choices, options, { task, english }, planner));
+  const rejected = await rejectedFor(store, files.train);
+  const [save, samples] = [sampleSaver(store), [] as Sample[]];
+  for (const sample of drawn) samples.push(await save(sample));
+  const referee = task === 'classification' ? refereeRows(files, options) : undefined;
+  const spec: RunSpec = {
+    command,
+    data: name,
+    task,
+    samples,
+    ...sources,
+    ...(reserves && { scoredOn: 'reserved rows' }),
+    ...methods,
+    final: final && (await save(final)),
+    names: await store.putJson([...givenNames]),
+    ownUnlabelled: files.unlabelled && true,
+    referee: referee && (await store.putJson(referee)),
+    mentions: mentions && (await store.putJson(mentions)),
+    rejected: rejected.length > 0 ? await store.putJson(rejected) : undefined,
+    engine,
+    register: named ? { name: named, alias, firing: schedule?.firing } : undefined,
+  };
+  return { spec, dataset, output, seconds: estimateSeconds(spec, drawn, options.perClass) };
+}
