@@ -22,7 +22,8 @@ async function follow(
 ): Promise<number> {
   const display = new ProgressDisplay();
   const stopping = new AbortController();
-  let [run, standing]: [string?, boolean?] = [];
+  let run: string | undefined;
+  let standing: boolean | undefined;
   let stoppedWith = 0;
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.on(signal, () => {

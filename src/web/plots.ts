@@ -13,7 +13,7 @@ export const MOST_SERIES = 8;
 const colourOf = (series: number) => `var(--series-${series % MOST_SERIES})`;
 
 function figure(title: string, note: string, options: Plot.PlotOptions, series: string[] = []): Html {
-  const { document } = parseHTML('<html></html>') as unknown as { document: Plot.PlotOptions['document'] };
+  const { document } = parseHTML('<html></html>') as unknown as { document: never };
   const color = { domain: series, range: series.map((_, i) => colourOf(i)) };
   const svg = Plot.plot({
     width: WIDTH,

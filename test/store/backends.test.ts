@@ -14,15 +14,16 @@ import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
 const bytes = (text: string) => Buffer.from(text);
-let [stack, opened]: [Stack?, number?] = [];
+let stack: Stack;
+let opened = 0;
 beforeAll(async () => {
   stack = await Stack.open(scratch());
   await stack.startMinio();
   Object.assign(process.env, stack.env);
 });
-afterAll(() => stack!.stop());
+afterAll(() => stack.stop());
 
-const freshUrl = () => `s3://${BUCKET}/a prefix/${(opened = (opened ?? 0) + 1)}`;
+const freshUrl = () => `s3://${BUCKET}/a prefix/${++opened}`;
 const bucket = (url = freshUrl(), copies = scratch(), mostBytes = 2 ** 30) =>
   s3Backend(url, new LocalCopies(copies, mostBytes));
 

@@ -25,7 +25,9 @@ const folder = new Folder(scratch()).write({
   'test.csv': hostile('requests-test.csv'),
 });
 const RUN = ['run', 'rows.csv', '--test', 'test.csv', '--model', 'svm', '--augmenter', 'eda'];
-let [browser, page, view]: [Browser, Page, Awaited<ReturnType<typeof startView>>] = [] as never;
+let browser: Browser;
+let page: Page;
+let view: Awaited<ReturnType<typeof startView>>;
 let first: RunResult;
 let faults: string[];
 

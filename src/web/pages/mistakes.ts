@@ -62,7 +62,7 @@ export function changedList(title: string, changed: Changed[]): Html {
     return typeof after === 'string'
       ? html`<li>
           ${marked(row.text)}
-          <div class="quiet text">${before as string} → ${after}</div>
+          <div class="quiet text">${before} → ${after}</div>
         </li>`
       : html`<li>${version('Right', row.spans)}${version('Before', before)}${version('After', after)}</li>`;
   };
