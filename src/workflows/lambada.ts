@@ -8,6 +8,14 @@ export function nameRows(steps: SampleSteps): Promise<Augmentation> {
   return steps.take('nameRows', { train: steps.sample.train, names: steps.spec.names }, 'naming the classes');
 }
 
+/** By name, as the results of a dry run have no fields to spread. */
+const withLosses = ({ added, account, dropped }: Augmentation, losses?: BlobId) => ({
+  added,
+  account,
+  dropped,
+  losses,
+});
+
 /** Fine-tunes the language model, or shows it examples if it is behind an endpoint, and over-generates in shards. */
 async function overGenerate(
   steps: SampleSteps,
@@ -58,7 +66,7 @@ export async function lambada(steps: SampleSteps, augmenter: AugmenterSpec, mode
     judge,
     seed,
   };
-  return { ...(await steps.take('filter', inputs, recipe)), losses };
+  return withLosses(await steps.take('filter', inputs, recipe), losses);
 }
 
 /** The generator makes up names for known sentences, and writes whole ones. A stronger tagger then labels them all. */
@@ -70,5 +78,5 @@ export async function lambadaForEntities(steps: SampleSteps, augmenter: Augmente
   const { shards, losses } = await overGenerate(steps, augmenter, plan);
   const judge = steps.training(augmenter.judge!, { rule: { name: 'all', ...DEFAULT_RULE_SETTINGS, mentions: listed } });
   const inputs = { judge, listed, invented, shards, unlabelled, share, seed };
-  return { ...(await steps.take('filterSentences', inputs, 'lambada')), losses };
+  return withLosses(await steps.take('filterSentences', inputs, 'lambada'), losses);
 }

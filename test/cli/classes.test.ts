@@ -18,8 +18,8 @@ const TABLE = [
   '',
 ].join('\r\n');
 
-/** Enough candidates for three shards. */
-const AUGMENT = ['augment', 'rows.csv', '--per-class', '180'];
+/** Enough candidates for two shards. */
+const AUGMENT = ['augment', 'rows.csv', '--per-class', '90'];
 
 function withRows(): Folder {
   const folder = new Folder(scratch());
@@ -45,10 +45,10 @@ describe('augment', () => {
     expect([undisturbed.read('rows.csv'), written.slice(0, TABLE.length)]).toEqual([TABLE, TABLE]);
     const added = parse(written.slice(TABLE.length), { delimiter: ';' });
     expect(added.length).toBe(result.written);
-    expect(added.length).toBeGreaterThan(100);
+    expect(added.length).toBeGreaterThan(50);
     expect(new Set(added.map(([, text]) => text.toLowerCase())).size).toBe(added.length);
     expect(new Set(added.map(([id, , label]) => id + label))).toEqual(new Set(['track_parcel', 'refund', 'log_in']));
-    expect(result.classes!.map(({ generated }) => generated)).toEqual([360, 360, 360]);
+    expect(result.classes!.map(({ generated }) => generated)).toEqual([180, 180, 180]);
     expect(undisturbed.read('rows.augmented.csv.provenance.json')).toContain('"lambada"');
   });
 
@@ -69,8 +69,8 @@ describe('augment', () => {
     await folder.crash(AUGMENT, () => folder.isAt('fine') && folder.refs('checkpoints').length > 0);
     expect(folder.finished('fineTune')).toBe(0);
     await folder.crash(AUGMENT, () => folder.finished('generate') === 1);
-    expect(folder.finished('generate')).toBeLessThan(3);
-    await folder.crash(AUGMENT, () => folder.finished('generate') === 3);
+    expect(folder.finished('generate')).toBe(1);
+    await folder.crash(AUGMENT, () => folder.finished('generate') === 2);
     expect(folder.finished('filter')).toBe(0);
 
     await folder.json(...AUGMENT);

@@ -57,6 +57,7 @@ folder.write({
 // The endpoint refuses once, so the first run has a cell that fails.
 await folder.run('run', 'grid.yaml');
 await folder.json('resume');
+await folder.json('augment', 'train.conll', '--augmenter', 'mr', '-o', 'swapped.conll');
 await folder.json('augment', 'train.conll', '--augmenter', 'lambada', '--encoder', SENTENCE_ENCODER);
 await folder.json(
   'schedule',
