@@ -13,8 +13,8 @@ import { PRETRAINED, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { pretrained } from '../../test/support/models.js';
 import { operationsOf, runPeer, timed, type Line } from './timing.js';
 
-/** bfloat16 is timed on this many steps, and scaled up. */
-const TRIAL_STEPS = 3;
+/** bfloat16 is timed on this many steps and scaled up, as it is very slow on a processor that lacks it. */
+const TRIAL_STEPS = 1;
 
 type Batch = readonly number[][];
 

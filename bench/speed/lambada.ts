@@ -14,8 +14,6 @@ import { pretrained } from '../../test/support/models.js';
 import { operationsOf, runPeer, timed, type Line } from './timing.js';
 
 const [EPOCHS, WANTED, RECIPE] = [4, 10, 'lambada-paper' as const];
-/** bfloat16 is tried on this many classes first, as it is many times slower on a processor that lacks it. */
-const TRIAL_CLASSES = 2;
 
 function peerJob(model: string, rows: Labelled[]) {
   const labels = labelsIn(rows);
@@ -50,16 +48,10 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
     return filterCandidates({ recipe: RECIPE, candidates, rows, judge: trainSvm(rows, UNTRACKED), wanted, seed: 1 });
   });
 
-  const few = peerJob(
-    folder,
-    rows.filter(({ label }) => labelsIn(rows).indexOf(label) < TRIAL_CLASSES),
-  );
-  const [plain, half] = ['float32', 'bfloat16'].map((precision) => runPeer(python, 'lambada', few, precision).seconds);
-  const precision = half < plain ? 'bfloat16' : 'float32';
-  const peer = runPeer<{ seconds: number; fineTuning: number }>(python, 'lambada', job, precision);
+  const peer = runPeer<{ seconds: number; fineTuning: number; note: string }>(python, 'lambada', job);
   const width = model.outputLayer.shape[1];
   const each = operationsOf(model.depth, width) + 2 * VOCABULARY * width;
-  const note = `kept ${kept.length}; peer in ${precision}, as bfloat16 took ${(half / plain).toFixed(1)} times as long in a trial`;
+  const note = `kept ${kept.length}; peer: ${peer.note}`;
   return [
     { job: 'LAMBADA', seconds: tuning + sampling, operations: each * (trained + tokens), peer: peer.seconds, note },
     { job: '- fine-tuning', seconds: tuning, operations: 2 * each * trained, peer: peer.fineTuning },

@@ -11,7 +11,7 @@ import { compile, onDemand, type Feeds, type Program } from '../nn/program.js';
 import { addTo, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../nn/values.js';
 import type { Precision } from '../spec/engine.js';
 
-const BATCH_TOKENS = 256;
+const BATCH_TOKENS = 768;
 /** Numbers kept for lists of texts that are asked for again, as a run's cells do: 128 MB. */
 const REMEMBERED = 32_000_000;
 

@@ -27,7 +27,7 @@ const TABLE = {
   },
   best: {
     models: { classification: ['svm', 'embedding', 'prototype', 'ensemble'], ner: ['bilstm-crf', 'bert-crf'] },
-    augmenters: AUGMENTERS,
+    augmenters: { ...AUGMENTERS, ner: ['all', 'lambada'] },
     judge: 'ensemble',
   },
 } satisfies Record<string, EffortEntry>;
