@@ -111,13 +111,16 @@ export function sizePlot(findings: Findings): Content {
 
 export function lossPlot(curves: { title: string; points: [step: number, loss: number][] }[]): Content {
   if (curves.length === 0) return undefined;
-  const points = curves.flatMap(({ title, points }) => points.map(([step, loss]) => ({ title, step, loss })));
+  const points = curves.flatMap(({ title, points }) =>
+    points.flatMap(([step, loss]) => (loss > 0 ? { title, step, loss } : [])),
+  );
   return figure(
     'Training loss',
     'Of one sample. It shows convergence, not which is better.',
     {
       x: { label: 'step' },
-      y: { label: 'loss', grid: true, zero: true, nice: true },
+      // Soft labels make one curve a thousand times another.
+      y: { label: 'loss', type: 'log', grid: true, ticks: 5, tickFormat: '~g' },
       marks: [Plot.line(points, { x: 'step', y: 'loss', stroke: 'title', strokeWidth: 2 })],
     },
     curves.map(({ title }) => title),

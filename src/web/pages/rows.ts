@@ -17,7 +17,7 @@ function item(entry: Entry, rejected: boolean, action: string, withLabel: boolea
   const isReviewed = !reason || rejected;
   return html`<li class="row ${rejected && 'rejected'}" tabindex="-1" id="row-${position}">
     <div class="grow">
-      ${marked(row.text, row.spans)}
+      ${row.text ? marked(row.text, row.spans) : html`<em class="quiet">no text</em>`}
       <div class="meta">
         ${badge(reason ? 'dropped' : 'kept')}${withLabel && row.label !== undefined && html`<span class="text strong">${row.label}</span>`}
         ${row.score !== undefined && html`<span>score ${row.score.toFixed(2)}</span>`}<span>${why}</span>
