@@ -27,7 +27,7 @@ export async function serve(settings: Settings, { device, slots, signal, ...repo
   await prepareHome(settings);
   await assertDevice(settings, device);
   await store.assertAtomic();
-  let logger: ReturnType<typeof installRuntime>['logger'];
+  let logger: Record<'info' | 'warn', (message: string, fields?: object) => void>;
   try {
     logger = installRuntime(reporting).logger;
   } catch (error) {
