@@ -11,7 +11,23 @@ import { counted, errorAt, place } from './problems.js';
 import { openSource } from './source.js';
 import { objectRows, tableRows } from './two-columns.js';
 
-const HEADERS = ['type', 'entity', 'entitytype', 'label', 'tag', 'category', 'name', 'mention', 'text', 'value'];
+const TYPE_HEADERS = ['type', 'entity', 'entitytype', 'label', 'tag', 'category'];
+const NAME_HEADERS = ['name', 'mention', 'text', 'value', 'entity'];
+
+/** Under a header, each row is cut down to its type and its name. Without one, only to its filled cells. */
+function pairsOf(rows: GridRow[]): GridRow[] {
+  const header = rows[0]?.cells.map(nameKey) ?? [];
+  const find = (names: string[], taken?: number) =>
+    names.map((name) => header.indexOf(name)).find((column) => column >= 0 && column !== taken);
+  const type = find(TYPE_HEADERS);
+  const name = find(NAME_HEADERS, type);
+  if (type === undefined || name === undefined)
+    return rows.map(({ line, cells }) => ({ line, cells: cells.filter((cell) => cell.trim()) }));
+  // A row with more cells than the header has a name with a separator in it, and is refused.
+  return rows
+    .slice(1)
+    .map(({ line, cells }) => ({ line, cells: [cells[type] ?? '', cells[name] ?? '', ...cells.slice(header.length)] }));
+}
 
 /**
  * Names by type, from a table with the two in either order, or from a JSON or YAML object of lists. Names of other
@@ -24,16 +40,15 @@ export async function readMentions(
   note: (message: string) => void,
 ): Promise<Mention[]> {
   const source = await openSource(path, options.encoding);
-  let rows: GridRow[] = /^\.(json|ya?ml)$/i.test(extname(path))
+  const rows: GridRow[] = /^\.(json|ya?ml)$/i.test(extname(path))
     ? await objectRows(source, 'type to names, such as {"city": ["Bonn", "Oslo"]}')
-    : await tableRows(source);
+    : pairsOf(await tableRows(source));
   // A type that is spelt exactly comes last, and so wins over one that differs in case.
   const known = new Map([
     ...types.map((type) => [type.toLowerCase(), type] as const),
     ...types.map((type) => [type, type] as const),
   ]);
   const typeOf = (cell = '') => known.get(cell.trim()) ?? known.get(cell.trim().toLowerCase());
-  if (rows[0]?.cells.slice(0, 2).every((cell) => HEADERS.includes(nameKey(cell)))) rows = rows.slice(1);
   if (rows.length > LIMITS.mentions)
     throw errorAt(path, undefined, `has more than the limit of ${formatCount(LIMITS.mentions)} names`);
   const [first, second] = [0, 1].map((column) => rows.filter(({ cells }) => typeOf(cells[column])).length);

@@ -14,7 +14,14 @@ export async function checkDevice(): Promise<void> {
   } catch (error) {
     const { message } = error as Error;
     const library = /([\w.+-]+): cannot open shared object/.exec(message)?.[1];
-    const cause = library ? `${library} is missing` : message.trim();
+    const cause = library
+      ? `${library} is missing`
+      : message
+          .replace(
+            /.*Failed to load shared library.*/s,
+            "ONNX Runtime's CUDA provider, or a library that it needs, is missing",
+          )
+          .trim();
     throw new InputError(
       `--device ${engine.provider} cannot be used: ${cause}. It needs Linux on x64, an NVIDIA driver, CUDA and cuDNN, ` +
         'and Tenfold installed without ONNXRUNTIME_NODE_INSTALL=skip.',

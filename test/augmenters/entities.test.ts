@@ -138,6 +138,7 @@ describe('a file of mentions', () => {
   test.each([
     ['a.csv', 'type,name\ncity,New York\nDAY,Monday\ncity,New York\n'],
     ['a.csv', '\ufeffName;Entity type\r\n New  York ;City\r\n\r\nMonday;day'],
+    ['a.csv', 'id,name,,type\n1,New York,,city\n2,Monday,,DAY'],
     ['a.tsv', 'city\tNew York\nDAY\tMonday'],
     ['a.json', '{"city": ["New York"], "DAY": "Monday"}'],
     ['a.yaml', 'city:\n  - New York\nDAY: [Monday]'],
@@ -150,6 +151,7 @@ describe('a file of mentions', () => {
 
   test('names the line at fault, and the types that it leaves out', async () => {
     await expect(read('a.csv', 'city,Bonn\ncity,Bonn,Oslo\n')).rejects.toThrow('a.csv:2');
+    await expect(read('a.csv', 'type,name\ncity,Paris, Texas\n')).rejects.toThrow('a.csv:2');
     await expect(read('a.csv', 'town,Bonn\n')).rejects.toThrow('no name of the types in your rows: "city", "DAY"');
     const notes: string[] = [];
     expect([(await read('a.csv', 'city,Bonn\ntown,Oslo\n', notes)).length, notes]).toEqual([
