@@ -118,6 +118,7 @@ export function lossPlot(curves: { title: string; points: [step: number, loss: n
     'Training loss',
     'Of one sample. It shows convergence, not which is better.',
     {
+      marginLeft: 64,
       x: { label: 'step' },
       // Soft labels make one curve a thousand times another.
       y: { label: 'loss', type: 'log', grid: true, ticks: 5, tickFormat: '~g' },
