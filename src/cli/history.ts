@@ -5,7 +5,7 @@ import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import { isS3 } from '../store/s3-url.js';
 import { choiceTitle, type RunReport } from '../tracking/report.js';
-import type { Status } from '../tracking/status.js';
+import { isActive, type Status } from '../tracking/status.js';
 import { describeFailures } from '../tracking/summarise.js';
 import { printJson, printNote, table, when } from './output.js';
 import { renderReport, renderRun, type ReportFormat } from './render-report.js';
@@ -37,8 +37,7 @@ export function showStatus(status: Status, { json }: Flags): number {
         : (error ?? gist(status)).split('\n').map(printable).join('\n');
     if (detail) console.log(detail);
     if (waitingFor) console.log(waitingFor);
-    if (state !== 'finished')
-      printNote(`To ${state === 'running' || state === 'waiting' ? 'follow it' : 'go on'}: tenfold resume ${run}`);
+    if (state !== 'finished') printNote(`To ${isActive(status) ? 'follow it' : 'go on'}: tenfold resume ${run}`);
   }
   return 0;
 }

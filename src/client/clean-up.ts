@@ -6,7 +6,7 @@ import { servicesFor } from '../planning/services.js';
 import { READS } from '../store/store.js';
 import { findGarbage, removeGarbage } from '../tracking/garbage.js';
 import { findRun, listRuns } from '../tracking/runs.js';
-import { statusOf, type Status } from '../tracking/status.js';
+import { isActive, statusOf } from '../tracking/status.js';
 
 export interface CleanUp {
   /** The runs that would be deleted. */
@@ -18,8 +18,6 @@ export interface CleanUp {
   spared: number;
   remove(): Promise<void>;
 }
-
-const isActive = ({ state }: Status) => state === 'running' || state === 'waiting';
 
 /**
  * What would be removed. By default that is whatever no run, model or schedule refers to. Given `runs`, or an age in

@@ -36,14 +36,18 @@ export async function presentWorkers(store: Store): Promise<Presence[]> {
   return (await pMap(recent, ({ key }) => store.getRef<Presence>(key), READS)).filter((each) => each !== undefined);
 }
 
+/** The workflows always need the CPU. */
+export const devicesFor = (specs: Pick<RunSpec, 'engine'>[]) => [
+  ...new Set<Device>(['cpu', ...specs.flatMap(({ engine }) => engine?.provider ?? [])]),
+];
+
 /** What to tell the user if no worker polls a queue that the specs need. */
 export function unserved(
   workers: Presence[],
   specs: Pick<RunSpec, 'engine'>[],
   generation = RUN_VERSION,
 ): string | undefined {
-  const devices = new Set<Device>(['cpu', ...specs.flatMap(({ engine }) => engine?.provider ?? [])]);
-  const lines = [...devices].flatMap((device) => {
+  const lines = devicesFor(specs).flatMap((device) => {
     const able = workers.filter((worker) => worker.device === device);
     if (able.some((worker) => worker.generation === generation)) return [];
     const queue = `No worker polls the ${device === 'cpu' ? 'CPU' : 'GPU'} queue`;

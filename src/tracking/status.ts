@@ -23,6 +23,9 @@ export interface Status {
   report?: Report;
 }
 
+/** Whether workers have it in hand, or will take it up unasked. */
+export const isActive = ({ state }: { state: RunState }) => state === 'running' || state === 'waiting';
+
 export async function statusOf(store: Store, record: RunRecord): Promise<Status> {
   const { id: run, file, started, specs, owner, options, generation } = record;
   const about = { run, command: specs[0].command, file, started, owner, name: options.name, tags: options.tag };

@@ -4,15 +4,13 @@ import { countCells } from '../../spec/cells.js';
 import type { Store } from '../../store/store.js';
 import { findingsIn, type AugmentReport, type Findings } from '../../tracking/report.js';
 import type { RunRecord } from '../../tracking/runs.js';
-import { statusOf, type Status } from '../../tracking/status.js';
+import { isActive, statusOf, type Status } from '../../tracking/status.js';
 import { describeFailures, takeStock } from '../../tracking/summarise.js';
 import { badge, html, positionIn, select, table, time, type Content, type Html, type Query } from '../html.js';
 import type { Page } from '../layout.js';
 import { titleOfRun } from '../run-index.js';
 import { factsOf } from '../spec-facts.js';
 import { findingsSection, verdictCard } from './findings.js';
-
-const isBusy = ({ state }: Status) => state === 'running' || state === 'waiting';
 
 function heading({ run, name, file, state, owner, started, tags = [] }: Status): Html {
   return html`<div>
@@ -33,7 +31,7 @@ export function runHeader(record: RunRecord, status: Status, tab: 'Results' | 'N
     html`<a href="${path}" aria-current="${name === tab ? 'page' : 'false'}">${name}</a>`;
   return html`<div class="bar">
       ${heading(status)}
-      ${isBusy(status) ? action('cancel', 'Cancel') : state !== 'finished' ? action('resume', 'Resume', 'primary') : status.command === 'run' && html`<a class="button" href="/runs/${run}/report.html">Download report</a>`}
+      ${isActive(status) ? action('cancel', 'Cancel') : state !== 'finished' ? action('resume', 'Resume', 'primary') : status.command === 'run' && html`<a class="button" href="/runs/${run}/report.html">Download report</a>`}
     </div>
     <nav class="tabs" aria-label="Run">
       ${link('Results', `/runs/${run}`)}${record.specs.some(({ augmenters }) => augmenters.some(({ name }) => name !== 'none')) && link('New rows', `/runs/${run}/rows`)}
@@ -125,7 +123,7 @@ export async function runPage(store: Store, record: RunRecord, query: Query, tro
           )}<button>Show</button>
         </form>`,
       status.state !== 'finished' && (await liveSection(store, record, status)),
-      failures(trouble && !isBusy(status) && faults.length === 0 ? [trouble] : faults),
+      failures(trouble && !isActive(status) && faults.length === 0 ? [trouble] : faults),
       report?.command === 'augment' && accountSection(report),
       findings && [verdict(findings), await findingsSection(store, record, findings, query)],
       specSection(record),

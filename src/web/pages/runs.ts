@@ -1,5 +1,6 @@
 import { counted } from '../../data/problems.js';
 import { fixed } from '../../tracking/result-columns.js';
+import { isActive } from '../../tracking/status.js';
 import { badge, emptyState, html, paged, searchBox, select, table, time, urlOf, type Query } from '../html.js';
 import type { Page } from '../layout.js';
 import type { RunSummary } from '../run-index.js';
@@ -84,7 +85,7 @@ export function runsPage(all: RunSummary[], query: Query): Page {
     run.owner,
     time(run.started),
   ];
-  const busy = shown.some(({ state }) => state === 'running' || state === 'waiting');
+  const busy = shown.some(isActive);
   return {
     ...page,
     body: html`<h1>Runs</h1>
