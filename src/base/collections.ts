@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+
 /** Groups in order of first appearance. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
@@ -43,14 +45,13 @@ export function claim(taken: Set<string>, value: string): boolean {
 
 const MOST_REMEMBERED = 100_000;
 
-/** Remembers each word's result. The memory is emptied when full, so that an endless stream of words takes no more. */
+/** Remembers the results of the latest words, so that an endless stream of words takes no more memory. */
 export function remembering<T>(compute: (word: string) => T): (word: string) => T {
-  const known = new Map<string, T>();
-  return (word) => {
-    if (!known.has(word)) {
-      if (known.size === MOST_REMEMBERED) known.clear();
-      known.set(word, compute(word));
-    }
-    return known.get(word)!;
-  };
+  // Unlike `max`, `maxSize` reserves no memory up front. A result may be undefined, which the cache cannot hold bare.
+  const known = new LRUCache<string, { result: T }>({
+    maxSize: MOST_REMEMBERED,
+    sizeCalculation: () => 1,
+    memoMethod: (word) => ({ result: compute(word) }),
+  });
+  return (word) => known.memo(word).result;
 }

@@ -8,6 +8,16 @@ export class StoreError extends InputError {
   override name = 'StoreUnavailable';
 }
 
+/** A failure that is no fault of the input or of Tenfold, such as a network that is away. Its message says it all. */
+export class ExplainedError extends Error {
+  readonly explained = true;
+}
+
+/** Whether the message is enough, with no stack trace. It holds for an error that came from another process too. */
+export function isExplained(error: Error): boolean {
+  return error instanceof InputError || (error as ExplainedError).explained || errorCode(error) === 'ENOSPC';
+}
+
 /** The `code` of a Node.js system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;

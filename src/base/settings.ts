@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
+import { readEndpointKey, type EndpointKey } from './endpoint-key.js';
 import { InputError } from './errors.js';
 
 export const DEFAULT_PROJECT = 'default';
@@ -22,7 +23,7 @@ export interface Settings {
   cache: string;
   hub: { endpoint: string; token?: string };
   /** For an OpenAI-compatible `--generator`. */
-  generatorKey?: string;
+  generatorKey?: EndpointKey;
   /** `s3://BUCKET/PREFIX` */
   store?: string;
   /** The bound on local copies of what is in the bucket. */
@@ -75,12 +76,14 @@ function accountName(): string {
   }
 }
 
+export const homeIn = (env: Environment) => resolve(env.TENFOLD_HOME || '.tenfold');
+
 export function readSettings(env: Environment): Settings {
   return {
-    home: resolve(env.TENFOLD_HOME || '.tenfold'),
+    home: homeIn(env),
     cache: resolve(env.TENFOLD_CACHE || envPaths('tenfold', { suffix: '' }).cache),
     hub: { endpoint: env.HF_ENDPOINT || 'https://huggingface.co', token: env.HF_TOKEN || undefined },
-    generatorKey: env.TENFOLD_GENERATOR_KEY?.trim() || undefined,
+    generatorKey: readEndpointKey(env, 'TENFOLD_GENERATOR'),
     store: setting(env, 'TENFOLD_STORE', /^s3:\/\/[\w.-]+(\/[^?#]*)?$/, 's3://BUCKET or s3://BUCKET/PREFIX'),
     storeCacheMegabytes: count(env, 'TENFOLD_STORE_CACHE_MB'),
     project: setting(env, 'TENFOLD_PROJECT', /^[a-z\d][a-z\d_-]{0,39}$/, 'up to 40 small letters, digits, - and _'),

@@ -1,27 +1,27 @@
+import { LRUCache } from 'lru-cache';
 import { hashOf } from './hash.js';
 
 /** Keeps the latest few of something that is slow to load, for the next step that needs the same. */
 export class Slot<T extends object> {
-  private readonly held = new Map<string, T>();
+  private readonly held: LRUCache<string, T>;
 
-  constructor(private readonly room = 1) {}
+  constructor(room = 1) {
+    this.held = new LRUCache({ max: room });
+  }
 
+  /** Room is made before the loading, as two models may not fit in memory. */
   async get(identity: unknown, load: () => Promise<T>): Promise<T> {
     const key = hashOf(identity);
-    let value = this.held.get(key);
-    this.held.delete(key);
-    await this.clear(this.room - 1);
-    value ??= await load();
+    const known = this.held.get(key);
+    if (known) return known;
+    await this.clear(this.held.max - 1);
+    const value = await load();
     this.held.set(key, value);
     return value;
   }
 
   /** Releases all but the latest `kept`. */
   async clear(kept = 0): Promise<void> {
-    for (const [key, value] of this.held) {
-      if (this.held.size <= kept) return;
-      this.held.delete(key);
-      await (value as { release?(): Promise<void> }).release?.();
-    }
+    while (this.held.size > kept) await (this.held.pop() as { release?(): Promise<void> }).release?.();
   }
 }

@@ -25,7 +25,8 @@ async function carryOut(cleanUp: CleanUp, flags: Flags): Promise<number> {
   if (spared > 0)
     tell(`${counted(spared, 'object')} too new to remove while work goes on. For those, use tenfold gc later.`);
   const removed = objects > 0 && (await confirmed('Remove them?', flags));
-  if (removed) await cleanUp.remove();
+  // With no objects, it removes only empty folders and what crashes have left half written.
+  if (removed || objects === 0) await cleanUp.remove();
   if (flags.json) printJson({ runs, objects, bytes, spared, removed });
   else if (removed) console.log('Removed.');
   return 0;

@@ -16,7 +16,8 @@ interface Flags {
 
 const shown = (file: string) => (isS3(file) ? file : relative('', file));
 
-function gist({ report, progress }: Status): string {
+function gist({ report, progress, state, error }: Status): string {
+  if (state === 'damaged') return error!;
   if (report?.command === 'augment') return counted(report.account.added, 'new row');
   if (report?.datasets) return counted(report.datasets.length, 'data set');
   if (report) return `${report.verdict}; best: ${choiceTitle(report.best)}`;
@@ -48,7 +49,7 @@ export async function runsCommand({ json }: Flags): Promise<number> {
     each.run,
     when(each.started),
     each.owner ?? '',
-    each.command,
+    each.command ?? '',
     each.name ?? shown(each.file),
     each.tags?.join() ?? '',
     each.state,

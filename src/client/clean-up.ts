@@ -5,7 +5,7 @@ import { readSettings, type Settings } from '../base/settings.js';
 import { servicesFor } from '../planning/services.js';
 import { READS } from '../store/store.js';
 import { findGarbage, removeGarbage } from '../tracking/garbage.js';
-import { findRun, listRuns } from '../tracking/runs.js';
+import { isDamaged, listRuns, runStartingWith } from '../tracking/runs.js';
 import { isActive, statusOf } from '../tracking/status.js';
 
 export interface CleanUp {
@@ -27,15 +27,14 @@ export async function planCleanUp(
   { runs, olderThanDays }: { runs?: string[]; olderThanDays?: number } = {},
   settings: Settings = readSettings(process.env),
 ): Promise<CleanUp> {
-  const services = servicesFor(settings);
-  const { store } = services;
+  const { store } = servicesFor(settings);
   if (runs?.includes('')) throw new InputError("A run's id cannot be empty.");
-  const named = await pMap(runs ?? [], async (run) => statusOf(store, await findRun(services, run)), READS);
+  const named = await pMap(runs ?? [], async (run) => statusOf(store, await runStartingWith(store, run)), READS);
   const active = named.find(isActive);
   if (active) throw new InputError(`Run ${active.run} is ${active.state}. First: tenfold cancel ${active.run}`);
   const before = Date.now() - (olderThanDays ?? 0) * 86_400_000;
-  const aged =
-    olderThanDays === undefined ? [] : (await listRuns(store)).filter(({ started }) => Date.parse(started) < before);
+  const all = olderThanDays === undefined ? [] : await listRuns(store);
+  const aged = all.filter((run) => !isDamaged(run) && Date.parse(run.started) < before);
   const chosen = [
     ...named,
     ...(await pMap(aged, (record) => statusOf(store, record), READS)).filter((each) => !isActive(each)),

@@ -2,13 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { Client, Connection, type TLSConfig } from '@temporalio/client';
-import { InputError } from '../base/errors.js';
+import pRetry from 'p-retry';
+import { ExplainedError, InputError } from '../base/errors.js';
 import type { Settings, TemporalSecurity } from '../base/settings.js';
 import type { Observer } from './events.js';
 import { holdEmbeddedServer, type Server } from './server/embedded-server.js';
 
 const ANSWER_MS = { embedded: 8_000, external: 5_000 };
-const MOST_STARTS = 3;
+const SILENT = 'The embedded Temporal server does not answer. Run the same command again.';
 export const GRPC = { invalid: 3, notFound: 5, denied: 7, unauthenticated: 16 };
 
 /** How a worker connects to the same server. */
@@ -83,18 +84,18 @@ async function reachExternal({ temporalAddress, temporalNamespace: namespace, te
 }
 
 /** One that opens its port and then does not answer is started again. */
-async function reachEmbedded(settings: Settings, note: (message: string) => void) {
-  for (let start = 1; ; start++) {
+function reachEmbedded(settings: Settings, note: (message: string) => void) {
+  const reach = async () => {
     const server = await holdEmbeddedServer(settings, note);
     const route: Route = { address: server.address };
     try {
       return { server, route, connection: await Connection.connect({ ...route, connectTimeout: ANSWER_MS.embedded }) };
     } catch (cause) {
       await server.release();
-      if (start === MOST_STARTS)
-        throw new Error('The embedded Temporal server does not answer. Run the same command again.', { cause });
+      throw new Error(SILENT, { cause });
     }
-  }
+  };
+  return pRetry(reach, { retries: 2, minTimeout: 0, shouldRetry: ({ error }) => error.message === SILENT });
 }
 
 /** Holds a server and a connection while `use` runs. It is given up if the signal aborts or the server is lost. */
@@ -117,7 +118,9 @@ export async function withTemporal<T>(
       connection.withAbortSignal(calls.signal, () =>
         use({ client, route, lost: server.lost, finally: (each) => cleanUps.unshift(each) }),
       ),
-      server.lost.then(() => Promise.reject(new Error('The Temporal server stopped. Run the same command to go on.'))),
+      server.lost.then(() =>
+        Promise.reject(new ExplainedError('The Temporal server stopped. Run the same command to go on.')),
+      ),
       new Promise<never>((_, reject) =>
         signal?.addEventListener('abort', () => reject(signal.reason as Error), { once: true }),
       ),

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { InputError, StoreError } from '../base/errors.js';
+import pRetry from 'p-retry';
+import { ExplainedError, InputError, StoreError } from '../base/errors.js';
 import { isTeam } from '../base/settings.js';
 import { concurrencyOf } from '../planning/plan.js';
 import type { Services } from '../planning/services.js';
@@ -66,7 +67,8 @@ function watch(
   observer: Observer,
   link: Link,
 ): void {
-  let [watching, told]: [boolean, string?] = [true];
+  let watching = true;
+  let told: string | undefined;
   const look = async () => {
     const [step] = await readProgress(store, id);
     const lack = generation ? unserved(await presentWorkers(store), specs) : undefined;
@@ -85,20 +87,13 @@ function watch(
 }
 
 /** A bucket that is restarting is waited for, as the work itself has not failed. */
-async function patiently<T>(read: () => Promise<T>): Promise<T> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await read();
-    } catch (error) {
-      if (!(error instanceof StoreError) || tries === 30) throw error;
-      await setTimeout(1_000);
-    }
-  }
-}
+const patiently = <T>(read: () => Promise<T>) =>
+  pRetry(read, { retries: 30, factor: 1, shouldRetry: ({ error }) => error instanceof StoreError });
 
 /** Runs what is left of a run, and returns its report. */
 export async function execute(services: Services, given: RunRecord, observer: Observer): Promise<Report> {
-  const [{ settings, store }, run] = [services, given.id];
+  const { settings, store } = services;
+  const run = given.id;
   const outcome = await launch(services, given, observer, false, async (link, record) => {
     watch(services, record, observer, link);
     // A workflow ends with no outcome if it was replaced, or if it ended just before this command cleared that.
@@ -111,9 +106,10 @@ export async function execute(services: Services, given: RunRecord, observer: Ob
     throw new Error(`The workflow of run ${run} ended with no result. To try again: tenfold resume ${run}`);
   });
   if (outcome.state === 'finished') return patiently(() => store.getJson<Report>(outcome.report));
-  if (outcome.state === 'cancelled') throw new Error(`Run ${run} was cancelled. To go on: tenfold resume ${run}`);
+  if (outcome.state === 'cancelled')
+    throw new ExplainedError(`Run ${run} was cancelled. To go on: tenfold resume ${run}`);
   const message = await failureMessage(store, outcome);
   throw outcome.badInput
     ? new InputError(message)
-    : new Error(`${message}\nFinished steps are kept. To go on: tenfold resume ${run}`);
+    : new ExplainedError(`${message}\nFinished steps are kept. To go on: tenfold resume ${run}`);
 }

@@ -1,6 +1,8 @@
 import { mkdir, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createAtomically } from '../base/atomic-file.js';
+import { ExplainedError } from '../base/errors.js';
+import { OWNER_ONLY } from '../base/private-folder.js';
 import type { Settings } from '../base/settings.js';
 
 /** Room for the server's database, a checkpoint and a large SVM. */
@@ -8,11 +10,11 @@ const NEEDED_MEGABYTES = 150;
 
 /** Makes sure that state can be written, and that git ignores it. */
 export async function prepareHome({ home }: Settings): Promise<void> {
-  await mkdir(home, { recursive: true });
+  await mkdir(home, { recursive: true, mode: OWNER_ONLY.folder });
   const { bavail, bsize } = await statfs(home);
   const free = Math.floor((bavail * bsize) / 2 ** 20);
   if (free < NEEDED_MEGABYTES) {
-    throw new Error(
+    throw new ExplainedError(
       `The disk that holds ${home} is too full: it has ${free} MB free, and a run needs ${NEEDED_MEGABYTES}. ` +
         'Free some space, or set TENFOLD_HOME to another disk.',
     );

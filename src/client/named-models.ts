@@ -8,6 +8,7 @@ import { handedOver } from '../deploy/source.js';
 import { withRemoteFiles } from '../planning/remote-files.js';
 import { servicesFor, type Services } from '../planning/services.js';
 import { MODELS } from '../spec/models.js';
+import { claimStore } from '../tracking/garbage.js';
 import {
   checkedName,
   DEFAULT_ALIAS,
@@ -66,13 +67,17 @@ export class NamedModels {
     run = 'latest',
     { alias = DEFAULT_ALIAS, data }: { alias?: string; data?: string } = {},
   ): Promise<Decision> {
-    const source = await handedOver(this.services, run, data);
-    return registerRun(this.services, {
-      ...source,
-      name,
-      alias: checkedName(alias, 'an alias'),
-      by: this.services.settings.user,
-    });
+    const { store, settings } = this.services;
+    const release = await claimStore(store);
+    try {
+      const source = await handedOver(this.services, run, data);
+      // Stored again, the model outlasts a deletion of its run that comes before the version is on record.
+      await store.put(await store.get(source.model));
+      const naming = { name, alias: checkedName(alias, 'an alias'), by: settings.user };
+      return await registerRun(this.services, { ...source, ...naming });
+    } finally {
+      await release();
+    }
   }
 
   /** `version` is a number or an alias. `test` is a file to compare on, and `force` skips the comparison. */

@@ -1,6 +1,6 @@
 // Starting, following and ending the workflow of a run.
-import { setTimeout } from 'node:timers/promises';
 import { WorkflowFailedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import pRetry from 'p-retry';
 import type { Settings } from '../base/settings.js';
 import { concurrencyOf } from '../planning/plan.js';
 import { ownQueueOf, sharedQueueOf, workflowIdOf } from '../tracking/queues.js';
@@ -38,15 +38,18 @@ export async function startWorkflow(
 
 /** Waits until the workflow has ended, however it ends, and through a restart of the server. */
 export async function awaitWorkflow(client: Client, settings: Settings, run: string, note?: (message: string) => void) {
-  for (let tries = 0; ; tries++) {
-    try {
-      return void (await client.workflow.getHandle(workflowIdOf(settings, run)).result());
-    } catch (error) {
-      if (error instanceof WorkflowFailedError) return;
-      if (!Object.values(PASSING).includes(grpcError(error)?.code ?? 0)) throw error;
-      if (tries === 0) note?.('The Temporal server does not answer. Waiting for it.');
-      await setTimeout(1_000);
-    }
+  try {
+    await pRetry(() => client.workflow.getHandle(workflowIdOf(settings, run)).result(), {
+      retries: Infinity,
+      factor: 1,
+      shouldRetry({ error, attemptNumber }) {
+        const passing = Object.values(PASSING).includes(grpcError(error)?.code ?? 0);
+        if (passing && attemptNumber === 1) note?.('The Temporal server does not answer. Waiting for it.');
+        return passing;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof WorkflowFailedError)) throw error;
   }
 }
 

@@ -8,6 +8,7 @@ import { FILE_OPTIONS } from '../planning/remote-files.js';
 import { servicesFor, type Services } from '../planning/services.js';
 import { flagOf } from '../spec/flag.js';
 import type { Options } from '../spec/options.js';
+import { orDamage } from '../store/records.js';
 import { isS3 } from '../store/s3-url.js';
 import { READS } from '../store/store.js';
 import { claimStore } from '../tracking/garbage.js';
@@ -133,15 +134,17 @@ export class Schedules {
   }
 
   /** Its runs and its model stay. */
-  delete(name: string): Promise<void> {
-    return this.change(name, async (timetable) => {
+  async delete(name: string): Promise<void> {
+    await orDamage(records.readSchedule(this.services.store, name));
+    await this.withTimetable({}, async (timetable) => {
       await records.deleteSchedule(this.services.store, name);
       await timetable.delete(name);
     });
   }
 
   private async withTimetable<T>(observer: Observer, use: (timetable: Timetable) => Promise<T>): Promise<T> {
-    const [{ withTemporal }, { Timetable }] = [await import('./connection.js'), await import('./timetable.js')];
+    const { withTemporal } = await import('./connection.js');
+    const { Timetable } = await import('./timetable.js');
     const { settings } = this.services;
     return withTemporal(settings, observer, ({ client }) => use(new Timetable(client, settings)));
   }
@@ -172,10 +175,8 @@ export class Schedules {
     timetable?: Timetable,
   ): Promise<ScheduleStatus> {
     const { store } = this.services;
-    const [{ last, lastSuccess }, times] = [
-      await records.readFirings(store, record.name),
-      await timetable?.describe(record.name),
-    ];
+    const { last, lastSuccess } = await records.readFirings(store, record.name);
+    const times = await timetable?.describe(record.name);
     return {
       ...record,
       register: options.register!,

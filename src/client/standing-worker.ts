@@ -23,7 +23,9 @@ export interface WorkerOptions extends Reporting {
 
 export async function serve(settings: Settings, { device, slots, signal, ...reporting }: WorkerOptions): Promise<void> {
   const services = servicesFor(settings);
-  const [{ store }, id, queue] = [services, randomUUID(), sharedQueueOf(settings)];
+  const { store } = services;
+  const id = randomUUID();
+  const queue = sharedQueueOf(settings);
   await prepareHome(settings);
   await assertDevice(settings, device);
   await store.assertAtomic();
@@ -35,10 +37,16 @@ export async function serve(settings: Settings, { device, slots, signal, ...repo
   }
   const working = withTemporal(settings, { signal, note: (message) => logger.info(message) }, async (link) => {
     const timetable = new Timetable(link.client, settings);
-    if (device === 'cpu') for (const schedule of await listSchedules(store)) await timetable.ensure(schedule);
+    const warnOf = (schedule: string) => logger.warn('A record is damaged', { schedule });
+    if (device === 'cpu') for (const schedule of await listSchedules(store, warnOf)) await timetable.ensure(schedule);
+    // A worker that has stopped cannot learn that a run was deleted.
+    link.finally(() => store.dropCopies());
     const { failure } = await runWorkers(services, link, { queue, devices: [device], slots });
     signal.throwIfAborted();
-    const announce = () => announceWorker(store, id, { generation: RUN_VERSION, device });
+    const announce = async () => {
+      await announceWorker(store, id, { generation: RUN_VERSION, device });
+      if (settings.store) await store.tidy();
+    };
     const timer = setInterval(
       () => void announce().catch(() => logger.warn('The store does not answer')),
       PRESENCE_INTERVAL_MS,

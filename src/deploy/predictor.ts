@@ -48,6 +48,12 @@ function checked(inputs: readonly Input[], threshold: number): Exclude<Input, st
   });
 }
 
+/** An export without checksums may be damaged unnoticed. */
+function finite(probability: number | undefined): number {
+  if (Number.isFinite(probability)) return probability!;
+  throw new InputError('The model gives no numbers, so its weights are damaged. Copy or export it again.');
+}
+
 async function labelAll(
   classifier: Classifier,
   rows: { text: string }[],
@@ -59,6 +65,7 @@ async function labelAll(
   );
   return rows.map(({ text }, i) => {
     const ranked = [...answers[i]].sort((a, b) => b[1] - a[1]);
+    for (const [, each] of ranked) finite(each);
     const [[label, probability]] = ranked;
     return {
       text,
@@ -79,7 +86,7 @@ async function tagAll(tagger: Tagger, rows: Exclude<Input, string>[], threshold:
         end,
         type,
         text: text.slice(start, end),
-        probability: probability!,
+        probability: finite(probability),
       }))
       .filter(({ probability }) => probability >= threshold),
   }));

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { assertUnchanged, type Checksums } from '../base/checksums.js';
 import { InputError } from '../base/errors.js';
 import { listed } from '../data/printable.js';
 import { errorAt } from '../data/problems.js';
@@ -27,6 +28,8 @@ export interface Origin {
 /** In it, the name of each pretrained part is a path within the folder. */
 export interface Manifest extends ModelFacts {
   format: number;
+  /** Exports of release 0.3.0 and earlier have none. */
+  checksums?: Checksums;
 }
 
 export interface ModelSource extends PackedModel {
@@ -54,14 +57,14 @@ export async function fromFolder(folder: string): Promise<ModelSource> {
   }
   if (manifest.format > EXPORT_FORMAT)
     throw errorAt(folder, undefined, 'a later release of Tenfold exported this; upgrade to open it');
-  const files = membersOf(manifest.model).map((_, i) => join(folder, weightsFile(i)));
-  const saved = await Promise.all(files.map((file) => fromDisk(file, readFile(file))));
-  const within = ({ name }: { name: string }) => {
+  const within = async ({ name }: { name: string }) => {
     const part = join(folder, name);
-    return existsSync(part)
-      ? Promise.resolve(part)
-      : Promise.reject(errorAt(part, undefined, 'this part of the model is missing; copy the whole folder'));
+    if (!existsSync(part)) throw errorAt(part, undefined, 'this part of the model is missing; copy the whole folder');
+    await assertUnchanged(folder, name, manifest.checksums ?? {}, 'copy or export the model again');
+    return part;
   };
+  const files = await Promise.all(membersOf(manifest.model).map((_, i) => within({ name: weightsFile(i) })));
+  const saved = await Promise.all(files.map((file) => fromDisk(file, readFile(file))));
   return { ...manifest, saved, locator: { encoder: within, vectors: within } };
 }
 

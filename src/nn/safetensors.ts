@@ -10,7 +10,9 @@ interface Entry {
 }
 
 function fromHalf(bits: number): number {
-  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, (bits & 1023) / 1024];
+  const sign = bits >> 15 ? -1 : 1;
+  const exponent = (bits >> 10) & 31;
+  const fraction = (bits & 1023) / 1024;
   return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
 }
 
@@ -35,7 +37,12 @@ export class TensorFile {
     if (size < 8) throw damaged;
     this.start = 8 + Number(new DataView(read(0, 8)).getBigUint64(0, true));
     if (this.start > size) throw damaged;
-    const header = JSON.parse(new TextDecoder().decode(read(8, this.start))) as Record<string, unknown>;
+    let header: Record<string, unknown>;
+    try {
+      header = JSON.parse(new TextDecoder().decode(read(8, this.start))) as typeof header;
+    } catch {
+      throw damaged;
+    }
     const { __metadata__, ...entries } = header;
     this.metadata = (__metadata__ ?? {}) as Record<string, string>;
     this.entries = new Map(Object.entries(entries as Record<string, Entry>));

@@ -20,6 +20,10 @@ export interface Backend {
   list(prefix: string): Promise<Entry[]>;
   /** Does nothing if there is no such key. */
   delete(key: string): Promise<void>;
+  /** Removes what deletions and crashes have left on this machine: empty folders, half-written files and local copies. */
+  tidy(): Promise<void>;
+  /** Removes all local copies, if it keeps any. */
+  dropCopies?(): Promise<void>;
 }
 
 export const isKey = (key: string) => /^[\w-]+(\/[\w-]+)*$/.test(key);

@@ -2,6 +2,7 @@
 import { Readable } from 'node:stream';
 import * as s3 from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
+import pRetry from 'p-retry';
 import { errorCode, StoreError } from '../base/errors.js';
 import type { Entry } from './backend.js';
 
@@ -60,15 +61,14 @@ export class Bucket {
 
   /** Says whether the server took it. A first try whose answer was lost makes the SDK's second one fail. */
   putIfAbsent(Key: string, Body: Uint8Array): Promise<boolean> {
+    const put = () => this.client.send(new s3.PutObjectCommand({ Bucket: this.Bucket, Key, Body, IfNoneMatch: '*' }));
     return this.call(async () => {
-      for (let tries = 1; ; tries++) {
-        try {
-          await this.client.send(new s3.PutObjectCommand({ Bucket: this.Bucket, Key, Body, IfNoneMatch: '*' }));
-          return true;
-        } catch (error) {
-          if (statusOf(error) === 412) return false;
-          if (statusOf(error) !== CONFLICT || tries === 5) throw error;
-        }
+      try {
+        await pRetry(put, { retries: 4, minTimeout: 20, shouldRetry: ({ error }) => statusOf(error) === CONFLICT });
+        return true;
+      } catch (error) {
+        if (statusOf(error) === 412) return false;
+        throw error;
       }
     });
   }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { closeHome } from '../base/private-folder.js';
 import { DEFAULT_PROJECT, type Settings } from '../base/settings.js';
 import { folderBackend } from './folder-backend.js';
 import { LocalCopies } from './local-copies.js';
@@ -11,7 +12,9 @@ const COPY_MEGABYTES = 2048;
 export function openStore(settings: Pick<Settings, 'home' | 'store' | 'project' | 'storeCacheMegabytes'>): Store {
   const { home, store, project = DEFAULT_PROJECT, storeCacheMegabytes } = settings;
   const within = project === DEFAULT_PROJECT ? [] : ['projects', project];
+  closeHome(home);
   if (!store) return new Store(folderBackend(join(home, 'store', ...within)));
-  const copies = new LocalCopies(join(home, 'copies'), (storeCacheMegabytes ?? COPY_MEGABYTES) * 2 ** 20);
-  return new Store(s3Backend([store.replace(/\/+$/, ''), ...within].join('/'), copies));
+  const url = [store.replace(/\/+$/, ''), ...within].join('/');
+  const copies = new LocalCopies(join(home, 'copies'), (storeCacheMegabytes ?? COPY_MEGABYTES) * 2 ** 20, url);
+  return new Store(s3Backend(url, copies));
 }

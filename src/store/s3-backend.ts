@@ -6,12 +6,15 @@ import { openUrl } from './s3-url.js';
 /** A local copy is used only after the bucket has said that it is current, so it hides no deletion or damage. */
 export function s3Backend(url: string, copies: LocalCopies): Backend {
   let opening: ReturnType<typeof openUrl> | undefined;
+  let tidying: Promise<void> | undefined;
   const locate = async (key: string) => {
     const { bucket, key: root } = await (opening ??= openUrl(url.replace(/\/*$/, '/'), 'TENFOLD_STORE'));
     return { bucket, root, path: root + checkedKey(key) };
   };
   const read = async (key: string) => {
-    const [{ bucket, path }, copy] = [await locate(key), await copies.find(key)];
+    await (tidying ??= backend.tidy().catch(() => undefined));
+    const { bucket, path } = await locate(key);
+    const copy = await copies.find(key);
     const found = await bucket.get(path, copy?.tag);
     if (!found?.body) return found && copy!.bytes;
     const bytes = await buffer(found.body);
@@ -19,7 +22,7 @@ export function s3Backend(url: string, copies: LocalCopies): Backend {
     if (found.tag) await copies.keep(key, found.tag, bytes).catch(() => undefined);
     return bytes;
   };
-  return {
+  const backend: Backend = {
     read,
     async stream(key) {
       const { bucket, path } = await locate(key);
@@ -48,5 +51,8 @@ export function s3Backend(url: string, copies: LocalCopies): Backend {
       await bucket.delete(path);
       await copies.drop(key);
     },
+    tidy: () => copies.dropDeleted(backend),
+    dropCopies: () => copies.dropAll(),
   };
+  return backend;
 }

@@ -1,26 +1,28 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import pRetry from 'p-retry';
 import { writeAtomically } from '../base/atomic-file.js';
-import { InputError } from '../base/errors.js';
+import { ExplainedError, InputError } from '../base/errors.js';
 import { hashFiles, sha256 } from '../base/hash.js';
 import type { BlobId } from '../spec/run-spec.js';
 import { FAILURES } from '../spec/steps.js';
 import type { Backend, Entry } from './backend.js';
 import { overlayBackend } from './overlay-backend.js';
-
-/** The version of every reference, and of the blobs that it leads to. */
-const FORMAT = 3;
+import { decodeRecord, encodeRecord, kindOf } from './records.js';
+import { awaitSweeps, sweep, type Sweeper } from './sweeps.js';
 
 /** For `pMap`: how many requests are made at once, as a bucket is slow to answer each. */
 export const READS = { concurrency: 16 };
 
-export class MissingBlobError extends Error {
+export class MissingBlobError extends ExplainedError {
   override name = FAILURES.missingBlob;
 
   constructor(id: BlobId) {
     super(`The stored artifact ${id.slice(0, 12)} is missing or corrupt. Run the same command again to remake it.`);
   }
 }
+
+class LostWriteError extends Error {}
 
 const encode = (value: unknown) => Buffer.from(JSON.stringify(value));
 const decode = (bytes: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(bytes));
@@ -38,14 +40,14 @@ export class Store {
   /** It always writes, which mends a corrupt copy, and tells `gc` that the blob is in use again. */
   async put(bytes: Uint8Array): Promise<BlobId> {
     const id = sha256(bytes);
-    await this.backend.write(blobKey(id), bytes);
+    await this.write(blobKey(id), () => bytes);
     return id;
   }
 
   /** Stores a file of any size, without holding it in memory. */
   async putFile(path: string): Promise<BlobId> {
     const id = await hashFiles([path]);
-    await this.backend.write(blobKey(id), createReadStream(path));
+    await this.write(blobKey(id), () => createReadStream(path));
     return id;
   }
 
@@ -87,27 +89,20 @@ export class Store {
     return this.backend.delete(blobKey(id));
   }
 
-  /** Undefined if the reference is missing or corrupt. */
+  /** Undefined if the reference is missing. A damaged one throws `DamagedRecordError`, unless it is only a cache. */
   async getRef<T>(name: string): Promise<T | undefined> {
     const bytes = await this.backend.read(name);
-    let ref: { format: number; value: T };
-    try {
-      ref = decode(bytes ?? new Uint8Array()) as typeof ref;
-    } catch {
-      return undefined;
-    }
-    if (ref.format > FORMAT)
-      throw new InputError(`${name} was stored by a later release of Tenfold. Upgrade to open it.`);
-    return ref.value;
+    return bytes && (decodeRecord(name, bytes) as T | undefined);
   }
 
   setRef(name: string, value: unknown): Promise<void> {
-    return this.backend.write(name, encode({ format: FORMAT, value }));
+    const bytes = encodeRecord(value);
+    return kindOf(name).renewed ? this.backend.write(name, bytes) : this.write(name, () => bytes);
   }
 
   /** Sets the reference unless it exists, and says whether it did. */
   createRef(name: string, value: unknown): Promise<boolean> {
-    return this.backend.create(name, encode({ format: FORMAT, value, writer: randomUUID() }));
+    return this.backend.create(name, encodeRecord(value, randomUUID()));
   }
 
   /** Steps and promotions rely on `createRef`, and some S3 servers overwrite in silence. */
@@ -130,5 +125,29 @@ export class Store {
 
   delete(name: string): Promise<void> {
     return this.backend.delete(name);
+  }
+
+  /** Holds writers back while `sweeper` decides what is unused and removes it. */
+  async sweep(sweeper: Sweeper): Promise<void> {
+    await sweep(this.backend, sweeper);
+    await this.tidy();
+  }
+
+  tidy(): Promise<void> {
+    return this.backend.tidy();
+  }
+
+  async dropCopies(): Promise<void> {
+    await this.backend.dropCopies?.();
+  }
+
+  /** A sweep that began earlier may remove the key, having found it unused. One that begins later sees it as new. */
+  private async write(key: string, content: () => Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
+    const attempt = async () => {
+      await this.backend.write(key, content());
+      await awaitSweeps(this.backend);
+      if (!(await this.backend.stat(key))) throw new LostWriteError(`The store did not keep ${key}.`);
+    };
+    await pRetry(attempt, { retries: 4, minTimeout: 10, shouldRetry: ({ error }) => error instanceof LostWriteError });
   }
 }

@@ -2,7 +2,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.js';
+import { makePrivateFolder } from '../base/private-folder.js';
 import type { BlobId } from '../spec/run-spec.js';
+import { unlessDamaged } from './records.js';
 import { blobKey, MissingBlobError, type Store } from './store.js';
 
 type Files = [name: string, blob: BlobId][];
@@ -10,7 +12,7 @@ type Files = [name: string, blob: BlobId][];
 const nameOf = (revision: string) => `uploads/${revision}`;
 
 export async function isUploaded(store: Store, revision: string): Promise<boolean> {
-  const files = await store.getRef<Files>(nameOf(revision));
+  const files = await unlessDamaged(store.getRef<Files>(nameOf(revision)));
   for (const [, id] of files ?? []) if (!(await store.stat(blobKey(id)))) return false;
   return Boolean(files);
 }
@@ -25,6 +27,7 @@ export async function upload(store: Store, revision: string, paths: [name: strin
 /** Puts the uploaded files in `folder`, and says whether there are any. Only those in `names` are taken. */
 export async function download(store: Store, revision: string, folder: string, names: string[]): Promise<boolean> {
   const files = await store.getRef<Files>(nameOf(revision));
+  if (files) makePrivateFolder(folder);
   try {
     for (const [name, id] of files ?? []) {
       if (names.includes(name) && !existsSync(join(folder, name))) await store.saveFile(id, join(folder, name));

@@ -1,6 +1,8 @@
 // One record for each cell of a run, so that an activity which runs twice leaves one, and an unfinished run has a report.
+import pMap from 'p-map';
 import type { Cell, CellAddress } from '../spec/cells.js';
-import type { Store } from '../store/store.js';
+import { unlessDamaged } from '../store/records.js';
+import { READS, type Store } from '../store/store.js';
 
 const nameOf = (run: string, { data, sample, augmenter, model }: CellAddress) =>
   `cells/${run}/${data}-${sample}-${augmenter}-${model}`;
@@ -11,8 +13,13 @@ export const readCell = (store: Store, run: string, address: CellAddress) => sto
 
 /** Whether the cell has a result, with all that a report reads of it sound. */
 export async function isFinished(store: Store, run: string, address: CellAddress): Promise<boolean> {
-  const cell = await readCell(store, run, address);
+  const cell = await unlessDamaged(readCell(store, run, address));
   if (!cell || cell.failure) return false;
   for (const id of [cell.dev, cell.test, cell.augmentation?.account]) if (id && !(await store.find(id))) return false;
   return true;
+}
+
+export async function hasDamagedCell(store: Store, run: string): Promise<boolean> {
+  const cells = await pMap(await store.list(`cells/${run}`), ({ key }) => unlessDamaged(store.getRef(key)), READS);
+  return cells.includes(undefined);
 }

@@ -1,9 +1,11 @@
 // Finds and removes what no run, model or schedule refers to.
-// It takes no lock. Work in hand is safe because a run marks each step before it looks for it, a blob that is stored
-// again counts as new, and what is new is spared. A result that is lost even so is computed again.
+// Work in hand is safe because a run marks each step before it looks for it, a blob that is stored again counts as
+// new, and what is new is spared. The search is repeated just before the removal, while writers wait.
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
+import { InputError } from '../base/errors.js';
 import type { Entry } from '../store/backend.js';
+import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { nameIn, type Outcome } from './runs.js';
 
@@ -26,6 +28,8 @@ export async function claimStore(store: Store): Promise<() => Promise<void>> {
 }
 
 export interface Garbage {
+  /** The runs that it is of, if it is not all that is unused. */
+  runs?: string[];
   entries: Entry[];
   /** How many more are unused, but too new to be sure of. */
   spared: number;
@@ -33,21 +37,31 @@ export interface Garbage {
 
 const lastPart = ({ key }: Entry) => key.slice(key.lastIndexOf('/') + 1);
 
+const isOfRun = ({ key }: { key: string }) => OF_RUNS.some((prefix) => key.startsWith(`${prefix}/`));
+
+/** A damaged record may refer to anything, so nothing can be known to be unused. */
+function refusal(damage: DamagedRecordError[]): InputError {
+  const runs = [...new Set(damage.filter(isOfRun).map(nameIn))];
+  const together = runs.length > 1 ? [`To delete them together: tenfold runs delete ${runs.join(' ')}`] : [];
+  const lines = ['Nothing was removed, as a damaged record may need it.', ...damage.map(({ message }) => message)];
+  return new InputError([...lines, ...together].join('\n'));
+}
+
 /** All that is unused. Given `runs`, it is instead those runs and all that only they use. */
 export async function findGarbage(store: Store, runs?: string[]): Promise<Garbage> {
-  const release = await claimStore(store);
+  await store.setRef('clock', null);
+  const now = (await store.stat('clock'))!.modified;
   const all = {} as Record<(typeof PREFIXES)[number], Entry[]>;
-  try {
-    for (const prefix of PREFIXES) all[prefix] = await store.list(prefix);
-  } finally {
-    await release();
-  }
-  // The store's own clock, from the claim above or a later one.
-  const now = Math.max(...all.claims.map(({ modified }) => modified));
+  for (const prefix of PREFIXES) all[prefix] = await store.list(prefix);
   const isWithin = (age: number) => (entry: Entry) => now - entry.modified < age;
 
   const values = new Map<string, Promise<unknown>>();
-  const read = ({ key }: Entry) => values.get(key) ?? values.set(key, store.getRef(key)).get(key)!;
+  const damage: DamagedRecordError[] = [];
+  const load = async (key: string) => {
+    const value = await orDamage(store.getRef(key));
+    return value instanceof DamagedRecordError ? void damage.push(value) : value;
+  };
+  const read = ({ key }: Entry) => values.get(key) ?? values.set(key, load(key)).get(key)!;
   const outcomes = new Map(
     await pMap(
       all.outcomes,
@@ -56,13 +70,15 @@ export async function findGarbage(store: Store, runs?: string[]): Promise<Garbag
     ),
   );
   const isFinished = (run: string) => outcomes.get(run)?.state === 'finished';
+  const claims = all.claims.filter(isWithin(ABANDONED_MS));
 
   async function unused(without: string[]): Promise<Entry[]> {
     const kept = new Set(all.runs.map(nameIn));
     for (const run of without) kept.delete(run);
     const ofKept = (entries: Entry[]) => entries.filter((entry) => kept.has(nameIn(entry)));
     const usedBy = (entries: Entry[]) => new Set(ofKept(entries).map(lastPart));
-    const [steps, begun] = [usedBy(all.uses), usedBy(all.uses.filter((entry) => !isFinished(nameIn(entry))))];
+    const steps = usedBy(all.uses);
+    const begun = usedBy(all.uses.filter((entry) => !isFinished(nameIn(entry))));
     const live = new Set([
       ...ofKept(all.uses),
       ...ofKept(all.working).filter((entry) => !outcomes.has(nameIn(entry))),
@@ -84,32 +100,41 @@ export async function findGarbage(store: Store, runs?: string[]): Promise<Garbag
       ...all.steps.filter((entry) => steps.has(lastPart(entry))),
       ...all.checkpoints.filter((entry) => begun.has(lastPart(entry))),
     ]);
-    await follow(all.uploads.filter((entry) => hashes.has(lastPart(entry))));
+    // A command that holds a claim may have found its model uploaded, and not have recorded its run yet.
+    await follow(all.uploads.filter((entry) => claims.length > 0 || hashes.has(lastPart(entry))));
     for (const entry of all.blobs) if (hashes.has(lastPart(entry))) live.add(entry);
     return PREFIXES.toReversed().flatMap((prefix) => all[prefix].filter((entry) => !live.has(entry)));
   }
 
-  const others = all.claims.filter(isWithin(ABANDONED_MS)).map(({ modified }) => modified);
-  const atWork = all.working.some((entry) => !outcomes.has(nameIn(entry)) && isWithin(AT_WORK_MS)(entry));
-  const cutoff = Math.min(...others, now - (atWork ? GRACE_MS : 0));
-  const isNamed = (entry: Entry) =>
-    OF_RUNS.some((prefix) => entry.key.startsWith(`${prefix}/`)) && runs?.includes(nameIn(entry));
+  const isNamed = (entry: { key: string }) => isOfRun(entry) && runs?.includes(nameIn(entry));
+  const signsOfWork = [...all.working, ...all.uses.filter((entry) => !isNamed(entry))];
+  const atWork = signsOfWork.some((entry) => !outcomes.has(nameIn(entry)) && isWithin(AT_WORK_MS)(entry));
+  const cutoff = Math.min(...claims.map(({ modified }) => modified), now - (atWork ? GRACE_MS : 0));
   const before = new Set(runs && (await unused([])));
-  const found = (await unused(runs ?? [])).filter((entry) => isNamed(entry) || !before.has(entry));
+  const after = await unused(runs ?? []);
+  // A damaged record that is itself to go holds nothing back.
+  const leaving = new Set(after.map(({ key }) => key));
+  if (damage.some((each) => !isNamed(each) && !leaving.has(each.key))) throw refusal(damage);
+  // What a damaged run used cannot be told from other garbage, so all of that goes with it.
+  const found = after.filter((entry) => isNamed(entry) || damage.length > 0 || !before.has(entry));
   const entries = found.filter((entry) => isNamed(entry) || entry.modified < cutoff);
-  return { entries, spared: found.length - entries.length };
+  return { runs, entries, spared: found.length - entries.length };
 }
 
-/** References go before blobs. Whatever has been written again since it was found stays. */
-export async function removeGarbage(store: Store, { entries }: Garbage): Promise<void> {
-  const remove = async ({ key, modified }: Entry) => {
-    if (((await store.stat(key))?.modified ?? Infinity) <= modified) await store.delete(key);
-  };
+/** Removes as much of it as is still unused and unchanged. A run that has been started again stays whole. */
+export function removeGarbage(store: Store, shown: Garbage): Promise<void> {
+  const times = new Map(shown.entries.map(({ key, modified }) => [key, modified]));
+  const isUnchanged = ({ key, modified }: Entry) => times.get(key) === modified;
+  // References go before blobs, so that a removal which is cut short leaves none dangling.
   const rank = ({ key }: Entry) => (key.startsWith('runs/') ? 0 : key.startsWith('blobs/') ? 2 : 1);
-  for (const turn of [0, 1, 2])
-    await pMap(
-      entries.filter((entry) => rank(entry) === turn),
-      remove,
-      READS,
-    );
+  return store.sweep(async (remove) => {
+    if (shown.entries.length === 0) return;
+    const restarted = (await store.list('runs')).filter((entry) => !isUnchanged(entry)).map(nameIn);
+    const runs = shown.runs?.filter((run) => !restarted.includes(run));
+    const entries = (await findGarbage(store, runs)).entries.filter(isUnchanged);
+    for (const turn of [0, 1, 2]) {
+      const keys = entries.filter((entry) => rank(entry) === turn).map(({ key }) => key);
+      await pMap(keys, remove, READS);
+    }
+  });
 }

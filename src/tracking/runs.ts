@@ -4,6 +4,8 @@ import type { Settings } from '../base/settings.js';
 import type { Failure } from '../spec/cells.js';
 import type { Command, Options } from '../spec/options.js';
 import type { BlobId, RunSpec } from '../spec/run-spec.js';
+import type { Entry } from '../store/backend.js';
+import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { fromFormat1, type Format1Record } from './format-1.js';
 import type { Report } from './report.js';
@@ -36,7 +38,7 @@ export type Outcome =
   | ({ state: 'failed' } & Failure);
 
 /** A run with no outcome and no step in hand is waiting if standing workers do the work, and else interrupted. */
-export type RunState = Outcome['state'] | 'running' | 'waiting' | 'interrupted';
+export type RunState = Outcome['state'] | 'running' | 'waiting' | 'interrupted' | 'damaged';
 
 export const saveRun = (store: Store, record: RunRecord) => store.setRef(`runs/${record.id}`, record);
 export const saveOutcome = (store: Store, run: string, outcome: Outcome) => store.setRef(`outcomes/${run}`, outcome);
@@ -50,7 +52,7 @@ export async function loadRecord(store: Store, run: string): Promise<RunRecord |
 
 export async function readRun(store: Store, run: string): Promise<RunRecord> {
   const record = await loadRecord(store, run);
-  if (!record) throw new InputError(`The record of run ${run} is missing or corrupt. Run the same command again.`);
+  if (!record) throw new InputError(`The record of run ${run} is missing. Run the same command again.`);
   return record;
 }
 
@@ -62,11 +64,34 @@ export async function failureMessage(store: Store, failure: Failure): Promise<st
 /** The part of a key after its prefix, such as a run's id. */
 export const nameIn = ({ key }: { key: string }) => key.split('/')[1];
 
+/** A run whose own record cannot be read. Of it only the id is known, and when the record was last written. */
+export interface DamagedRun {
+  id: string;
+  started: string;
+  damage: DamagedRecordError;
+}
+
+export const isDamaged = (run: RunRecord | DamagedRun) => 'damage' in run;
+
 /** Latest first. */
-export async function listRuns(store: Store, prefix = ''): Promise<RunRecord[]> {
-  const ids = (await store.list('runs')).map(nameIn).filter((id) => id.startsWith(prefix));
-  const records = await pMap(ids, (id) => loadRecord(store, id), READS);
-  return records.filter((record) => record !== undefined).sort((a, b) => b.started.localeCompare(a.started));
+export async function listRuns(store: Store, prefix = ''): Promise<(RunRecord | DamagedRun)[]> {
+  const entries = (await store.list('runs')).filter((entry) => nameIn(entry).startsWith(prefix));
+  const read = async (entry: Entry) => {
+    const record = await orDamage(loadRecord(store, nameIn(entry)));
+    if (!(record instanceof DamagedRecordError)) return record;
+    return { id: nameIn(entry), started: new Date(entry.modified).toISOString(), damage: record };
+  };
+  const runs = await pMap(entries, read, READS);
+  return runs.filter((run) => run !== undefined).sort((a, b) => b.started.localeCompare(a.started));
+}
+
+/** The one run whose id starts with `prefix`, even if it is damaged. */
+export async function runStartingWith(store: Store, prefix: string): Promise<RunRecord | DamagedRun> {
+  const matches = await listRuns(store, prefix);
+  if (matches.length === 1) return matches[0];
+  throw new InputError(
+    `${matches.length === 0 ? 'No run' : 'More than one run'} starts with ${prefix}. See: tenfold runs`,
+  );
 }
 
 /**
@@ -78,17 +103,20 @@ export async function findRun(
   prefix?: string,
   command?: Command,
 ): Promise<RunRecord> {
+  if (prefix) {
+    const run = await runStartingWith(store, prefix);
+    if (isDamaged(run)) throw run.damage;
+    return run;
+  }
+  const runs = await listRuns(store);
+  const damaged = runs.find(isDamaged);
+  if (damaged)
+    throw new InputError(`${damaged.damage.message}\nIt may be the latest run. To use another, give its id.`);
   const isMine = ({ owner, by }: RunRecord) => !settings.store || [owner, by].includes(settings.user);
-  const matches = (await listRuns(store, prefix)).filter(
-    (record) => prefix || (isMine(record) && (command ?? record.specs[0].command) === record.specs[0].command),
-  );
-  if (matches.length === 1 || (matches.length > 1 && !prefix)) return matches[0];
-  if (!prefix)
-    throw new InputError(
-      `There are no runs ${settings.store ? 'of yours ' : ''}here yet. Start one with: tenfold run FILE`,
-    );
+  const latest = (runs as RunRecord[]).find((run) => isMine(run) && (!command || command === run.specs[0].command));
+  if (latest) return latest;
   throw new InputError(
-    `${matches.length === 0 ? 'No run' : 'More than one run'} starts with ${prefix}. See: tenfold runs`,
+    `There are no runs ${settings.store ? 'of yours ' : ''}here yet. Start one with: tenfold run FILE`,
   );
 }
 

@@ -5,6 +5,8 @@ import { printable } from '../data/printable.js';
 import type { Failure } from '../spec/cells.js';
 import type { Options } from '../spec/options.js';
 import type { RunSpec } from '../spec/run-spec.js';
+import { isKey } from '../store/backend.js';
+import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { failureMessage, readOutcome } from './runs.js';
 
@@ -38,13 +40,20 @@ export const createSchedule = (store: Store, record: ScheduleRecord) =>
   store.createRef(`schedules/${record.name}`, record);
 export const saveSchedule = (store: Store, record: ScheduleRecord) => store.setRef(`schedules/${record.name}`, record);
 
-export async function listSchedules(store: Store): Promise<ScheduleRecord[]> {
-  const records = await pMap(await store.list('schedules'), ({ key }) => store.getRef<ScheduleRecord>(key), READS);
-  return records.filter((record) => record !== undefined);
+/** A damaged one throws, unless `onDamage` is there to be told of it. */
+export async function listSchedules(store: Store, onDamage?: (key: string) => void): Promise<ScheduleRecord[]> {
+  const read = async ({ key }: { key: string }) => {
+    const record = await orDamage(store.getRef<ScheduleRecord>(key));
+    if (!(record instanceof DamagedRecordError)) return record ?? [];
+    if (!onDamage) throw record;
+    onDamage(key);
+    return [];
+  };
+  return (await pMap(await store.list('schedules'), read, READS)).flat();
 }
 
 export async function readSchedule(store: Store, name: string): Promise<ScheduleRecord> {
-  const record = (await listSchedules(store)).find((each) => each.name === name);
+  const record = isKey(name) && !name.includes('/') && (await store.getRef<ScheduleRecord>(`schedules/${name}`));
   if (!record) throw new InputError(`There is no schedule ${printable(name)}. See: tenfold schedule list`);
   return record;
 }
@@ -53,12 +62,19 @@ export async function deleteSchedule(store: Store, name: string): Promise<void> 
   for (const prefix of ['schedules', 'firings']) await store.delete(`${prefix}/${name}`);
 }
 
-export const readFirings = async (store: Store, name: string) => (await store.getRef<Firings>(`firings/${name}`)) ?? {};
+/** A damaged record shows as a failed firing, so that the next one trains. */
+export async function readFirings(store: Store, name: string): Promise<Firings> {
+  const firings = await orDamage(store.getRef<Firings>(`firings/${name}`));
+  if (!(firings instanceof DamagedRecordError)) return firings ?? {};
+  const at = new Date((await store.stat(firings.key))?.modified ?? Date.now()).toISOString();
+  return { last: { at, outcome: 'failed', error: firings.message } };
+}
 
 /** Firings never overlap, so this has one writer. */
 export async function saveFiring(store: Store, name: string, { run, fingerprint, failure }: Firing): Promise<void> {
   if (!(await store.stat(`schedules/${name}`))) return;
-  const [firings, at] = [await readFirings(store, name), new Date().toISOString()];
+  const firings = await readFirings(store, name);
+  const at = new Date().toISOString();
   const outcome = run ? await readOutcome(store, run) : undefined;
   const fault = outcome?.state === 'failed' ? outcome : failure;
   if (fault || outcome?.state === 'cancelled') {

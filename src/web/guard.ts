@@ -2,12 +2,11 @@ import { timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { sha256 } from '../base/hash.js';
+import { isLoopback } from '../base/loopback.js';
 import { html } from './html.js';
 import { standalonePage } from './layout.js';
 
 const COOKIE = 'tenfold';
-
-export const isLoopback = (host: string) => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 
 const same = (a = '', b = '') => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));
 

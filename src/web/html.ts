@@ -20,7 +20,15 @@ export const positionIn = ({ length }: { length: number }, given: string | undef
 
 const TONES: Record<string, string> = {
   ...{ helped: 'good', kept: 'good', trained: 'good', running: 'busy', waiting: 'busy' },
-  ...{ hurt: 'bad', failed: 'bad', rejected: 'bad', interrupted: 'warn', cancelled: 'warn', paused: 'warn' },
+  ...{
+    hurt: 'bad',
+    failed: 'bad',
+    damaged: 'bad',
+    rejected: 'bad',
+    interrupted: 'warn',
+    cancelled: 'warn',
+    paused: 'warn',
+  },
 };
 
 export const badge = (word?: string) => word && html`<span class="badge ${TONES[word] ?? ''}">${word}</span>`;

@@ -1,4 +1,6 @@
 import pMap from 'p-map';
+import type { Entry } from '../store/backend.js';
+import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { SILENCE_MS } from '../tracking/progress.js';
 import { choiceTitle, headlineOf, resultOf } from '../tracking/report.js';
@@ -47,8 +49,9 @@ export class RunIndex {
       runs,
       async (entry) => {
         const run = nameIn(entry);
-        const [mark, earlier] = [`${entry.modified} ${ended.get(run)}`, this.known.get(run)];
-        known.set(run, earlier?.mark === mark ? earlier : { mark, summary: this.read(run) });
+        const mark = `${entry.modified} ${ended.get(run)}`;
+        const earlier = this.known.get(run);
+        known.set(run, earlier?.mark === mark ? earlier : { mark, summary: this.summarise(entry) });
         const summary = await known.get(run)!.summary;
         return summary && live.has(run) && !ended.has(run) ? { ...summary, state: 'running' as const } : summary;
       },
@@ -58,10 +61,19 @@ export class RunIndex {
     return summaries.filter((summary) => summary !== undefined);
   }
 
+  private async summarise(entry: Entry): Promise<RunSummary | undefined> {
+    const run = nameIn(entry);
+    const summary = await orDamage(this.read(run));
+    if (!(summary instanceof DamagedRecordError)) return summary;
+    const started = new Date(entry.modified).toISOString();
+    return { run, title: run, file: '', owner: '', tags: [], started, state: 'damaged', gist: summary.message };
+  }
+
   private async read(run: string): Promise<RunSummary | undefined> {
     const [record, outcome] = await Promise.all([loadRecord(this.store, run), readOutcome(this.store, run)]);
     if (!record) return undefined;
-    const [{ file, started, options, owner = '', generation }, report] = [record, await reportOf(this.store, outcome)];
+    const { file, started, options, owner = '', generation } = record;
+    const report = await reportOf(this.store, outcome);
     const state = outcome?.state ?? (generation ? 'waiting' : 'interrupted');
     const about: RunSummary = {
       run,
@@ -72,7 +84,7 @@ export class RunIndex {
       started,
       state,
     };
-    if (!report) return about;
+    if (!report) return state === 'finished' ? { ...about, state: 'damaged' } : about;
     if (report.command === 'augment') return { ...about, gist: `${report.account.added} rows by ${report.augmenter}` };
     if (report.datasets) return { ...about, gist: `${report.datasets.length} data sets` };
     const score = headlineOf(report.task, resultOf(report, report.best)).mean;

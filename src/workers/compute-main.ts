@@ -1,7 +1,7 @@
 // The compute process. It runs one activity at a time for the worker that forked it, and ends when that worker does.
 import { computeActivities } from '../activities/compute.js';
 import { StepCache } from '../activities/step-cache.js';
-import { errorCode } from '../base/errors.js';
+import { errorCode, isExplained } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
 import { checkDevice } from '../nn/check-device.js';
 import { engine } from '../nn/engine.js';
@@ -9,7 +9,12 @@ import { servicesFor } from '../planning/services.js';
 import { PLAIN_ENGINE } from '../spec/engine.js';
 import type { Reply, Request } from './compute-process.js';
 
-const send = (reply: Reply) => process.send!(reply);
+const send = (reply: Reply, sent?: () => void) => process.send!(reply, undefined, undefined, sent);
+
+function fail(error: Error, sent?: () => void): void {
+  const { name, message, stack } = error;
+  send({ error: { name, message, stack, code: errorCode(error), explained: isExplained(error) } }, sent);
+}
 
 function serve(settings: Settings): void {
   engine.threads = settings.threads ?? engine.threads;
@@ -26,11 +31,13 @@ function serve(settings: Settings): void {
     steps.begin(place);
     (activities[activity](inputs as never) as Promise<unknown>).then(
       (result) => send({ done: true, result, memory: process.memoryUsage.rss() }),
-      (error: Error) => send({ error: { name: error.name, message: error.message, code: errorCode(error) } }),
+      fail,
     );
   });
 }
 
+// Its own output goes nowhere, so the worker is told of a crash.
+process.on('uncaughtException', (error) => fail(error, () => process.exit(1)));
 process.on('disconnect', () => process.exit());
 // A signal may reach the whole process group. The worker decides what happens.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);

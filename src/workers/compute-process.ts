@@ -1,5 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { ExplainedError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
 import type { ComputeName } from '../spec/queues.js';
 import type { Place } from '../spec/steps.js';
@@ -14,7 +15,7 @@ export interface Request {
 export type News = { fraction: number } | { stage: string };
 
 export type Reply =
-  News | { done: true; result: unknown; memory: number } | { error: { name: string; message: string; code?: string } };
+  News | { done: true; result: unknown; memory: number } | { error: Error & { code?: string; explained: boolean } };
 
 /** ONNX Runtime does not give all of its memory back, so a process past this size is replaced before other work. */
 const REPLACE_ABOVE_BYTES = 1800 * 2 ** 20;
@@ -53,7 +54,9 @@ export class ComputeProcess {
           },
           failure: (cause, killedBy) =>
             reject(
-              new Error(`The compute process ended (${killedBy ?? String(cause)}). It may have run out of memory.`),
+              new ExplainedError(
+                `The compute process ended (${killedBy ?? String(cause)}). It may have run out of memory.`,
+              ),
             ),
         };
         child.on('message', listeners.message).on('exit', listeners.failure).on('error', listeners.failure);

@@ -1,5 +1,7 @@
+import { hostname } from 'node:os';
 import { ApplicationFailure } from '@temporalio/activity';
 import { errorCode } from '../base/errors.js';
+import { explainFailure } from '../base/stack-trace.js';
 import { FAILURES } from '../spec/steps.js';
 import type { Store } from '../store/store.js';
 
@@ -7,7 +9,7 @@ import type { Store } from '../store/store.js';
 const MOST_FAILURES = 3;
 
 /** Turns errors into failures. Temporal's history gets only a reference to a message that may quote a user's text. */
-export function failureTranslator(store: Store) {
+export function failureTranslator(store: Store, home: string) {
   const counts = new Map<string, number>();
   const plain = (error: Error) => {
     if (errorCode(error) === 'ENOSPC') return ApplicationFailure.nonRetryable(error.message, FAILURES.diskFull);
@@ -15,7 +17,7 @@ export function failureTranslator(store: Store) {
     return error.name === FAILURES.store ? ApplicationFailure.retryable(error.message, error.name) : undefined;
   };
   const hidden = async (error: Error, activity: string) => {
-    const details = [await store.put(Buffer.from(error.message))];
+    const details = [await store.put(Buffer.from(explainFailure(error, home, hostname())))];
     const badInput = error.name === FAILURES.input;
     const count = (counts.get(activity) ?? 0) + 1;
     const nonRetryable = badInput || count >= MOST_FAILURES;

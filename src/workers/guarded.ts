@@ -1,5 +1,5 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
-import type { Store } from '../store/store.js';
+import type { Services } from '../planning/services.js';
 import { failureTranslator } from './failures.js';
 
 const HEARTBEAT_MS = 500;
@@ -7,8 +7,8 @@ const HEARTBEAT_MS = 500;
 type Activities = Record<string, (...args: never[]) => Promise<unknown>>;
 
 /** The activities with heartbeats, and with failures that hold no user's text. */
-export function guarded(store: Store, activities: Activities): Activities {
-  const translate = failureTranslator(store);
+export function guarded({ store, settings }: Services, activities: Activities): Activities {
+  const translate = failureTranslator(store, settings.home);
   const guard =
     (activity: Activities[string]) =>
     async (...args: never[]) => {

@@ -25,10 +25,11 @@ export interface Duties {
 }
 
 export async function startWorkers(
-  { settings, store }: Services,
+  services: Services,
   server: NativeConnectionOptions,
   { queue, devices, slots }: Duties,
 ): Promise<Workers> {
+  const { settings, store } = services;
   installRuntime();
   const pools = devices.map(() => new ComputePool(settings, slots));
   for (const pool of pools) pool.warmUp();
@@ -49,7 +50,7 @@ export async function startWorkers(
       await Worker.create({
         ...shared,
         taskQueue: computeQueueOf(queue, device),
-        activities: guarded(store, forwardingActivities(store, pools[i])),
+        activities: guarded(services, forwardingActivities(store, pools[i])),
         maxConcurrentActivityTaskExecutions: slots,
       }),
     );
@@ -60,7 +61,7 @@ export async function startWorkers(
         ...shared,
         taskQueue: queue,
         workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },
-        activities: guarded(store, controlActivities(store)),
+        activities: guarded(services, controlActivities(store)),
         // By default a fault in a workflow, such as one that an upgrade changed, would stall it silently for ever.
         workflowFailureErrorTypes: { '*': ['Error'] },
         // How long a workflow waits for the worker that last ran it, which may be dead.

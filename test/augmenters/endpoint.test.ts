@@ -1,6 +1,7 @@
 import { afterEach, expect, test } from '@jest/globals';
 import { askForRows, candidatesIn } from '../../src/augmenters/lambada/ask.js';
 import { assertSafe, chatWith } from '../../src/augmenters/lambada/chat.js';
+import { forTypedAddress, secretFor } from '../../src/base/endpoint-key.js';
 import { InputError } from '../../src/base/errors.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { parseOptions } from '../../src/spec/options.js';
@@ -8,6 +9,7 @@ import { mockEndpoint, paraphrasing, saying, type Answer } from '../support/endp
 import { labelled } from '../support/rows.js';
 
 const KEY = 'sk-wombat';
+const keyFor = (url?: string) => ({ variables: 'TENFOLD_GENERATOR', secret: KEY, url });
 const closers: (() => void)[] = [];
 afterEach(() => closers.splice(0).forEach((close) => close()));
 
@@ -16,7 +18,11 @@ async function chatting(usual: Answer, script: Answer[] = [], { tries = 3, timeo
   closers.push(server.close);
   return {
     server,
-    chat: chatWith({ url: `${server.url}/`, model: 'small' }, KEY, { tries, timeoutMs, firstPauseMs: 1 }),
+    chat: chatWith({ url: `${server.url}/`, model: 'small' }, keyFor(server.url), {
+      tries,
+      timeoutMs,
+      firstPauseMs: 1,
+    }),
   };
 }
 
@@ -65,9 +71,30 @@ test.each([
   expect(error.message).toContain(message);
 });
 
+test.each([
+  ['https://models.test/v1', KEY],
+  ['https://MODELS.test:443/v1/chat/completions', KEY],
+  ['https://models.test/v1-other', undefined],
+  ['https://models.test/v1/../other', undefined],
+  ['https://models.test:8443/v1', undefined],
+  ['https://models.test.other.test/v1', undefined],
+  ['http://models.test/v1', undefined],
+])('a key for https://models.test/v1/ gives %s the secret %s', (address, secret) => {
+  expect(secretFor(keyFor('https://models.test/v1/'), address)).toBe(secret);
+});
+
+test('an address that only the run names gets no key, and its refusal says what to set', async () => {
+  const { server } = await chatting(status(401));
+  const elsewhere = forTypedAddress(keyFor('https://models.test/v1'), server.url);
+  for (const key of [keyFor(), elsewhere, forTypedAddress(keyFor(), 'gpt2')])
+    await expect(chatWith({ url: server.url }, key)('hi', 1)).rejects.toThrow('TENFOLD_GENERATOR_URL');
+  await expect(chatWith({ url: server.url }, forTypedAddress(keyFor(), server.url))('hi', 1)).rejects.toThrow();
+  expect(server.requests.map((each) => each.authorization)).toEqual([undefined, undefined, undefined, `Bearer ${KEY}`]);
+});
+
 test('a key is neither sent unencrypted to another machine nor taken in the address', () => {
-  expect(() => assertSafe({ url: 'http://models.test/v1' }, KEY)).toThrow('unencrypted');
-  expect(() => assertSafe({ url: 'https://models.test/v1' }, KEY)).not.toThrow();
+  expect(() => assertSafe({ url: 'http://models.test/v1' }, keyFor('http://models.test'))).toThrow('unencrypted');
+  expect(() => assertSafe({ url: 'https://models.test/v1' }, keyFor('https://models.test'))).not.toThrow();
   for (const generator of [`https://me:${KEY}@models.test/v1`, `https://models.test/v1?key=${KEY}`]) {
     const result = JSON.stringify(parseOptions('run', { generator }));
     expect([result.includes('TENFOLD_GENERATOR_KEY'), result.includes(KEY)]).toEqual([true, false]);

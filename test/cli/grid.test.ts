@@ -91,7 +91,7 @@ test('cancelled midway, the work stops, and the report has the seeds that finish
 
 test('a cell that fails is retried and reported while the others finish, resume runs only it, and no key is kept', async () => {
   const augmenter = [{ name: 'lambada-paper', generator: endpoint.url, perClass: 1 }, 'eda'];
-  const folder = withGrid({ augmenter }, { TENFOLD_GENERATOR_KEY: 'sk-wombat' });
+  const folder = withGrid({ augmenter }, { TENFOLD_GENERATOR_KEY: 'sk-wombat', TENFOLD_GENERATOR_URL: endpoint.url });
   endpoint.usual = (response) => response.writeHead(503, { 'retry-after': '0.001' }).end();
   const failed = await folder.run('run', 'grid.yaml');
   expect(failed.code).toBe(1);

@@ -25,7 +25,7 @@ afterAll(() => stack.stop());
 
 const freshUrl = () => `s3://${BUCKET}/a prefix/${++opened}`;
 const bucket = (url = freshUrl(), copies = scratch(), mostBytes = 2 ** 30) =>
-  s3Backend(url, new LocalCopies(copies, mostBytes));
+  s3Backend(url, new LocalCopies(copies, mostBytes, url));
 
 describe.each([
   ['a folder', () => folderBackend(scratch())],
@@ -86,7 +86,7 @@ test('local copies stay within their bound, and hide no change, deletion or dama
   for (const i of range(6)) await theirs.write(`k${i}`, Buffer.alloc(100_000, i));
   for (const i of range(6)) expect(await holds(`k${i}`, i)).toBe(true);
   const files = readdirSync(copies)
-    .filter((name) => name !== '.gitignore')
+    .filter((name) => !name.startsWith('.'))
     .map((name) => join(copies, name));
   expect([files.length, sum(files.map((file) => statSync(file).size)) <= 350_000, await holds('k5', 5)]).toEqual([
     3,
@@ -98,6 +98,27 @@ test('local copies stay within their bound, and hide no change, deletion or dama
   expect([await holds('k5', 9), await mine.read('k4')]).toEqual([true, undefined]);
   for (const file of files) writeFileSync(file, readFileSync(file).fill(7, 200));
   expect(await holds('k5', 9)).toBe(true);
+});
+
+test('local copies are private, and go once a sweep elsewhere has removed their objects', async () => {
+  const url = freshUrl();
+  const copies = join(scratch(), 'copies');
+  const worker = new Store(bucket(url, copies));
+  const caller = new Store(bucket(url));
+  const held = () => readdirSync(copies).filter((name) => !name.startsWith('.'));
+  const ids = await pMap(range(3), (i) => caller.put(Buffer.alloc(100_000, i)));
+  for (const id of ids) await worker.get(id);
+  writeFileSync(join(copies, 'f'.repeat(64)), 'a copy of release 0.3.0');
+  await worker.tidy();
+  expect([held().length, statSync(copies).mode & 0o777]).toEqual([3, 0o700]);
+  await caller.sweep((remove) => remove(blobKey(ids[0])));
+  await worker.tidy();
+  expect(held()).toHaveLength(2);
+  await caller.sweep((remove) => remove(blobKey(ids[1])));
+  await new Store(bucket(url, copies)).getRef('runs/any');
+  expect(held()).toEqual([expect.stringContaining(ids[2])]);
+  await worker.dropCopies();
+  expect(held()).toEqual([]);
 });
 
 test('a store that overwrites in place of refusing is turned down', async () => {

@@ -1,20 +1,13 @@
 // The chat completions of an OpenAI-compatible server.
-import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
-import { errorCode, InputError } from '../../base/errors.js';
+import { secretFor, type EndpointKey } from '../../base/endpoint-key.js';
+import { errorCode, ExplainedError, InputError } from '../../base/errors.js';
+import { retryRequest, TransientError, transientStatus } from '../../base/retry.js';
 import { tryParse } from '../../data/formats/json-records.js';
 import { quoted } from '../../data/printable.js';
 import type { Endpoint } from '../../spec/pretrained.js';
 
-export interface Patience {
-  tries: number;
-  timeoutMs: number;
-  /** It doubles at each try, unless the server names a time. */
-  firstPauseMs: number;
-}
-
-const PATIENCE: Patience = { tries: 5, timeoutMs: 180_000, firstPauseMs: 1_000 };
-const LONGEST_PAUSE_MS = 60_000;
+const PATIENCE = { tries: 5, timeoutMs: 180_000, firstPauseMs: 1_000 };
 /** Ends the reply of a model that repeats itself, and leaves room for one that reasons first. */
 const MOST_TOKENS = 4_096;
 
@@ -33,22 +26,25 @@ export interface Reply {
 
 export type Chat = (prompt: string, seed: number) => Promise<Reply>;
 
-/** Throws unless the key can go to the address safely. */
-export function assertSafe({ url }: Endpoint, key?: string): void {
+/** Throws unless the address is valid, and the key, if it is for that address, can go there safely. */
+export function assertSafe({ url }: Endpoint, key?: EndpointKey): void {
   if (!URL.canParse(url)) throw new InputError('--generator is not a valid address, such as https://host/v1');
-  if (key && !/^[!-~]+$/.test(key)) throw new InputError('TENFOLD_GENERATOR_KEY has a space or an unusual character.');
-  const { protocol, hostname } = new URL(url);
-  if (!key || protocol === 'https:' || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) return;
-  throw new InputError(`TENFOLD_GENERATOR_KEY would go to ${hostname} unencrypted. Use https, or unset the key.`);
+  secretFor(key, url);
 }
 
-export function chatWith(endpoint: Endpoint, key?: string, { tries, timeoutMs, firstPauseMs } = PATIENCE): Chat {
-  assertSafe(endpoint, key);
+export function chatWith(endpoint: Endpoint, ownKey?: EndpointKey, { timeoutMs, ...patience } = PATIENCE): Chat {
+  assertSafe(endpoint);
   const url = `${endpoint.url.replace(/(\/chat\/completions)?\/*$/, '')}/chat/completions`;
+  const key = secretFor(ownKey, url);
   const withoutKey = (text: string) => (key ? text.replaceAll(key, '[key]') : text);
+  const variables = ownKey?.variables ?? 'TENFOLD_GENERATOR';
+  // Some servers quote a part of the key that they refuse, so their words are left out.
+  const refusal = (status: number) =>
+    key
+      ? `${url} refused the key (${status}). Check ${variables}_KEY.`
+      : `${url} asks for a key (${status}). Where the work runs, set ${variables}_KEY, and ${variables}_URL to that address.`;
 
-  /** A reply, or why another try may give one. */
-  async function attempt(body: string): Promise<Reply | { fault: string; pauseMs?: number }> {
+  async function attempt(body: string): Promise<Reply> {
     let response: Response;
     let json: unknown;
     try {
@@ -63,28 +59,21 @@ export function chatWith(endpoint: Endpoint, key?: string, { tries, timeoutMs, f
       json = tryParse(await response.text());
     } catch (error) {
       const { name, cause } = error as Error;
-      return {
-        fault:
-          name === 'TimeoutError' ? 'it did not answer in time' : `it cannot be reached (${errorCode(cause) ?? name})`,
-      };
+      throw new TransientError(
+        name === 'TimeoutError' ? 'it did not answer in time' : `it cannot be reached (${errorCode(cause) ?? name})`,
+      );
     }
     const { status } = response;
-    if (status === 408 || status === 429 || status >= 500) {
-      return {
-        fault: `it answered with status ${status}`,
-        pauseMs: 1000 * Number(response.headers.get('retry-after')),
-      };
-    }
-    // Some servers quote a part of the key that they refuse.
-    if (status === 401 || status === 403)
-      throw new InputError(`${url} refused the key (${status}). Check TENFOLD_GENERATOR_KEY.`);
+    const transient = transientStatus(response);
+    if (transient) throw transient;
+    if (status === 401 || status === 403) throw new InputError(refusal(status));
     if (!response.ok) {
       const reason = REFUSAL.safeParse(json).data?.error.message;
       const detail = reason ? `: ${quoted(withoutKey(reason))}` : '';
       throw new InputError(`${url} answered with status ${status}${detail}. Check --generator and --generator-model.`);
     }
     const choice = REPLY.safeParse(json).data?.choices[0];
-    if (!choice) return { fault: 'its reply was not a chat completion' };
+    if (!choice) throw new TransientError('its reply was not a chat completion');
     return { text: withoutKey(choice.message.content), finished: choice.finish_reason !== 'length' };
   }
 
@@ -95,11 +84,11 @@ export function chatWith(endpoint: Endpoint, key?: string, { tries, timeoutMs, f
       seed,
       max_completion_tokens: MOST_TOKENS,
     });
-    for (let tried = 1; ; tried++) {
-      const result = await attempt(body);
-      if (!('fault' in result)) return result;
-      if (tried === tries) throw new Error(`${url} failed ${tries} times; the last time ${result.fault}.`);
-      await setTimeout(Math.min(result.pauseMs || firstPauseMs * 2 ** (tried - 1), LONGEST_PAUSE_MS));
+    try {
+      return await retryRequest(() => attempt(body), patience);
+    } catch (error) {
+      if (!(error instanceof TransientError)) throw error;
+      throw new ExplainedError(`${url} failed ${patience.tries} times; the last time ${error.message}.`);
     }
   };
 }

@@ -1,28 +1,28 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { readFile, rm, writeFile } from 'node:fs/promises';
-import { connect, createServer, type AddressInfo } from 'node:net';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import getPort from 'get-port';
 import { unlessMissing } from '../../base/errors.js';
 import { LOOPBACK } from './lease.js';
+import { killServer } from './orphans.js';
 
-const DATABASE = 'temporal.db';
 const SERVER_FILE = 'server.txt';
 const START_TIMEOUT_MS = 60_000;
+/** What the server says of a database that a crash left empty or half made, and what SQLite says of a corrupt one. */
+const DAMAGED_DATABASE =
+  /no such table|database disk image is malformed|malformed database schema|file is not a database/;
+
+export const databaseIn = (folder: string) => join(folder, 'temporal.db');
 
 export interface DevServer {
   child: ChildProcess;
   port: number;
 }
 
-export async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, LOOPBACK);
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
-}
+export const freePort = () => getPort({ host: LOOPBACK });
 
 async function isListening(port: number): Promise<boolean> {
   const socket = connect(port, LOOPBACK);
@@ -31,18 +31,10 @@ async function isListening(port: number): Promise<boolean> {
   return connected;
 }
 
-export function killIfRunning(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
-}
-
-/** Two servers on one database stall. A server outlives a host that is killed, so it is found by its port and id. */
+/** Two servers on one database stall, and a server outlives a host that is killed. */
 async function stopOrphan(folder: string): Promise<void> {
-  const [pid, port] = (await unlessMissing(readFile(join(folder, SERVER_FILE), 'utf8')))?.split(' ').map(Number) ?? [];
-  if (pid && port && (await isListening(port))) killIfRunning(pid);
+  const remembered = await unlessMissing(readFile(join(folder, SERVER_FILE), 'utf8'));
+  if (remembered) await killServer(Number.parseInt(remembered), databaseIn(folder));
 }
 
 async function launch(binary: string, folder: string, fixedPort?: number): Promise<DevServer> {
@@ -51,7 +43,7 @@ async function launch(binary: string, folder: string, fixedPort?: number): Promi
     binary,
     [
       ...['server', 'start-dev', '--headless', '--ip', LOOPBACK, '--port', String(port)],
-      ...['--db-filename', join(folder, DATABASE), '--log-level', 'error'],
+      ...['--db-filename', databaseIn(folder), '--log-level', 'error'],
       ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
       ...['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
       // Without this it asks its maker for news of releases.
@@ -60,11 +52,14 @@ async function launch(binary: string, folder: string, fixedPort?: number): Promi
     { stdio: ['ignore', 'ignore', 'pipe'], windowsHide: true },
   );
   let complaint = '';
-  child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-500)));
+  child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-2_000)));
+  let ended = false;
+  // Unlike the exit, this comes after the last of its complaint.
+  child.once('close', () => (ended = true));
   await once(child, 'spawn');
   try {
-    await writeFile(join(folder, SERVER_FILE), `${child.pid} ${port}`);
-    for (const deadline = Date.now() + START_TIMEOUT_MS; child.exitCode === null && Date.now() < deadline;) {
+    await writeFile(join(folder, SERVER_FILE), String(child.pid));
+    for (const deadline = Date.now() + START_TIMEOUT_MS; !ended && Date.now() < deadline;) {
       if (await isListening(port)) return { child, port };
       await setTimeout(25);
     }
@@ -79,9 +74,13 @@ export async function startDevServer(binary: string, folder: string, port?: numb
   await stopOrphan(folder);
   try {
     return await launch(binary, folder, port);
-  } catch {
-    // A crash can leave the database empty or half made. Results are in the store, so it is safe to begin a new one.
-    for (const suffix of ['', '-wal', '-shm']) await rm(join(folder, DATABASE + suffix), { force: true });
+  } catch (error) {
+    // Results are in the store, so a damaged database is set aside. After any other failure it is used as it is.
+    const database = databaseIn(folder);
+    if (DAMAGED_DATABASE.test((error as Error).message)) {
+      for (const suffix of ['', '-wal', '-shm'])
+        await unlessMissing(rename(database + suffix, `${database}.damaged${suffix}`));
+    }
     return launch(binary, folder, port);
   }
 }

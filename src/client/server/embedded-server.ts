@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { makePrivateFolder } from '../../base/private-folder.js';
 import type { Settings } from '../../base/settings.js';
 import { temporalBinary } from './binary.js';
-import { killIfRunning } from './dev-server.js';
+import { databaseIn } from './dev-server.js';
 import { askLatestHost, LOOPBACK } from './lease.js';
+import { killServer } from './orphans.js';
 
 const HOST_TIMEOUT_MS = 30_000;
 
@@ -22,7 +23,7 @@ export interface Server {
 export async function holdEmbeddedServer(settings: Settings, note: (message: string) => void): Promise<Server> {
   const binary = await temporalBinary(settings, note);
   const folder = join(settings.home, 'server');
-  await mkdir(folder, { recursive: true });
+  makePrivateFolder(folder);
   let replaced = -1;
   for (const deadline = Date.now() + HOST_TIMEOUT_MS; Date.now() < deadline; await setTimeout(25)) {
     const { generation, lease } = await askLatestHost(folder);
@@ -44,7 +45,7 @@ export async function holdEmbeddedServer(settings: Settings, note: (message: str
     let held = true;
     return {
       address: `${LOOPBACK}:${offer.port}`,
-      lost: closed.then(() => (held ? killIfRunning(offer.pid) : new Promise(() => undefined))),
+      lost: closed.then(() => (held ? killServer(offer.pid, databaseIn(folder)) : new Promise(() => undefined))),
       release() {
         held = false;
         socket.end();

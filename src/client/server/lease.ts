@@ -5,6 +5,7 @@ import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { unlessMissing } from '../../base/errors.js';
+import { tryParse } from '../../data/formats/json-records.js';
 
 export const LOOPBACK = '127.0.0.1';
 /** Some other program may have the port of a dead host, and never answer. */
@@ -32,9 +33,11 @@ export async function askLatestHost(folder: string): Promise<{ generation: numbe
   const numbers = (await readdir(folder)).map((name) => Number(/^host-(\d+)\.json$/.exec(name)?.[1] ?? 0));
   const generation = Math.max(0, ...numbers);
   const json = await unlessMissing(readFile(join(folder, hostFileName(generation)), 'utf8'));
-  if (!json) return { generation };
+  // A file that cannot be read leads to no host, so the next one takes over.
+  const host = json && (tryParse(json) as HostFile | undefined);
+  if (!host || !Number.isInteger(host.port)) return { generation };
 
-  const { id, port } = JSON.parse(json) as HostFile;
+  const { id, port } = host;
   const socket = connect(port, LOOPBACK).setTimeout(GREETING_TIMEOUT_MS);
   socket.on('timeout', () => socket.destroy(new Error('No greeting came.'))).on('error', () => undefined);
   const reader = createInterface({ input: socket }).on('error', () => undefined);
