@@ -1,3 +1,4 @@
+import { readSettings } from '../base/settings.js';
 import { convertDataset } from '../data/convert.js';
 import { readDataset, type ReadOptions } from '../data/dataset.js';
 import { formatCount } from '../data/limits.js';
@@ -9,9 +10,10 @@ import { printJson } from './output.js';
 export async function convertCommand(
   input: string,
   output: string,
-  options: ReadOptions & { to?: string; json?: boolean },
+  options: ReadOptions & { to?: string; force?: boolean; json?: boolean },
 ): Promise<number> {
-  const result = await convertDataset(await readDataset(input, options), output, options.to);
+  const rules = { force: options.force, cache: readSettings(process.env).cache };
+  const result = await convertDataset(await readDataset(input, options), output, options.to, rules);
   if (options.json) printJson(result);
   else {
     const rows = `${formatCount(result.written)} of ${counted(result.read, 'row')}`;

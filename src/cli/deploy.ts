@@ -1,21 +1,27 @@
 // The commands that use a trained model: predict and export.
-import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { InputError } from '../base/errors.js';
+import { readSettings } from '../base/settings.js';
 import { exportModel, loadModel } from '../client/models.js';
 import type { ReadOptions } from '../data/dataset.js';
 import { offsetsIn } from '../data/formats/offsets.js';
+import { checkOutputs, writeOutputs } from '../data/output-file.js';
 import { printable } from '../data/printable.js';
+import { provenancePathOf } from '../data/provenance.js';
 import { readTexts, STDIN, type Text } from '../data/texts.js';
-import type { ClassPrediction, SpanPrediction } from '../deploy/predictor.js';
+import type { ClassPrediction, LoadedModel, SpanPrediction } from '../deploy/predictor.js';
 import { batchesOf } from '../nn/packing.js';
 import type { Precision } from '../spec/engine.js';
 import { commandLine, jsonLine, printJson, printNote } from './output.js';
+import { print } from './stdout.js';
 
 /** Results are printed after about this many characters of text. */
 const BATCH_CHARACTERS = 16_000;
 
 interface Flags extends ReadOptions {
   input?: string;
+  output?: string;
+  force?: boolean;
   threshold?: string;
   data?: string;
   precision?: Precision;
@@ -46,25 +52,10 @@ function inCodePoints(prediction: Prediction): Prediction {
   };
 }
 
-/** Says whether anyone is still reading. */
-async function print(text: string): Promise<boolean> {
-  if (!process.stdout.write(text) && !process.stdout.errored)
-    await once(process.stdout, 'drain').catch(() => undefined);
-  return !process.stdout.errored;
-}
+type Texts = Iterable<Text[]> | AsyncIterable<Text[]>;
 
-export async function predictCommand(name: string, given: string[], flags: Flags): Promise<number> {
-  const { input, data, precision, json, jsonl, threshold: least, ...reading } = flags;
-  if (given.length > 0 && input !== undefined) throw new InputError('Give texts or -i FILE, not both.');
-  const model = await loadModel(name, { data, precision });
-  const threshold = least === undefined ? 0 : Number(least.trim() || NaN);
-  // A bad threshold is refused before any input is waited for.
-  await model.predict([], { threshold });
-  if (given.length === 0 && input === undefined && process.stdin.isTTY)
-    printNote('Type one text a line, and Ctrl-D to end.');
-  const texts: Iterable<Text[]> | AsyncIterable<Text[]> =
-    given.length > 0 ? [given.map((text, i) => ({ line: i + 1, text }))] : readTexts(input ?? STDIN, reading);
-
+/** The output, a batch at a time. A JSON array is closed also when the input fails. */
+async function* answers(model: LoadedModel, texts: Texts, threshold: number, { json, jsonl }: Flags) {
   let opened = false;
   const inArray = (line: string) => {
     const before = opened ? ',' : '[';
@@ -77,19 +68,44 @@ export async function predictCommand(name: string, given: string[], flags: Flags
         const lines = (await model.predict(batch, { threshold })).map((prediction, i) =>
           json || jsonl ? jsonLine({ line: batch[i].line, ...inCodePoints(prediction) }) : plainLine(prediction),
         );
-        if (!(await print(lines.map((line) => (json ? inArray(line) : `${line}\n`)).join('')))) return 0;
+        yield lines.map((line) => (json ? inArray(line) : `${line}\n`)).join('');
       }
     }
   } catch (error) {
-    if (opened) await print('\n]\n');
+    if (opened) yield '\n]\n';
     throw error;
   }
-  if (json) await print(opened ? '\n]\n' : '[]\n');
+  if (json) yield opened ? '\n]\n' : '[]\n';
+}
+
+export async function predictCommand(name: string, given: string[], flags: Flags): Promise<number> {
+  const { input, output, force, data, precision, threshold: least, format, encoding, textColumn } = flags;
+  if (given.length > 0 && input !== undefined) throw new InputError('Give texts or -i FILE, not both.');
+  const file = input === undefined || input === STDIN ? ['/dev/stdin'] : [input, provenancePathOf(input)];
+  const rules = { inputs: [name, ...(given.length > 0 ? [] : file)], force, cache: readSettings(process.env).cache };
+  if (output !== undefined) await checkOutputs([{ path: output }], rules);
+  const model = await loadModel(name, { data, precision });
+  const threshold = least === undefined ? 0 : Number(least.trim() || NaN);
+  // A bad threshold is refused before any input is waited for.
+  await model.predict([], { threshold });
+  if (given.length === 0 && input === undefined && process.stdin.isTTY)
+    printNote('Type one text a line, and Ctrl-D to end.');
+  const texts: Texts =
+    given.length > 0
+      ? [given.map((text, i) => ({ line: i + 1, text }))]
+      : readTexts(input ?? STDIN, { format, encoding, textColumn });
+  const chunks = answers(model, texts, threshold, flags);
+  if (output === undefined) {
+    for await (const chunk of chunks) if (!(await print(chunk))) break;
+  } else {
+    await writeOutputs([{ path: output, write: (draft) => writeFile(draft, chunks, { flush: true }) }], rules);
+    printNote(`Wrote the predictions to ${output}.`);
+  }
   return 0;
 }
 
-export async function exportCommand(run: string, path: string, { data, json }: Flags): Promise<number> {
-  const files = await exportModel(run, path, { data });
+export async function exportCommand(run: string, path: string, { data, force, json }: Flags): Promise<number> {
+  const files = await exportModel(run, path, { data, force });
   if (json) printJson({ path, files });
   else {
     console.log(printable(`Wrote ${files.join(', ')} to ${path}.`));

@@ -7,6 +7,7 @@ import { command, ending } from './command.js';
 import { addHeldOutOptions, addMethodOptions, addRunOptions, USUAL } from './method-options.js';
 import { printError, printJson } from './output.js';
 import { addReadOptions } from './read-options.js';
+import { flushStdout, watchStdout } from './stdout.js';
 import { addTeamCommands } from './team-commands.js';
 
 const program = new Command('tenfold')
@@ -18,6 +19,7 @@ const program = new Command('tenfold')
 const work = () => import('./work.js');
 const history = () => import('./history.js');
 const deploy = () => import('./deploy.js');
+const FORCE = ['--force', 'write over an output that Tenfold did not write, or that has changed since'] as const;
 const DETACH = ['--detach', 'leave it to the standing workers, and return at once'] as const;
 
 addReadOptions(
@@ -38,6 +40,7 @@ addMethodOptions(
     async () => (await work()).augmentCommand,
   )
     .option('-o, --output <file>', 'where to write (default: NAME.augmented.EXT)')
+    .option(...FORCE)
     .option('--augmenter <name>', `how to make rows (default: ${USUAL.augmenter})`)
     .option(
       '--model <name>',
@@ -64,6 +67,8 @@ addDataOption(
   ),
 )
   .option('-i, --input <file>', 'a file of texts, one a line or in any format that Tenfold reads')
+  .option('-o, --output <file>', 'write the lines to a file, whole or not at all')
+  .option(...FORCE)
   .option('--threshold <p>', 'give no label or mention that is less likely than this')
   .addOption(
     new Option('--precision <name>', 'int8 is faster, and may answer a doubtful text differently')
@@ -81,14 +86,16 @@ addDataOption(
     "write a run's best model, or NAME@ALIAS, to a folder that needs nothing else",
     async () => (await deploy()).exportCommand,
   ),
-);
+).option(...FORCE);
 addReadOptions(
   command(
     program,
     'convert <input> <output>',
     'write a file in another format',
     async () => (await import('./convert.js')).convertCommand,
-  ).option('--to <format>', "the format to write (default: from the output's name)"),
+  )
+    .option('--to <format>', "the format to write (default: from the output's name)")
+    .option(...FORCE),
 );
 const runs = command(program, 'runs', 'list the runs, or delete some', async () => (await history()).runsCommand);
 command(
@@ -108,13 +115,16 @@ command(
       .choices(['table', 'markdown', 'csv', 'latex', 'json'])
       .default('table'),
   )
-  .option('--html [file]', 'write one self-contained page (default: tenfold-RUN.html)');
+  .option('--html [file]', 'write one self-contained page (default: tenfold-RUN.html)')
+  .option(...FORCE);
 command(
   program,
   'resume [run]',
   'follow a run, or go on with one that stopped',
   async () => (await work()).resumeCommand,
-).option(...DETACH);
+)
+  .option(...DETACH)
+  .option(...FORCE);
 command(
   program,
   'cancel [run]',
@@ -130,8 +140,7 @@ command(program, 'schema', 'print the JSON Schema of a grid file, for editors', 
   };
 });
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', () => undefined);
+watchStdout();
 try {
   await program.parseAsync();
 } catch (error) {
@@ -142,5 +151,10 @@ try {
   }
   if (ending.code !== 0 && process.argv.includes('--json')) printJson({ error: (error as Error).message });
 }
+const lost = await flushStdout();
+if (lost) {
+  printError(lost);
+  ending.code ||= 1;
+}
 // A worker whose server has died never stops by itself, so the process is ended once its output is out.
-process.stderr.write('', () => process.stdout.write('', () => process.exit(ending.code)));
+process.stderr.write('', () => process.exit(ending.code));

@@ -100,11 +100,12 @@ export async function runCommand(
 }
 
 export function augmentCommand(file: string, { json, ...options }: Flags): Promise<number> {
-  const next = () => `To learn whether they help: ${commandLine('run', file, { ...options, output: undefined })}`;
+  const next = () =>
+    `To learn whether they help: ${commandLine('run', file, { ...options, output: undefined, force: undefined })}`;
   return follow((observer) => new Tenfold().augment(file, options, observer), json, next);
 }
 
-export async function resumeCommand(run: string | undefined, { json, detach }: Flags): Promise<number> {
+export async function resumeCommand(run: string | undefined, { json, detach, force }: Flags): Promise<number> {
   if (detach) return showStatus(await new Tenfold().resubmit(run, { note: printNote }), { json });
-  return follow((observer) => new Tenfold().resume(run, observer), json);
+  return follow((observer) => new Tenfold().resume(run, observer, { force }), json);
 }

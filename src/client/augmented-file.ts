@@ -1,13 +1,15 @@
 import type { Account } from '../augmenters/account.js';
 import { InputError } from '../base/errors.js';
+import type { Settings } from '../base/settings.js';
 import { readDataset, type Dataset } from '../data/dataset.js';
 import type { Example } from '../data/example.js';
 import { place } from '../data/problems.js';
 import { subsetOf } from '../data/subset.js';
-import { writeAugmented, type Written } from '../data/write-augmented.js';
-import type { Store } from '../store/store.js';
+import { planOutput, writeAugmented, type Written } from '../data/write-augmented.js';
+import type { Services } from '../planning/services.js';
 import type { AugmentReport } from '../tracking/report.js';
 import type { RunRecord } from '../tracking/runs.js';
+import { lessRejected } from './reviewed-rows.js';
 
 export type AugmentResult = { run: string } & Omit<AugmentReport, 'rows' | 'account'> &
   Written &
@@ -19,9 +21,18 @@ export async function readAgain({ id, file, fileHash, options }: RunRecord): Pro
   throw new InputError(`${place(file)} has changed since run ${id} began. Use tenfold augment on it again.`);
 }
 
+const rulesOf = ({ inputs, options }: RunRecord, { cache }: Settings) => ({ inputs, force: options.force, cache });
+
+/** The data set of an `augment` that is resumed. It throws if the output may not be written. */
+export async function reopen(record: RunRecord, settings: Settings): Promise<Dataset> {
+  const dataset = await readAgain(record);
+  await planOutput(dataset, record.options.output, rulesOf(record, settings));
+  return dataset;
+}
+
 /** Writes the file of a finished `augment`. */
 export async function writeResult(
-  store: Store,
+  { store, settings }: Services,
   record: RunRecord,
   dataset: Dataset,
   report: AugmentReport,
@@ -29,13 +40,19 @@ export async function writeResult(
   const { rows, account, ...rest } = report;
   const [{ shots, train }] = record.specs[0].samples;
   const source = shots ? await subsetOf(dataset, await store.getJson<Example[]>(train)) : dataset;
-  const written = await writeAugmented(source, await store.getJson<Example[]>(rows), record.options.output!);
+  const reviewed = await lessRejected(store, source, await store.getJson<Example[]>(rows), record.options);
+  const written = await writeAugmented(
+    reviewed.dataset,
+    reviewed.added,
+    record.options.output!,
+    rulesOf(record, settings),
+  );
   const drawn = shots ? ['Of your rows, the file holds only those that --shots drew, without other columns.'] : [];
   return {
     run: record.id,
     ...rest,
     ...written,
     classes: account.classes,
-    notes: [...account.notes, ...drawn, ...written.notes],
+    notes: [...account.notes, ...reviewed.notes, ...drawn, ...written.notes],
   };
 }

@@ -2,25 +2,30 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
+import { madeFrom } from '../data/output-path.js';
 import { errorAt } from '../data/problems.js';
 import { predictorOf, type LoadedModel } from '../deploy/predictor.js';
 import { fromFolder, fromRun, fromVersion } from '../deploy/source.js';
 import { servicesFor } from '../planning/services.js';
 import type { Precision } from '../spec/engine.js';
 import { findModel, versionAt } from '../tracking/named-models.js';
+import { loadRecord } from '../tracking/runs.js';
 
 export interface ModelOptions {
   /** One of a grid's data sets. */
   data?: string;
   /** For `loadModel`. int8 is faster, and may answer a doubtful text differently. */
   precision?: Precision;
+  /** For `exportModel`: write into a folder that is not empty, or over an export that has changed. */
+  force?: boolean;
   settings?: Settings;
 }
 
 const isStored = (model: string) => /^(latest|[\da-f]{1,12}|[\w-]+@[\w-]+)$/.test(model);
 
 async function storedSource(model: string, { data, settings = readSettings(process.env) }: ModelOptions) {
-  const [services, [name, mark]] = [servicesFor(settings), model.split('@')];
+  const services = servicesFor(settings);
+  const [name, mark] = model.split('@');
   return mark
     ? fromVersion(services, versionAt(await findModel(services.store, name), mark))
     : fromRun(services, model, data);
@@ -37,10 +42,13 @@ export async function loadModel(model: string, options: ModelOptions = {}): Prom
   );
 }
 
-/** Writes a stored model to a new folder, and returns the names in it. */
+/** Writes a stored model to a folder, and returns the names in it. */
 export async function exportModel(model: string, folder: string, options: ModelOptions = {}): Promise<string[]> {
   if (!isStored(model))
     throw new InputError("export takes the start of a run's id, latest or NAME@ALIAS. See: tenfold runs");
   const { exportTo } = await import('../deploy/export.js');
-  return exportTo(await storedSource(model, options), folder);
+  const { force, settings = readSettings(process.env) } = options;
+  const source = await storedSource(model, options);
+  const record = await loadRecord(servicesFor(settings).store, source.origin.run);
+  return exportTo(source, folder, { ...madeFrom(record), force, cache: settings.cache });
 }

@@ -23,7 +23,7 @@ import {
 } from '../tracking/runs.js';
 import { statusOf, type Status } from '../tracking/status.js';
 import { takeStock, type CellCounts } from '../tracking/summarise.js';
-import { readAgain, writeResult, type AugmentResult } from './augmented-file.js';
+import { reopen, writeResult, type AugmentResult } from './augmented-file.js';
 import type { DryRun } from './dry-run.js';
 import type { Observer } from './events.js';
 import { prepareHome } from './home.js';
@@ -75,10 +75,19 @@ export class Tenfold {
   }
 
   /** `run` is the start of an id, and defaults to the caller's latest run. */
-  async resume(run?: string, observer: Observer = {}): Promise<RunResult | AugmentResult> {
+  async resume(
+    run?: string,
+    observer: Observer = {},
+    { force }: Pick<Options, 'force'> = {},
+  ): Promise<RunResult | AugmentResult> {
     const record = await this.resumed(run);
+    // An earlier --force was no leave to replace what is there now.
+    record.options = { ...record.options, force };
     return this.finish(
-      { record, dataset: record.specs[0].command === 'augment' ? await readAgain(record) : undefined },
+      {
+        record,
+        dataset: record.specs[0].command === 'augment' ? await reopen(record, this.services.settings) : undefined,
+      },
       observer,
     );
   }
@@ -185,7 +194,7 @@ export class Tenfold {
       if (plan) observer.note?.(plan);
       report = await (await import('./execute.js')).execute(this.services, record, observer);
     }
-    if (report.command === 'augment') return writeResult(this.services.store, record, dataset!, report);
+    if (report.command === 'augment') return writeResult(this.services, record, dataset!, report);
     const registered = [];
     for (const { register, data } of record.specs) {
       if (!register) continue;

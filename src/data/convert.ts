@@ -3,11 +3,12 @@ import type { Dataset } from './dataset.js';
 import { FORMATS, formatNamed } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
 import { hasLabels, hasSpans, type Content } from './formats/format.js';
-import { assertWritable } from './output-path.js';
+import type { OutputRules } from './output-file.js';
+import { withInput } from './output-path.js';
 import { errorAt, place } from './problems.js';
 import { Source } from './source.js';
 import { labelsOf } from './training-examples.js';
-import { Admission, writeRows } from './write-rows.js';
+import { Admission, checkRowsOutput, writeRows } from './write-rows.js';
 
 export interface Converted {
   path: string;
@@ -18,7 +19,12 @@ export interface Converted {
 }
 
 /** Writes a data set's texts, labels and spans in another format: `to`, or else the one that `out` is named for. */
-export async function convertDataset(dataset: Dataset, out: string, to?: string): Promise<Converted> {
+export async function convertDataset(
+  dataset: Dataset,
+  out: string,
+  to?: string,
+  rules: OutputRules = {},
+): Promise<Converted> {
   const format = to ? formatNamed(to) : formatOfExtension(out);
   if (!format) {
     throw errorAt(
@@ -30,12 +36,13 @@ export async function convertDataset(dataset: Dataset, out: string, to?: string)
   const codec = await format.load();
   if (!codec.create) throw errorAt(out, undefined, `${format.name} cannot be written; use JSON Lines (.jsonl) instead`);
   const { rows, added } = dataset.file;
-  const [keepsLabels, keepsSpans] = [format.holds.includes('classification'), format.holds.includes('ner')];
+  const keepsLabels = format.holds.includes('classification');
+  const keepsSpans = format.holds.includes('ner');
   if (!(keepsLabels && hasLabels(rows)) && !(keepsSpans && hasSpans(rows))) {
     const needed = format.holds.map((task) => (task === 'ner' ? 'entities' : 'labels')).join(' or ');
     throw errorAt(out, undefined, `${format.name} holds ${needed}, and ${place(dataset.path)} has none`);
   }
-  await assertWritable(dataset, out, format.name === 'seq');
+  await checkRowsOutput(out, format.name, withInput(dataset, rules));
 
   const contents = rows.map((row): Content => {
     const text = keepsSpans && row.spans ? row.text : row.text.trim();
@@ -57,6 +64,7 @@ export async function convertDataset(dataset: Dataset, out: string, to?: string)
   if (!keepsLabels && hasLabels(rows)) notes.push(`The labels are left out, since ${format.name} holds only entities.`);
   if (!keepsSpans && hasSpans(rows)) notes.push(`The entities are left out, since ${format.name} holds only labels.`);
 
-  await writeRows(out, writer, written, added.size > 0 ? [...added.values()] : undefined);
+  const provenance = added.size > 0 ? [...added.values()] : undefined;
+  await writeRows(out, await writer.write(written), provenance, withInput(dataset, rules));
   return { path: out, format: format.name, read: rows.length, written: written.length, notes };
 }

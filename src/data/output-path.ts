@@ -1,15 +1,14 @@
-import { access, constants, stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { errorCode } from '../base/errors.js';
 import type { Dataset } from './dataset.js';
-import { errorAt } from './problems.js';
+import type { OutputRules } from './output-file.js';
 import { provenancePathOf } from './provenance.js';
 
-/** Equal for two paths to one file, through links or in another case. Undefined if nothing is there. */
-async function identity(path: string): Promise<{ id: string; isFolder: boolean; isFile: boolean } | undefined> {
-  const stats = await stat(path, { bigint: true }).catch(() => undefined);
-  return stats && { id: `${stats.dev}:${stats.ino}`, isFolder: stats.isDirectory(), isFile: stats.isFile() };
-}
+/** The options that may name a file or a folder. */
+const PATH_OPTIONS = [
+  ...['dev', 'test', 'unlabelled', 'labelNames', 'mentions'],
+  ...['vectors', 'encoder', 'generator', 'maskedModel'],
+];
 
 export function defaultOutput({ path, file }: Dataset): string {
   const isFolder = !file.sources.some((source) => source.path === path);
@@ -18,37 +17,21 @@ export function defaultOutput({ path, file }: Dataset): string {
   return join(dirname(whole), `${basename(whole, extension)}.augmented${file.appender ? extension : '.jsonl'}`);
 }
 
-async function assertCanCreate(out: string): Promise<void> {
-  let folder = dirname(resolve(out));
-  while (!(await identity(folder)) && folder !== dirname(folder)) folder = dirname(folder);
-  if (!(await identity(folder))?.isFolder)
-    throw errorAt(out, undefined, `cannot be written, since ${folder} is no folder`);
-  try {
-    await access(folder, constants.W_OK);
-  } catch (error) {
-    throw errorAt(out, undefined, `its folder cannot be written to (${errorCode(error)}); choose another place`);
-  }
+const filesOf = ({ path, file }: Dataset) => [path, provenancePathOf(path), ...file.sources.map((each) => each.path)];
+
+/** The absolute paths of all that a command reads: the data set's files, and those that its options name. */
+export function inputsOf(dataset: Dataset, options: Record<string, unknown>): string[] {
+  const named = PATH_OPTIONS.map((key) => options[key]).filter((value) => typeof value === 'string');
+  const paths = [...filesOf(dataset), ...named, ...named.map(provenancePathOf)].filter((path) => existsSync(path));
+  return [...new Set(paths.map((path) => resolve(path)))];
 }
 
-/** Throws unless `out`, and the list of added rows beside it, can be written without harm to the input. */
-export async function assertWritable(dataset: Dataset, out: string, asFolder: boolean): Promise<void> {
-  const inputs = [dataset.path, provenancePathOf(dataset.path), ...dataset.file.sources.map(({ path }) => path)];
-  const ids = new Set((await Promise.all(inputs.map(identity))).map((found) => found?.id));
-  // A name that differs only in case is refused everywhere, since it is the same file on Windows and macOS.
-  const names = new Set(inputs.map((path) => resolve(path).toLowerCase()));
-  for (const path of [out, provenancePathOf(out)]) {
-    const found = await identity(path);
-    if (names.has(resolve(path).toLowerCase()) || (found && ids.has(found.id))) {
-      throw errorAt(path, undefined, 'this is the input, which is never overwritten; choose another name');
-    }
-    const wantsFolder = asFolder && path === out;
-    if (found ? !(wantsFolder ? found.isFolder : found.isFile) : !wantsFolder && /[\\/]$|^$/.test(path)) {
-      throw errorAt(
-        path,
-        undefined,
-        `the output is a ${wantsFolder ? 'folder' : 'file'}, and this is not; choose another name`,
-      );
-    }
-  }
-  await assertCanCreate(out);
+/** The rules, with the data set's files among the inputs. */
+export function withInput(dataset: Dataset, rules: OutputRules): OutputRules {
+  return { ...rules, inputs: [...filesOf(dataset), ...(rules.inputs ?? [])] };
+}
+
+/** For what is made from a stored run. The store is private, so only the run's own files can vouch for more. */
+export function madeFrom(run?: { inputs?: string[] }): OutputRules {
+  return { inputs: run?.inputs ?? [], ownerOnly: !run?.inputs?.every((path) => existsSync(path)) };
 }

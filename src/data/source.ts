@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { errorCode } from '../base/errors.js';
 import { decode, encoderFor, encodingOf, markLength } from './encoding.js';
+import type { Range } from './example.js';
 import { LIMITS, assertCount, assertSize } from './limits.js';
 import { errorAt } from './problems.js';
 
@@ -62,13 +63,22 @@ export class Source {
   }
 
   withInsertions(insertions: readonly Insertion[]): Uint8Array {
+    return this.spliced(insertions.map(({ at, text }) => ({ start: at, end: at, text })));
+  }
+
+  without(ranges: readonly Range[]): Uint8Array {
+    return this.spliced(ranges.map((range) => ({ ...range, text: '' })));
+  }
+
+  private spliced(edits: readonly (Range & { text: string })[]): Uint8Array {
     let offset = 0;
     let byte = markLength(this.bytes);
     const parts = [this.bytes.subarray(0, byte)];
-    for (const { at, text } of insertions.toSorted((a, b) => a.at - b.at)) {
-      const next = byte + this.encode(this.text.slice(offset, at)).length;
+    for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
+      const next = byte + this.encode(this.text.slice(offset, start)).length;
       parts.push(this.bytes.subarray(byte, next), this.encode(text));
-      [offset, byte] = [at, next];
+      offset = end;
+      byte = next + this.encode(this.text.slice(start, end)).length;
     }
     return Buffer.concat([...parts, this.bytes.subarray(byte)]);
   }

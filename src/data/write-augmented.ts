@@ -4,13 +4,14 @@ import type { Example } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
 import { hasLabels, hasSpans, type Content, type Writer } from './formats/format.js';
-import { assertWritable, defaultOutput } from './output-path.js';
+import type { OutputRules } from './output-file.js';
+import { defaultOutput, withInput } from './output-path.js';
 import { findPersonalData, personalKey } from './personal-patterns.js';
 import { errorAt } from './problems.js';
 import { contentKey, provenancePathOf, type AddedRow } from './provenance.js';
 import { Source } from './source.js';
 import { labelOf } from './training-examples.js';
-import { Admission, writeRows } from './write-rows.js';
+import { Admission, checkRowsOutput, writeRows } from './write-rows.js';
 
 export interface Written {
   path: string;
@@ -21,8 +22,12 @@ export interface Written {
 }
 
 /** Where the augmented file will go. Call it before any compute: it throws if the place is unsafe or unwritable. */
-export async function planOutput(dataset: Dataset, out = defaultOutput(dataset)): Promise<string> {
-  await assertWritable(dataset, out, dataset.format === 'seq');
+export async function planOutput(
+  dataset: Dataset,
+  out = defaultOutput(dataset),
+  rules: OutputRules = {},
+): Promise<string> {
+  await checkRowsOutput(out, dataset.format, withInput(dataset, rules));
   const format = dataset.file.appender ? dataset.format : 'jsonl';
   const named = formatOfExtension(out);
   const sameName = dataset.file.appender && named === formatOfExtension(dataset.path);
@@ -67,12 +72,11 @@ async function jsonLinesWriter({ file }: Dataset): Promise<Writer> {
 
 const personalKeys = (text: string): string[] => findPersonalData(text).map((item) => personalKey(text, item));
 
-/** Writes the user's bytes plus the added rows, and beside them the origin, source and score of each added row. */
-export async function writeAugmented(dataset: Dataset, added: Example[], out: string): Promise<Written> {
-  await planOutput(dataset, out);
+/** The user's bytes plus the added rows, and the origin, source and score of each added row. */
+export async function augmentedFile(dataset: Dataset, added: Example[]) {
   const { rows, appender, sources } = dataset.file;
   const writer = appender ?? (await jsonLinesWriter(dataset));
-  const admission = new Admission(writer, appender ? sources[0] : new Source(out));
+  const admission = new Admission(writer, appender ? sources[0] : new Source(''));
   const complete = completer(dataset);
   const present = new Set(rows.map(({ text }) => contentKey(text)));
   const earlier = [...dataset.file.added].filter(([key]) => present.has(key));
@@ -94,9 +98,20 @@ export async function writeAugmented(dataset: Dataset, added: Example[], out: st
     return row;
   });
 
-  await writeRows(out, writer, written, provenance);
   const notes = admission.notes();
   if (!appender)
     notes.unshift(`Rows cannot sensibly be added to this ${dataset.format} data, so the output is JSON Lines.`);
-  return { path: out, provenancePath: provenancePathOf(out), written: written.length, notes };
+  return { output: await writer.write(written), provenance, written: written.length, notes };
+}
+
+export async function writeAugmented(
+  dataset: Dataset,
+  added: Example[],
+  out: string,
+  rules: OutputRules = {},
+): Promise<Written> {
+  await planOutput(dataset, out, rules);
+  const { output, provenance, written, notes } = await augmentedFile(dataset, added);
+  await writeRows(out, output, provenance, withInput(dataset, rules));
+  return { path: out, provenancePath: provenancePathOf(out), written, notes };
 }

@@ -1,9 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { rename, rm, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { writeAtomically } from '../base/atomic-file.js';
-import { unlessMissing } from '../base/errors.js';
-import type { Content, Writer } from './formats/format.js';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Content, Output, Writer } from './formats/format.js';
+import { checkOutputs, writeOutputs, type OutputRules } from './output-file.js';
 import { counted } from './problems.js';
 import { provenancePathOf, serialiseProvenance, type AddedRow } from './provenance.js';
 import type { Source } from './source.js';
@@ -45,31 +43,34 @@ export class Admission {
   }
 }
 
-/** A new folder appears whole. In one that exists, each file is replaced whole, and other files stay. */
-async function writeFolder(out: string, files: Map<string, Uint8Array>): Promise<void> {
-  const draft = `${resolve(out)}.${randomUUID()}.tmp`;
-  try {
-    for (const [name, bytes] of files) await writeAtomically(join(draft, name), bytes);
-    if (!(await unlessMissing(stat(out)))) return await rename(draft, out);
-    for (const name of files.keys()) await rename(join(draft, name), join(out, name));
-  } finally {
-    await rm(draft, { recursive: true, force: true });
-  }
+/** The files of `seq`, the one format that is written as a folder. */
+const FOLDER_PARTS = /^(seq\.in|seq\.out|label)$/;
+
+async function writeDraft(draft: string, output: Output | string): Promise<void> {
+  if (!(output instanceof Map)) return writeFile(draft, output, { flush: true });
+  await mkdir(draft);
+  for (const [name, bytes] of output) await writeDraft(join(draft, name), bytes);
 }
 
-/**
- * Writes a file and its list of added rows. The list goes first, so that no crash leaves added rows that pass for the
- * user's own. Without a list, one that an earlier file left there is removed.
- */
-export async function writeRows(
+/** Throws unless `out`, and the list of added rows beside it, may be written. */
+export function checkRowsOutput(out: string, format: string, rules: OutputRules): Promise<void> {
+  const parts = format === 'seq' ? FOLDER_PARTS : undefined;
+  return checkOutputs([{ path: out, parts }, { path: provenancePathOf(out) }], rules);
+}
+
+/** Writes a file and its list of added rows. Without a list, one that an earlier file left there is removed. */
+export function writeRows(
   out: string,
-  writer: Writer,
-  rows: readonly Content[],
-  added?: readonly AddedRow[],
+  output: Output,
+  added: readonly AddedRow[] | undefined,
+  rules: OutputRules,
 ): Promise<void> {
-  const output = await writer.write(rows);
-  if (added) await writeAtomically(provenancePathOf(out), serialiseProvenance(added));
-  if (output instanceof Map) await writeFolder(out, output);
-  else await writeAtomically(out, output);
-  if (!added) await rm(provenancePathOf(out), { force: true });
+  const parts = output instanceof Map ? FOLDER_PARTS : undefined;
+  return writeOutputs(
+    [
+      { path: out, parts, write: (draft) => writeDraft(draft, output) },
+      { path: provenancePathOf(out), write: added && ((draft) => writeDraft(draft, serialiseProvenance(added))) },
+    ],
+    rules,
+  );
 }

@@ -1,8 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { copyFile, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
-import { errorCode, unlessMissing } from '../base/errors.js';
-import { errorAt } from '../data/problems.js';
+import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { writeOutputs, type OutputRules } from '../data/output-file.js';
 import type { EncoderClassifier } from '../models/classifiers/encoder-classifier.js';
 import { memberWeights } from '../models/classifiers/ensemble.js';
 import { Learners } from '../models/learners.js';
@@ -17,6 +15,10 @@ import { classifierOnnx, taggerOnnx } from './portable.js';
 import { EXPORT_FORMAT, MANIFEST, numbered, weightsFile, type ModelSource, type Origin } from './source.js';
 
 type Source = ModelSource & { origin: Origin };
+
+/** Every name that an export of any model may hold, so that none of an earlier one is left beside a new one. */
+const PARTS =
+  /^(README\.md|tenfold\.json|predict\.py|vectors\.txt|encoder(-\d+)?|trained(-\d+)?\.safetensors|(model|head)(-\d+)?\.onnx)$/;
 
 const template = (name: string) => new URL(`../../templates/${name}`, import.meta.url);
 
@@ -33,7 +35,8 @@ async function copyPretrained(
     return { ...member, vectors: { ...vectors, name: 'vectors.txt' } };
   }
   if (!encoder) return member;
-  const [from, name] = [await locator.encoder(encoder), numbered('encoder', position)];
+  const from = await locator.encoder(encoder);
+  const name = numbered('encoder', position);
   for (const file of modelFiles(from)) {
     await mkdir(dirname(join(folder, name, file)), { recursive: true });
     await copyFile(join(from, file), join(folder, name, file));
@@ -49,10 +52,8 @@ async function writePortable({ model, saved, locator }: Source, members: object[
     marks: tokenizer.marks,
   });
   if (model.name === 'bert-crf') {
-    const [bert, { tensors, info: tags }] = [
-      new Bert(await locator.encoder(model.encoder!)),
-      loadTensors<string[]>(saved[0]),
-    ];
+    const bert = new Bert(await locator.encoder(model.encoder!));
+    const { tensors, info: tags } = loadTensors<string[]>(saved[0]);
     await writeFile(join(folder, 'model.onnx'), taggerOnnx(bert, tensors, tags));
     await copyFile(template('tag.py'), join(folder, 'predict.py'));
     return [{ ...describe(bert, 0), tags, window: bertNetwork(bert).window, mostPieces: MOST_PIECES }];
@@ -97,24 +98,14 @@ async function writeFolder(source: Source, folder: string): Promise<void> {
   await writeFile(join(folder, 'README.md'), modelCard({ ...facts, model }, origin, labels, Boolean(onnx)));
 }
 
-/** Writes a folder that needs nothing else. It appears whole, and never in place of files that are there. */
-export async function exportTo(source: Source, path: string): Promise<string[]> {
-  const target = resolve(path);
-  const draft = `${target}.${randomUUID()}.tmp`;
-  try {
-    if ((await unlessMissing(readdir(target)))?.length)
-      throw errorAt(path, undefined, 'this folder is not empty; choose a new one');
-    await mkdir(draft, { recursive: true });
-  } catch (error) {
-    if (!errorCode(error)) throw error;
-    throw errorAt(path, undefined, `no folder can be made here (${errorCode(error)}); choose another place`);
-  }
-  try {
+/** Writes a folder that needs nothing else, and returns the names in it. */
+export async function exportTo(source: Source, path: string, rules: OutputRules = {}): Promise<string[]> {
+  let names: string[] = [];
+  const write = async (draft: string) => {
+    await mkdir(draft);
     await writeFolder(source, draft);
-    await unlessMissing(rmdir(target));
-    await rename(draft, target);
-  } finally {
-    await rm(draft, { recursive: true, force: true });
-  }
-  return (await readdir(target)).sort();
+    names = await readdir(draft);
+  };
+  await writeOutputs([{ path, parts: PARTS, write }], rules);
+  return names.sort();
 }

@@ -5,6 +5,7 @@ import { InputError } from '../base/errors.js';
 import { type Settings } from '../base/settings.js';
 import type { Example, Labelled } from '../data/example.js';
 import { readLabelNames } from '../data/label-names-file.js';
+import { inputsOf } from '../data/output-path.js';
 import { place } from '../data/problems.js';
 import { drawShots, seenInTrain } from '../data/splits.js';
 import { planOutput } from '../data/write-augmented.js';
@@ -81,7 +82,9 @@ export async function planData(command: Command, { name, file, options }: DataIn
   if (named) assertSameTask(await readModel(store, named), task);
   const reserves = named && !files.test;
   if (reserves) Object.assign(files, reserveRows(named, files.train, note));
-  const output = command === 'augment' ? resolve(await planOutput(dataset, options.output)) : undefined;
+  const inputs = inputsOf(dataset, options);
+  const rules = { inputs, force: options.force, cache: planner.settings.cache };
+  const output = command === 'augment' ? resolve(await planOutput(dataset, options.output, rules)) : undefined;
   const labels = task === 'ner' ? [] : labelsIn(files.train as Labelled[]);
   const givenNames =
     options.labelNames === undefined ? new Map<string, string>() : await readLabelNames(options.labelNames);
@@ -133,5 +136,5 @@ export async function planData(command: Command, { name, file, options }: DataIn
     engine,
     register: named ? { name: named, alias, firing: schedule?.firing } : undefined,
   };
-  return { spec, dataset, output, seconds: estimateSeconds(spec, drawn, options.perClass) };
+  return { spec, dataset, inputs, output, seconds: estimateSeconds(spec, drawn, options.perClass) };
 }

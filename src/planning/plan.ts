@@ -86,6 +86,7 @@ async function planFiles(
     format: dataset.format,
     owner: planner.settings.user,
     fileHash: grid?.hash ?? dataset.hash,
+    inputs: parts.flatMap(({ inputs }) => inputs),
     options: { ...grid?.whole, ...options, output },
     specs,
   };

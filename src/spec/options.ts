@@ -103,7 +103,7 @@ export const SCHEMAS = {
       concurrency: whole(1, 64).describe('How many samples are worked on at once'),
     })
     .partial(),
-  augment: z.strictObject({ ...common, output: word }).partial(),
+  augment: z.strictObject({ ...common, output: word, force: yesOrNo }).partial(),
 };
 
 export type Command = keyof typeof SCHEMAS;

@@ -1,23 +1,26 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { extname, join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { extname } from 'node:path';
 import { InputError } from '../base/errors.js';
+import { Slot } from '../base/slot.js';
 import { readAgain } from '../client/augmented-file.js';
+import { lessRejected } from '../client/reviewed-rows.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Example } from '../data/example.js';
 import { formatNamed } from '../data/formats/catalogue.js';
 import type { Row } from '../data/formats/format.js';
+import { provenancePathOf, serialiseProvenance } from '../data/provenance.js';
 import { Source } from '../data/source.js';
-import { rowsAlone, subsetOf } from '../data/subset.js';
-import { writeAugmented } from '../data/write-augmented.js';
+import { augmentedFile } from '../data/write-augmented.js';
 import type { RunSpec } from '../spec/run-spec.js';
+import type { Store } from '../store/store.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { lastPartOf } from './run-index.js';
 
-/** The stored rows as a data set, for a reader who does not have the file. It has no other columns. */
-function fromStore(examples: Example[], { task }: RunSpec, name = 'jsonl'): Promise<Dataset> {
+/** A data set whose file starts empty. The stored rows only show how new ones are to be written. */
+async function withoutOwnRows(examples: Example[], { task }: RunSpec, name = 'jsonl'): Promise<Dataset> {
   const { extensions, holds } = formatNamed(name);
-  const format = extensions.length > 0 && holds.includes(task) ? name : 'jsonl';
+  const format =
+    extensions.length > 0 && holds.includes(task) && (await formatNamed(name).load()).create ? name : 'jsonl';
   const rows = examples.map(({ text, label, spans, tokens }, i): Row => ({
     line: i + 1,
     text,
@@ -26,30 +29,43 @@ function fromStore(examples: Example[], { task }: RunSpec, name = 'jsonl'): Prom
     tokens,
   }));
   const path = `rows${formatNamed(format).extensions[0]}`;
-  const file = { rows, rowOf: rows, sources: [new Source(path)], added: new Map() };
-  return rowsAlone({ path, format, task, hash: '', examples, detected: [], problems: [], file });
+  const appender = (await formatNamed(format).load()).create!(rows);
+  const file = { rows, rowOf: rows, sources: [new Source(path)], added: new Map(), appender };
+  return { path, format, task, hash: '', examples, detected: [], problems: [], file };
 }
 
-/** The user's rows and the added ones, with the list of origins that belongs beside them. */
-export async function reviewedFile(record: RunRecord, spec: RunSpec, own: Example[], drawn: boolean, added: Example[]) {
-  const whole = await readAgain(record).catch((error) =>
-    error instanceof InputError ? undefined : Promise.reject(error as Error),
-  );
-  // A folder cannot be downloaded.
-  const original = whole?.file.sources.length === 1 && whole.format !== 'seq' ? whole : undefined;
-  const dataset = original
-    ? drawn
-      ? await subsetOf(original, own)
-      : original
-    : await fromStore(own, spec, record.specs.length === 1 ? record.format : undefined);
+const lastRead = new Slot<{ dataset?: Dataset }>();
+
+/** The run's file, if it is here and unchanged, and a download can hold all of it. */
+export async function wholeFile(record: RunRecord): Promise<Dataset | undefined> {
+  const versionOf = (path: string) =>
+    stat(path).then(
+      ({ size, ctimeMs }) => [size, ctimeMs],
+      () => null,
+    );
+  const versions = await Promise.all([record.file, provenancePathOf(record.file)].map(versionOf));
+  const { dataset } = await lastRead.get([record.id, record.file, versions], async () => {
+    try {
+      return { dataset: await readAgain(record) };
+    } catch (error) {
+      if (error instanceof InputError) return {};
+      throw error;
+    }
+  });
+  return dataset?.file.appender && dataset.format !== 'seq' ? dataset : undefined;
+}
+
+/** The user's whole file with the added rows, or else those rows alone, and the list of origins that belongs beside it. */
+export async function reviewedFile(store: Store, record: RunRecord, spec: RunSpec, own: Example[], kept: Example[]) {
+  const whole = await wholeFile(record);
+  const base = whole ?? (await withoutOwnRows(own, spec, record.specs.length === 1 ? record.format : undefined));
+  const { dataset, added } = await lessRejected(store, base, kept, record.options);
   const given = spec.data ?? lastPartOf(record.file);
   const stem = given.slice(0, given.length - extname(given).length).replace(/[^\p{L}\p{N}_.-]/gu, '_');
-  const name = `${stem}.reviewed${dataset.file.appender ? extname(dataset.path) : '.jsonl'}`;
-  const folder = await mkdtemp(join(tmpdir(), 'tenfold-'));
-  try {
-    const { path, provenancePath } = await writeAugmented(dataset, added, join(folder, name));
-    return { name, bytes: await readFile(path), origins: await readFile(provenancePath) };
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  const { output, provenance } = await augmentedFile(dataset, added);
+  return {
+    name: `${stem}.${whole ? 'reviewed' : 'new-rows-only'}${extname(dataset.path)}`,
+    bytes: Buffer.from(output as Uint8Array),
+    origins: Buffer.from(serialiseProvenance(provenance)),
+  };
 }

@@ -13,7 +13,7 @@ import { comparePage } from './pages/compare.js';
 import { rowsPage } from './pages/rows.js';
 import { liveSection, reportPage, runPage } from './pages/run.js';
 import { runsPage } from './pages/runs.js';
-import { reviewedFile } from './reviewed-file.js';
+import { reviewedFile, wholeFile } from './reviewed-file.js';
 import { choicesOf, RowSets } from './row-sets.js';
 import { RunIndex } from './run-index.js';
 import { attachment, NotFound, type Site } from './site.js';
@@ -77,7 +77,10 @@ export function runRoutes({ services: { settings, store }, show, signal, keepUnt
 
   app.get('/runs/:run/rows', async (c) => {
     const { record, set, rejections } = await rowsOf(c.req.param('run'), c.req.query());
-    return show(c, rowsPage(record, await statusOf(store, record), set, rejections, c.req.query()));
+    return show(
+      c,
+      rowsPage(record, await statusOf(store, record), set, rejections, c.req.query(), Boolean(await wholeFile(record))),
+    );
   });
   app.post('/runs/:run/rows/review', async (c) => {
     const [record, { row, rejected }] = [await recordOf(c.req.param('run')), await c.req.parseBody()];
@@ -90,13 +93,11 @@ export function runRoutes({ services: { settings, store }, show, signal, keepUnt
   app.get('/runs/:run/rows/download', async (c) => {
     const { record, set, rejections } = await rowsOf(c.req.param('run'), c.req.query());
     if (!set) throw new NotFound('These rows have not been made.');
-    const { spec, address } = choicesOf(record, c.req.query());
-    const { shots, seed } = spec.samples[address!.sample];
+    const { spec } = choicesOf(record, c.req.query());
     // A fold has only a part of the user's rows.
-    const whole = spec.final?.shots === shots && spec.final.seed === seed;
-    const own = whole || (!shots && spec.final) ? await store.getJson<Example[]>(spec.final!.train) : set.originals;
+    const own = spec.final ? await store.getJson<Example[]>(spec.final.train) : set.originals;
     const added = set.entries.filter((entry) => !entry.reason && !rejections.has(entry.hash)).map(({ row }) => row);
-    const { name, bytes, origins } = await reviewedFile(record, spec, own, Boolean(shots), added);
+    const { name, bytes, origins } = await reviewedFile(store, record, spec, own, added);
     const [file, content] = c.req.query('part') === 'origins' ? [provenancePathOf(name), origins] : [name, bytes];
     return c.body(content, 200, { 'content-type': 'application/octet-stream', ...attachment(file) });
   });

@@ -193,6 +193,8 @@ describe('the filter', () => {
     });
     for (const { generated, dropped, given, taken, kept } of classes)
       expect(sum(Object.values(dropped)) + given + kept - taken).toBe(generated);
+    const { classes: full } = await filter('lambada', 0);
+    expect(full[0].dropped['better in a full class']).toBe(1);
     expect(shortfallNote(classes)[0]).toContain('2 of 3 classes got fewer rows than wanted, 5 in all');
   });
 });

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -90,6 +91,30 @@ test('stdin is answered line by line, and a blank or doubtful text gets no label
     { text: '', label: null },
     { line: 3, label: null },
   ]);
+});
+
+test('output that is cut short fails its command', () => {
+  // The limit on a file's size gives a short write and then an error, as a disk that fills up does.
+  const limited = (...args: string[]) =>
+    spawnSync(
+      'sh',
+      ['-c', 'ulimit -f 1; exec "$@" > cut.txt', 'sh', process.execPath, resolve('dist/cli/main.js'), ...args],
+      {
+        cwd: elsewhere.path,
+        encoding: 'utf8',
+      },
+    );
+  for (const args of [['predict', 'model', 'word '.repeat(500)], ['schema']])
+    expect(limited(...args)).toMatchObject({ status: 1, stderr: expect.stringContaining('stdout: cannot be written') });
+});
+
+test('predict -o writes the lines, and not over an edited file or the model', async () => {
+  const predict = (...args: string[]) => elsewhere.run('predict', 'model', 'where is my parcel', '-o', ...args);
+  expect(await predict('out.tsv')).toMatchObject({ code: 0, stdout: '' });
+  expect(elsewhere.read('out.tsv')).toMatch(/^track_parcel\t[\d.]+\twhere is my parcel\n$/);
+  elsewhere.write({ 'out.tsv': 'mine' });
+  expect((await predict('out.tsv')).stderr).toContain('has changed since');
+  expect((await predict('model/tenfold.json', '--force')).stderr).toContain('this is the input');
 });
 
 test.each([

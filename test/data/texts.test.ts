@@ -12,7 +12,8 @@ import { scratchFolders } from '../support/scratch.js';
 const scratch = scratchFolders();
 
 async function textsIn(name: string, content: string | Uint8Array, options?: ReadOptions): Promise<string[]> {
-  const [path, texts] = [join(scratch(), name), [] as string[]];
+  const path = join(scratch(), name);
+  const texts: string[] = [];
   writeFileSync(path, content);
   for await (const batch of readTexts(path, options)) texts.push(...batch.map(({ text }) => text));
   return texts;
@@ -38,7 +39,26 @@ test.each<[string, string | Uint8Array, ReadOptions?]>([
   expect(await textsIn(name, content, options)).toEqual(TEXTS);
 });
 
+test.each<[string, string[], ReadOptions?]>([
+  ['hello\n"well, I paid"\nbye\n', ['hello', 'well, I paid', 'bye']],
+  ['text\none\n\n""\ntwo\n\n', ['one', '', '', 'two']],
+  ['id,text\n1,one\n,\n\n2,\nid,text\n3,text\n', ['one', '', '', 'text']],
+  ['text,label\none,a\n\ufeffText,Label\ntext,b\n', ['one', 'text']],
+  [
+    'my parcel is late,a\nI want a refund,b\nwhere is the van,a\n',
+    ['my parcel is late', 'I want a refund', 'where is the van'],
+  ],
+  ['1,one\n2,two\n', ['one', 'two'], { textColumn: '2' }],
+])('each row of %j gives one text', async (content, texts, options = {}) => {
+  expect(await textsIn('a.csv', content, options)).toEqual(texts);
+});
+
 test.each<[string, string | Uint8Array, string]>([
+  ['a.csv', 'where is it\nhello, I paid\nbye\n', 'a.csv:2: this row has several cells'],
+  ['a.csv', 'hi, where is it\nhi, I paid twice\n', 'a.csv:1: this row has several cells'],
+  ['a.csv', 'question, if I may\nwhere is it\n', 'a.csv:1: this row has several cells'],
+  ['a.csv', 'text\none\ntext\ntwo\n', 'a.csv:3: "text" may be a text, or the header again'],
+  ['a.csv', 'My export\ntext\none\n', 'a.csv:2: "text" may be a header or a text'],
   ['a.txt', Buffer.from('one\nZoë\nthree', 'latin1'), 'a.txt:2: this is not utf-8'],
   ['a.jsonl', '{"text":"one"}\n{"text":\n', 'a.jsonl:2: this line is not valid JSON'],
   ['a.txt', `one\n${'x'.repeat(100_001)}\n`, 'a.txt:2: this text is over the limit'],

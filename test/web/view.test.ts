@@ -114,11 +114,15 @@ test('from the list to a run, a review by keyboard and the download, which later
   expect(await textOf('tbody .id')).toBe(first.run);
 });
 
-test('without the original file, the download is made from the stored rows', async () => {
+test('without the original file, the download says that it holds the new rows only', async () => {
   folder.write({ 'rows.csv': `${folder.read('rows.csv')}one more,${first.results[0].byLabel[1].label}\n` });
   await page.goto(`${view.url}/runs/${first.run}/rows`);
-  const rows = parse(await download('Download reviewed file'));
-  expect(rows).toHaveLength(parse(folder.read('rows.csv')).length - 2 + first.results[1].added!);
+  expect(await textOf()).toContain('holds the new rows only');
+  const link = page.getByRole('link', { name: 'Download the new rows only' });
+  const [file] = await Promise.all([page.waitForEvent('download'), link.click()]);
+  expect(file.suggestedFilename()).toBe('rows.new-rows-only.csv');
+  const [header, ...rows] = parse(readFileSync(await file.path(), 'utf8'));
+  expect([header, rows.length]).toEqual([['text', 'label'], first.results[1].added! - 1]);
 });
 
 test('a model answers a text, and the report is one file that loads nothing', async () => {

@@ -109,10 +109,12 @@ export async function filterCandidates({
     ledger.stays({ text, label: prompted, score: Number(score.toFixed(4)) }, reason);
   const trusted = judged.filter((each) => stays(each, selection.objection(each)));
   const byLabel = groupBy(trusted, ({ label }) => label);
+  // A row's own class may be short of rows although the class that the judge gave it is full.
+  const surplus = ({ prompted, label }: Judged) => (prompted === label ? 'not needed' : 'better in a full class');
   const chosen = [...wanted].flatMap(([label, count]) =>
     selection
       .rank(byLabel.get(label) ?? [], new Random(seed, 'keep', label))
-      .filter((each, rank) => stays(each, rank < count ? undefined : 'not needed')),
+      .filter((each, rank) => stays(each, rank < count ? undefined : surplus(each))),
   );
   for (const { prompted, label } of chosen) ledger.keep(prompted, label);
 

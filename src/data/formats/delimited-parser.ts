@@ -14,6 +14,12 @@ export interface Dialect {
   quotes: boolean;
 }
 
+interface Rows {
+  grid: GridRow[];
+  /** The rows that hold nothing. They are listed only where texts alone are read. */
+  blanks: { line: number; width: number }[];
+}
+
 export const SEPARATORS: Record<string, string> = { '\t': 'tabs', ';': 'semicolons', '|': 'bars', ',': 'commas' };
 const ROOM_FOR_TITLE = 100;
 const LINE_BREAK = /\r\n?|\n/g;
@@ -51,8 +57,9 @@ function findSeparator(text: string, usual: string, options: ReadOptions): strin
   return Math.max(...scores) > 0 ? candidates[argmax(scores)] : usual;
 }
 
-function parseRows(source: Source, dialect: Dialect): GridRow[] {
+function parseRows(source: Source, dialect: Dialect, keepBlanks?: boolean): Rows {
   const grid: GridRow[] = [];
+  const blanks: Rows['blanks'] = [];
   let line = 1;
   let lines: string[] | undefined;
   const rawLine = (number: number): string => (lines ??= source.lines())[number - 1];
@@ -70,7 +77,8 @@ function parseRows(source: Source, dialect: Dialect): GridRow[] {
     }
     // The copy has no spare capacity, which would take more memory than the cells do.
     if (cells.some((cell) => cell.trim())) grid.push({ line: start, cells: cells.slice() });
-    assertCount(source.path, grid.length - ROOM_FOR_TITLE, 'rows');
+    else if (keepBlanks) blanks.push({ line: start, width: cells.length });
+    assertCount(source.path, grid.length + blanks.length - ROOM_FOR_TITLE, 'rows');
     return null;
   };
   try {
@@ -78,12 +86,15 @@ function parseRows(source: Source, dialect: Dialect): GridRow[] {
   } catch (error) {
     throw error instanceof CsvError ? errorAt(source.path, line, UNCLOSED) : error;
   }
-  return grid;
+  return { grid, blanks };
 }
 
 /** A rough count, in a fraction of the time that parsing takes, so that a huge file is refused at once. */
 function assertWithinLimits({ path, text }: Source, separator: string): void {
-  let [rows, cells, lines, inQuotes] = [0, 0, 0, false];
+  let rows = 0;
+  let cells = 0;
+  let lines = 0;
+  let inQuotes = false;
   for (let i = 0; i < text.length; i++) {
     const character = text[i];
     const startsRow = !inQuotes && text[i - 1] === '\n' && character !== '\r' && character !== '\n';
@@ -97,13 +108,13 @@ function assertWithinLimits({ path, text }: Source, separator: string): void {
   assertCount(path, lines, 'lines');
 }
 
-export function parseDelimited(source: Source, usual: string, options: ReadOptions): Dialect & { grid: GridRow[] } {
+export function parseDelimited(source: Source, usual: string, options: ReadOptions): Dialect & Rows {
   const declared = DECLARATION.exec(source.text)?.[1];
   const separator = declared ?? findSeparator(source.text, usual, options);
   assertWithinLimits(source, separator);
   const read = (quotes: boolean) => {
-    const grid = parseRows(source, { separator, quotes });
-    return { separator, quotes, grid: declared ? grid.slice(1) : grid };
+    const { grid, blanks } = parseRows(source, { separator, quotes }, options.textsOnly);
+    return { separator, quotes, blanks, grid: declared ? grid.slice(1) : grid };
   };
   try {
     return read(true);

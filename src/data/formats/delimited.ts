@@ -5,6 +5,7 @@ import { SEPARATORS, parseDelimited, type Dialect } from './delimited-parser.js'
 import { refuseSeveralLabels, type Codec, type Writer } from './format.js';
 import { escapeFormula, isFormula, unescapeFormula } from './formulas.js';
 import { findLayout, readGrid, type Layout } from './grid.js';
+import { findTextLayout, textRows } from './text-table.js';
 
 function tableWriter(source: Source, { separator, quotes }: Dialect, layout: Layout): Writer {
   return {
@@ -33,8 +34,9 @@ function delimited(usual: string): Codec {
   return {
     async read(path, context) {
       const source = await context.open(path);
-      const { grid, ...dialect } = parseDelimited(source, usual, context.options);
-      const layout = findLayout(path, grid, context.options);
+      const { grid, blanks, ...dialect } = parseDelimited(source, usual, context.options);
+      const { textsOnly } = context.options;
+      const layout = (textsOnly && grid.length > 0 ? findTextLayout : findLayout)(path, grid, context.options);
       const long = grid.find(
         ({ cells }, i) => i >= layout.first && cells.length > layout.width && cells.slice(layout.width).join('').trim(),
       );
@@ -43,7 +45,11 @@ function delimited(usual: string): Codec {
         const found = `this row has ${long.cells.length} cells where ${layout.width} are expected`;
         throw errorAt(path, long.line, `${found}; put quotes around a text that holds ${separators}`);
       }
-      const { rows, detected } = readGrid(path, grid, layout, context);
+      // An empty line is a row of a table with one column, and else only a gap.
+      const blankLines = blanks.filter(({ width }) => width > 1 || layout.width === 1).map(({ line }) => line);
+      const { rows, detected } = textsOnly
+        ? { rows: textRows(path, grid, layout, blankLines), detected: [] }
+        : readGrid(path, grid, layout, context);
       for (const row of rows) row.text = unescapeFormula(row.text);
       return {
         rows,

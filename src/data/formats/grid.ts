@@ -21,11 +21,11 @@ export interface Layout extends Columns {
   guessed?: boolean;
 }
 
-const TITLE_ROWS = 30;
+export const TITLE_ROWS = 30;
 const SAMPLE_ROWS = 500;
 
 /** Rows from all over the file, which may be sorted by label. */
-function sample(grid: readonly GridRow[], from: number): Cells[] {
+export function sample(grid: readonly GridRow[], from: number): Cells[] {
   const step = Math.ceil((grid.length - from) / SAMPLE_ROWS);
   return grid.filter((_, i) => i >= from && (i - from) % step < 2).map(({ cells }) => cells);
 }

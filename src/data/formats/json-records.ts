@@ -1,4 +1,5 @@
 import { printParseErrorCode, visit, type JSONPath } from 'jsonc-parser';
+import type { Range } from '../example.js';
 import { assertCount } from '../limits.js';
 import { listed } from '../printable.js';
 import { errorAt } from '../problems.js';
@@ -102,8 +103,8 @@ function findLists({ path, text }: Source): List[] {
   return lists.filter(({ items }) => items.length > 0);
 }
 
-function readArray(source: Source): Records {
-  const { path, text, lineEnd } = source;
+function findList(source: Source): List {
+  const { path } = source;
   const lists = findLists(source);
   const list =
     lists.length === 1
@@ -113,6 +114,21 @@ function readArray(source: Source): Records {
     const found = lists.length > 0 ? `the lists ${listed(lists.map(({ name }) => name))}` : 'none';
     throw errorAt(path, 1, `expected one list of objects such as {"text": "…", "label": "…"}, and found ${found}`);
   }
+  return list;
+}
+
+/** What to cut so that the array loses the items at these positions, each with one comma. */
+export function itemRanges(source: Source, positions: ReadonlySet<number>): Range[] {
+  const { items } = findList(source);
+  const firstKept = items.findIndex((_, i) => !positions.has(i));
+  return [...positions].map((i) =>
+    i < firstKept ? { start: items[i].start, end: items[i + 1].start } : { start: items[i - 1].end, end: items[i].end },
+  );
+}
+
+function readArray(source: Source): Records {
+  const { path, text, lineEnd } = source;
+  const list = findList(source);
   const records = list.items.map(({ line, start, end }, i) => {
     const json = text.slice(start, end);
     return { line, id: String(i + 1), fields: fieldsOf(path, line, JSON.parse(json)), json };

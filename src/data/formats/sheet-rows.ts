@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { strFromU8, strToU8, zipSync, type Unzipped } from 'fflate';
+import { strFromU8, strToU8, unzipSync, zipSync, type Unzipped } from 'fflate';
 import { InputError } from '../../base/errors.js';
 
 export interface NewCell {
@@ -36,6 +36,20 @@ function cellXml({ column, text, type }: NewCell, row: number, ns: string): stri
   if (type) return `${start} t="${type}"><${ns}v>${type === 'b' ? Number(text === 'TRUE') : text}</${ns}v></${ns}c>`;
   const escaped = text.replace(/[&<>\r]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   return `${start} t="inlineStr"><${ns}is><${ns}t xml:space="preserve">${escaped}</${ns}t></${ns}is></${ns}c>`;
+}
+
+/** For each sheet, the workbook with these rows of it emptied. No row moves, so formulas keep their meaning. */
+export function* withRowsCleared(workbook: Uint8Array, numbers: ReadonlySet<number>): Generator<Uint8Array> {
+  const parts = unzipSync(workbook);
+  for (const name of relationsOf(parts, 'xl/workbook.xml').values()) {
+    const xml = textOf(parts, name);
+    if (!xml.includes('sheetData>')) continue;
+    const cleared = xml.replace(
+      /(<(?:\w+:)?row\b[^<>]*(?<!\/)>)[^]*?(<\/(?:\w+:)?row>)/g,
+      (row, start: string, end: string) => (numbers.has(Number(attribute(start, 'r'))) ? start + end : row),
+    );
+    yield zipSync({ ...parts, [name]: strToU8(cleared) }, { mtime: MODIFIED });
+  }
 }
 
 /**

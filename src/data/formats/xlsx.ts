@@ -1,4 +1,5 @@
 import { unzipSync, type Unzipped } from 'fflate';
+import { range } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { listed, quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
@@ -6,6 +7,7 @@ import { namesFound, type Columns } from './columns.js';
 import { refuseSeveralLabels, type Codec, type Content, type ReadOptions, type Writer } from './format.js';
 import { findHeader, findLayout, readGrid, type Layout } from './grid.js';
 import { withSheetRows } from './sheet-rows.js';
+import { findTextLayout, textRows } from './text-table.js';
 import { openWorkbook, type Sheet } from './workbook.js';
 
 /** Excel's limit. */
@@ -47,7 +49,10 @@ function findSheet(path: string, sheets: Sheet[], options: ReadOptions): { sheet
   let failure: Error | undefined;
   for (const sheet of sheets.some(isNamed) ? sheets.filter(isNamed).slice(0, 1) : sheets) {
     try {
-      return { sheet, layout: findLayout(path, sheet.grid, options) };
+      return {
+        sheet,
+        layout: (options.textsOnly && sheet.grid.length > 0 ? findTextLayout : findLayout)(path, sheet.grid, options),
+      };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       failure ??= error;
@@ -74,6 +79,11 @@ export const xlsx: Codec = {
         {},
         () => `only the sheet ${quoted(sheet.name)} is read, not ${listed(others)}; ${advice}`,
       );
+    }
+    if (context.options.textsOnly) {
+      const used = new Set(sheet.grid.map(({ line }) => line));
+      const blankLines = range(sheet.grid.at(-1)!.line).filter((line) => !used.has(line));
+      return { rows: textRows(path, sheet.grid, layout, blankLines), detected: [] };
     }
     const { rows, detected } = readGrid(path, sheet.grid, layout, context);
     return {

@@ -55,16 +55,19 @@ export function confusionTable({ confusions, seed }: Mistakes): Html {
   </section>`;
 }
 
+/** Whether a rendered page shows any test row. */
+export const quotesRows = (page: string) => page.includes('<li data-quoted>');
+
 export function changedList(title: string, changed: Changed[]): Html {
   const item = ({ row, before, after }: Changed) => {
     const version = (name: string, spans?: Prediction) =>
       html`<div class="side"><span class="quiet">${name}</span>${marked(row.text, spans as typeof row.spans)}</div>`;
     return typeof after === 'string'
-      ? html`<li>
+      ? html`<li data-quoted>
           ${marked(row.text)}
           <div class="quiet text">${before} → ${after}</div>
         </li>`
-      : html`<li>${version('Right', row.spans)}${version('Before', before)}${version('After', after)}</li>`;
+      : html`<li data-quoted>${version('Right', row.spans)}${version('Before', before)}${version('After', after)}</li>`;
   };
   return html`<section class="tall">
     <h3>

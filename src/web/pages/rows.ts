@@ -43,6 +43,7 @@ export function rowsPage(
   set: RowSet | undefined,
   rejections: Set<string>,
   query: Query,
+  hasWholeFile: boolean,
 ): Page {
   const { samples, methods, sample, method, spec } = choicesOf(record, query);
   const path = `/runs/${record.id}/rows`;
@@ -118,7 +119,9 @@ export function rowsPage(
           <kbd>j</kbd> <kbd>k</kbd> move, <kbd>x</kbd> rejects or restores. Later runs leave rejected rows out.
         </p>
         <p class="meta">
-          <a class="button primary" href="${urlOf(`${path}/download`, which)}">Download reviewed file</a>
+          <a class="button primary" href="${urlOf(`${path}/download`, which)}"
+            >${hasWholeFile ? 'Download reviewed file' : 'Download the new rows only'}</a
+          >
           <a
             href="${urlOf(`${path}/download`, { ...which, part: 'origins' })}"
             title="Keep it beside the file, so that Tenfold never scores the new rows"
@@ -126,6 +129,7 @@ export function rowsPage(
           >
         </p>
       </div>
+      ${!hasWholeFile && html`<p class="quiet">The download holds the new rows only, and none of yours. Your data has changed since this run, is not on this machine, or is not one file.</p>`}
       <p id="notice" class="error" role="alert"></p>`,
     html`<div class="columns uneven">
       <section>

@@ -1,0 +1,162 @@
+// The one way in which a command writes a user's file or folder.
+import { access, constants, lstat, mkdir, mkdtemp, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { errorCode } from '../base/errors.js';
+import { restrict } from './output-mode.js';
+import { hasReceipt, isUnchanged, saveReceipt } from './output-receipts.js';
+import { errorAt } from './problems.js';
+import { writeFailure } from './write-failure.js';
+
+export interface OutputRules {
+  /** The files and folders that the command reads. None is written over, and the output is no more open than any. */
+  inputs?: readonly string[];
+  /** It is made from data whose permissions cannot be seen, so only its owner may read it. */
+  ownerOnly?: boolean;
+  /** Replace a file that Tenfold did not write, or that has changed since. */
+  force?: boolean;
+  /** `Settings.cache`, which remembers what Tenfold wrote. Without it, only `force` replaces a file. */
+  cache?: string;
+}
+
+export interface Target {
+  path: string;
+  /** For a folder: the names in it that belong to the output. Any others stay. */
+  parts?: RegExp;
+}
+
+export interface Draft extends Target {
+  /** Makes the file or folder at a temporary path. Without it, the file that is there is removed. */
+  write?: (draft: string) => Promise<unknown>;
+}
+
+const statOf = (path: string) => stat(path, { bigint: true }).catch(() => undefined);
+const exists = (path: string) => lstat(path).then(Boolean, () => false);
+const throughLinks = (path: string) => realpath(path).catch(() => resolve(path));
+
+/** What writing the target would replace. */
+async function occupants({ path, parts }: Target): Promise<string[]> {
+  if (!(await exists(path))) return [];
+  if (!parts) return [path];
+  return (await readdir(path)).filter((name) => parts.test(name)).map((name) => join(path, name));
+}
+
+/** A name that differs only in case counts everywhere, since it is the same file on Windows and macOS. */
+async function overlaps(path: string, input: string): Promise<boolean> {
+  const [ours, theirs] = await Promise.all([path, input].map(throughLinks));
+  if (ours.toLowerCase() === theirs.toLowerCase()) return true;
+  const [found, read] = await Promise.all([path, input].map(statOf));
+  if (!found || !read) return false;
+  const isSameFile = found.dev === read.dev && found.ino === read.ino;
+  return isSameFile || ours.startsWith(theirs + sep) || theirs.startsWith(ours + sep);
+}
+
+async function assertKind({ path, parts }: Target): Promise<void> {
+  const found = await statOf(path);
+  const fits = parts ? !found || found.isDirectory() : (found?.isFile() ?? !/[\\/]$|^$/.test(path));
+  if (!fits)
+    throw errorAt(
+      path,
+      undefined,
+      `the output is a ${parts ? 'folder' : 'file'}, and this is not; choose another name`,
+    );
+}
+
+async function assertNoInput(target: Target, inputs: readonly string[]): Promise<void> {
+  for (const path of target.parts ? await occupants(target) : [target.path]) {
+    for (const input of inputs) {
+      if (await overlaps(path, input))
+        throw errorAt(path, undefined, 'this is the input, which is never overwritten; choose another name');
+    }
+  }
+}
+
+async function assertReplaceable(target: Target, cache?: string): Promise<void> {
+  const { path, parts } = target;
+  if (!(await exists(path)) || (parts && (await readdir(path)).length === 0)) return;
+  const real = await throughLinks(path);
+  const refusal = (reason: string) =>
+    errorAt(path, undefined, `${reason}; choose another name, or add --force to write over it`);
+  if (!cache || !(await hasReceipt(cache, real)))
+    throw refusal(parts ? 'this folder is not empty' : 'this file exists, and Tenfold has no record of writing it');
+  if (!(await isUnchanged(cache, real, await occupants(target))))
+    throw refusal('this has changed since Tenfold wrote it');
+}
+
+/** Where the draft is made, so that a rename can put it in place. */
+async function draftFolder({ path, parts }: Target): Promise<string> {
+  const real = await throughLinks(path);
+  return parts && (await exists(real)) ? real : dirname(real);
+}
+
+async function assertCanCreate(target: Target): Promise<void> {
+  let folder = await draftFolder(target);
+  while (!(await statOf(folder)) && folder !== dirname(folder)) folder = dirname(folder);
+  if (!(await statOf(folder))?.isDirectory())
+    throw errorAt(target.path, undefined, `cannot be written, since ${folder} is no folder`);
+  await access(folder, constants.W_OK);
+}
+
+async function writing<T>(path: string, operation: () => Promise<T>): Promise<T> {
+  try {
+    return await operation();
+  } catch (error) {
+    throw errorCode(error) && 'syscall' in (error as Error) ? writeFailure(path, error) : error;
+  }
+}
+
+/** Throws unless the targets may be written. Call it before any computing. */
+export async function checkOutputs(targets: readonly Target[], rules: OutputRules): Promise<void> {
+  const checks = [
+    assertKind,
+    (target: Target) => assertNoInput(target, rules.inputs ?? []),
+    assertCanCreate,
+    ...(rules.force ? [] : [(target: Target) => assertReplaceable(target, rules.cache)]),
+  ];
+  for (const check of checks) {
+    for (const target of targets) await writing(target.path, () => check(target));
+  }
+}
+
+/** A new folder appears whole. In one that exists, the old parts go and the new ones come. */
+async function publish(target: Draft, draft: string, cache?: string): Promise<void> {
+  if (!target.write) return rm(target.path, { force: true });
+  const real = await throughLinks(target.path);
+  if (target.parts && (await exists(real))) {
+    for (const part of await occupants(target)) await rename(part, `${draft}.old.${basename(part)}`);
+    for (const name of await readdir(draft)) await rename(join(draft, name), join(real, name));
+  } else await rename(draft, real);
+  if (cache) await saveReceipt(cache, await throughLinks(real), await occupants(target));
+}
+
+/**
+ * Writes every draft in full before it replaces anything, so that a failure leaves the old files. The first goes in
+ * place last, so that it is never there without those that belong beside it.
+ */
+export async function writeOutputs(outputs: readonly Draft[], rules: OutputRules): Promise<void> {
+  await checkOutputs(outputs, rules);
+  const drafts: string[] = [];
+  try {
+    for (const output of outputs) {
+      await writing(output.path, async () => {
+        const folder = await draftFolder(output);
+        await mkdir(folder, { recursive: true });
+        // Only its owner can enter this folder, so nobody reads a draft before its mode is set.
+        const draft = join(await mkdtemp(join(folder, '.tenfold-draft-')), 'draft');
+        drafts.push(draft);
+        await output.write?.(draft);
+      });
+    }
+    // A file may have been edited while the drafts were being written.
+    await checkOutputs(outputs, rules);
+    const replaced = (await Promise.all(outputs.map(occupants))).flat();
+    const limits = [...(rules.inputs ?? []), ...outputs.map(({ path }) => path), ...replaced];
+    for (const [i, output] of [...outputs.entries()].reverse()) {
+      await writing(output.path, async () => {
+        if (output.write) await restrict(drafts[i], limits, rules.ownerOnly);
+        await publish(output, drafts[i], rules.cache);
+      });
+    }
+  } finally {
+    for (const draft of drafts) await rm(dirname(draft), { recursive: true, force: true });
+  }
+}

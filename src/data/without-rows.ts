@@ -1,0 +1,81 @@
+// Takes rows that Tenfold added out of a file's bytes, and leaves every other byte as it is.
+import { InputError } from '../base/errors.js';
+import type { Dataset, ReadOptions } from './dataset.js';
+import type { Range } from './example.js';
+import { formatNamed } from './formats/catalogue.js';
+import type { Row } from './formats/format.js';
+import { itemRanges } from './formats/json-records.js';
+import { withRowsCleared } from './formats/sheet-rows.js';
+import { quoted } from './printable.js';
+import { errorAt, Findings } from './problems.js';
+import { Source } from './source.js';
+
+/** The ways in which the rows might be cut from a file. */
+type Cutter = (source: Source, rows: readonly Row[]) => Iterable<Uint8Array>;
+
+/** `extent` gives the positions of a row's lines. */
+function byLines(extent: (row: Row, lines: readonly string[]) => Range): Cutter {
+  return (source, rows) => {
+    const lines = source.lines();
+    const starts = [0, ...Array.from(source.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    const offset = (line: number) => starts[line] ?? source.text.length;
+    const ranges = rows.map((row) => extent(row, lines));
+    return [source.without(ranges.map(({ start, end }) => ({ start: offset(start), end: offset(end) })))];
+  };
+}
+
+const oneLine = byLines(({ line }) => ({ start: line - 1, end: line }));
+const tableRow = byLines(({ line, text }) => ({ start: line - 1, end: line - 1 + text.split(/\r\n?|\n/).length }));
+const sentence = byLines(({ line }, lines) => {
+  let start = line - 1;
+  let end = line;
+  while (lines[start - 1]?.startsWith('# ')) start--;
+  while (lines[end]?.trim()) end++;
+  return { start, end: end + 1 };
+});
+/** Only the items of an array have ids. */
+const jsonRecord: Cutter = (source, rows) =>
+  rows[0].id
+    ? [source.without(itemRanges(source, new Set(rows.map(({ id }) => Number(id) - 1))))]
+    : oneLine(source, rows);
+
+const CUTTERS: Record<string, Cutter> = {
+  csv: tableRow,
+  tsv: tableRow,
+  conll: sentence,
+  conllu: sentence,
+  json: jsonRecord,
+  'label-studio': jsonRecord,
+  xlsx: (source, rows) => withRowsCleared(source.bytes, new Set(rows.map(({ line }) => line))),
+};
+
+const contentOf = (rows: readonly Row[]) =>
+  JSON.stringify(rows.map(({ text, labels, spans }) => [text, labels, spans]));
+
+/** A cut counts only if the file then reads as exactly the other rows. */
+export async function withoutRows(dataset: Dataset, unwanted: readonly Row[], options: ReadOptions): Promise<Dataset> {
+  if (unwanted.length === 0) return dataset;
+  const { path, format, file } = dataset;
+  const gone = new Set(unwanted);
+  const kept = file.rows.filter((row) => !gone.has(row));
+  if (!file.appender) return { ...dataset, file: { ...file, rows: kept } };
+
+  const codec = await formatNamed(format).load();
+  const cuts = file.sources.map((source) => [...(CUTTERS[format] ?? oneLine)(source, unwanted)]);
+  for (const way of cuts[0].keys()) {
+    const sources = file.sources.map((source, i) => new Source(source.path, cuts[i][way], source.encoding));
+    const open = (name: string) => Promise.resolve(sources.find((source) => source.path === name)!);
+    try {
+      const { rows, appender } = await codec.read(path, { options, findings: new Findings(path), open });
+      if (contentOf(rows) === contentOf(kept)) return { ...dataset, file: { ...file, rows, sources, appender } };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  const [{ line, text }] = unwanted;
+  throw errorAt(
+    path,
+    line,
+    `a review rejected ${quoted(text)}, which cannot be cut out safely; delete it, or restore it`,
+  );
+}
