@@ -4,15 +4,15 @@ import { InputError } from '../base/errors.js';
 import { readSettings } from '../base/settings.js';
 import { exportModel, loadModel } from '../client/models.js';
 import type { ReadOptions } from '../data/dataset.js';
-import { offsetsIn } from '../data/formats/offsets.js';
 import { checkOutputs, writeOutputs } from '../data/output-file.js';
 import { printable } from '../data/printable.js';
 import { provenancePathOf } from '../data/provenance.js';
 import { readTexts, STDIN, type Text } from '../data/texts.js';
-import type { ClassPrediction, LoadedModel, SpanPrediction } from '../deploy/predictor.js';
+import type { LoadedModel } from '../deploy/predictor.js';
 import { batchesOf } from '../nn/packing.js';
 import type { Precision } from '../spec/engine.js';
-import { commandLine, jsonLine, printJson, printNote } from './output.js';
+import { commandLine, printJson, printNote } from './output.js';
+import { LINES, styleOf, type Style } from './prediction-lines.js';
 import { print } from './stdout.js';
 
 /** Results are printed after about this many characters of text. */
@@ -29,33 +29,11 @@ interface Flags extends ReadOptions {
   jsonl?: boolean;
 }
 
-type Prediction = ClassPrediction | SpanPrediction;
-
-function plainLine(prediction: Prediction): string {
-  const { text } = prediction;
-  if (!('spans' in prediction))
-    return [prediction.label ?? '', prediction.probability.toFixed(3), text].map(printable).join('\t');
-  const { spans } = prediction;
-  const parts = spans.map(
-    ({ start, type, text: mention }, i) => `${text.slice(spans[i - 1]?.end, start)}[${mention}](${type})`,
-  );
-  return printable(parts.join('') + text.slice(spans.at(-1)?.end));
-}
-
-/** Outside JavaScript, and in the files that Tenfold reads, offsets count code points. */
-function inCodePoints(prediction: Prediction): Prediction {
-  if (!('spans' in prediction)) return prediction;
-  const reach = offsetsIn('code points', prediction.text);
-  return {
-    ...prediction,
-    spans: prediction.spans.map((span) => ({ ...span, start: reach(span.start), end: reach(span.end) })),
-  };
-}
-
 type Texts = Iterable<Text[]> | AsyncIterable<Text[]>;
 
 /** The output, a batch at a time. A JSON array is closed also when the input fails. */
-async function* answers(model: LoadedModel, texts: Texts, threshold: number, { json, jsonl }: Flags) {
+async function* answers(model: LoadedModel, texts: Texts, threshold: number, style: Style) {
+  const json = style === 'json';
   let opened = false;
   const inArray = (line: string) => {
     const before = opened ? ',' : '[';
@@ -66,7 +44,7 @@ async function* answers(model: LoadedModel, texts: Texts, threshold: number, { j
     for await (const arrived of texts) {
       for (const batch of batchesOf(arrived, ({ text }) => text.length + 1, BATCH_CHARACTERS)) {
         const lines = (await model.predict(batch, { threshold })).map((prediction, i) =>
-          json || jsonl ? jsonLine({ line: batch[i].line, ...inCodePoints(prediction) }) : plainLine(prediction),
+          LINES[style](prediction, batch[i].line),
         );
         yield lines.map((line) => (json ? inArray(line) : `${line}\n`)).join('');
       }
@@ -81,6 +59,7 @@ async function* answers(model: LoadedModel, texts: Texts, threshold: number, { j
 export async function predictCommand(name: string, given: string[], flags: Flags): Promise<number> {
   const { input, output, force, data, precision, threshold: least, format, encoding, textColumn } = flags;
   if (given.length > 0 && input !== undefined) throw new InputError('Give texts or -i FILE, not both.');
+  const style = styleOf(flags);
   const file = input === undefined || input === STDIN ? ['/dev/stdin'] : [input, provenancePathOf(input)];
   const rules = { inputs: [name, ...(given.length > 0 ? [] : file)], force, cache: readSettings(process.env).cache };
   if (output !== undefined) await checkOutputs([{ path: output }], rules);
@@ -94,7 +73,7 @@ export async function predictCommand(name: string, given: string[], flags: Flags
     given.length > 0
       ? [given.map((text, i) => ({ line: i + 1, text }))]
       : readTexts(input ?? STDIN, { format, encoding, textColumn });
-  const chunks = answers(model, texts, threshold, flags);
+  const chunks = answers(model, texts, threshold, style);
   if (output === undefined) {
     for await (const chunk of chunks) if (!(await print(chunk))) break;
   } else {

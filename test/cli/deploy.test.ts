@@ -112,6 +112,8 @@ test('predict -o writes the lines, and not over an edited file or the model', as
   const predict = (...args: string[]) => elsewhere.run('predict', 'model', 'where is my parcel', '-o', ...args);
   expect(await predict('out.tsv')).toMatchObject({ code: 0, stdout: '' });
   expect(elsewhere.read('out.tsv')).toMatch(/^track_parcel\t[\d.]+\twhere is my parcel\n$/);
+  await elsewhere.run('predict', 'model', '=1+1, please', '-o', 'out.csv');
+  expect(elsewhere.read('out.csv')).toMatch(/^\w+,[\d.]+,"'=1\+1, please"\n$/);
   elsewhere.write({ 'out.tsv': 'mine' });
   expect((await predict('out.tsv')).stderr).toContain('has changed since');
   expect((await predict('model/tenfold.json', '--force')).stderr).toContain('this is the input');

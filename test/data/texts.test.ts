@@ -48,6 +48,7 @@ test.each<[string, string[], ReadOptions?]>([
     'my parcel is late,a\nI want a refund,b\nwhere is the van,a\n',
     ['my parcel is late', 'I want a refund', 'where is the van'],
   ],
+  ['text\none; two;\nthree\tfour\n', ['one; two;', 'three\tfour']],
   ['1,one\n2,two\n', ['one', 'two'], { textColumn: '2' }],
 ])('each row of %j gives one text', async (content, texts, options = {}) => {
   expect(await textsIn('a.csv', content, options)).toEqual(texts);

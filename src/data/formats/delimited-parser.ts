@@ -43,6 +43,8 @@ function parserOptions(head: string, { separator, quotes }: Dialect): Options {
 /** Best is a separator that reveals a header, then one that gives most rows the same width. */
 function findSeparator(text: string, usual: string, options: ReadOptions): string {
   const head = text.slice(0, 100_000);
+  // Under the header of a table's only column, a semicolon or a tab is part of a text.
+  if (options.textsOnly && namesFound(head.split(LINE_BREAK, 1), options) > 0) return usual;
   const candidates = [...new Set([...(usual === '\t' ? usual : ''), ...Object.keys(SEPARATORS)])];
   const scores = candidates.map((separator) => {
     const settings = { ...parserOptions(head, { separator, quotes: true }), to: 200, skip_records_with_error: true };

@@ -20,7 +20,10 @@ const readsAsProse = ({ cells }: GridRow) => cells.slice(1).some((cell) => /^ \S
 const sameCells = (a: Cells, b: Cells) =>
   filled(a) === filled(b) && a.every((cell, i) => nameKey(cell) === nameKey(b[i] ?? ''));
 
+const namesText = ({ cells }: GridRow) => usualColumns('text', cells, undefined, 1).length > 0;
+
 function headerOf(grid: readonly GridRow[], options: ReadOptions): number {
+  if (namesText(grid[0]) && !readsAsProse(grid[0]) && findHeader(grid, options) < 0 && !options.textColumn) return 0;
   const once = grid.filter(({ cells }, i) => i === 0 || !sameCells(cells, grid[0].cells));
   const found = findHeader(once, options);
   if (found < 0) return found;
@@ -57,7 +60,7 @@ export function findTextLayout(path: string, grid: readonly GridRow[], options: 
     if (layout) return layout;
     throw errorAt(path, wide.line, `this row has several cells, and no header names the text; ${ADVICE}`);
   }
-  const late = grid.slice(0, TITLE_ROWS).find(({ cells }) => usualColumns('text', cells, undefined, 1).length > 0);
+  const late = grid.slice(0, TITLE_ROWS).find(namesText);
   if (late && !wide)
     throw errorAt(
       path,
