@@ -70,9 +70,9 @@ export async function statusCommand(run: string | undefined, flags: Flags): Prom
 
 export async function reportCommand(
   run: string | undefined,
-  { json, format, html }: Flags & { format: ReportFormat | 'json'; html?: string | true },
+  { json, format, html, force }: Flags & { format: ReportFormat | 'json'; html?: string | true; force?: boolean },
 ): Promise<number> {
-  if (html) return (await import('./view.js')).htmlCommand(run, html, json);
+  if (html) return (await import('./view.js')).htmlCommand(run, html, { json, force });
   const report = await new Tenfold().report(run);
   const { state, cells, results } = report;
   if (json || format === 'json') printJson(report);

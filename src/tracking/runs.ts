@@ -18,6 +18,8 @@ export interface RunRecord {
   /** The absolute path or `s3://` address of the training file or the grid, and the hash of its content. */
   file: string;
   fileHash: string;
+  /** The absolute paths of all the files that it read. Outputs are no more open than these. */
+  inputs?: string[];
   /** As given, with `output` absolute. */
   options: Options;
   /** One for each data set. */
