@@ -1,7 +1,7 @@
-import { mkdir, statfs } from 'node:fs/promises';
+import { access, constants, mkdir, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createAtomically } from '../base/atomic-file.js';
-import { ExplainedError } from '../base/errors.js';
+import { ExplainedError, InputError } from '../base/errors.js';
 import { OWNER_ONLY } from '../base/private-folder.js';
 import type { Settings } from '../base/settings.js';
 
@@ -10,7 +10,14 @@ const NEEDED_MEGABYTES = 150;
 
 /** Makes sure that state can be written, and that git ignores it. */
 export async function prepareHome({ home }: Settings): Promise<void> {
-  await mkdir(home, { recursive: true, mode: OWNER_ONLY.folder });
+  try {
+    await mkdir(home, { recursive: true, mode: OWNER_ONLY.folder });
+    await access(home, constants.W_OK);
+  } catch (cause) {
+    // A recursive mkdir reports a read-only disk as ENOENT, so the code is left out.
+    const advice = 'Work in a folder that you may write to, or set TENFOLD_HOME to one.';
+    throw new InputError(`Tenfold keeps its runs in ${home}, which cannot be written. ${advice}`, { cause });
+  }
   const { bavail, bsize } = await statfs(home);
   const free = Math.floor((bavail * bsize) / 2 ** 20);
   if (free < NEEDED_MEGABYTES) {
