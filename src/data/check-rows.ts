@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections.js';
 import type { Dataset } from './dataset.js';
-import { textKey } from './example.js';
+import { foldedText, textKey } from './example.js';
 import { LIMITS, formatCount } from './limits.js';
 import { findPersonalData } from './personal-patterns.js';
 import { listed, quoted } from './printable.js';
@@ -88,7 +88,7 @@ export function checkSpelling({ task, file }: Dataset, findings: Findings): void
     for (const name of names ?? []) if (!firstRows.has(name)) firstRows.set(name, row);
   }
   for (const names of groupBy(firstRows.keys(), (name) =>
-    textKey(name).replace(/[ _-](?=\p{L})|\.0?$/gu, ''),
+    foldedText(name).replace(/[ _-](?=\p{L})|\.0?$/gu, ''),
   ).values()) {
     if (names.length === 1) continue;
     const merged = task !== 'ner' && new Set(names.map(labelOf)).size === 1;

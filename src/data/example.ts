@@ -32,6 +32,8 @@ export interface Example {
   spans?: Span[];
   /** The file's own tokens, where it has them. Spans start and end on token boundaries. */
   tokens?: Range[];
+  /** For a sentence: the document that it is from. */
+  document?: string;
   /** How much the row counts in training; 1 if absent. */
   weight?: number;
   /** A probability for each label, where a teacher gave one. */
@@ -47,9 +49,31 @@ export interface Example {
 export type Labelled = Example & { label: string };
 export type Tagged = Example & { spans: Span[] };
 
-/** Two texts are the same row if these are equal: case, spacing and Unicode form are ignored. */
-export function textKey(text: string): string {
+/** A text apart from its case, spacing and Unicode form. Stores hold hashes of this, so it must never change. */
+export function foldedText(text: string): string {
   return text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+}
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}`;
+/** The words of a text, and those of its marks that change what it says. */
+const TELLING = new RegExp(
+  [
+    String.raw`[${UNSPACED}]`,
+    String.raw`(?:[^\P{L}${UNSPACED}]|[\p{M}\p{N}]|(?<=\p{N})[.,](?=\p{N}))+`, // 1.5
+    String.raw`(?<=\p{N} ?)[:/-](?= ?\p{N})`, // 1/2
+    String.raw`(?<![^ (])[.-](?=\p{N})`, // -5
+    String.raw`(?<=(?<!\p{L})\p{L} ?)#(?! ?\p{N})`, // C#
+    String.raw`[:;]-?[()]`,
+    String.raw`[\p{Sm}\p{Sc}\p{So}%]`, // C++, $5 and emoji
+  ].join('|'),
+  'gu',
+);
+
+/** Two texts are the same if these are equal: case, spacing, Unicode form and the punctuation of prose are ignored. */
+export function textKey(text: string): string {
+  const folded = foldedText(text);
+  if (/^[a-z ]*$/.test(folded) || !/[\p{L}\p{N}]/u.test(folded)) return folded;
+  return (folded.replace(/(?<=\p{L})['’](?=\p{L})|\ufe0f/gu, '').match(TELLING) ?? []).join(' ');
 }
 
 /** A row's label, or else the types of its mentions. */

@@ -2,7 +2,7 @@
 // We depart from it in two ways: a row meets only the latest row of its bucket, which keeps the work linear,
 // and groups have a largest size, because templated rows would otherwise chain into one group.
 import { groupBy, range } from '../base/collections.js';
-import { textKey, type Example } from './example.js';
+import { foldedText, textKey, type Example } from './example.js';
 import { wordsOf } from './tokens.js';
 
 /** Shared words over all words. One word replaced among six gives 5/7. */
@@ -17,7 +17,7 @@ const SMALLEST_LIMIT = 4;
 const { imul, min } = Math;
 
 function tellingWords(text: string): string[] {
-  const tokens = wordsOf(textKey(text));
+  const tokens = wordsOf(foldedText(text));
   const words = tokens.filter((token) => /[\p{L}\p{N}]/u.test(token));
   return words.length > 0 ? words : tokens;
 }
@@ -57,7 +57,7 @@ function overlap(a: Int32Array, b: Int32Array): number {
 }
 
 /**
- * Groups rows that would give each other away. Rows with the same words in the same order always share a group.
+ * Groups rows that would give each other away. Rows with the same text always share a group.
  * Similar rows of one class do too, until the group holds `largestShare` of that class.
  */
 export function groupNearDuplicates(
@@ -73,18 +73,18 @@ export function groupNearDuplicates(
     return row;
   };
   const join = (row: number, other: number, limit = Infinity): void => {
-    const [a, b] = [root(row), root(other)];
+    const a = root(row);
+    const b = root(other);
     if (a === b || size[a] + size[b] > limit) return;
     parent[b] = a;
     size[a] += size[b];
   };
 
-  const words = examples.map(({ text }) => tellingWords(text));
-  for (const same of groupBy(rows, (row) => words[row].join(' ')).values()) {
+  for (const same of groupBy(rows, (row) => textKey(examples[row].text)).values()) {
     for (const row of same) join(same[0], row);
   }
 
-  const wordSets = words.map((list) => Int32Array.from(new Set(list.map(hashWord))).sort());
+  const wordSets = examples.map(({ text }) => Int32Array.from(new Set(tellingWords(text).map(hashWord))).sort());
   for (const members of groupBy(rows, (row) => classOf(examples[row])).values()) {
     const limit = Math.max(SMALLEST_LIMIT, members.length * largestShare);
     for (let band = 0; band < BANDS; band++) {

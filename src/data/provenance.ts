@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { unlessMissing } from '../base/errors.js';
-import { textKey } from './example.js';
+import { foldedText } from './example.js';
 import { errorAt } from './problems.js';
 import { fromDisk } from './source.js';
 
@@ -22,7 +22,7 @@ export function provenancePathOf(path: string): string {
 
 /** Rows are matched by text alone, so they may be sorted, deleted or relabelled. Formats of tokens change spacing. */
 export function contentKey(text: string): string {
-  return textKey(text).replaceAll(' ', '');
+  return foldedText(text).replaceAll(' ', '');
 }
 
 export function serialiseProvenance(rows: readonly AddedRow[]): string {

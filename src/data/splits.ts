@@ -1,6 +1,7 @@
 import { groupBy, range, sum } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
+import { wholeDocuments } from './documents.js';
 import { textKey, USER, type Example, type Task } from './example.js';
 import { groupNearDuplicates } from './near-duplicates.js';
 
@@ -19,9 +20,16 @@ function requireWhole(name: string, value: number, least: number): void {
   throw new InputError(`${name} must be a whole number of at least ${least}, not ${value}.`);
 }
 
+/** The rows of half of the documents, which a sample takes last, so that whole documents are left over. */
+function sparedRows(documents: Example[][], seed: number): Map<Example, number> {
+  const spared = new Random(seed, 'documents').shuffled(documents).slice(0, documents.length / 2);
+  return new Map(spared.flatMap((sentences, i) => sentences.map((row) => [row, i + 1] as const)));
+}
+
 /**
  * Draws `shots` of the user's rows from each class, or `shots` sentences for entities, distinct texts first.
- * A smaller sample lies inside a larger one of the same seed. Rows that Tenfold added are in neither part.
+ * A smaller sample lies inside a larger one of the same seed. Rows that Tenfold added are in neither part, and nor is
+ * the remainder of a document that the sample draws on, unless no other row is left.
  */
 export function drawShots(
   examples: readonly Example[],
@@ -31,14 +39,22 @@ export function drawShots(
 ): { train: Example[]; rest: Example[] } {
   requireWhole('shots', shots, 1);
   const rows = usersRows(examples);
+  const { documents } = wholeDocuments(rows);
+  const spared = sparedRows(documents, seed);
+  const turnOf = (row: Example) => spared.get(row) ?? 0;
   const drawn = new Set<Example>();
   for (const [label, members] of groupBy(rows, classFor(task))) {
     const byText = groupBy(members, ({ text }) => textKey(text));
     const texts = new Random(seed, 'shots', label).shuffled([...byText].sort(([a], [b]) => (a < b ? -1 : 1)));
-    const order = [...texts.map(([, same]) => same[0]), ...texts.flatMap(([, same]) => same.slice(1))];
-    for (const row of order.slice(0, shots)) drawn.add(row);
+    const firsts = texts.map(([, same]) => same.reduce((a, b) => (turnOf(b) < turnOf(a) ? b : a)));
+    firsts.sort((a, b) => turnOf(a) - turnOf(b));
+    const order = new Set([...firsts, ...texts.flatMap(([, same]) => same)]);
+    for (const row of [...order].slice(0, shots)) drawn.add(row);
   }
-  return { train: rows.filter((row) => drawn.has(row)), rest: rows.filter((row) => !drawn.has(row)) };
+  const begun = new Set(documents.filter((sentences) => sentences.some((row) => drawn.has(row))).flat());
+  const rest = rows.filter((row) => !drawn.has(row));
+  const apart = rest.filter((row) => !begun.has(row));
+  return { train: rows.filter((row) => drawn.has(row)), rest: apart.length > 0 ? apart : rest };
 }
 
 /** A sentence is stratified by the rarest type it mentions. */
@@ -60,14 +76,16 @@ function groupsToHold(groups: Example[][], rows: readonly Example[], classOf: (r
 }
 
 /**
- * Stratified folds of the user's rows, with duplicates and near-duplicates together. There are fewer than `folds`
- * when the rows cannot fill them. Rows that Tenfold added are in no part, as they may derive from held rows.
+ * Stratified folds of the user's rows, with each document, or else duplicates and near-duplicates, together.
+ * There are fewer than `folds` when the rows cannot fill them.
+ * Rows that Tenfold added are in no part, as they may derive from held rows.
  */
 export function makeFolds(examples: readonly Example[], task: Task, folds: number, seed: number): Fold[] {
   requireWhole('folds', folds, 2);
   const rows = usersRows(examples);
   const classOf = classFor(task);
-  const groups = groupsToHold(groupNearDuplicates(rows, classOf, 1 / folds), rows, classOf);
+  const { documents, single } = wholeDocuments(rows);
+  const groups = groupsToHold([...documents, ...groupNearDuplicates(single, classOf, 1 / folds)], rows, classOf);
   if (groups.length === 0) {
     const need = task === 'ner' ? 'two sentences' : 'a class with two rows';
     throw new InputError(

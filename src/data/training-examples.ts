@@ -39,7 +39,9 @@ function outerSpans(row: Row, findings: Findings): Span[] {
 function sentencesOf(document: Example & { spans: Span[] }): Example[] {
   const { text, spans } = document;
   const sentences: Example[] = [];
-  let [start, first, next] = [0, 0, 0];
+  let start = 0;
+  let first = 0;
+  let next = 0;
   for (const end of [
     ...Array.from(text.matchAll(SENTENCE_END), (match) => match.index + match[0].length),
     text.length,
@@ -52,10 +54,12 @@ function sentencesOf(document: Example & { spans: Span[] }): Example[] {
     sentences.push({
       ...document,
       id: `${document.id}.${sentences.length + 1}`,
+      document: document.id,
       text: text.slice(start, end).trim(),
       spans: spans.slice(first, next).map((span) => ({ ...span, start: span.start - shift, end: span.end - shift })),
     });
-    [start, first] = [end, next];
+    start = end;
+    first = next;
   }
   return sentences;
 }
@@ -71,7 +75,7 @@ function whyUnusable(row: Row, task: Task): [kind: string, reason: string] | und
 
 /** The rows that training can use, with the row that each came from. Whatever is left out goes into the findings. */
 export function trainingExamples(
-  rows: readonly Row[],
+  rows: readonly (Row & Pick<Example, 'document'>)[],
   task: Task,
   added: ReadonlyMap<string, AddedRow>,
   findings: Findings,
@@ -89,6 +93,7 @@ export function trainingExamples(
         ? { id: idOf(row), text: row.text, origin: USER, spans: outerSpans(row, findings) }
         : { id: idOf(row), text: row.text.trim(), origin: USER, label: labelsOf(row)[0] };
     if (task === 'ner' && row.tokens) example.tokens = row.tokens.filter(({ start, end }) => start < end);
+    if (task === 'ner' && row.document) example.document = row.document;
     if (task !== 'ner' && row.broken) findings.add('warning', 'broken-span', row, () => `${row.broken}`);
 
     const earlier = added.size > 0 ? added.get(contentKey(row.text)) : undefined;

@@ -1,10 +1,10 @@
 // What an augmenter's rows are like, apart from whether they help.
-import { textKey } from '../data/example.js';
+import { foldedText } from '../data/example.js';
 import { wordsOf } from '../data/tokens.js';
 
 /** The runs of three words in a text, whose start and end count as words. */
 function trigramsOf(text: string): string[] {
-  const words = ['', ...wordsOf(textKey(text)).filter((word) => /[\p{L}\p{N}]/u.test(word)), ''];
+  const words = ['', ...wordsOf(foldedText(text)).filter((word) => /[\p{L}\p{N}]/u.test(word)), ''];
   return words.slice(2).map((word, i) => `${words[i]} ${words[i + 1]} ${word}`);
 }
 

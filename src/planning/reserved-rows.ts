@@ -1,18 +1,49 @@
+import { groupBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
-import { namesIn, textKey, type Example } from '../data/example.js';
-import { listed } from '../data/printable.js';
+import { wholeDocuments } from '../data/documents.js';
+import { foldedText, namesIn, textKey, type Example } from '../data/example.js';
 import { counted } from '../data/problems.js';
 
 const ONE_IN = 5;
+/** With fewer, the hash too often reserves no document, or most of them. */
+const FEWEST_DOCUMENTS = 10;
 
-/** It depends on the name and the text alone, so no later version trains on a row that an earlier one was scored on. */
+/** It depends on the name and the text alone, so the reserved rows of one version are those of the next. */
 export const isReserved = (name: string, text: string) =>
-  parseInt(sha256(`${name}\n${textKey(text)}`).slice(0, 8), 16) % ONE_IN === 0;
+  parseInt(sha256(`${name}\n${foldedText(text)}`).slice(0, 8), 16) % ONE_IN === 0;
 
-/** Splits the rows of a named model that has no test file. */
+/** A text is reserved in all its spellings if it is in one. A document follows its first sentence. */
+function reservedGroups(name: string, rows: Example[]): Example[][] {
+  const texts = (some: Example[]) =>
+    [...groupBy(some, ({ text }) => textKey(text)).values()].filter((same) =>
+      same.some(({ text }) => isReserved(name, text)),
+    );
+  const { documents, single } = wholeDocuments(rows);
+  if (documents.length < FEWEST_DOCUMENTS) return texts(rows);
+  // Documents that share a heading would otherwise all go one way.
+  const openings = groupBy(documents, ([{ text }]) => textKey(text));
+  const telling = (document: Example[]) =>
+    openings.get(textKey(document[0].text))!.length === 1
+      ? document[0].text
+      : document.map(({ text }) => text).join(' ');
+  const reserved = documents.filter((document) => isReserved(name, telling(document)));
+  return reserved.length > 0 ? [...reserved, ...texts(single)] : texts(rows);
+}
+
+/** Splits the rows of a named model that has no test file. Every class or entity type keeps a row to learn from. */
 export function reserveRows(name: string, rows: Example[], note: (message: string) => void) {
-  const [train, test] = [false, true].map((is) => rows.filter(({ text }) => isReserved(name, text) === is));
+  const groups = reservedGroups(name, rows);
+  const reserved = new Set(groups.flat());
+  const taught = new Set(rows.filter((row) => !reserved.has(row)).flatMap(namesIn));
+  for (const group of groups) {
+    const names = group.flatMap(namesIn);
+    if (names.every((each) => taught.has(each))) continue;
+    for (const row of group) reserved.delete(row);
+    for (const each of names) taught.add(each);
+  }
+  const train = rows.filter((row) => !reserved.has(row));
+  const test = rows.filter((row) => reserved.has(row));
   if (train.length === 0 || test.length === 0) {
     throw new InputError(
       `${name} reserves one row in ${ONE_IN} to compare its versions on, and ${counted(rows.length, 'row')} are too few. Give --test.`,
@@ -21,9 +52,5 @@ export function reserveRows(name: string, rows: Example[], note: (message: strin
   note(
     `${name} reserves ${counted(test.length, 'row')} of ${rows.length} to compare its versions on. With --test, all would train.`,
   );
-  const taught = new Set(train.flatMap(namesIn));
-  const lost = [...new Set(test.flatMap(namesIn))].filter((each) => !taught.has(each));
-  if (lost.length > 0)
-    note(`warning: every row of ${listed(lost)} is reserved, so the model cannot learn it. Add rows, or give --test.`);
   return { train, test };
 }

@@ -1,12 +1,12 @@
 // The generated rows that people have rejected. Each has a record of its own, so that reviewers never overwrite each
 // other. It is filed under the row's class or first entity type, so that it outlasts edits to the data.
 import { sha256 } from '../base/hash.js';
-import { namesIn, textKey, type Example } from '../data/example.js';
+import { foldedText, namesIn, type Example } from '../data/example.js';
 import type { Store } from '../store/store.js';
 
 type Row = Pick<Example, 'text' | 'label' | 'spans'>;
 
-export const textHash = (text: string) => sha256(textKey(text)).slice(0, 24);
+export const textHash = (text: string) => sha256(foldedText(text)).slice(0, 24);
 
 const groupOf = (name = '') => sha256(name).slice(0, 16);
 const groupsOf = (rows: readonly Example[]) =>

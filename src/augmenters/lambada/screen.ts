@@ -8,18 +8,16 @@ const ODDITIES =
   /<\/?[\w|]+>|\[(?:UNK|MASK|SEP|CLS|PAD)\]|##|[\ufffd\p{Cc}]|(?<!\S)((?:\p{L}+ ){0,3}\p{L}+) \1(?![\p{L}'’])/giu;
 
 const odditiesIn = (text: string) => text.toLowerCase().match(ODDITIES) ?? [];
-/** Rows that differ only in punctuation teach the same. */
-const wordsKey = (text: string) => textKey(text.replace(/\p{P}/gu, ' '));
 
 /** What rules each candidate out before any judge sees it. An oddity that the user's own rows have is no flaw. */
 export function screen(candidates: readonly Candidate[], rows: readonly { text: string }[]): (Flaw | undefined)[] {
-  const own = new Set(rows.map(({ text }) => wordsKey(text)));
+  const own = new Set(rows.map(({ text }) => textKey(text)));
   const usual = new Set(rows.flatMap(({ text }) => odditiesIn(text)));
   const seen = new Set<string>();
   return candidates.map(({ text, finished }) => {
     if (!finished) return 'cut off';
     if (!/\p{L}/u.test(text) || odditiesIn(text).some((oddity) => !usual.has(oddity))) return 'garbled';
-    const key = wordsKey(text);
+    const key = textKey(text);
     if (own.has(key)) return 'copy';
     if (seen.has(key)) return 'duplicate';
     seen.add(key);

@@ -58,9 +58,6 @@ function checked({ p = 0.3, copies = 1, seed = 0, epoch = 0 }: RuleOptions) {
 
 const sentencesOf = (count: number) => `${count} ${count === 1 ? 'sentence' : 'sentences'}`;
 
-/** `textKey`, with a shortcut for ASCII text in single spaces. */
-const keyOf = (text: string) => (/[^ -~]|^ | $| {2}/.test(text) ? textKey(text) : text.toLowerCase());
-
 /** Unlike Dai & Adel's code, this draws again when a copy repeats a source or another copy, and never keeps one. */
 export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], options: RuleOptions = {}): RuleResult {
   const { p, copies, seed, epoch } = checked(options);
@@ -72,7 +69,7 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
   const segments: Segment[] = [];
   for (const sentence of sentences) for (const segment of sentence.segments) segments.push(segment);
   const listed = listedSegments(options.mentions ?? [], examples);
-  const texts = new Set(examples.map(({ text }) => keyOf(text)));
+  const texts = new Set(examples.map(({ text }) => textKey(text)));
   const ids = new Set(examples.map(({ id }) => id));
   const added: Tagged[] = [];
 
@@ -85,7 +82,7 @@ export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], 
       for (const segment of sentence.segments) rewriter.rewrite(segment, p, random, edits);
       if (edits.length === 0) continue;
       const { text, spans, tokens } = editSentence(sentence, edits);
-      if (text === source.text || !claim(texts, keyOf(text))) continue;
+      if (text === source.text || !claim(texts, textKey(text))) continue;
       let id = `${source.id}.${origin}.${epoch}.${++made}`;
       while (!claim(ids, id)) id += '+';
       const row: Tagged = { id, text, origin, source: source.id, spans };

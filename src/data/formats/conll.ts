@@ -16,6 +16,7 @@ interface Layout {
 }
 
 const DOCUMENT_START = '-DOCSTART-';
+export const NEW_DOCUMENT = /^# ?newdoc\b/;
 const TOKEN_HEADERS = ['token', 'tokens', 'word', 'words', 'text', 'form'];
 
 /** Between tabs, a token may hold spaces. */
@@ -95,6 +96,7 @@ export const conll: Codec = {
     const rows: Row[] = [];
     let sentence: { line: number; word: string; tag: string }[] = [];
     let documentStart: string | undefined;
+    let document: string | undefined;
     const endSentence = (): void => {
       if (sentence.length === 0) return;
       const { text, tokens } = joinTokens(sentence.map(({ word }) => word));
@@ -104,16 +106,23 @@ export const conll: Codec = {
         path,
         (i) => sentence[i].line,
       );
-      rows.push({ line: sentence[0].line, text, tokens, spans });
+      rows.push({ line: sentence[0].line, text, tokens, spans, ...(document && { document }) });
       sentence = [];
     };
 
     lines.forEach((content, i) => {
       const cells = split(content, layout.separator);
-      if (cells[0] === DOCUMENT_START) documentStart = content;
-      if (cells[0] === DOCUMENT_START || !content.trim()) return endSentence();
-      const [word, tag] = [cells[layout.token], cells[layout.tag]];
+      if (cells[0] === DOCUMENT_START) {
+        endSentence();
+        documentStart = content;
+        document = String(i + 1);
+        return;
+      }
+      if (!content.trim()) return endSentence();
+      const word = cells[layout.token];
+      const tag = cells[layout.tag];
       if (cells.length !== layout.width || !isTag(tag)) {
+        if (sentence.length === 0 && NEW_DOCUMENT.test(content)) document = String(i + 1);
         // "#London B-LOC" is a token. A comment stands before its sentence, and has no tag.
         if (sentence.length === 0 && /^#(\s|$|.*[=:])/.test(content)) return;
         if (rows.length + sentence.length === 0 && cells.length > 1 && TOKEN_HEADERS.includes(nameKey(word ?? '')))

@@ -1,6 +1,6 @@
 import { errorAt } from '../problems.js';
 import { Source } from '../source.js';
-import { withSentences } from './conll.js';
+import { NEW_DOCUMENT, withSentences } from './conll.js';
 import { refuseOverlap, type Codec, type Row, type Writer } from './format.js';
 import { TagColumn, joinTokens, wordsOf } from './tags.js';
 
@@ -13,6 +13,7 @@ interface Word {
   form: string;
   tag: string;
   spaceAfter: boolean;
+  document?: string;
 }
 
 interface Style {
@@ -53,8 +54,10 @@ function conlluWriter(source: Source, column: TagColumn, { attribute, marksOutsi
 function readSentences(source: Source, style: Style): Word[][] {
   const sentences: Word[][] = [[]];
   let contraction: { last: string; spaceAfter: boolean } | undefined;
+  let document: string | undefined;
   source.lines().forEach((content, i) => {
     if (!content.trim()) return void (sentences[sentences.length - 1].length > 0 && sentences.push([]));
+    if (NEW_DOCUMENT.test(content)) document = String(i + 1);
     if (content.startsWith('#')) return;
     const cells = content.trimEnd().split('\t');
     if (cells.length !== COLUMNS || !/^\d+([-.]\d+)?$/.test(cells[0]) || !cells[1]) {
@@ -64,14 +67,18 @@ function readSentences(source: Source, style: Style): Word[][] {
         `expected a number, a word and eight more columns between tabs; found ${cells.length} columns`,
       );
     }
-    const [id, form, misc] = [cells[0], cells[1], cells[COLUMNS - 1]];
+    const [id, form] = cells;
+    const misc = cells[COLUMNS - 1];
     let spaceAfter = !misc.split('|').includes('SpaceAfter=No');
     if (id.includes('-')) contraction = { last: id.split('-')[1], spaceAfter };
     if (/\D/.test(id)) return;
-    if (contraction?.last === id) [spaceAfter, contraction] = [contraction.spaceAfter, undefined];
+    if (contraction?.last === id) {
+      spaceAfter = contraction.spaceAfter;
+      contraction = undefined;
+    }
     const [, attribute, tag = 'O'] = TAG.exec(misc) ?? [];
     if (attribute) Object.assign(style, { attribute, marksOutside: style.marksOutside || tag === 'O' });
-    sentences[sentences.length - 1].push({ line: i + 1, form, tag, spaceAfter });
+    sentences[sentences.length - 1].push({ line: i + 1, form, tag, spaceAfter, document });
   });
   return sentences.filter((words) => words.length > 0);
 }
@@ -88,6 +95,7 @@ export const conllu: Codec = {
       );
       return {
         line: words[0].line,
+        ...(words[0].document && { document: words[0].document }),
         text,
         tokens,
         spans: column.read(

@@ -2,7 +2,7 @@
 // floor, and it wins whenever no other class reaches that. It is known by its name: a few rows cannot tell it from a
 // class that is merely broad, and a floor under such a class would take rows from all the others.
 import { groupBy, quantile, range, sum } from '../../base/collections.js';
-import { textKey, USER, type Labelled } from '../../data/example.js';
+import { foldedText, USER, type Labelled } from '../../data/example.js';
 import { addTo, dot, floats, rowOf, type Floats } from '../../nn/values.js';
 
 const NAMES = new Set(
@@ -15,7 +15,7 @@ const NAMES = new Set(
 
 const isCatchAllName = (name: string) =>
   NAMES.has(
-    textKey(name)
+    foldedText(name)
       .replace(/\P{L}/gu, '')
       .replace(/^(nlu|intent|label|class|default)/, ''),
   );
