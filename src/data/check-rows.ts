@@ -12,6 +12,11 @@ const PERSONAL = {
   phone: 'a phone number',
   card: 'a card number',
   account: 'an account number',
+  password: 'a password',
+  pin: 'a PIN',
+  cvv: "a card's security code",
+  passport: 'a passport number',
+  'birth-date': 'a date of birth',
 };
 
 /** The position of the first example with each text. */

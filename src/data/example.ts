@@ -1,4 +1,5 @@
 import type { Task } from '../spec/models.js';
+import type { PersonalData } from './personal-patterns.js';
 
 export type { Task };
 
@@ -34,6 +35,8 @@ export interface Example {
   tokens?: Range[];
   /** For a sentence: the document that it is from. */
   document?: string;
+  /** Personal values in the text that only other texts give away. */
+  personal?: PersonalData[];
   /** How much the row counts in training; 1 if absent. */
   weight?: number;
   /** A probability for each label, where a teacher gave one. */

@@ -1,2 +1,3 @@
-export { withStandIns } from './stand-ins.js';
 export { findPersonalData, type PersonalData } from './personal-patterns.js';
+export { PersonalValues } from './personal-values.js';
+export { withStandIns } from './stand-ins.js';

@@ -1,7 +1,8 @@
 import type { Range } from './example.js';
+import { findCued, type CuedKind } from './personal-cues.js';
 
 export interface PersonalData extends Range {
-  kind: 'email' | 'phone' | 'card' | 'account';
+  kind: 'email' | 'phone' | 'card' | 'account' | CuedKind;
 }
 
 // Every pattern allows a space around its marks, because a tokeniser puts one there. Repeats are bounded, so that
@@ -91,16 +92,17 @@ function findIbans(text: string): PersonalData[] {
   });
 }
 
-/** E-mail addresses, and phone, card and account numbers, in order and without overlap. */
+/** E-mail addresses, phone, card and account numbers, and what cue words give away, in order and without overlap. */
 export function findPersonalData(text: string): PersonalData[] {
-  if (!/[@＠]|\p{Nd}(?:\P{Nd}{0,3}\p{Nd}){5}/u.test(text)) return [];
+  if (!/[@＠]|\p{Nd}(?:\P{Nd}{0,3}\p{Nd}){5}/u.test(text) && findCued(text).length === 0) return [];
   const found: PersonalData[] = [];
   // What is found, or is known to be ordinary, is blanked so that no later pattern sees it.
   let rest = text.replace(/[０-９＋－（）]/g, (wide) => wide.normalize('NFKC'));
-  for (const find of [findEmails, findIbans]) {
+  for (const find of [findEmails, findIbans, findCued]) {
     const parts: string[] = [];
     let end = 0;
     for (const item of find(rest)) {
+      if (item.end <= end) continue;
       if (item.start < end) item.start = end;
       parts.push(rest.slice(end, item.start), '~'.repeat(item.end - item.start));
       end = item.end;

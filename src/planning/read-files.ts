@@ -4,10 +4,12 @@ import { readDatasets, type Dataset } from '../data/dataset.js';
 import { namesIn, USER, type Mention } from '../data/example.js';
 import { assertCount } from '../data/limits.js';
 import { readMentions } from '../data/mentions-file.js';
+import { PersonalValues, withStandIns } from '../data/personal-data.js';
 import { counted, errorAt, place } from '../data/problems.js';
+import { contentKey } from '../data/provenance.js';
 import { readTexts } from '../data/texts.js';
 import type { Options } from '../spec/options.js';
-import type { Parts } from '../planning/samples.js';
+import type { Files } from './samples.js';
 
 /** Its format is its own, and it has the training file's encoding. */
 async function readUnlabelled(path: string, { encoding, textColumn }: Options): Promise<string[]> {
@@ -20,12 +22,15 @@ async function readUnlabelled(path: string, { encoding, textColumn }: Options): 
   return texts;
 }
 
+const usersRows = ({ file: { rows, added } }: Dataset) =>
+  added.size > 0 ? rows.filter(({ text }) => !added.has(contentKey(text))) : rows;
+
 /** Reads and checks the files. Rows that Tenfold added earlier neither train nor are scored. */
 export async function readFiles(
   file: string,
   options: Options,
   note: (message: string) => void,
-): Promise<{ dataset: Dataset; files: Parts; mentions?: Mention[] }> {
+): Promise<{ dataset: Dataset; files: Files; mentions?: Mention[] }> {
   const { train, dev, test } = await readDatasets(file, options);
   const own = (dataset: Dataset) => {
     const rows = dataset.examples.filter(({ origin }) => origin === USER);
@@ -37,12 +42,23 @@ export async function readFiles(
   assertUsable(report);
   for (const sentence of train.detected) note(sentence);
   for (const { severity, message } of report.problems) note(`${severity}: ${message}`);
-  const files: Parts = { train: own(train), dev: dev && own(dev), test: test && own(test) };
+  const files: Files = { train: own(train), dev: dev && own(dev), test: test && own(test) };
   if (files.train.length === 0)
     throw new InputError(`${place(file)}: every row was added by Tenfold; give your own rows`);
   if (options.unlabelled) files.unlabelled = await readUnlabelled(options.unlabelled, options);
-  if (!options.mentions) return { dataset: train, files };
-  if (train.task !== 'ner') throw new InputError('--mentions is for entities');
+  if (options.mentions && train.task !== 'ner') throw new InputError('--mentions is for entities');
   const types = [...new Set(files.train.flatMap(namesIn))];
-  return { dataset: train, files, mentions: await readMentions(options.mentions, types, options, note) };
+  const mentions = options.mentions ? await readMentions(options.mentions, types, options, note) : undefined;
+
+  // Rows that training leaves out give values away too. Those that Tenfold added hold only stand-ins.
+  const personal = new PersonalValues([
+    ...[train, dev, test].flatMap((dataset) => (dataset ? usersRows(dataset) : [])),
+    ...(files.unlabelled ?? []).map((text) => ({ text })),
+    ...(mentions ?? []),
+  ]);
+  return {
+    dataset: train,
+    files: { ...files, train: files.train.map((row) => personal.marked(row)), personal },
+    mentions: mentions && withStandIns(mentions, personal),
+  };
 }

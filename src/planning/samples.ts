@@ -3,6 +3,7 @@ import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
 import { textKey, type Example, type Task } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
+import { withStandIns, type PersonalValues } from '../data/personal-data.js';
 import { drawShots, makeFolds, seenInTrain } from '../data/splits.js';
 import type { Command, Options } from '../spec/options.js';
 import type { Sample, Source } from '../spec/run-spec.js';
@@ -13,6 +14,8 @@ const DEFAULT_SEED = 1;
 const MOST_LEFT_OVER_DEV = { classification: 1_000, ner: 250 };
 
 export type Parts = { train: Example[]; dev?: Example[]; test?: Example[]; unlabelled?: string[] };
+/** With the personal values of all the run's files. */
+export type Files = Parts & { personal?: PersonalValues };
 export type DrawnSample = Omit<Sample, keyof Parts> & Parts;
 
 export interface Sampling {
@@ -46,21 +49,27 @@ function withoutSeen(others: Example[], rows: Example[]): Example[] {
 }
 
 /** The sample with distinct texts drawn from `texts`, none of which is among its own rows or the `held` ones. */
-function withUnlabelled(sample: DrawnSample, texts: string[], held: Example[]): DrawnSample {
+function withUnlabelled(sample: DrawnSample, texts: string[], held: Example[], personal?: PersonalValues): DrawnSample {
   const taken = new Set([...sample.train, ...(sample.dev ?? []), ...held].map(({ text }) => textKey(text)));
   const fresh = texts.filter((text) => claim(taken, textKey(text)));
   if (fresh.length === 0)
     throw new InputError(
       'No unlabelled text is left: each is a training, dev or test row too. Give others with --unlabelled.',
     );
-  return { ...sample, unlabelled: new Random(sample.seed, 'unlabelled').shuffled(fresh).slice(0, LIMITS.unlabelled) };
+  const drawn = new Random(sample.seed, 'unlabelled').shuffled(fresh).slice(0, LIMITS.unlabelled);
+  // They become new rows, so they get stand-ins.
+  const rows = withStandIns(
+    drawn.map((text) => ({ text })),
+    personal,
+  );
+  return { ...sample, unlabelled: rows.map(({ text }) => text) };
 }
 
 /**
  * Which rows train, which choose and which score. Test rows never choose: without a dev set, and with more than one
  * cell to choose from, the first seed's training rows are cross-validated for that.
  */
-export function drawSamples(command: Command, task: Task, files: Parts, options: Options, needs: Needs): Sampling {
+export function drawSamples(command: Command, task: Task, files: Files, options: Options, needs: Needs): Sampling {
   const seeds = range(options.seeds ?? 1).map((i) => (options.seed ?? DEFAULT_SEED) + i);
   const sizes = (options.shots ?? ['all']).map((shots) => (shots === 'all' ? Infinity : shots)).sort((a, b) => a - b);
   const drawn = sizes.flatMap((size) =>
@@ -93,7 +102,7 @@ export function drawSamples(command: Command, task: Task, files: Parts, options:
       dev: dev && test && (dev !== ownDev || test === rest) ? withoutSeen(test, dev) : dev,
     };
     const texts = hidesLabels ? rest.map(({ text }) => text) : files.unlabelled;
-    return texts ? withUnlabelled(whole, texts, test ?? []) : whole;
+    return texts ? withUnlabelled(whole, texts, test ?? [], files.personal) : whole;
   });
   if (command === 'augment') return { samples: wholes };
 

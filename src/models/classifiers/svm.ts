@@ -3,11 +3,12 @@
 import { clamp, range } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import type { Labelled } from '../../data/example.js';
+import { USER, type Labelled } from '../../data/example.js';
+import { PersonalValues } from '../../data/personal-data.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
 import { labelsIn, softmaxRows, type Trained } from './classifier.js';
-import { TfIdf, type Features } from './tf-idf.js';
+import { termCounts, TfIdf, type Features } from './tf-idf.js';
 
 const COST = 2;
 /** A soft label is flattened more, the more classes it ranks. Only its likeliest classes count. */
@@ -56,7 +57,8 @@ function separate(weights: Float32Array, rows: Features[], aims: number[], ridge
       // A row's squared length is 2: 1 from its features, and 1 from the bias.
       const change = Math.max(aim === 1 ? -duals[row] : -Infinity, -slope / (2 + ridges[row]));
       duals[row] += change;
-      const [{ columns, values }, step] = [rows[row], change * signs[row]];
+      const { columns, values } = rows[row];
+      const step = change * signs[row];
       for (let i = 0; i < columns.length; i++) weights[columns[i]] += step * values[i];
       weights[weights.length - 1] += step;
       return true;
@@ -66,6 +68,13 @@ function separate(weights: Float32Array, rows: Features[], aims: number[], ridge
     if (whole) return;
     active = range(rows.length);
   }
+}
+
+interface Info {
+  labels: string[];
+  terms: string[];
+  /** No term is from a personal value. */
+  screened?: true;
 }
 
 function svm(labels: string[], tfIdf: TfIdf, weights: Floats): Trained {
@@ -80,14 +89,20 @@ function svm(labels: string[], tfIdf: TfIdf, weights: Floats): Trained {
       return Promise.resolve(softmaxRows(scores, SHARPNESS));
     },
     save: () =>
-      saveTensors(new Map(Object.entries({ weights, idf: floats(tfIdf.idf) })), { labels, terms: tfIdf.terms }),
+      saveTensors(new Map(Object.entries({ weights, idf: floats(tfIdf.idf) })), {
+        labels,
+        terms: tfIdf.terms,
+        screened: true,
+      } satisfies Info),
     release: () => Promise.resolve(),
   };
 }
 
 export function trainSvm(rows: readonly Labelled[], job: Job): Trained {
   const labels = labelsIn(rows);
-  const texts = rows.map(({ text }) => text);
+  // The terms are saved as they are written.
+  const personal = new PersonalValues(rows.filter(({ origin }) => origin === USER));
+  const texts = rows.map(({ text }) => personal.blanked(text));
   const tfIdf = TfIdf.fit(texts, Math.min(MOST_TERMS, Math.floor(MOST_WEIGHTS / labels.length)));
   const features = texts.map((text) => tfIdf.features(text));
   const weights = zeros([labels.length, tfIdf.terms.length + 1]);
@@ -103,6 +118,37 @@ export function trainSvm(rows: readonly Labelled[], job: Job): Trained {
 }
 
 export function loadSvm(saved: Uint8Array): Trained {
-  const { tensors, info } = loadTensors<{ labels: string[]; terms: string[] }>(saved);
+  const { tensors, info } = loadTensors<Info>(saved);
   return svm(info.labels, new TfIdf(info.terms, tensors.get('idf')!.data), tensors.get('weights')!);
+}
+
+export const isScreened = (saved: Uint8Array): boolean => loadTensors<Info>(saved).info.screened === true;
+
+/** A saved model without some words, and the terms that only they gave. `pick` gets the words of each word term. */
+export function pruneSvm(saved: Uint8Array, pick: (phrases: string[][]) => Set<string>): Uint8Array {
+  const { tensors, info } = loadTensors<Info>(saved);
+  const { labels, terms } = info;
+  const wordsIn = (term: string) => (term[0] === 'w' ? term.slice(1).split(' ') : []);
+  const phrases = terms.map(wordsIn);
+  const unwanted = pick(phrases);
+  const termsOf = (words: Iterable<string>) => new Set([...words].flatMap((word) => [...termCounts(word).keys()]));
+  const doubtful = termsOf(unwanted);
+  const needed = termsOf(new Set(phrases.flat().filter((word) => !unwanted.has(word))));
+  const columns = range(terms.length).filter(
+    (i) => !phrases[i].some((word) => unwanted.has(word)) && (needed.has(terms[i]) || !doubtful.has(terms[i])),
+  );
+  const weights = zeros([labels.length, columns.length + 1]);
+  for (const k of range(labels.length)) {
+    const before = rowOf(tensors.get('weights')!, k);
+    rowOf(weights, k).set([...columns, terms.length].map((column) => before[column]));
+  }
+  const idf = Float32Array.from(columns, (column) => tensors.get('idf')!.data[column]);
+  return svm(
+    labels,
+    new TfIdf(
+      columns.map((column) => terms[column]),
+      idf,
+    ),
+    weights,
+  ).save();
 }

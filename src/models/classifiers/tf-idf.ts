@@ -4,15 +4,17 @@ export interface Features {
   values: Float32Array;
 }
 
+export const termWords = (text: string): string[] =>
+  text
+    .normalize('NFKC')
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+|[\p{Extended_Pictographic}\p{Sc}?!]/gu) ?? [];
+
 /** Word 1- and 2-grams start with `w`, and character 2- to 5-grams within a word with `c`. */
-function termCounts(text: string): Map<string, number> {
+export function termCounts(text: string): Map<string, number> {
   const counts = new Map<string, number>();
   const count = (term: string) => counts.set(term, (counts.get(term) ?? 0) + 1);
-  const words =
-    text
-      .normalize('NFKC')
-      .toLowerCase()
-      .match(/[\p{L}\p{M}\p{N}]+|[\p{Extended_Pictographic}\p{Sc}?!]/gu) ?? [];
+  const words = termWords(text);
   words.forEach((word, i) => {
     count(`w${word}`);
     if (i > 0) count(`w${words[i - 1]} ${word}`);
