@@ -1,9 +1,7 @@
 // New versions of named models, and the contest for an alias.
 import { InputError } from '../base/errors.js';
 import type { Example } from '../data/example.js';
-import { score, type Prediction } from '../evaluation/scores.js';
 import { unpackModel } from '../models/packed-model.js';
-import { releasing } from '../nn/program.js';
 import type { Services } from '../planning/services.js';
 import { MODELS } from '../spec/models.js';
 import { membersOf, type BlobId } from '../spec/run-spec.js';
@@ -15,16 +13,14 @@ import {
   isPromotion,
   readModel,
   versionAt,
-  type Contest,
   type Decision,
   type NamedModel,
   type Version,
 } from '../tracking/named-models.js';
 import { findingsIn, type RunReport } from '../tracking/report.js';
-import { textHash } from '../tracking/reviews.js';
-import { loadRecord, readRun } from '../tracking/runs.js';
-import { predictorOf } from './predictor.js';
-import { fromVersion } from './source.js';
+import { readRun } from '../tracking/runs.js';
+import { contenderOf, keepForContests } from './contenders.js';
+import { rule, type Ruling } from './contest.js';
 
 export interface Registering {
   name: string;
@@ -48,38 +44,9 @@ function decisionOn({ events }: NamedModel, version: number, alias: string): Dec
   );
 }
 
-/** The rows that the run of a version held out, if that run is still stored. */
-async function heldOut({ store }: Services, { run, data }: Version): Promise<Example[]> {
-  const spec = (await loadRecord(store, run))?.specs[data];
-  const isFixed = spec?.scoredOn === 'test file' || spec?.scoredOn === 'reserved rows';
-  return isFixed ? store.getJson<Example[]>(spec.samples[0].test!) : [];
-}
-
-async function scoreOf(services: Services, version: Version, rows: Example[]): Promise<number> {
-  const predicted = await releasing(await predictorOf(await fromVersion(services, version)), async (model) =>
-    (await model.predict(rows)).map((each): Prediction => ('spans' in each ? each.spans : (each.label ?? ''))),
-  );
-  const { task } = MODELS[version.model];
-  return score(task, rows, predicted)[task === 'ner' ? 'f1' : 'accuracy'];
-}
-
-async function hold(
-  services: Services,
-  challenger: Version,
-  holder: Version,
-  given?: Example[],
-): Promise<Contest | undefined> {
-  const lists = await Promise.all([challenger, holder].map(({ seen }) => services.store.getJson<string[]>(seen)));
-  const seen = new Set(lists.flat());
-  const unseen = (rows: Example[]) => rows.filter(({ text }) => !seen.has(textHash(text)));
-  let rows = unseen(given ?? (await heldOut(services, challenger)));
-  if (rows.length === 0 && !given) rows = unseen(await heldOut(services, holder));
-  if (rows.length === 0) return undefined;
-  return {
-    rows: rows.length,
-    challenger: await scoreOf(services, challenger, rows),
-    holder: await scoreOf(services, holder, rows),
-  };
+async function hold(services: Services, challenger: Version, holder: Version, rows?: Example[]): Promise<Ruling> {
+  const { task } = MODELS[challenger.model];
+  return rule(task, await contenderOf(services, challenger), await contenderOf(services, holder), rows);
 }
 
 export interface Bid {
@@ -95,33 +62,26 @@ export interface Bid {
 /** Gives a version the alias if it is no worse than the holder, and if that is still the holder. Either way it is recorded. */
 export async function promote(services: Services, { name, alias, force, rows, by, ...bid }: Bid): Promise<Decision> {
   const model = await findModel(services.store, name);
-  const [challenger, holder] = [versionAt(model, bid.version), holderOf(model, alias)];
+  const challenger = versionAt(model, bid.version);
+  const holder = holderOf(model, alias);
   const { version } = challenger;
   if (holder === version) throw new InputError(`${name}@${alias} is version ${version} already.`);
-  const contest = holder && !force ? await hold(services, challenger, versionAt(model, alias), rows) : undefined;
-  const fairly = !contest ? 'no common rows' : contest.challenger >= contest.holder ? 'no worse' : 'worse';
+  const unopposed: Ruling = { reason: holder ? 'forced' : 'first' };
+  const ruling = holder && !force ? await hold(services, challenger, versionAt(model, alias), rows) : unopposed;
   const decision = await append(services.store, name, by, (latest) => {
     const now = holderOf(latest, alias);
-    const reason = now !== holder ? 'overtaken' : !holder ? 'first' : force ? 'forced' : fairly;
+    const reason = now === holder ? ruling.reason : 'overtaken';
     const kind = isPromotion(reason) ? 'promoted' : 'refused';
-    return { kind, alias, version, holder: now, reason, contest } as const;
+    return { kind, alias, version, holder: now, ...ruling, reason } as const;
   });
   return decision!;
 }
 
-/** Makes a run's model a version, and lets it bid for the alias. Doing so again changes nothing. */
-export async function registerRun(
-  services: Services,
-  { name, alias, run, data, model: packed, report, ...rest }: Registering,
-): Promise<Decision> {
-  const { store } = services;
-  const { version: release, specs, by: starter } = await readRun(store, run);
-  const by = rest.by ?? starter;
-  const { train, dev, unlabelled } = specs[data].final!;
+/** Returns the number of the new version, or of the one that another made of the same run meanwhile. */
+async function addVersion({ store }: Services, registering: Registering): Promise<number> {
+  const { name, run, data, model: packed, report, by } = registering;
+  const { version: release, specs } = await readRun(store, run);
   const findings = findingsIn(await store.getJson<RunReport>(report))[data];
-  const texts = unlabelled ? await store.getJson<string[]>(unlabelled) : [];
-  for (const rows of [train, dev])
-    for (const { text } of rows ? await store.getJson<Example[]>(rows) : []) texts.push(text);
   const facts = {
     ...findings.best,
     run,
@@ -132,7 +92,7 @@ export async function registerRun(
       ({ encoder, vectors }) => (vectors ?? encoder)?.revision ?? [],
     ),
     findings: await store.putJson(findings),
-    seen: await store.putJson(texts.map(textHash)),
+    ...(await keepForContests(store, specs[data])),
   };
   await append(store, name, by, (model) => {
     assertSameTask(model, findings.task);
@@ -140,7 +100,21 @@ export async function registerRun(
       ? undefined
       : ({ kind: 'version', version: model.versions.length + 1, ...facts } as const);
   });
+  return versionOfRun(await readModel(store, name), run, data)!.version;
+}
+
+/** Makes a run's model a version, and lets it bid for the alias. Doing so again changes nothing. */
+export async function registerRun(services: Services, registering: Registering): Promise<Decision> {
+  const { store } = services;
+  const { name, alias, run, data } = registering;
   const model = await readModel(store, name);
-  const { version } = versionOfRun(model, run, data)!;
-  return decisionOn(model, version, alias) ?? promote(services, { name, version: String(version), alias, by });
+  const existing = versionOfRun(model, run, data)?.version;
+  const decided = existing && decisionOn(model, existing, alias);
+  if (decided) return decided;
+  const by = registering.by ?? (await readRun(store, run)).by;
+  const version = existing ?? (await addVersion(services, { ...registering, by }));
+  return (
+    decisionOn(await readModel(store, name), version, alias) ??
+    promote(services, { name, version: String(version), alias, by })
+  );
 }

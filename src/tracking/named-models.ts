@@ -2,7 +2,8 @@
 // record, and of two that race for a number exactly one gets it.
 import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
-import { printable } from '../data/printable.js';
+import { listed, printable } from '../data/printable.js';
+import { counted } from '../data/problems.js';
 import { MODELS, type Task } from '../spec/models.js';
 import { NAME, NAME_RULE } from '../spec/option-types.js';
 import type { BlobId } from '../spec/run-spec.js';
@@ -11,6 +12,8 @@ import type { Choice } from './report.js';
 import { nameIn } from './runs.js';
 
 export const DEFAULT_ALIAS = 'production';
+/** With fewer rows, a much worse version too often looks as good. */
+export const FEWEST_CONTEST_ROWS = 20;
 
 export interface Version extends Choice {
   version: number;
@@ -25,6 +28,10 @@ export interface Version extends Choice {
   findings: BlobId;
   /** The hashes of the texts that trained or chose it. */
   seen: BlobId;
+  /** How often it met each class or entity type. Versions of release 0.3.0 have neither this nor `heldOut`. */
+  taught?: BlobId;
+  /** The test file or the reserved rows of its run. */
+  heldOut?: BlobId;
 }
 
 /** Accuracy, or span F1, on rows that neither model saw. */
@@ -34,13 +41,17 @@ export interface Contest {
   holder: number;
 }
 
+type Refusal = 'worse' | 'lost labels' | 'untested labels' | 'too few rows' | 'no common rows' | 'overtaken';
+
 export interface Decision {
   alias: string;
   version: number;
   /** The version that had the alias. */
   holder?: number;
-  reason: 'first' | 'no worse' | 'forced' | 'rollback' | 'worse' | 'no common rows' | 'overtaken';
+  reason: 'first' | 'no worse' | 'forced' | 'rollback' | Refusal;
   contest?: Contest;
+  /** The holder's classes or entity types that the version has lost, or that no row tested. */
+  missing?: string[];
 }
 
 export const isPromotion = (reason: Decision['reason']) => ['first', 'no worse', 'forced', 'rollback'].includes(reason);
@@ -114,7 +125,8 @@ export async function append<Made extends Change>(
 ): Promise<Made | undefined> {
   for (;;) {
     const model = await readModel(store, name);
-    const [change, number] = [decide(model), String(model.events.length + 1).padStart(8, '0')];
+    const change = decide(model);
+    const number = String(model.events.length + 1).padStart(8, '0');
     if (
       !change ||
       (await store.createRef(`models/${name}/${number}`, { ...change, by, at: new Date().toISOString() }))
@@ -128,7 +140,8 @@ export async function append<Made extends Change>(
 export async function rollBack(store: Store, name: string, alias: string, by?: string): Promise<Decision> {
   const seen = versionAt(await findModel(store, name), alias).version;
   const decision = await append(store, name, by, (model) => {
-    const [version, holder] = [model.holders.get(alias)?.at(-2), holderOf(model, alias)];
+    const version = model.holders.get(alias)?.at(-2);
+    const holder = holderOf(model, alias);
     if (holder !== seen)
       throw new InputError(`${name}@${alias} has just moved to version ${holder}. Nothing was rolled back.`);
     if (!version) throw new InputError(`${name}@${alias} has no earlier version to go back to.`);
@@ -144,17 +157,25 @@ export async function deleteModel(store: Store, name: string): Promise<void> {
   for (const { key } of keys.reverse()) await store.delete(key);
 }
 
-export function describeDecision(name: string, { alias, version, holder, reason, contest }: Decision): string {
+export function describeDecision(name: string, decision: Decision): string {
+  const { alias, version, holder, reason, contest, missing = [] } = decision;
   const scores =
     contest && `${contest.challenger.toFixed(1)} against ${contest.holder.toFixed(1)} on ${contest.rows} rows`;
-  const [takes, stays] = [`${name}@${alias} is now version ${version}`, `${name}@${alias} stays version ${holder}`];
+  const standing = contest && contest.challenger < contest.holder ? 'within chance of' : 'no worse than';
+  const takes = `${name}@${alias} is now version ${version}`;
+  const stays = `${name}@${alias} stays version ${holder}`;
+  const bid = `tenfold models promote ${name}@${version}${alias === DEFAULT_ALIAS ? '' : ` --alias ${alias}`}`;
+  const retry = `To compare them on other rows: ${bid} --test FILE`;
   return {
     first: `${takes}.`,
-    'no worse': `${takes}, which is no worse than version ${holder}: ${scores}.`,
+    'no worse': `${takes}, which is ${standing} version ${holder}: ${scores}.`,
     forced: `${takes}, by force.`,
     rollback: `${takes} again, in place of version ${holder}.`,
     worse: `${stays}, as version ${version} is worse: ${scores}.`,
-    'no common rows': `${stays}: no rows that both it and version ${version} have not seen could compare them.`,
+    'lost labels': `${stays}, as version ${version} has lost ${counted(missing.length, 'label')}: ${listed(missing)}. If you meant that: ${bid} --force`,
+    'untested labels': `${stays}, as no row tests version ${version} on ${listed(missing)}. ${retry}`,
+    'too few rows': `${stays}: only ${counted(contest?.rows ?? 0, 'row')} could compare it with version ${version}, and that takes ${FEWEST_CONTEST_ROWS} different ones. ${retry}`,
+    'no common rows': `${stays}: no rows that both it and version ${version} have not seen could compare them. ${retry}`,
     overtaken: `Version ${version} did not get ${name}@${alias}, which version ${holder} took meanwhile.`,
   }[reason];
 }

@@ -25,6 +25,7 @@ const [header, ...lines] = readFileSync(ALL, 'utf8').trim().split('\n');
 const table = (rows: string[]) => [header, ...rows].join('\n');
 const folder = new Folder(scratch()).write({
   'few.csv': table(lines.filter((_, i) => i % 6 === 0)),
+  'cut.csv': table(lines.slice(0, 50)),
   'secret.csv': table(lines.filter((_, i) => i % 4 === 0).map((line) => line.replace(' ', ' wombat '))),
 });
 const settings = readSettings({ TENFOLD_HOME: join(folder.path, '.tenfold') });
@@ -49,10 +50,13 @@ test('without a test file, versions are compared on rows that the name reserves 
   }
 });
 
-test('a worse version is refused, and so is any with no unseen rows; a rollback undoes one promotion', async () => {
-  expect(await folder.run('models', 'promote', 'desk@1')).toMatchObject({
+test('a version is refused if it has lost classes or has no unseen rows; a rollback undoes one promotion', async () => {
+  const cut = await folder.json<RunResult>('run', 'cut.csv', ...SVM, '--register', 'desk');
+  expect(cut.registered).toMatchObject([{ version: 3, holder: 2, reason: 'lost labels' }]);
+  await (await planCleanUp({ runs: [cut.run] }, settings)).remove();
+  expect(await folder.run('models', 'promote', 'desk@3')).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining('is worse'),
+    stdout: expect.stringContaining('has lost 6 labels'),
   });
   const seenByBoth = table(
     lines
@@ -66,7 +70,7 @@ test('a worse version is refused, and so is any with no unseen rows; a rollback 
   expect(await folder.json('models', 'rollback', 'desk')).toMatchObject({ version: 1, holder: 2, promoted: true });
   await expect(models.rollBack('desk')).rejects.toThrow('no earlier version');
   expect(await models.add('desk', all.run)).toMatchObject({ version: 2 });
-  expect(await models.show('desk')).toMatchObject({ aliases: { production: 1 }, versions: [{}, {}] });
+  expect(await models.show('desk')).toMatchObject({ aliases: { production: 1 }, versions: [{}, {}, {}] });
 });
 
 test('of racing promotions exactly one wins', async () => {
@@ -105,6 +109,7 @@ test('deleting a run takes its texts and leaves the rest; gc shows first, and sp
   expect(await folder.json('runs', 'delete', '--older-than', '0h', '--yes')).toMatchObject({
     runs: [all.run, few.run],
   });
+  expect(await models.promote('desk', 2)).toMatchObject({ reason: 'no worse', contest: all.registered![0].contest });
   const model = await loadModel('desk@2', { settings });
   expect(await model.predict(['where is my parcel'])).toMatchObject([{ label: 'track_parcel' }]);
   await models.delete('desk');

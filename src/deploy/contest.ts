@@ -1,0 +1,107 @@
+// Whether a version may take an alias from its holder.
+import { claim, groupBy, range, sum } from '../base/collections.js';
+import { namesIn, textKey, type Example, type Task } from '../data/example.js';
+import { score, type Prediction } from '../evaluation/scores.js';
+import { FEWEST_CONTEST_ROWS, type Contest, type Decision } from '../tracking/named-models.js';
+
+/** One-sided: a version that is as good as the holder falls this many standard errors behind once in 20 times. */
+const NOISE = 1.645;
+/** No version falls further behind than this and wins, however few the rows. */
+const MOST_POINTS = 5;
+/** A loss this small does not count, however many the rows. */
+const LEAST_POINTS = 0.5;
+const JACKKNIFE_BLOCKS = 40;
+
+export interface Contender {
+  /** Each class or entity type that it knows, with how often it met it in training. */
+  taught: Map<string, number>;
+  heldOut: Example[];
+  saw(text: string): boolean;
+  predict(rows: Example[]): Promise<Prediction[]>;
+}
+
+export type Ruling = Pick<Decision, 'reason' | 'contest' | 'missing'>;
+
+/**
+ * The rows that either version held out, each text once. Where they disagree on a text, the holder's labels stand, so
+ * that a file whose labels have slipped does not judge itself. A class that is new to the holder is the exception.
+ */
+function pooledRows(challenger: Contender, holder: Contender): Example[] {
+  const novel = challenger.heldOut.filter((row) => namesIn(row).some((name) => !holder.taught.has(name)));
+  const taken = new Set<string>();
+  return [...novel, ...holder.heldOut, ...challenger.heldOut].filter(({ text }) => claim(taken, textKey(text)));
+}
+
+/** The holder's classes that no row has, if they made up most of what it learned. */
+function uncovered({ taught }: Contender, rows: Example[]): string[] {
+  const covered = new Set(rows.flatMap(namesIn));
+  const missing = [...taught.keys()].filter((name) => !covered.has(name));
+  return 2 * sum(missing.map((name) => taught.get(name)!)) > sum(taught.values()) ? missing : [];
+}
+
+interface Trial {
+  row: Example;
+  challenger: Prediction;
+  holder: Prediction;
+}
+
+function contestOn(task: Task, trials: Trial[]): Contest {
+  const rows = trials.map(({ row }) => row);
+  const scoreOf = (side: 'challenger' | 'holder') =>
+    score(
+      task,
+      rows,
+      trials.map((trial) => trial[side]),
+    )[task === 'ner' ? 'f1' : 'accuracy'];
+  return { rows: rows.length, challenger: scoreOf('challenger'), holder: scoreOf('holder') };
+}
+
+const lossIn = ({ challenger, holder }: Contest) => holder - challenger;
+
+/** How many points chance could cost an equal version, by a jackknife over blocks of rows. */
+function noiseIn(task: Task, trials: Trial[]): number {
+  const blocks = Math.min(JACKKNIFE_BLOCKS, trials.length);
+  const losses = range(blocks).map((block) =>
+    lossIn(
+      contestOn(
+        task,
+        trials.filter((_, i) => i % blocks !== block),
+      ),
+    ),
+  );
+  const mean = sum(losses) / blocks;
+  return NOISE * Math.sqrt(((blocks - 1) / blocks) * sum(losses.map((loss) => (loss - mean) ** 2)));
+}
+
+function isWorse(task: Task, trials: Trial[], mostPoints: number): boolean {
+  // Rounded, since two rows of 40 must come to 5 points exactly.
+  const loss = Number(lossIn(contestOn(task, trials)).toFixed(6));
+  return loss > LEAST_POINTS && (loss > mostPoints || loss > noiseIn(task, trials));
+}
+
+/** `given` are rows to compare on, in place of those that the versions held out. */
+export async function rule(task: Task, challenger: Contender, holder: Contender, given?: Example[]): Promise<Ruling> {
+  const lost = [...holder.taught.keys()].filter((name) => !challenger.taught.has(name));
+  if (lost.length > 0) return { reason: 'lost labels', missing: lost };
+  const rows = (given ?? pooledRows(challenger, holder)).filter(
+    ({ text }) => !challenger.saw(text) && !holder.saw(text),
+  );
+  if (rows.length === 0) return { reason: 'no common rows' };
+
+  const challengers = await challenger.predict(rows);
+  const holders = await holder.predict(rows);
+  const trials = rows.map((row, i) => ({ row, challenger: challengers[i], holder: holders[i] }));
+  const contest = contestOn(task, trials);
+  // The holder fails on every row of a new class, which could hide any loss on its own classes.
+  const shared = trials.filter(({ row }) => namesIn(row).every((name) => holder.taught.has(name)));
+  const distinct = groupBy(shared, ({ row }) => textKey(row.text)).size;
+  if (distinct < FEWEST_CONTEST_ROWS)
+    return { reason: 'too few rows', contest: distinct > 0 ? contestOn(task, shared) : undefined };
+  const missing = uncovered(holder, rows);
+  if (missing.length > 0) return { reason: 'untested labels', contest, missing };
+  if (isWorse(task, trials, MOST_POINTS)) return { reason: 'worse', contest };
+  // New classes always cost the others a little.
+  if (shared.length < trials.length && lossIn(contestOn(task, shared)) > MOST_POINTS + noiseIn(task, shared) / 2)
+    return { reason: 'worse', contest: contestOn(task, shared) };
+  return { reason: 'no worse', contest };
+}
