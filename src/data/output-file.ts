@@ -29,6 +29,10 @@ export interface Draft extends Target {
   write?: (draft: string) => Promise<unknown>;
 }
 
+const DRAFT = '.tenfold-draft-';
+/** A command that was killed leaves its draft behind. */
+const isDraft = (name: string) => name.startsWith(DRAFT);
+
 const statOf = (path: string) => stat(path, { bigint: true }).catch(() => undefined);
 const exists = (path: string) => lstat(path).then(Boolean, () => false);
 const throughLinks = (path: string) => realpath(path).catch(() => resolve(path));
@@ -72,7 +76,7 @@ async function assertNoInput(target: Target, inputs: readonly string[]): Promise
 
 async function assertReplaceable(target: Target, cache?: string): Promise<void> {
   const { path, parts } = target;
-  if (!(await exists(path)) || (parts && (await readdir(path)).length === 0)) return;
+  if (!(await exists(path)) || (parts && (await readdir(path)).every(isDraft))) return;
   const real = await throughLinks(path);
   const refusal = (reason: string) =>
     errorAt(path, undefined, `${reason}; choose another name, or add --force to write over it`);
@@ -141,7 +145,7 @@ export async function writeOutputs(outputs: readonly Draft[], rules: OutputRules
         const folder = await draftFolder(output);
         await mkdir(folder, { recursive: true });
         // Only its owner can enter this folder, so nobody reads a draft before its mode is set.
-        const draft = join(await mkdtemp(join(folder, '.tenfold-draft-')), 'draft');
+        const draft = join(await mkdtemp(join(folder, DRAFT)), 'draft');
         drafts.push(draft);
         await output.write?.(draft);
       });

@@ -78,6 +78,13 @@ test("a folder loses its old parts, and keeps the user's other files", async () 
   await expect(putFolder(folder, ['part-2'], rules)).rejects.toThrow('this is the input');
 });
 
+test("a killed command's draft does not block the next", async () => {
+  const folder = scratch('model');
+  fs.mkdirSync(join(folder, '.tenfold-draft-abc'), { recursive: true });
+  await putFolder(folder, ['part-1']);
+  expect(textOf(join(folder, 'part-1'))).toBe('part-1');
+});
+
 test.each([0o600, 0o640, 0o444])('an output is no more open than an input of mode %d', async (mode) => {
   const dataset = await read('a.csv', TABLE);
   const usual = modeOf(dataset.path);
