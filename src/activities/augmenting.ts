@@ -11,7 +11,7 @@ import { Bert } from '../nn/architectures/bert.js';
 import type { Rival } from '../spec/augmenters.js';
 import type { ModelRef } from '../spec/pretrained.js';
 import type { Augmentation, BlobId, Training } from '../spec/run-spec.js';
-import { textHash } from '../tracking/reviews.js';
+import { isListed } from '../tracking/reviews.js';
 import {
   loadList,
   loadNamed,
@@ -58,7 +58,7 @@ export function augmentingActivities({ store, steps, models }: Workbench) {
       steps.once('applyReview', inputs, async () => {
         const [{ augmentation }, rejected] = [inputs, new Set(await store.getJson<string[]>(inputs.rejected))];
         const rows = await store.getJson<Example[]>(augmentation.added);
-        const [kept, out] = [false, true].map((is) => rows.filter(({ text }) => rejected.has(textHash(text)) === is));
+        const [kept, out] = [false, true].map((is) => rows.filter(({ text }) => isListed(rejected, text) === is));
         if (out.length === 0) return { ...augmentation };
         const { classes, notes } = await store.getJson<Account>(augmentation.account);
         const reason = 'rejected in review';

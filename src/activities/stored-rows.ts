@@ -9,7 +9,7 @@ import { labelsIn } from '../models/classifiers/classifier.js';
 import type { Counting } from '../spec/augmenters.js';
 import type { BlobId, Training } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
-import { textHash } from '../tracking/reviews.js';
+import { isListed } from '../tracking/reviews.js';
 
 export interface Named {
   train: BlobId;
@@ -53,9 +53,7 @@ export async function loadRule(store: Store, train: BlobId, rule: NonNullable<Tr
   const rejected = new Set(await loadList<string>(store, rule.rejected));
   return (epoch: number): RuleResult => {
     const drawn = RULES[rule.name](sources, { p: rule.p, copies: rule.copies, mentions, seed, epoch });
-    return rejected.size > 0
-      ? { ...drawn, added: drawn.added.filter(({ text }) => !rejected.has(textHash(text))) }
-      : drawn;
+    return rejected.size > 0 ? { ...drawn, added: drawn.added.filter(({ text }) => !isListed(rejected, text)) } : drawn;
   };
 }
 

@@ -48,7 +48,9 @@ export async function exportModel(model: string, folder: string, options: ModelO
     throw new InputError("export takes the start of a run's id, latest or NAME@ALIAS. See: tenfold runs");
   const { exportTo } = await import('../deploy/export.js');
   const { force, settings = readSettings(process.env) } = options;
-  const source = await storedSource(model, options);
-  const record = await loadRecord(servicesFor(settings).store, source.origin.run);
+  const { screened } = await import('../deploy/screen-svm.js');
+  const { store } = servicesFor(settings);
+  const source = await screened(store, await storedSource(model, options));
+  const record = await loadRecord(store, source.origin.run);
   return exportTo(source, folder, { ...madeFrom(record), force, cache: settings.cache });
 }

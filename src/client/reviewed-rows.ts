@@ -3,13 +3,13 @@ import type { Example } from '../data/example.js';
 import { counted } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
 import type { Store } from '../store/store.js';
-import { rejectedFor, textHash } from '../tracking/reviews.js';
+import { rejectedFor, isListed } from '../tracking/reviews.js';
 
 /** Leaves out all that reviews have rejected by now: new rows, and those that Tenfold added to the file earlier. */
 export async function lessRejected(store: Store, dataset: Dataset, added: Example[], options: ReadOptions) {
   const rejected = new Set(await rejectedFor(store, dataset.examples));
   if (rejected.size === 0) return { dataset, added, notes: [] };
-  const isRejected = ({ text }: { text: string }) => rejected.has(textHash(text));
+  const isRejected = ({ text }: { text: string }) => isListed(rejected, text);
   const earlier = dataset.file.rows.filter((row) => {
     const listed = dataset.file.added.get(contentKey(row.text));
     return listed && (isRejected(listed) || isRejected(row));

@@ -118,9 +118,3 @@ export function findPersonalData(text: string): PersonalData[] {
   }
   return found.sort((a, b) => a.start - b.start);
 }
-
-/** Equal for two spellings of one address or number. */
-export function personalKey(text: string, { kind, start, end }: PersonalData): string {
-  const value = text.slice(start, end).normalize('NFKC').toLowerCase();
-  return value.replace(kind === 'email' ? /\s/g : /\D/g, '');
-}

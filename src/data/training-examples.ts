@@ -75,7 +75,7 @@ function whyUnusable(row: Row, task: Task): [kind: string, reason: string] | und
 
 /** The rows that training can use, with the row that each came from. Whatever is left out goes into the findings. */
 export function trainingExamples(
-  rows: readonly (Row & Pick<Example, 'document'>)[],
+  rows: readonly Row[],
   task: Task,
   added: ReadonlyMap<string, AddedRow>,
   findings: Findings,

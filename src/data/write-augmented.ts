@@ -1,12 +1,12 @@
 import type { Dataset } from './dataset.js';
 import { EntityMarkup } from './entity-markup.js';
-import type { Example } from './example.js';
+import { textKey, type Example } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
 import { hasLabels, hasSpans, type Content, type Writer } from './formats/format.js';
 import type { OutputRules } from './output-file.js';
 import { defaultOutput, withInput } from './output-path.js';
-import { findPersonalData, personalKey } from './personal-patterns.js';
+import { PersonalValues } from './personal-data.js';
 import { errorAt } from './problems.js';
 import { contentKey, provenancePathOf, type AddedRow } from './provenance.js';
 import { Source } from './source.js';
@@ -70,8 +70,6 @@ async function jsonLinesWriter({ file }: Dataset): Promise<Writer> {
   return { ...writer, write: (rows) => writer.write([...own, ...rows]) };
 }
 
-const personalKeys = (text: string): string[] => findPersonalData(text).map((item) => personalKey(text, item));
-
 /** The user's bytes plus the added rows, and the origin, source and score of each added row. */
 export async function augmentedFile(dataset: Dataset, added: Example[]) {
   const { rows, appender, sources } = dataset.file;
@@ -82,11 +80,13 @@ export async function augmentedFile(dataset: Dataset, added: Example[]) {
   const earlier = [...dataset.file.added].filter(([key]) => present.has(key));
   const provenance: AddedRow[] = earlier.map(([, row]) => row);
   const own = earlier.length > 0 ? rows.filter(({ text }) => !dataset.file.added.has(contentKey(text))) : rows;
-  const personal = new Set(own.flatMap(({ text }) => personalKeys(text)));
+  const personal = new PersonalValues(own);
+  const texts = new Set(rows.map(({ text }) => textKey(text)));
 
   const prepare = (example: Example): Content | string => {
-    if (present.has(contentKey(example.text))) return 'the file has that text already';
-    if (personalKeys(example.text).some((key) => personal.has(key))) return 'it repeats personal data';
+    if (present.has(contentKey(example.text)) || texts.has(textKey(example.text)))
+      return 'the file has that text already';
+    if (personal.occurrences(example.text).length > 0) return 'it repeats personal data';
     return complete(example);
   };
   const written = added.flatMap((example) => {
@@ -94,6 +94,7 @@ export async function augmentedFile(dataset: Dataset, added: Example[]) {
     const row = typeof prepared === 'string' ? admission.leaveOut(prepared) : admission.admit(prepared);
     if (!row) return [];
     present.add(contentKey(row.text));
+    texts.add(textKey(row.text));
     provenance.push({ ...example, text: row.text });
     return row;
   });

@@ -1,7 +1,7 @@
 // What a version keeps of its run, so that it can defend an alias after the run is deleted.
 import { groupBy } from '../base/collections.js';
 import { sha256 } from '../base/hash.js';
-import { foldedText, namesIn, textKey, type Example } from '../data/example.js';
+import { namesIn, textKey, type Example } from '../data/example.js';
 import { PersonalValues } from '../data/personal-data.js';
 import type { Prediction } from '../evaluation/scores.js';
 import { releasing } from '../nn/program.js';
@@ -9,23 +9,16 @@ import type { Services } from '../planning/services.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import type { Version } from '../tracking/named-models.js';
-import { textHash } from '../tracking/reviews.js';
+import { isListed } from '../tracking/reviews.js';
 import { loadRecord } from '../tracking/runs.js';
 import type { Contender } from './contest.js';
 import { predictorOf } from './predictor.js';
 import { fromVersion } from './source.js';
 
-const ENDINGS = ['', '.', '?', '!', ' .', ' ?', ' !'];
 const BY_PATTERN = new PersonalValues([]);
 
 /** Personal values are left out, since an unlabelled text is seen with stand-ins for them. */
 const seenHash = (text: string) => sha256(textKey(BY_PATTERN.blanked(text))).slice(0, 24);
-
-/** A version of release 0.3.0 lists `textHash`es, in which punctuation counts. These are the likely ones of a text. */
-function spellingHashes(text: string): string[] {
-  const bare = foldedText(text).replace(/ ?[.?!]{1,3}$/, '');
-  return [text, ...ENDINGS.flatMap((ending) => [bare + ending, textKey(text) + ending])].map(textHash);
-}
 
 async function factsOf(store: Store, { final, samples, scoredOn }: RunSpec) {
   const { train, dev, unlabelled } = final!;
@@ -60,7 +53,7 @@ export async function contenderOf(services: Services, version: Version): Promise
   return {
     taught: new Map(taught ?? (await labelsAlone())),
     heldOut: heldOut ? await store.getJson<Example[]>(heldOut) : [],
-    saw: (text) => (taught ? seen.has(seenHash(text)) : spellingHashes(text).some((hash) => seen.has(hash))),
+    saw: (text) => (taught ? seen.has(seenHash(text)) : isListed(seen, text)),
     predict: async (rows) =>
       releasing(await open(), async (model) =>
         (await model.predict(rows)).map((each): Prediction => ('spans' in each ? each.spans : (each.label ?? ''))),

@@ -8,7 +8,7 @@ import { pairingsOf, pairingTitle, sampleTitle } from '../spec/cells.js';
 import { titleOf } from '../spec/settings.js';
 import type { Store } from '../store/store.js';
 import { readCell } from '../tracking/cells.js';
-import { textHash } from '../tracking/reviews.js';
+import { hashesOf } from '../tracking/reviews.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { ruleOf } from '../workflows/cell.js';
 import { positionIn, type Query } from './html.js';
@@ -16,7 +16,7 @@ import { positionIn, type Query } from './html.js';
 export class Entry {
   readonly searched: string;
   readonly names: string[];
-  private hashed?: string;
+  private hashes?: string[];
 
   /** `reason` is why it was dropped, if it was. */
   constructor(
@@ -24,11 +24,12 @@ export class Entry {
     readonly row: Example,
     readonly reason?: string,
   ) {
-    [this.searched, this.names] = [row.text.toLowerCase(), namesIn(row)];
+    this.searched = row.text.toLowerCase();
+    this.names = namesIn(row);
   }
 
-  get hash(): string {
-    return (this.hashed ??= textHash(this.row.text));
+  isIn(rejections: ReadonlySet<string>): boolean {
+    return rejections.size > 0 && (this.hashes ??= hashesOf(this.row.text)).some((hash) => rejections.has(hash));
   }
 }
 

@@ -96,7 +96,7 @@ export function runRoutes({ services: { settings, store }, show, signal, keepUnt
     const { spec } = choicesOf(record, c.req.query());
     // A fold has only a part of the user's rows.
     const own = spec.final ? await store.getJson<Example[]>(spec.final.train) : set.originals;
-    const added = set.entries.filter((entry) => !entry.reason && !rejections.has(entry.hash)).map(({ row }) => row);
+    const added = set.entries.filter((entry) => !entry.reason && !entry.isIn(rejections)).map(({ row }) => row);
     const { name, bytes, origins } = await reviewedFile(store, record, spec, own, added);
     const [file, content] = c.req.query('part') === 'origins' ? [provenancePathOf(name), origins] : [name, bytes];
     return c.body(content, 200, { 'content-type': 'application/octet-stream', ...attachment(file) });

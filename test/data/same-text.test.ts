@@ -1,13 +1,18 @@
 import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
+import { readSettings } from '../../src/base/settings.js';
+import { openStore } from '../../src/store/open-store.js';
 import { checkDatasets } from '../../src/data/check.js';
 import { textKey, type Example } from '../../src/data/example.js';
 import { drawShots, makeFolds, seenInTrain } from '../../src/data/splits.js';
 import { isReserved, reserveRows } from '../../src/planning/reserved-rows.js';
 import { drawSamples } from '../../src/planning/samples.js';
-import { textHash } from '../../src/tracking/reviews.js';
+import { isListed, reject, rejectedFor, restore, textHash } from '../../src/tracking/reviews.js';
+import { scratchFolders } from '../support/scratch.js';
 import { labelled } from '../support/rows.js';
 import { jsonLines, read } from './files.js';
+
+const scratch = scratchFolders();
 
 test.each([
   ['Where is my parcel?', 'where is my  parcel', '"Where, is my parcel" ...', 'Where is my parcel ?'],
@@ -39,6 +44,19 @@ test('check, the test file, dev and the unlabelled texts agree on what is the sa
 test('the hashes in stores of release 0.3.0 keep their meaning', () => {
   expect(textHash('Where is my parcel?')).toBe('c34ddb857c34aefae3edbd89');
   expect(range(20).filter((i) => isReserved('desk', `Is it ${i}?`))).toEqual([3, 12, 13, 17, 19]);
+});
+
+test('a rejection holds for other spellings, as does one of release 0.3.0', async () => {
+  const store = openStore(readSettings({ TENFOLD_HOME: scratch() }));
+  const rows = labelled([['a', ['Well, is it here?', 'well is it... here!', 'is it here']]]);
+  await reject(store, rows[0]);
+  const rejected = new Set(await rejectedFor(store, rows));
+  expect(rows.map(({ text }) => isListed(rejected, text))).toEqual([true, true, false]);
+  await restore(store, rows[1], rows);
+  expect(await rejectedFor(store, rows)).toEqual([]);
+  const old = new Set([textHash('Well, is it here?'), textHash('?')]);
+  const texts = ['Well, is it here?', 'well, is it here', '?', '!'];
+  expect(texts.map((text) => isListed(old, text))).toEqual([true, true, true, false]);
 });
 
 test('a reserved text is reserved in every spelling, and no class is reserved whole', () => {

@@ -106,7 +106,7 @@ export const conll: Codec = {
         path,
         (i) => sentence[i].line,
       );
-      rows.push({ line: sentence[0].line, text, tokens, spans, ...(document && { document }) });
+      rows.push({ line: sentence[0].line, text, tokens, spans, document });
       sentence = [];
     };
 

@@ -95,7 +95,7 @@ export const conllu: Codec = {
       );
       return {
         line: words[0].line,
-        ...(words[0].document && { document: words[0].document }),
+        document: words[0].document,
         text,
         tokens,
         spans: column.read(

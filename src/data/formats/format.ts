@@ -35,6 +35,8 @@ export interface Row extends Content {
   id?: string;
   /** Where the row is in another file than the one that the user named. */
   file?: string;
+  /** For a sentence: the document that it is from. */
+  document?: string;
   /** The annotator rejected or skipped it, or has not come to it. */
   rejected?: boolean;
   /** What is wrong with a span that is missing from `spans`. */

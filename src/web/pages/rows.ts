@@ -78,7 +78,7 @@ export function rowsPage(
   const [noun, names] = [spec.task === 'ner' ? 'Type' : 'Class', [...new Set(originals.flatMap(namesIn))].sort()];
   const name = names.find((each) => each === query.class);
   const show = Object.hasOwn(SHOWING, query.show ?? '') ? (query.show as keyof typeof SHOWING) : 'kept';
-  const isRejected = (entry: Entry) => rejections.size > 0 && rejections.has(entry.hash);
+  const isRejected = (entry: Entry) => entry.isIn(rejections);
   const passes = {
     kept: (entry: Entry) => !entry.reason,
     dropped: (entry: Entry) => entry.reason,
