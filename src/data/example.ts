@@ -75,7 +75,13 @@ const TELLING = new RegExp(
 /** Two texts are the same if these are equal: case, spacing, Unicode form and the punctuation of prose are ignored. */
 export function textKey(text: string): string {
   const folded = foldedText(text);
-  if (/^[a-z ]*$/.test(folded) || !/[\p{L}\p{N}]/u.test(folded)) return folded;
+  if (!/[\p{L}\p{N}]/u.test(folded)) return folded;
+  // Plain English gets the same key several times faster.
+  if (/^[a-z ,.?!'"]*$/.test(folded))
+    return folded
+      .replace(/\b'\b/g, '')
+      .replace(/[^a-z]+/g, ' ')
+      .trim();
   return (folded.replace(/(?<=\p{L})['’](?=\p{L})|\ufe0f/gu, '').match(TELLING) ?? []).join(' ');
 }
 
