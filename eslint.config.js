@@ -12,9 +12,10 @@ const LAYERS = [
   ['activities'],
   ['planning', 'deploy'],
   ['tracking'],
+  ['options', 'steps'],
   ['augmenters', 'models', 'evaluation'],
   ['nn'],
-  ['data', 'store'],
+  ['data', 'tasks', 'store'],
   ['spec'],
   ['base'],
 ];
@@ -36,10 +37,10 @@ function forbiddenImports(folder) {
   if (!TEMPORAL_USERS.includes(folder)) forbid('^@temporalio/', 'This layer knows nothing of Temporal.');
   if (SCIENCE.includes(folder)) forbid(folders(['store']), 'The science knows nothing of the store.');
   if (folder === 'models') forbid(folders(['augmenters']), 'A trainer imports no augmenter.');
-  if (folder === 'spec') forbid('^(?!zod$|\\./)', 'src/spec imports only zod.');
+  if (folder === 'spec') forbid('^(?!zod$|\\./)', 'src/spec imports only zod, and types.', true);
   if (folder === 'workflows') {
-    const others = ALL.filter((name) => name !== 'spec' && name !== folder);
-    forbid(folders(others), 'Workflows import src/spec, and only types from elsewhere.', true);
+    const declarations = '(spec/|(augmenters|models)/index|steps/core|tasks/index)';
+    forbid(`^\\.\\./(?!${declarations})`, 'Workflows import declarations, and only types from elsewhere.', true);
   }
   return patterns;
 }

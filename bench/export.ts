@@ -12,7 +12,7 @@ import { exportModel, loadModel } from '../src/index.js';
 import { openStore } from '../src/store/open-store.js';
 import { readCell } from '../src/tracking/cells.js';
 import { findRun } from '../src/tracking/runs.js';
-import { takeStock } from '../src/tracking/summarise.js';
+import { summariseCells } from '../src/tracking/summarise.js';
 
 const [prefix, python] = process.argv.slice(2);
 const settings = readSettings(process.env);
@@ -20,7 +20,7 @@ const store = openStore(settings);
 const record = await findRun({ store, settings }, prefix);
 const [{ samples, final, task }] = record.specs;
 const sample = samples.findIndex(({ train, seed }) => train === final!.train && seed === final!.seed);
-const cell = await readCell(store, record.id, { data: 0, sample, ...(await takeStock(store, record)).best[0] });
+const cell = await readCell(store, record.id, { data: 0, sample, ...(await summariseCells(store, record)).best[0] });
 const rows = await store.getJson<Example[]>(samples[sample].test!);
 const shown = (answer: string | Span[] | null, i: number) =>
   String(Array.isArray(answer) ? bioTags(tokensOf(rows[i]), answer) : answer);

@@ -7,8 +7,10 @@ import { groupBy } from '../src/base/collections.js';
 import { runWithFaults, undisturbed } from '../test/support/faults.js';
 import { Team } from '../test/support/team.js';
 
-const [faults, seed] = [Number(process.argv[2] ?? 32), Number(process.argv[3] ?? 1)];
-const [scratch, seeds] = [mkdtempSync(join(tmpdir(), 'tenfold-bench-')), Math.ceil(faults / 5)];
+const faults = Number(process.argv[2] ?? 32);
+const seed = Number(process.argv[3] ?? 1);
+const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
+const seeds = Math.ceil(faults / 5);
 const team = await Team.start(join(scratch, 'team'));
 try {
   const { result, landed } = await runWithFaults(team, { seeds, faults, seed });

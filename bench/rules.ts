@@ -1,5 +1,5 @@
 // How fast the rules make sentences, and how their cost grows: npx tsx bench/rules.ts FILE.conll
-import { RULES } from '../src/augmenters/rules/index.js';
+import { RULES } from '../src/augmenters/rules/functions.js';
 import { range } from '../src/base/collections.js';
 import { readDataset } from '../src/data/dataset.js';
 import type { Tagged } from '../src/data/example.js';

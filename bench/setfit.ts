@@ -1,16 +1,13 @@
 // `prototype` beside SetFit, with the same encoder, rows and label names, in one run:
 //   npx tsx bench/setfit.ts TRAIN.csv TEST.csv SHOTS PYTHON
 // PYTHON needs the setfit package. Loading the encoder counts on both sides.
-import { labelNameRows, labelNames } from '../src/augmenters/label-names.js';
+import { labelNameRows, labelNames } from '../src/augmenters/label-names/names.js';
 import { argmax } from '../src/base/collections.js';
 import { UNTRACKED } from '../src/base/job.js';
 import { readDataset } from '../src/data/dataset.js';
-import type { Labelled } from '../src/data/example.js';
+import { labelsIn, type Labelled } from '../src/data/example.js';
 import { drawShots, seenInTrain } from '../src/data/splits.js';
 import { score } from '../src/evaluation/scores.js';
-import { labelsIn } from '../src/models/classifiers/classifier.js';
-import { trainPrototype } from '../src/models/classifiers/prototype.js';
-import { SentenceEncoder } from '../src/models/sentence-encoder.js';
 import { rowOf } from '../src/nn/values.js';
 import { SENTENCE_ENCODER } from '../src/spec/pretrained.js';
 import { pretrained } from '../test/support/models.js';

@@ -18,10 +18,12 @@ import { timed } from './speed/timing.js';
 const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
 const team = await Team.start(scratch);
 try {
-  const [person, store] = [team.member({ TEMPORAL_ADDRESS: '' }), team.store()];
+  const person = team.member({ TEMPORAL_ADDRESS: '' });
+  const store = team.store();
   const [train, test] = ['requests.csv', 'requests-test.csv'].map((name) => resolve('examples', name));
   const { run } = await person.json<RunResult>('run', train, '--test', test, '--model', 'svm', '--augmenter', 'eda');
-  const [record, outcome] = [await readRun(store, run), await readOutcome(store, run)];
+  const record = await readRun(store, run);
+  const outcome = await readOutcome(store, run);
   const copy = async (i: number) => {
     const id = sha256(String(i)).slice(0, 12);
     await Promise.all([saveRun(store, { ...record, id }), saveOutcome(store, id, outcome!)]);

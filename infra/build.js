@@ -1,9 +1,9 @@
 // Compiles src/ into dist/, and bundles the workflows so that no command has to.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { bundleWorkflows } from './bundle.js';
 
 const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
@@ -13,7 +13,5 @@ for (const project of ['tsconfig.build.json', 'src/web/browser']) {
   execFileSync(process.execPath, [tsc, '--project', path(project)], { stdio: 'inherit' });
 }
 chmodSync(path('dist/cli/main.js'), 0o755);
-const workflowsPath = path('dist/workflows/index.js');
-const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });
 // It is written last, so it marks a finished build.
-writeFileSync(path('dist/workflows/bundle.js'), code);
+await bundleWorkflows(path('dist/workflows'));

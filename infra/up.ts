@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { stopSignal } from '../src/cli/standing.js';
 import { Stack } from './stack.js';
 
-const [stack, stopped] = [await Stack.open(process.argv[2] ?? join('.tenfold', 'stack')), once(stopSignal(), 'abort')];
+const stack = await Stack.open(process.argv[2] ?? join('.tenfold', 'stack'));
+const stopped = once(stopSignal(), 'abort');
 try {
   await stack.start();
   const file = join(stack.folder, 'env.sh');

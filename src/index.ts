@@ -6,7 +6,7 @@ export {
   synonymReplacement,
   type RuleOptions,
   type RuleResult,
-} from './augmenters/rules/index.js';
+} from './augmenters/rules/functions.js';
 export { InputError } from './base/errors.js';
 export { readSettings, type Settings } from './base/settings.js';
 export type { AugmentResult } from './client/augmented-file.js';
@@ -21,8 +21,9 @@ export { checkDatasets, type CheckReport } from './data/check.js';
 export { readDataset, type Dataset, type ReadOptions } from './data/dataset.js';
 export type { Example, Labelled, Mention, Span, Tagged } from './data/example.js';
 export type { ClassPrediction, LoadedModel, SpanPrediction } from './deploy/predictor.js';
-export { score, type Scores } from './evaluation/scores.js';
-export type { Options } from './spec/options.js';
+export { score } from './evaluation/scores.js';
+export type { Options } from './options/index.js';
+export type { Scores } from './tasks/tally.js';
 export type { Result } from './tracking/report.js';
 export type { Decision } from './tracking/named-models.js';
 export type { Status } from './tracking/status.js';

@@ -1,13 +1,8 @@
 import { sum } from '../../src/base/collections.js';
 import { UNTRACKED } from '../../src/base/job.js';
-import type { Labelled, Tagged } from '../../src/data/example.js';
+import { labelsIn, type Labelled, type Tagged } from '../../src/data/example.js';
 import { predictorOf } from '../../src/deploy/predictor.js';
-import { labelsIn } from '../../src/models/classifiers/classifier.js';
-import { trainPrototype } from '../../src/models/classifiers/prototype.js';
-import { SentenceEncoder } from '../../src/models/sentence-encoder.js';
-import { bertNetwork } from '../../src/models/taggers/bert-network.js';
-import { trainTagger } from '../../src/models/taggers/crf-tagger.js';
-import { tagSetOf } from '../../src/models/taggers/tag-set.js';
+import { tagSetOf } from '../../src/models/heads/tag-set.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
 import { PRETRAINED, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { pretrained } from '../../test/support/models.js';
@@ -27,14 +22,16 @@ async function trainingSpeed<T>(
   train: (watch: (bert: Bert) => Bert, progress: typeof UNTRACKED) => Promise<T>,
 ): Promise<[Line, T]> {
   const fed: Batch[] = [];
-  let [steps, each] = [0, 0];
+  let steps = 0;
+  let each = 0;
   const watch = (bert: Bert) => {
     const feeds = bert.feeds.bind(bert);
     each = operationsOf(bert.depth, bert.width);
     return Object.assign(bert, { feeds: (batch: Batch) => (fed.push(batch), feeds(batch)) });
   };
   const [seconds, result] = await timed(() => train(watch, { ...UNTRACKED, progress: (_, total) => (steps = total) }));
-  const [read, batches] = [fed.slice(0, -steps), fed.slice(-steps)];
+  const read = fed.slice(0, -steps);
+  const batches = fed.slice(-steps);
   const peer = runPeer(python, 'encoder', { ...job, read, batches, steps }, 'float32').seconds;
   const bfloat16 = runPeer(python, 'encoder', { ...job, read: [], batches, steps: TRIAL_STEPS }, 'bfloat16').seconds;
   return [
@@ -71,7 +68,8 @@ export async function prototypeSpeed(rows: Labelled[], texts: string[], python: 
     rows: rows.length,
   } as const;
   const peer = runPeer(python, 'embed', { model: SENTENCE_ENCODER, texts }).seconds;
-  const [lines, answers] = [[training], [] as unknown[][]];
+  const lines = [training];
+  const answers = [] as unknown[][];
   for (const precision of ['float32', 'int8'] as const) {
     const loaded = await predictorOf(
       { ...facts, saved: [trained.save()], locator: { encoder: here, vectors: here } },

@@ -1,19 +1,19 @@
-import { labelNames } from '../../src/augmenters/label-names.js';
+import { labelNames } from '../../src/augmenters/label-names/names.js';
 import { shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
 import { filterCandidates } from '../../src/augmenters/lambada/filter.js';
 import { fineTune, VOCABULARY } from '../../src/augmenters/lambada/fine-tune.js';
 import { loadGenerator, type Candidate } from '../../src/augmenters/lambada/generate.js';
 import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
 import { UNTRACKED } from '../../src/base/job.js';
-import type { Labelled } from '../../src/data/example.js';
-import { labelsIn } from '../../src/models/classifiers/classifier.js';
-import { trainSvm } from '../../src/models/classifiers/svm.js';
+import { labelsIn, type Labelled } from '../../src/data/example.js';
 import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
 import { DEFAULT_GENERATOR } from '../../src/spec/pretrained.js';
 import { pretrained } from '../../test/support/models.js';
 import { operationsOf, runPeer, timed, type Line } from './timing.js';
 
-const [EPOCHS, WANTED, RECIPE] = [4, 10, 'lambada-paper' as const];
+const EPOCHS = 4;
+const WANTED = 10;
+const RECIPE = 'lambada-paper' as const;
 
 function peerJob(model: string, rows: Labelled[]) {
   const labels = labelsIn(rows);
@@ -38,11 +38,9 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
   });
   const trained = tokens;
   const [sampling, { kept }] = await timed(async () => {
-    const [wanted, generator, candidates] = [
-      wantedCounts(rows, RECIPE, WANTED),
-      await loadGenerator(model, saved),
-      [] as Candidate[],
-    ];
+    const wanted = wantedCounts(rows, RECIPE, WANTED);
+    const generator = await loadGenerator(model, saved);
+    const candidates = [] as Candidate[];
     for (const orders of shardsOf(wanted, RECIPE)) candidates.push(...(await generator.generate(orders, 1)));
     await generator.release();
     return filterCandidates({ recipe: RECIPE, candidates, rows, judge: trainSvm(rows, UNTRACKED), wanted, seed: 1 });

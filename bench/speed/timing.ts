@@ -46,7 +46,9 @@ export function runPeer<Result = { seconds: number }>(
 
 /** Operations a second in ONNX Runtime's bare product of 320 × 768 by 768 × 3072, over two seconds. */
 export async function bareRate(precision: 'float32' | 'int8'): Promise<number> {
-  const [g, rows, shape] = [new Graph(), 320, [768, 3072]];
+  const g = new Graph();
+  const rows = 320;
+  const shape = [768, 3072];
   const x = g.input('x', precision === 'int8' ? 'uint8' : 'float32', [rows, shape[0]]);
   const [states, weight] = [[rows, shape[0]], shape].map((each) => filled(each, () => 1));
   const y =

@@ -1,25 +1,22 @@
+// The activities that may hold a thread for long. They run in the compute process, one at a time.
 import { registerRun, type Registering } from '../deploy/promotion.js';
 import { planFiring } from '../planning/firing.js';
+import type { Services } from '../planning/services.js';
+import type { ActivityInfo } from '../spec/step.js';
 import { summarise } from '../tracking/summarise.js';
-import { augmentingActivities } from './augmenting.js';
-import { lambadaActivities } from './lambada.js';
-import { sentenceActivities } from './sentences.js';
-import { Trainer } from './trainer.js';
-import { trainingActivities } from './training.js';
-import type { Workbench } from './workbench.js';
 
-/** The activities that may hold a thread for long. They run in the compute process. */
-export function computeActivities(bench: Workbench) {
-  const trainer = new Trainer(bench);
+/** Those that are no steps. */
+export function runActivities(services: Services) {
   return {
-    ...trainingActivities(bench, trainer),
-    ...augmentingActivities(bench),
-    ...lambadaActivities(bench, trainer),
-    ...sentenceActivities(bench, trainer),
-    summarise: (run: string) => summarise(bench.store, run),
-    register: async (registering: Registering) => void (await registerRun(bench, registering)),
-    planFiring: (schedule: string) => planFiring(bench, schedule),
+    summarise: (run: string) => summarise(services.store, run),
+    register: async (registering: Registering) => void (await registerRun(services, registering)),
+    planFiring: (schedule: string) => planFiring(services, schedule),
   };
 }
 
-export type ComputeActivities = ReturnType<typeof computeActivities>;
+type Own = ReturnType<typeof runActivities>;
+
+/** As a workflow calls them. */
+export type RunActivities = {
+  [Name in keyof Own]: (inputs: Parameters<Own[Name]>[0], info: ActivityInfo) => ReturnType<Own[Name]>;
+};

@@ -1,14 +1,14 @@
 import pMap from 'p-map';
-import { Slot } from '../base/slot.js';
+import { LatestLoaded } from '../base/latest-loaded.js';
 import {
-  pairingsOf,
+  methodsOf,
   sampleTitle,
   type Cell,
   type CellAddress,
-  type Pairing,
+  type MethodIndex,
   type SampleAddress,
 } from '../spec/cells.js';
-import type { RunSpec, Sample } from '../spec/run-spec.js';
+import type { BlobId, RunSpec, Sample } from '../spec/run-spec.js';
 import { READS, type Store } from '../store/store.js';
 import { isFinished, saveCell } from '../tracking/cells.js';
 import { clearProgress } from '../tracking/progress.js';
@@ -34,15 +34,15 @@ export function sampleInput(run: string, whole: RunSpec, sample: Sample): Sample
 
 /** The activities that only read and keep records. They run beside the workflows, so no computing can delay them. */
 export function controlActivities(store: Store) {
-  const records = new Slot<RunRecord>(RUNS_KEPT);
+  const records = new LatestLoaded<RunRecord>(RUNS_KEPT);
   const specsOf = async (run: string) => (await records.get(run, () => readRun(store, run))).specs;
 
-  async function unfinished(run: string, address: SampleAddress): Promise<Pairing[]> {
+  async function unfinished(run: string, address: SampleAddress): Promise<MethodIndex[]> {
     const spec = (await specsOf(run))[address.data];
-    const pairings = pairingsOf(spec);
-    if (spec.command === 'augment') return pairings;
-    const finished = await pMap(pairings, (each) => isFinished(store, run, { ...address, ...each }), READS);
-    return pairings.filter((_, i) => !finished[i]);
+    const methods = methodsOf(spec, spec.samples[address.sample]);
+    if (spec.command === 'augment') return methods;
+    const finished = await pMap(methods, (each) => isFinished(store, run, { ...address, ...each }), READS);
+    return methods.filter((_, i) => !finished[i]);
   }
 
   return {
@@ -53,13 +53,13 @@ export function controlActivities(store: Store) {
       const samples: SampleAddress[] = [];
       let next = from;
       for (let cells = 0; next < all.length && cells < PAGE.cells && samples.length < PAGE.samples; next++) {
-        cells += pairingsOf(specs[all[next].data]).length;
+        cells += methodsOf(specs[all[next].data]).length;
         if ((await unfinished(run, all[next])).length > 0) samples.push(all[next]);
       }
       return { samples, next: next < all.length ? next : undefined };
     },
 
-    async loadSample(run: string, address: SampleAddress): Promise<SampleInput & { left: Pairing[] }> {
+    async loadSample(run: string, address: SampleAddress): Promise<SampleInput & { left: MethodIndex[] }> {
       const spec = (await specsOf(run))[address.data];
       return { ...sampleInput(run, spec, spec.samples[address.sample]), left: await unfinished(run, address) };
     },
@@ -71,6 +71,8 @@ export function controlActivities(store: Store) {
     },
 
     recordCell: (run: string, address: CellAddress, cell: Cell) => saveCell(store, run, address, cell),
+    /** The steps that made these blobs keep their records. */
+    discard: async (blobs: BlobId[]) => void (await pMap(blobs, (id) => store.discard(id), READS)),
     recordOutcome: (run: string, outcome: Outcome) =>
       clearProgress(store, run).then(() => saveOutcome(store, run, outcome)),
     recordFiring: (schedule: string, firing: Firing) => saveFiring(store, schedule, firing),

@@ -1,18 +1,15 @@
 import { range, sum } from '../base/collections.js';
 import { hashOf } from '../base/hash.js';
-import type { Job, Progress } from '../base/job.js';
+import type { Progress } from '../base/job.js';
+import { LatestLoaded } from '../base/latest-loaded.js';
+import type { Services } from '../planning/services.js';
 import { PLAIN_ENGINE } from '../spec/engine.js';
-import type { BlobId } from '../spec/run-spec.js';
-import { STEPS, type Place, type StepName } from '../spec/steps.js';
-import type { Store } from '../store/store.js';
+import type { ActivityInfo, Step, StepContext, StepResult } from '../spec/step.js';
+import { Checkpoints } from './checkpoints.js';
 
-const CHECKPOINT_INTERVAL_MS = 5_000;
-/** A large checkpoint is saved less often, so that saving takes at most this share of the time. */
-const CHECKPOINT_SHARE = 0.03;
 const CURVE_POINTS = 50;
 
-/** Every string in a step's result is a blob. A step that trains also gets `losses`. */
-export type StepResult = Record<string, BlobId | number | undefined>;
+type Info = Omit<ActivityInfo, 'title'>;
 
 /** The mean loss over each of some equal stretches of a training, as `[last step, loss]`. */
 function curveOf(losses: readonly number[]): [number, number][] {
@@ -23,109 +20,80 @@ function curveOf(losses: readonly number[]): [number, number][] {
   });
 }
 
+/** Inputs name the results of earlier steps by their content, so a key covers all that lies upstream. */
+export function keyOf<Inputs>(step: Step<Inputs, unknown>, inputs: Inputs, { engine = PLAIN_ENGINE }: Info): string {
+  return hashOf({
+    step: step.name,
+    version: step.version,
+    device: step.accelerated?.(inputs) ? engine : undefined,
+    inputs,
+  });
+}
+
 /** Makes each step happen once: a step that finds its result returns it, and of two racing results the first wins. */
 export class StepCache {
-  private place: Pick<Place, 'run' | 'engine'> = {};
-  private used = new Set<string>();
-  private checkpointing = false;
-  private stopping = false;
+  readonly checkpoints: Checkpoints;
+  /** What the latest kind of step keeps loaded. */
+  private kept?: { step: string; loaded: LatestLoaded<object> };
 
   constructor(
-    private readonly store: Store,
-    private readonly progress: Progress,
-  ) {}
-
-  /** Says which run the next steps are of. */
-  begin(place: Pick<Place, 'run' | 'engine'>): void {
-    [this.place, this.used, this.checkpointing] = [place, new Set(), false];
-  }
-
-  /** Has the step in hand save a checkpoint and fail. False if it keeps none. */
-  stopAtCheckpoint(): boolean {
-    this.stopping = true;
-    return this.checkpointing;
-  }
-
-  keyOf(step: StepName, inputs: unknown): string {
-    const { version, accelerated } = STEPS[step];
-    return hashOf({ step, version, device: accelerated ? (this.place.engine ?? PLAIN_ENGINE) : undefined, inputs });
+    private readonly services: Services,
+    private readonly progress: Progress = () => undefined,
+  ) {
+    this.checkpoints = new Checkpoints(services.store);
   }
 
   /** The stored result, if its blobs are all sound. */
-  async find<Result extends StepResult>(step: StepName, inputs: unknown): Promise<Result | undefined> {
-    const [key, { run }] = [this.keyOf(step, inputs), this.place];
+  async find<Inputs, Result>(step: Step<Inputs, Result>, inputs: Inputs, info: Info): Promise<Result | undefined> {
+    const { store } = this.services;
+    const key = keyOf(step, inputs, info);
     // It comes first, so that `gc` leaves alone whatever the step has or will store.
-    if (run && !this.used.has(key)) await this.store.setRef(`uses/${run}/${key}`, null);
-    this.used.add(key);
-    const stored = await this.store.getRef<{ result: Result }>(`steps/${key}`);
-    for (const id of blobsOf(stored?.result)) if (!(await this.store.find(id))) return undefined;
-    return stored?.result;
+    if (info.run) await store.setRef(`uses/${info.run}/${key}`, null);
+    const stored = await store.getRef<{ result: StepResult }>(`steps/${key}`);
+    const checked = step.disposable && !info.mending ? [] : Object.values(stored?.result ?? {});
+    for (const id of checked) if (typeof id === 'string' && !(await store.find(id))) return undefined;
+    return stored?.result as Result | undefined;
   }
 
-  once<Result extends StepResult>(step: StepName, inputs: unknown, compute: (job: Job) => Promise<Result>) {
-    return this.onceAfter(step, inputs, () => Promise.resolve(), compute);
-  }
-
-  /** The same for a step that needs others, which `prepare` takes only if its own result is not stored. */
-  async onceAfter<Result extends StepResult, Prepared>(
-    step: StepName,
-    inputs: unknown,
-    prepare: () => Promise<Prepared>,
-    compute: (job: Job, prepared: Prepared) => Promise<Result>,
-  ): Promise<Result & { losses?: BlobId }> {
-    const stored = await this.find<Result>(step, inputs);
+  async once<Inputs, Result>(step: Step<Inputs, Result>, inputs: Inputs, info: Info): Promise<Result> {
+    const stored = await this.find(step, inputs, info);
     if (stored) return stored;
-    const [key, prepared] = [this.keyOf(step, inputs), await prepare()];
+    const { store } = this.services;
+    const key = keyOf(step, inputs, info);
     const start = performance.now();
-    let losses: readonly number[] | undefined;
-    let result = await compute({ ...this.job(key), report: (each) => (losses = each) }, prepared);
-    if (losses) result = { ...result, losses: await this.store.putJson(curveOf(losses)) };
-    const record = { step, result, seconds: (performance.now() - start) / 1000 };
-    if (!(await this.store.createRef(`steps/${key}`, record))) {
-      const first = await this.find<Result>(step, inputs);
+    let result = await this.compute(step, inputs, key);
+    const record = { step: step.name, result, seconds: (performance.now() - start) / 1000 };
+    if (!(await store.createRef(`steps/${key}`, record))) {
+      const first = await this.find(step, inputs, { ...info, mending: true });
       if (first) result = first;
-      else await this.store.setRef(`steps/${key}`, record);
+      else await store.setRef(`steps/${key}`, record);
     }
-    if (this.checkpointing) await this.replaceCheckpoint(key, undefined);
-    this.checkpointing = false;
+    await this.checkpoints.clear(key);
     return result;
   }
 
-  /** Deletes a trained model. Whoever needs it later trains it again. */
-  async forgetModel(training: unknown): Promise<void> {
-    const name = `steps/${this.keyOf('train', training)}`;
-    const stored = await this.store.getRef<{ result: { model: BlobId } }>(name);
-    if (stored) await this.store.discard(stored.result.model);
-    await this.store.delete(name);
-  }
-
-  private job(key: string): Job {
-    let due = 0;
-    return {
+  private async compute<Inputs, Result>(step: Step<Inputs, Result>, inputs: Inputs, key: string): Promise<Result> {
+    const { store, settings, models } = this.services;
+    const code = await step.code();
+    if (step.accelerated?.(inputs) && this.kept?.step !== step.name) await this.release();
+    let losses: readonly number[] | undefined;
+    const job = {
+      ...this.checkpoints.of(key),
       progress: this.progress,
-      restore: async () => {
-        this.checkpointing = true;
-        const id = await this.store.getRef<BlobId>(`checkpoints/${key}`);
-        return id === undefined ? undefined : this.store.find(id);
-      },
-      checkpoint: async (serialise) => {
-        const start = performance.now();
-        if (start < due && !this.stopping) return;
-        await this.replaceCheckpoint(key, await this.store.put(serialise()));
-        if (this.stopping) throw new Error('The step was stopped.');
-        due = start + Math.max(CHECKPOINT_INTERVAL_MS, (performance.now() - start) / CHECKPOINT_SHARE);
-      },
+      report: (each: readonly number[]) => (losses = each),
     };
+    const keep: StepContext['keep'] = async (identity, load, room) => {
+      if (this.kept?.step !== step.name) await this.release();
+      this.kept ??= { step: step.name, loaded: new LatestLoaded(room) };
+      return this.kept.loaded.get(identity, load) as ReturnType<typeof load>;
+    };
+    const result = await code(inputs, { job, settings, blobs: store, locate: models.locate, keep });
+    return losses ? { ...result, losses: await store.putJson(curveOf(losses)) } : result;
   }
 
-  private async replaceCheckpoint(key: string, id: BlobId | undefined): Promise<void> {
-    const name = `checkpoints/${key}`;
-    const earlier = await this.store.getRef<BlobId>(name);
-    await (id ? this.store.setRef(name, id) : this.store.delete(name));
-    if (earlier && earlier !== id) await this.store.discard(earlier);
+  /** Frees what steps have kept loaded. */
+  async release(): Promise<void> {
+    await this.kept?.loaded.clear();
+    this.kept = undefined;
   }
-}
-
-function blobsOf(result: StepResult = {}): BlobId[] {
-  return Object.values(result).filter((value) => typeof value === 'string');
 }

@@ -1,5 +1,6 @@
 import { sum } from '../base/collections.js';
 import type { Example } from '../data/example.js';
+import { counted } from '../data/problems.js';
 
 /** A candidate that was not kept. Its label is the one that it was written for. */
 export type Dropped = Pick<Example, 'text' | 'label' | 'spans' | 'score'> & { reason: string };
@@ -62,6 +63,21 @@ export class Ledger {
     this.accounts.get(label)!.taken++;
     this.accounts.get(prompted)!.given++;
   }
+}
+
+/** The account once a review has rejected some of the rows, and those rows as dropped ones. */
+export function withRejections(
+  before: Account,
+  rejected: readonly Example[],
+): { account: Account; dropped: Dropped[] } {
+  const reason = 'rejected in review';
+  const classes = before.classes?.map((each) => {
+    const count = rejected.filter(({ label, origin }) => label === each.label && origin !== 'label-names').length;
+    return count === 0 ? each : { ...each, kept: each.kept - count, dropped: { ...each.dropped, [reason]: count } };
+  });
+  const notes = [...before.notes, `Left out ${counted(rejected.length, 'row')} that a review rejected.`];
+  const dropped = rejected.map(({ text, label, spans, score }) => ({ text, label, spans, score, reason }));
+  return { account: { ...before, classes, notes }, dropped };
 }
 
 export function shortfallNote(classes: readonly ClassAccount[]): string[] {

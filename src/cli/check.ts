@@ -1,9 +1,13 @@
-import { checkDatasets, type CheckReport, type Count, type Summary } from '../data/check.js';
+import { checkDatasets, type CheckReport, type Summary } from '../data/check.js';
 import { readDatasets, type ReadOptions } from '../data/dataset.js';
 import { formatNamed } from '../data/formats/catalogue.js';
 import { formatCount } from '../data/limits.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { HELD_OUT_OPTIONS, READ_OPTIONS } from '../options/declared.js';
+import { parseOptions } from '../options/index.js';
+import { TASKS } from '../tasks/index.js';
+import type { Count } from '../tasks/task.js';
 import { commandLine, printJson } from './output.js';
 
 const LARGEST_SHOWN = 12;
@@ -12,8 +16,9 @@ const BAR_WIDTH = 24;
 
 function headline({ path, task, examples, usable, classes, types, mentions, tokens }: Summary): string {
   const parts = [counted(examples, 'example') + (usable === examples ? '' : ` (${formatCount(usable)} for training)`)];
-  if (task === 'classification') parts.push(counted(classes.length, 'class', 'classes'));
-  if (task === 'ner' && tokens) parts.push(counted(tokens, 'token'));
+  const { annotations } = TASKS[task];
+  if (annotations.includes('labels')) parts.push(counted(classes.length, 'class', 'classes'));
+  if (annotations.includes('spans') && tokens) parts.push(counted(tokens, 'token'));
   if (mentions !== undefined) parts.push(`${counted(mentions, 'mention')} of ${counted(types.length, 'type')}`);
   return `${printable(path)}: ${parts.join(', ')}`;
 }
@@ -35,7 +40,7 @@ function render(report: CheckReport): string {
   const problems = report.problems.map(({ severity, message }) => `${severity}: ${message}`);
   return [
     [headline(report), ...[format, ...report.detected].map((sentence) => `  ${sentence}`)],
-    balance(report.task === 'ner' ? report.types : report.classes),
+    ...TASKS[report.task].annotations.map((part) => balance({ labels: report.classes, spans: report.types }[part])),
     [report.dev, report.test].flatMap((summary) => (summary ? headline(summary) : [])),
     problems.length > 0 ? problems : ['No problems found.'],
   ]
@@ -49,12 +54,13 @@ export async function checkCommand(
   file: string,
   options: ReadOptions & { dev?: string; test?: string; json?: boolean },
 ): Promise<number> {
-  const report = checkDatasets(await readDatasets(file, options));
+  const { json, ...given } = options;
+  const report = checkDatasets(await readDatasets(file, parseOptions({ ...HELD_OUT_OPTIONS, ...READ_OPTIONS }, given)));
   const errors = report.problems.filter(({ severity }) => severity === 'error');
-  if (options.json) printJson(report);
+  if (json) printJson(report);
   else {
     console.log(render(report));
-    if (errors.length === 0) console.error(`\nNext: ${commandLine('run', file, { ...options, json: undefined })}`);
+    if (errors.length === 0) console.error(`\nNext: ${commandLine('run', file, given)}`);
   }
   // A multi-label file is sound, although Tenfold cannot train on it.
   return errors.some(({ kind }) => kind !== 'mostly-multi-label') ? 2 : 0;

@@ -44,7 +44,7 @@ async function* answers(model: LoadedModel, texts: Texts, threshold: number, sty
     for await (const arrived of texts) {
       for (const batch of batchesOf(arrived, ({ text }) => text.length + 1, BATCH_CHARACTERS)) {
         const lines = (await model.predict(batch, { threshold })).map((prediction, i) =>
-          LINES[style](prediction, batch[i].line),
+          LINES[style](prediction, batch[i].line, model.task),
         );
         yield lines.map((line) => (json ? inArray(line) : `${line}\n`)).join('');
       }

@@ -3,8 +3,9 @@ import { relative } from 'node:path';
 import { Tenfold } from '../client/tenfold.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { methodTitle } from '../spec/cells.js';
 import { isS3 } from '../store/s3-url.js';
-import { choiceTitle, type RunReport } from '../tracking/report.js';
+import type { RunReport } from '../tracking/report.js';
 import { isActive, type Status } from '../tracking/status.js';
 import { describeFailures } from '../tracking/summarise.js';
 import { printJson, printNote, table, when } from './output.js';
@@ -20,7 +21,7 @@ function gist({ report, progress, state, error }: Status): string {
   if (state === 'damaged') return error!;
   if (report?.command === 'augment') return counted(report.account.added, 'new row');
   if (report?.datasets) return counted(report.datasets.length, 'data set');
-  if (report) return `${report.verdict}; best: ${choiceTitle(report.best)}`;
+  if (report) return `${report.verdict}; best: ${methodTitle(report.best)}`;
   if (!progress) return '';
   return progress.title + (progress.fraction === undefined ? '' : `, ${Math.floor(100 * progress.fraction)}%`);
 }

@@ -2,11 +2,11 @@
 import { Command, CommanderError, Option } from 'commander';
 import { InputError } from '../base/errors.js';
 import { VERSION } from '../base/version.js';
+import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS } from '../options/declared.js';
 import { PRECISIONS } from '../spec/engine.js';
 import { command, ending } from './command.js';
-import { addHeldOutOptions, addMethodOptions, addRunOptions, USUAL } from './method-options.js';
+import { addFlags, addWorkFlags } from './flags.js';
 import { printError, printJson } from './output.js';
-import { addReadOptions } from './read-options.js';
 import { flushStdout, watchStdout } from './stdout.js';
 import { addTeamCommands } from './team-commands.js';
 
@@ -19,35 +19,28 @@ const program = new Command('tenfold')
 const work = () => import('./work.js');
 const history = () => import('./history.js');
 const deploy = () => import('./deploy.js');
-const FORCE = ['--force', 'write over an output that Tenfold did not write, or that has changed since'] as const;
+const FORCE = ['--force', AUGMENT_OPTIONS.force.help] as const;
 const DETACH = ['--detach', 'leave it to the standing workers, and return at once'] as const;
 
-addReadOptions(
-  addHeldOutOptions(
-    command(
-      program,
-      'check <file>',
-      'show what was read, and what is wrong with it',
-      async () => (await import('./check.js')).checkCommand,
-    ),
+addFlags(
+  command(
+    program,
+    'check <file>',
+    'show what was read, and what is wrong with it',
+    async () => (await import('./check.js')).checkCommand,
   ),
+  { ...HELD_OUT_OPTIONS, ...READ_OPTIONS },
 );
-addMethodOptions(
+addWorkFlags(
   command(
     program,
     'augment <file>',
     'write your rows plus new ones, in the same format',
     async () => (await work()).augmentCommand,
-  )
-    .option('-o, --output <file>', 'where to write (default: NAME.augmented.EXT)')
-    .option(...FORCE)
-    .option('--augmenter <name>', `how to make rows (default: ${USUAL.augmenter})`)
-    .option(
-      '--model <name>',
-      `the classifier that filters for lambada-paper and unlabelled-* (default: ${USUAL.models.classification[0]})`,
-    ),
+  ),
+  'augment',
 );
-addRunOptions(
+addWorkFlags(
   command(
     program,
     'run <file>',
@@ -56,6 +49,7 @@ addRunOptions(
   )
     .option(...DETACH)
     .addOption(new Option('--dry-run', 'show the cells and steps, and which are stored').conflicts('detach')),
+  'run',
 );
 const addDataOption = (target: Command) => target.option('--data <name>', "one of a grid's data sets");
 addDataOption(
@@ -87,7 +81,7 @@ addDataOption(
     async () => (await deploy()).exportCommand,
   ),
 ).option(...FORCE);
-addReadOptions(
+addFlags(
   command(
     program,
     'convert <input> <output>',
@@ -96,6 +90,7 @@ addReadOptions(
   )
     .option('--to <format>', "the format to write (default: from the output's name)")
     .option(...FORCE),
+  READ_OPTIONS,
 );
 const runs = command(program, 'runs', 'list the runs, or delete some', async () => (await history()).runsCommand);
 command(
@@ -133,7 +128,7 @@ command(
 );
 addTeamCommands(program, runs);
 command(program, 'schema', 'print the JSON Schema of a grid file, for editors', async () => {
-  const { gridJsonSchema } = await import('../spec/grid.js');
+  const { gridJsonSchema } = await import('../options/grid.js');
   return () => {
     printJson(gridJsonSchema());
     return Promise.resolve(0);

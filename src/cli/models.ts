@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { NamedModels, type ModelSummary } from '../client/named-models.js';
+import { methodTitle } from '../spec/cells.js';
 import { describeDecision, isPromotion, type Decision } from '../tracking/named-models.js';
-import { choiceTitle } from '../tracking/report.js';
 import { confirmed } from './confirm.js';
 import { printJson, table, when } from './output.js';
 
@@ -46,7 +46,7 @@ export async function showCommand(name: string, flags: Flags): Promise<number> {
     Object.keys(model.aliases)
       .filter((alias) => model.aliases[alias] === each.version)
       .join(', '),
-    choiceTitle(each),
+    methodTitle(each),
     each.run,
     when(each.at),
   ]);

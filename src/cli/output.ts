@@ -1,5 +1,5 @@
 import { printable } from '../data/printable.js';
-import { flagOf } from '../spec/flag.js';
+import { flagOf } from '../spec/option.js';
 
 const safe = (text: string) => text.split('\n').map(printable).join('\n');
 
@@ -36,7 +36,7 @@ function typed(word: string): string {
 /** A command to suggest, with the options that have a value. */
 export function commandLine(command: string, file: string, options: object): string {
   const flags = Object.entries(options).flatMap(([key, value]) =>
-    value === undefined ? [] : [flagOf(key), String(value)],
+    value === undefined ? [] : value === true ? [flagOf(key)] : [flagOf(key), String(value)],
   );
   return ['tenfold', command, file, ...flags].map(typed).join(' ');
 }

@@ -1,27 +1,22 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
+import type { Prediction } from '../data/example.js';
 import { escapeFormula } from '../data/formats/formulas.js';
 import { offsetsIn } from '../data/formats/offsets.js';
 import { printable } from '../data/printable.js';
 import { errorAt } from '../data/problems.js';
-import type { ClassPrediction, SpanPrediction } from '../deploy/predictor.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
 import { jsonLine } from './output.js';
 
-type Prediction = ClassPrediction | SpanPrediction;
+type Answer = Prediction & { text: string };
+type Line = (answer: Answer, line: number, task: TaskName) => string;
 
-function cellsOf(prediction: Prediction): string[] {
-  const { text } = prediction;
-  if (!('spans' in prediction)) return [prediction.label ?? '', prediction.probability.toFixed(3), text].map(printable);
-  const { spans } = prediction;
-  const parts = spans.map(
-    ({ start, type, text: mention }, i) => `${text.slice(spans[i - 1]?.end, start)}[${mention}](${type})`,
-  );
-  return [printable(parts.join('') + text.slice(spans.at(-1)?.end))];
-}
+const cellsOf = (answer: Answer, task: TaskName) => TASKS[task].show(answer.text, answer).map(printable);
 
 /** Outside JavaScript, and in the files that Tenfold reads, offsets count code points. */
-function inCodePoints(prediction: Prediction): Prediction {
-  if (!('spans' in prediction)) return prediction;
+function inCodePoints(prediction: Answer): Answer {
+  if (!prediction.spans) return prediction;
   const reach = offsetsIn('code points', prediction.text);
   return {
     ...prediction,
@@ -29,17 +24,16 @@ function inCodePoints(prediction: Prediction): Prediction {
   };
 }
 
-const asJson = (prediction: Prediction, line: number) => jsonLine({ line, ...inCodePoints(prediction) });
+const asJson: Line = (prediction, line) => jsonLine({ line, ...inCodePoints(prediction) });
 
 /** A prediction's line in each style of output. Those that a spreadsheet opens hold no formula. */
 export const LINES = {
-  plain: (prediction: Prediction) => cellsOf(prediction).join('\t'),
-  tsv: (prediction: Prediction) => cellsOf(prediction).map(escapeFormula).join('\t'),
-  csv: (prediction: Prediction) =>
-    stringify([cellsOf(prediction).map(escapeFormula)], { quoted_match: /[;|]/, eof: false }),
+  plain: (answer, _, task) => cellsOf(answer, task).join('\t'),
+  tsv: (answer, _, task) => cellsOf(answer, task).map(escapeFormula).join('\t'),
+  csv: (answer, _, task) => stringify([cellsOf(answer, task).map(escapeFormula)], { quoted_match: /[;|]/, eof: false }),
   json: asJson,
   jsonl: asJson,
-};
+} satisfies Record<string, Line>;
 
 export type Style = keyof typeof LINES;
 

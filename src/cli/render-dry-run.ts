@@ -1,7 +1,7 @@
 import { groupBy } from '../base/collections.js';
 import type { DryRun } from '../client/dry-run.js';
 import { counted } from '../data/problems.js';
-import { choiceTitle } from '../tracking/report.js';
+import { methodTitle } from '../spec/cells.js';
 import { table } from './output.js';
 
 export function renderDryRun({ cells, steps }: DryRun): string {
@@ -9,7 +9,7 @@ export function renderDryRun({ cells, steps }: DryRun): string {
   const describe = (cell: DryRun['cells'][number]) => [
     ...(cell.data ? [cell.data] : []),
     String(cell.shots ?? 'all'),
-    choiceTitle(cell),
+    methodTitle(cell),
   ];
   const lines = Array.from(groupBy(cells, (cell) => describe(cell).join('\n')).values(), (group) => [
     ...describe(group[0]),

@@ -3,10 +3,10 @@ import { stringify } from 'csv-stringify/sync';
 import { markdownText } from '../base/markdown.js';
 import { escapeFormula } from '../data/formats/formulas.js';
 import { printable } from '../data/printable.js';
-import { titleOf } from '../spec/settings.js';
+import { titleOf } from '../spec/variants.js';
 import { findingsIn, type Findings, type Result, type RunReport } from '../tracking/report.js';
-import { SCORE_COLUMNS, tabulate } from '../tracking/result-columns.js';
-import { describeBest, footnotes } from '../tracking/verdict.js';
+import { scoreColumns, tabulate } from '../tracking/result-columns.js';
+import { describeBest, footnotes, noBetterThanMajority } from '../tracking/verdict.js';
 import { table } from './output.js';
 import { renderVerdict } from './render-verdict.js';
 
@@ -26,10 +26,11 @@ function sectionOf(findings: Findings, finished: boolean): Section {
     title: data && printable(data),
     ...tabulate(results, [
       'seeds',
-      ...SCORE_COLUMNS[task],
+      ...scoreColumns(task),
       'gain',
       'mark',
       'range',
+      'overControl',
       'p',
       'pairedT',
       'mcnemar',
@@ -38,6 +39,7 @@ function sectionOf(findings: Findings, finished: boolean): Section {
       'diversity',
     ]),
     notes: [
+      ...(finished ? [noBetterThanMajority(findings) ?? []].flat() : []),
       ...footnotes(findings),
       ...(results.some(({ comparison }) => comparison) ? [LEGEND] : []),
       ...(finished && results.length > 1 ? [describeBest(findings)] : []),
@@ -127,6 +129,8 @@ function csvRecord(result: Result) {
     fidelity,
     novelty,
     diversity,
+    over_control: result.overControl?.difference,
+    over_control_outcome: result.overControl?.outcome,
   };
 }
 

@@ -2,7 +2,7 @@
 import { Option, type Command } from 'commander';
 import { DEVICES } from '../spec/engine.js';
 import { command } from './command.js';
-import { addRunOptions } from './method-options.js';
+import { addWorkFlags } from './flags.js';
 
 const models = () => import('./models.js');
 const schedules = () => import('./schedules.js');
@@ -33,7 +33,7 @@ export function addTeamCommands(program: Command, runs: Command): void {
     .option('--metrics <[host:]port>', 'serve Prometheus metrics; the host defaults to 127.0.0.1');
 
   const schedule = command(program, 'schedule', 'retrain at set times', async () => (await schedules()).listCommand);
-  addRunOptions(
+  addWorkFlags(
     command(
       schedule,
       'create <name> <file>',
@@ -42,6 +42,7 @@ export function addTeamCommands(program: Command, runs: Command): void {
     )
       .requiredOption('--cron <expression>', 'when to look, such as "0 3 * * *" or @daily')
       .option('--timezone <zone>', "of the expression (default: this machine's)"),
+    'run',
   );
   command(schedule, 'list', 'show each with its last and next firing', async () => (await schedules()).listCommand);
   const verbs = {

@@ -3,10 +3,11 @@ import { constants } from 'node:os';
 import type { AugmentResult } from '../client/augmented-file.js';
 import type { Observer } from '../client/events.js';
 import { Tenfold, type RunResult } from '../client/tenfold.js';
-import type { Options } from '../spec/options.js';
+import type { Options } from '../options/index.js';
 import { describeDecision } from '../tracking/named-models.js';
+import { adviceAfterAugment, adviceAfterRun } from './advice.js';
 import { showStatus } from './history.js';
-import { commandLine, printJson, printNote } from './output.js';
+import { printJson, printNote } from './output.js';
 import { ProgressDisplay } from './progress-display.js';
 import { renderAugmentation } from './render-augmentation.js';
 import { renderDryRun } from './render-dry-run.js';
@@ -38,7 +39,8 @@ async function follow(
       signal: stopping.signal,
       note: (message) => display.note(message),
       started(id, how) {
-        [run, standing] = [id, how.standing];
+        run = id;
+        standing = how.standing;
         display.note(`Run ${id}.`);
       },
       progress: (progress) => display.update(progress),
@@ -61,36 +63,11 @@ async function follow(
   }
 }
 
-/** What to do with a finished run. */
-function adviceOn({ run, results, data, datasets }: RunResult, file: string, options: Options): string {
-  const helped = data === undefined ? results.filter(({ comparison }) => comparison?.outcome === 'helped') : [];
-  const most = helped.sort((a, b) => b.comparison!.difference - a.comparison!.difference).at(0);
-  const { format, encoding, textColumn, labelColumn, task, labelNames, mentions } = options;
-  const reading = {
-    format,
-    encoding,
-    textColumn,
-    labelColumn,
-    task,
-    labelNames,
-    mentions: most?.augmenter === 'lambada' ? mentions : undefined,
-  };
-  const pick = { data: datasets && data };
-  return [
-    `To use the best model: ${commandLine('predict', run, pick)} "a text"`,
-    'To look at the rows and the errors: tenfold view',
-    `To ship it: ${commandLine('export', run, pick)} FOLDER`,
-    ...(most
-      ? [`To get the new rows: ${commandLine('augment', file, { ...reading, augmenter: most.augmenter })}`]
-      : []),
-  ].join('\n');
-}
-
 export async function runCommand(
   file: string,
   { json, dryRun, detach, ...options }: Flags & { dryRun?: boolean },
 ): Promise<number> {
-  const next = (result: RunResult | AugmentResult) => adviceOn(result as RunResult, file, options);
+  const next = (result: RunResult | AugmentResult) => adviceAfterRun(result as RunResult, file, options);
   if (detach) return showStatus(await new Tenfold().submit(file, options, { note: printNote }), { json });
   if (!dryRun) return follow((observer) => new Tenfold().run(file, options, observer), json, next);
   const survey = await new Tenfold().dryRun(file, options, { note: printNote });
@@ -100,8 +77,7 @@ export async function runCommand(
 }
 
 export function augmentCommand(file: string, { json, ...options }: Flags): Promise<number> {
-  const next = () =>
-    `To learn whether they help: ${commandLine('run', file, { ...options, output: undefined, force: undefined })}`;
+  const next = (result: RunResult | AugmentResult) => adviceAfterAugment(result as AugmentResult, file, options);
   return follow((observer) => new Tenfold().augment(file, options, observer), json, next);
 }
 

@@ -13,7 +13,8 @@ interface Flags {
 }
 
 export async function workerCommand({ device, ...flags }: Flags): Promise<number> {
-  const [settings, slots] = [readSettings(process.env), wholeNumber('--slots', flags.slots, 1, 64)];
+  const settings = readSettings(process.env);
+  const slots = wholeNumber('--slots', flags.slots, 1, 64);
   const share = Math.min(Math.ceil(availableParallelism() / slots), MOST_THREADS);
   const threads = flags.threads ? wholeNumber('--threads', flags.threads, 1, 256) : (settings.threads ?? share);
   if (flags.metrics && !/^(.+:)?\d+$/.test(flags.metrics)) throw new InputError('--metrics takes PORT or HOST:PORT');

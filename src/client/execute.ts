@@ -4,7 +4,7 @@ import { ExplainedError, InputError, StoreError } from '../base/errors.js';
 import { isTeam } from '../base/settings.js';
 import { concurrencyOf } from '../planning/plan.js';
 import type { Services } from '../planning/services.js';
-import { RUN_VERSION } from '../spec/steps.js';
+import { RUN_VERSION } from '../spec/step.js';
 import { clearProgress, readProgress, REPORT_INTERVAL_MS, STARTING, writeProgress } from '../tracking/progress.js';
 import { devicesFor, presentWorkers, unserved } from '../tracking/queues.js';
 import type { Report } from '../tracking/report.js';

@@ -7,7 +7,7 @@ import { promote, registerRun } from '../deploy/promotion.js';
 import { handedOver } from '../deploy/source.js';
 import { withRemoteFiles } from '../planning/remote-files.js';
 import { servicesFor, type Services } from '../planning/services.js';
-import { MODELS } from '../spec/models.js';
+import type { Method } from '../spec/cells.js';
 import { claimStore } from '../tracking/garbage.js';
 import {
   checkedName,
@@ -17,15 +17,15 @@ import {
   holderOf,
   listModels,
   rollBack,
+  taskOfVersion,
   type Decision,
   type NamedModel,
 } from '../tracking/named-models.js';
-import type { Choice } from '../tracking/report.js';
 
 export interface ModelSummary {
   name: string;
   aliases: Record<string, number>;
-  versions: (Choice & { version: number; run: string; at: string; by?: string })[];
+  versions: (Method & { version: number; run: string; at: string; by?: string })[];
   /** Every promotion, refusal and rollback, the oldest first. */
   decisions: (Decision & { promoted: boolean; at: string; by?: string })[];
 }
@@ -87,7 +87,7 @@ export class NamedModels {
     { alias = DEFAULT_ALIAS, force, test }: { alias?: string; force?: boolean; test?: string } = {},
   ): Promise<Decision> {
     if (force && test) throw new InputError('--force compares nothing, so it takes no --test.');
-    const { task } = MODELS[(await findModel(this.services.store, name)).versions[0].model];
+    const task = taskOfVersion((await findModel(this.services.store, name)).versions[0]);
     const read = (path: string) =>
       withRemoteFiles(async ({ local }) => {
         const dataset = await readDataset(await local(path), { task });

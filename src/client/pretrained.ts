@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { InputError } from '../base/errors.js';
 import { distinct } from '../base/hash.js';
 import { isTeam } from '../base/settings.js';
-import { gloveVectors } from '../models/taggers/word-vectors.js';
+import { gloveVectors } from '../models/encoders/word-vectors.js';
 import { isOwn, modelFiles, VECTORS_FILE } from '../nn/pretrained/model-cache.js';
+import { OPTIONS } from '../options/index.js';
 import type { Services } from '../planning/services.js';
 import type { ModelRef } from '../spec/pretrained.js';
 import { membersOf, type RunSpec } from '../spec/run-spec.js';
@@ -14,24 +15,19 @@ import { downloadProgress, type Observer } from './events.js';
 
 type Methods = Pick<RunSpec, 'models' | 'augmenters'>;
 
+/** The pretrained parts of some methods, each with the role that its option gives it. */
 function neededBy(specs: Methods[]) {
   const augmenters = specs.flatMap((spec) => spec.augmenters);
-  const trained = [...specs.flatMap((spec) => spec.models), ...augmenters.flatMap(({ judge }) => judge ?? [])].flatMap(
-    membersOf,
+  const models = [...specs.flatMap((spec) => spec.models), ...augmenters.flatMap(({ judge }) => judge ?? [])];
+  const settings = [...augmenters, ...models.flatMap(membersOf)].flatMap(
+    (each) => Object.entries(each) as [string, ModelRef?][],
   );
-  const as = <Role>(role: Role, refs: (ModelRef | object | undefined)[]) =>
-    distinct(refs.filter((ref): ref is ModelRef => ref !== undefined && 'name' in ref)).map((ref) => ({ ref, role }));
-  return [
-    ...as(
-      'generator' as const,
-      augmenters.map(({ generator }) => generator),
-    ),
-    ...as('encoder' as const, [...trained.map(({ encoder }) => encoder), ...augmenters.map(({ masked }) => masked)]),
-    ...as(
-      'vectors' as const,
-      trained.map(({ vectors }) => vectors),
-    ),
-  ];
+  return distinct(
+    settings.flatMap(([key, ref]) => {
+      const role = OPTIONS.run[key]?.role;
+      return role && ref?.revision ? { ref, role } : [];
+    }),
+  );
 }
 
 /** Alone, this downloads them. A team's workers download their own, and get the caller's folders through the store. */

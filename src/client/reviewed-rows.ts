@@ -2,8 +2,9 @@ import type { Dataset, ReadOptions } from '../data/dataset.js';
 import type { Example } from '../data/example.js';
 import { counted } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
+import { isListed } from '../data/text-hash.js';
 import type { Store } from '../store/store.js';
-import { rejectedFor, isListed } from '../tracking/reviews.js';
+import { rejectedFor } from '../tracking/reviews.js';
 
 /** Leaves out all that reviews have rejected by now: new rows, and those that Tenfold added to the file earlier. */
 export async function lessRejected(store: Store, dataset: Dataset, added: Example[], options: ReadOptions) {

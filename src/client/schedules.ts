@@ -1,13 +1,12 @@
 import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
 import { isTeam, readSettings, type Settings } from '../base/settings.js';
-import { place } from '../data/problems.js';
 import { printable } from '../data/printable.js';
+import { place } from '../data/problems.js';
+import { checkedOptions, DATA_OPTIONS, withFiles, type Options } from '../options/index.js';
 import { absolute, planRun } from '../planning/plan.js';
-import { FILE_OPTIONS } from '../planning/remote-files.js';
 import { servicesFor, type Services } from '../planning/services.js';
-import { flagOf } from '../spec/flag.js';
-import type { Options } from '../spec/options.js';
+import { flagOf } from '../spec/option.js';
 import { orDamage } from '../store/records.js';
 import { isS3 } from '../store/s3-url.js';
 import { READS } from '../store/store.js';
@@ -17,7 +16,6 @@ import { presentWorkers, unserved } from '../tracking/queues.js';
 import * as records from '../tracking/schedules.js';
 import type { Observer } from './events.js';
 import { prepareHome } from './home.js';
-import { checkedOptions } from './options.js';
 import { providePretrained } from './pretrained.js';
 import type { Timetable } from './timetable.js';
 
@@ -62,17 +60,17 @@ export class Schedules {
     observer: Observer = {},
   ): Promise<ScheduleStatus> {
     const { settings, store } = this.services;
-    const options = checkedOptions('run', { register: checkedName(name, 'a schedule'), name, ...given });
+    const checked = checkedOptions('run', { register: checkedName(name, 'a schedule'), name, ...given });
     for (const [what, path] of [
       ['The training file', file],
-      ...FILE_OPTIONS.map((key) => [flagOf(key), options[key]]),
+      ...DATA_OPTIONS.map((key) => [flagOf(key), checked[key as 'test']]),
     ]) {
       if (!path || isS3(path) || !isTeam(settings)) continue;
       throw new InputError(
         `${what} ${place(path)} is on this machine, where workers cannot read it. Give an s3:// address.`,
       );
     }
-    for (const key of FILE_OPTIONS) options[key] &&= absolute(options[key]);
+    const options = await withFiles(checked, absolute);
     const timing = { cron: cron.trim(), timezone: checkedZone(timezone) };
     await prepareHome(settings);
     const release = await claimStore(store);

@@ -5,7 +5,7 @@ import type { Settings } from '../base/settings.js';
 import { servicesFor } from '../planning/services.js';
 import type { Device } from '../spec/engine.js';
 import { computeQueueOf } from '../spec/queues.js';
-import { RUN_VERSION } from '../spec/steps.js';
+import { RUN_VERSION } from '../spec/step.js';
 import { announceWorker, PRESENCE_INTERVAL_MS, sharedQueueOf, withdrawWorker } from '../tracking/queues.js';
 import { listSchedules } from '../tracking/schedules.js';
 import { assertDevice } from '../workers/assert-device.js';

@@ -2,10 +2,11 @@ import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
 import type { Dataset } from '../data/dataset.js';
+import { checkedOptions, type Options } from '../options/index.js';
 import { describePlan } from '../planning/describe-plan.js';
 import { planRun } from '../planning/plan.js';
 import { servicesFor, type Services } from '../planning/services.js';
-import type { Command, Options } from '../spec/options.js';
+import type { Command } from '../spec/names.js';
 import { READS } from '../store/store.js';
 import { claimStore } from '../tracking/garbage.js';
 import type { Decision } from '../tracking/named-models.js';
@@ -22,12 +23,11 @@ import {
   type RunState,
 } from '../tracking/runs.js';
 import { statusOf, type Status } from '../tracking/status.js';
-import { takeStock, type CellCounts } from '../tracking/summarise.js';
+import { summariseCells, type CellCounts } from '../tracking/summarise.js';
 import { reopen, writeResult, type AugmentResult } from './augmented-file.js';
 import type { DryRun } from './dry-run.js';
 import type { Observer } from './events.js';
 import { prepareHome } from './home.js';
-import { checkedOptions } from './options.js';
 
 /** `registered` is what came of `register`, for each data set that has it. */
 export type RunResult = { run: string; registered?: (Decision & { name: string })[] } & RunReport;
@@ -102,7 +102,8 @@ export class Tenfold {
     const { settings, store } = this.services;
     const record = await findRun(this.services, run);
     if (!(await readOutcome(store, record.id))) {
-      const [{ withTemporal }, { endWorkflow }] = [await import('./connection.js'), await import('./run-workflow.js')];
+      const { withTemporal } = await import('./connection.js');
+      const { endWorkflow } = await import('./run-workflow.js');
       await withTemporal(settings, observer, async ({ client }) => {
         // It comes first, since whoever follows the run reads it as soon as the workflow ends.
         if (!(await readOutcome(store, record.id))) await saveOutcome(store, record.id, { state: 'cancelled' });
@@ -129,7 +130,7 @@ export class Tenfold {
       throw new InputError(`Run ${record.id} only added rows. Results come from: tenfold run FILE`);
     const { report, cells } = whole
       ? { report: whole, cells: undefined }
-      : await takeStock(this.services.store, record);
+      : await summariseCells(this.services.store, record);
     return { run: record.id, state, cells, results: [], ...(report as RunReport | undefined) };
   }
 
@@ -147,7 +148,8 @@ export class Tenfold {
     observer: Observer,
     then: (work: Work, observer: Observer) => Promise<T>,
   ) {
-    const [options, { settings, store }] = [checkedOptions(command, given), this.services];
+    const options = checkedOptions(command, given);
+    const { settings, store } = this.services;
     await prepareHome(settings);
     const release = await claimStore(store);
     try {

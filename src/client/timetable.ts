@@ -3,7 +3,7 @@ import { ScheduleAlreadyRunning, ScheduleNotFoundError, type Client } from '@tem
 import { InputError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
 import { printable } from '../data/printable.js';
-import { RUN_VERSION } from '../spec/steps.js';
+import { RUN_VERSION } from '../spec/step.js';
 import { scopeOf, sharedQueueOf } from '../tracking/queues.js';
 import type { ScheduleRecord } from '../tracking/schedules.js';
 import { GRPC, grpcError } from './connection.js';

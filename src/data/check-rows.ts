@@ -1,11 +1,12 @@
 import { groupBy } from '../base/collections.js';
+import { TASKS } from '../tasks/index.js';
 import type { Dataset } from './dataset.js';
 import { foldedText, textKey } from './example.js';
-import { LIMITS, formatCount } from './limits.js';
+import { labelOf } from './formats/format.js';
+import { formatCount, LIMITS } from './limits.js';
 import { findPersonalData } from './personal-patterns.js';
 import { listed, quoted } from './printable.js';
-import { place, type Findings } from './problems.js';
-import { labelOf } from './training-examples.js';
+import { place, type ProblemList } from './problems.js';
 
 const PERSONAL = {
   email: 'an e-mail address',
@@ -22,7 +23,7 @@ const PERSONAL = {
 /** The position of the first example with each text. */
 export type TextIndex = Map<string, number>;
 
-export function checkDuplicates({ examples, file }: Dataset, findings: Findings): TextIndex {
+export function checkDuplicates({ examples, file }: Dataset, problems: ProblemList): TextIndex {
   const index: TextIndex = new Map();
   const annotation = (i: number): string =>
     examples[i].label ??
@@ -34,8 +35,8 @@ export function checkDuplicates({ examples, file }: Dataset, findings: Findings)
     const first = index.get(key);
     if (first === undefined) return void index.set(key, i);
     const same = (): string => `${quoted(text)} is also at line ${file.rowOf[first].line}`;
-    if (annotation(i) === annotation(first)) return findings.add('warning', 'duplicate', file.rowOf[i], same);
-    findings.add('warning', 'conflicting-labels', file.rowOf[i], () =>
+    if (annotation(i) === annotation(first)) return problems.add('warning', 'duplicate', file.rowOf[i], same);
+    problems.add('warning', 'conflicting-labels', file.rowOf[i], () =>
       label === undefined
         ? `${same()}, with other mentions`
         : `${same()}, labelled ${quoted(annotation(first))} there and ${quoted(label)} here`,
@@ -49,23 +50,23 @@ export function checkOverlap(
   other: Dataset,
   index: TextIndex,
   kind: string,
-  findings: Findings,
+  problems: ProblemList,
 ): void {
   dataset.examples.forEach(({ text }, i) => {
     const first = index.get(textKey(text));
     if (first === undefined) return;
     const { file = other.path, line } = other.file.rowOf[first];
-    findings.add('warning', kind, dataset.file.rowOf[i], () => `${quoted(text)} also occurs at ${place(file, line)}`);
+    problems.add('warning', kind, dataset.file.rowOf[i], () => `${quoted(text)} also occurs at ${place(file, line)}`);
   });
 }
 
-export function checkTexts({ examples, file }: Dataset, findings: Findings): void {
+export function checkTexts({ examples, file }: Dataset, problems: ProblemList): void {
   examples.forEach(({ text }, i) => {
     const row = file.rowOf[i];
     const length = (): string => `a text has ${formatCount(text.length)} characters`;
     if (text.length > LIMITS.textCharacters) {
       const limit = formatCount(LIMITS.textCharacters);
-      return findings.add(
+      return problems.add(
         'error',
         'text-too-long',
         row,
@@ -73,7 +74,7 @@ export function checkTexts({ examples, file }: Dataset, findings: Findings): voi
       );
     }
     if (text.length > LIMITS.longTextCharacters) {
-      findings.add(
+      problems.add(
         'warning',
         'long-text',
         row,
@@ -81,36 +82,37 @@ export function checkTexts({ examples, file }: Dataset, findings: Findings): voi
       );
     }
     for (const { kind } of findPersonalData(text)) {
-      findings.add('note', `personal-${kind}`, row, () => `a text holds ${PERSONAL[kind]}; new rows get a made-up one`);
+      problems.add('note', `personal-${kind}`, row, () => `a text holds ${PERSONAL[kind]}; new rows get a made-up one`);
     }
   });
 }
 
-export function checkSpelling({ task, file }: Dataset, findings: Findings): void {
+export function checkSpelling({ task, file }: Dataset, problems: ProblemList): void {
+  const areClasses = TASKS[task].annotations[0] === 'labels';
   const firstRows = new Map<string, (typeof file.rows)[number]>();
   for (const row of file.rows) {
-    const names = task === 'ner' ? row.spans?.map(({ type }) => type) : row.labels;
+    const names = areClasses ? row.labels : row.spans?.map(({ type }) => type);
     for (const name of names ?? []) if (!firstRows.has(name)) firstRows.set(name, row);
   }
   for (const names of groupBy(firstRows.keys(), (name) =>
     foldedText(name).replace(/[ _-](?=\p{L})|\.0?$/gu, ''),
   ).values()) {
     if (names.length === 1) continue;
-    const merged = task !== 'ner' && new Set(names.map(labelOf)).size === 1;
+    const merged = areClasses && new Set(names.map(labelOf)).size === 1;
     const effect = merged ? 'they count as one class' : 'they stay distinct, so spell them alike if they are one';
     const row = firstRows.get(names[1]) ?? {};
     const kind = merged ? 'padded-labels' : 'similar-labels';
-    findings.add(
+    problems.add(
       'warning',
       kind,
       row,
       () => `the labels ${listed(names)} differ only in case, spacing or punctuation; ${effect}`,
     );
   }
-  for (const [name, row] of task === 'ner' ? [] : firstRows) {
+  for (const [name, row] of areClasses ? firstRows : []) {
     const parts = name.split(/[,;|#+]/).map((part) => part.replace(/^[\s['"]+|['"\]]{1,2}$/g, ''));
     if (parts.length > 1 && (/^\[.*\]$/.test(name) || parts.every((part) => firstRows.has(part)))) {
-      findings.add(
+      problems.add(
         'warning',
         'joined-labels',
         row,

@@ -1,13 +1,12 @@
 import { InputError } from '../base/errors.js';
 import type { Dataset } from './dataset.js';
-import { FORMATS, formatNamed } from './formats/catalogue.js';
+import { formatNamed, FORMATS } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
-import { hasLabels, hasSpans, type Content } from './formats/format.js';
+import { hasLabels, hasSpans, labelsOf, type Content } from './formats/format.js';
 import type { OutputRules } from './output-file.js';
 import { withInput } from './output-path.js';
 import { errorAt, place } from './problems.js';
 import { Source } from './source.js';
-import { labelsOf } from './training-examples.js';
 import { Admission, checkRowsOutput, writeRows } from './write-rows.js';
 
 export interface Converted {
@@ -36,10 +35,10 @@ export async function convertDataset(
   const codec = await format.load();
   if (!codec.create) throw errorAt(out, undefined, `${format.name} cannot be written; use JSON Lines (.jsonl) instead`);
   const { rows, added } = dataset.file;
-  const keepsLabels = format.holds.includes('classification');
-  const keepsSpans = format.holds.includes('ner');
+  const keepsLabels = format.holds.includes('labels');
+  const keepsSpans = format.holds.includes('spans');
   if (!(keepsLabels && hasLabels(rows)) && !(keepsSpans && hasSpans(rows))) {
-    const needed = format.holds.map((task) => (task === 'ner' ? 'entities' : 'labels')).join(' or ');
+    const needed = format.holds.map((part) => ({ labels: 'labels', spans: 'entities' })[part]).join(' or ');
     throw errorAt(out, undefined, `${format.name} holds ${needed}, and ${place(dataset.path)} has none`);
   }
   await checkRowsOutput(out, format.name, withInput(dataset, rules));

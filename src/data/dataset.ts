@@ -1,10 +1,12 @@
 import { sum } from '../base/collections.js';
 import { hashOf, sha256 } from '../base/hash.js';
-import type { Example, Task } from './example.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import type { Example } from './example.js';
 import { datasetPath, detectFormat } from './formats/detect.js';
-import { hasLabels, hasSpans, type ReadOptions, type Row, type Writer } from './formats/format.js';
-import { LIMITS, assertCount, assertSize } from './limits.js';
-import { Findings, errorAt, type Problem } from './problems.js';
+import type { ReadOptions, Row, Writer } from './formats/format.js';
+import { assertCount, assertSize, LIMITS } from './limits.js';
+import { errorAt, ProblemList, type Problem } from './problems.js';
 import { readProvenance, type AddedRow } from './provenance.js';
 import { openSource, type Source } from './source.js';
 import { trainingExamples } from './training-examples.js';
@@ -14,7 +16,7 @@ export type { Problem, ReadOptions };
 export interface Dataset {
   path: string;
   format: string;
-  task: Task;
+  task: TaskName;
   /** Of the bytes read, and of the list of added rows beside them if there is one. */
   hash: string;
   /** Only those that training can use, in file order. An id is the row's line, or its number in a JSON array. */
@@ -34,15 +36,12 @@ export interface Dataset {
   };
 }
 
-function findTask(path: string, rows: readonly Row[], chosen?: Task): Task {
-  const canHoldSpans = rows.some((row) => row.spans);
-  if (chosen === 'ner' && !canHoldSpans && rows.length > 0) {
-    throw errorAt(path, undefined, 'the file has no entity annotations, which --task ner needs');
-  }
-  if (chosen === 'classification' && !hasLabels(rows) && hasSpans(rows)) {
-    throw errorAt(path, undefined, 'the file has entities but no labels, which --task classification needs');
-  }
-  return chosen ?? (canHoldSpans && !hasLabels(rows) ? 'ner' : 'classification');
+function findTask(path: string, rows: readonly Row[], chosen?: TaskName): { task: TaskName; remark?: string } {
+  const lack = chosen && TASKS[chosen].lacks(rows);
+  if (lack) throw errorAt(path, undefined, `the file ${lack}, which --task ${chosen} needs`);
+  if (chosen) return { task: chosen };
+  const claims = Object.entries(TASKS).map(([task, entry]) => ({ task: task as TaskName, ...entry.claim(rows) }));
+  return claims.reduce((a, b) => (b.strength > a.strength ? b : a));
 }
 
 /** Reads a file or folder of any format. Throws an `InputError` if it is unreadable; lesser faults go in `problems`. */
@@ -58,21 +57,19 @@ export async function readDataset(named: string, options: ReadOptions = {}): Pro
     opened.set(file, source);
     return source;
   };
-  const findings = new Findings(path);
-  const format = await detectFormat(path, { options, findings, open });
-  const { rows, detected, appender, ...reading } = await (await format.load()).read(path, { options, findings, open });
+  const problems = new ProblemList(path);
+  const format = await detectFormat(path, { options, problems, open });
+  const { rows, detected, appender, ...reading } = await (await format.load()).read(path, { options, problems, open });
   assertCount(path, rows.length, 'rows');
   // Workbooks and YAML can refer to one long text many times.
   assertSize(path, sum(rows.map(({ text }) => text.length)), LIMITS.fileBytes, 'the text');
 
   const sources = [...opened.values()];
   if (sources[0].encoding !== 'utf-8') detected.unshift(`The encoding is ${sources[0].encoding}.`);
-  const task = findTask(path, rows, options.task);
-  if (!options.task && task === 'classification' && hasSpans(rows)) {
-    detected.push('Rows have labels and entities. The labels are used; --task ner takes the entities.');
-  }
+  const { task, remark } = findTask(path, rows, options.task);
+  if (remark) detected.push(remark);
   const added = await readProvenance(path);
-  const { examples, rowOf } = trainingExamples(rows, task, added, findings);
+  const { examples, rowOf } = trainingExamples(rows, task, added, problems);
   const hashes = sources.map((source) => sha256(source.bytes));
   return {
     path,
@@ -81,7 +78,7 @@ export async function readDataset(named: string, options: ReadOptions = {}): Pro
     hash: hashes.length === 1 && added.size === 0 ? hashes[0] : hashOf([hashes, [...added.values()]]),
     examples,
     detected,
-    problems: findings.list(),
+    problems: problems.list(),
     file: { rows, rowOf, sources, added, appender },
   };
 }

@@ -1,8 +1,7 @@
 import { groupBy } from '../base/collections.js';
 import type { Range } from './example.js';
-import type { Mention, Row } from './formats/format.js';
+import { labelsOf, type Mention, type Row } from './formats/format.js';
 import { tokensOf } from './tokens.js';
-import { labelsOf } from './training-examples.js';
 
 /** One place where a value stands in the user's rows, annotated or not. */
 interface Use {

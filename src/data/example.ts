@@ -1,7 +1,4 @@
-import type { Task } from '../spec/models.js';
 import type { PersonalData } from './personal-patterns.js';
-
-export type { Task };
 
 /** A stretch of an example's text in UTF-16 units, so that `text.slice(start, end)` gives it. */
 export interface Range {
@@ -49,6 +46,19 @@ export interface Example {
   score?: number;
 }
 
+/** What a model reads. */
+export type Text = Pick<Example, 'text' | 'tokens'>;
+
+/** What a model says of a text. Like a row, it may have a label and spans. */
+export interface Prediction {
+  /** Null if it gives no answer. */
+  label?: string | null;
+  /** Of the likeliest label. */
+  probability?: number;
+  probabilities?: Record<string, number>;
+  spans?: (Span & { probability?: number })[];
+}
+
 export type Labelled = Example & { label: string };
 export type Tagged = Example & { spans: Span[] };
 
@@ -88,3 +98,7 @@ export function textKey(text: string): string {
 /** A row's label, or else the types of its mentions. */
 export const namesIn = ({ label, spans = [] }: Example): string[] =>
   label === undefined ? spans.map(({ type }) => type) : [label];
+
+/** The labels of some rows, sorted. */
+export const labelsIn = (rows: readonly Example[]): string[] =>
+  [...new Set(rows.flatMap(({ label }) => label ?? []))].sort();

@@ -1,11 +1,10 @@
-import { filled } from './formats/columns.js';
 import { nameKey, usualColumns } from './formats/column-names.js';
-import type { ReadOptions } from './formats/format.js';
+import { filled } from './formats/columns.js';
+import { labelOf, type ReadOptions } from './formats/format.js';
 import type { GridRow } from './formats/grid.js';
 import { quoted } from './printable.js';
 import { errorAt } from './problems.js';
 import { openSource } from './source.js';
-import { labelOf } from './training-examples.js';
 import { objectRows, tableRows } from './two-columns.js';
 
 const NAME_HEADERS = ['name', 'names', 'labelname', 'labeltext', 'description', 'meaning', 'words', 'text', 'title'];
@@ -30,7 +29,8 @@ export async function readLabelNames(path: string, options: ReadOptions = {}): P
     : withoutHeader(await tableRows(source));
   const names = new Map<string, string>();
   for (const { line, cells } of rows) {
-    const [label, name] = [labelOf(cells[0]), cells[1]?.trim()];
+    const label = labelOf(cells[0]);
+    const name = cells[1]?.trim();
     if (!label || !name || filled(cells) !== 2)
       throw errorAt(path, line, 'expected a label and its name in words, and nothing else');
     if ((names.get(label) ?? name) !== name)

@@ -13,7 +13,9 @@ export async function* linesOf(
   label?: string,
 ): AsyncGenerator<string[]> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let [rest, before, endedInReturn] = ['', 0, false];
+  let rest = '';
+  let before = 0;
+  let endedInReturn = false;
   const take = (chunk?: Uint8Array) => {
     const encoding = decoder?.encoding ?? encodingOf(chunk ?? new Uint8Array(), label);
     decoder ??= new TextDecoder(encoding, { fatal: true });

@@ -54,9 +54,12 @@ export async function readMentions(
   const [first, second] = [0, 1].map((column) => rows.filter(({ cells }) => typeOf(cells[column])).length);
   const column = Number(second > first);
 
-  const [mentions, seen, unknown] = [[] as Mention[], new Set<string>(), [] as string[]];
+  const mentions = [] as Mention[];
+  const seen = new Set<string>();
+  const unknown = [] as string[];
   for (const { line, cells } of rows) {
-    const [given, text] = [cells[column]?.trim(), cells[1 - column]?.replace(/\s+/g, ' ').trim()];
+    const given = cells[column]?.trim();
+    const text = cells[1 - column]?.replace(/\s+/g, ' ').trim();
     if (!given || !text || filled(cells) !== 2)
       throw errorAt(path, line, 'expected an entity type and one name, and nothing else');
     if (text.length > LIMITS.mentionCharacters)

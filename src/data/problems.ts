@@ -24,7 +24,7 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 }
 
 /** Gathers faults into one problem of each kind, which describes the first case and counts them all. */
-export class Findings {
+export class ProblemList {
   private readonly kinds = new Map<string, Problem & { count: number; lines: number[] }>();
 
   constructor(private readonly path: string) {}

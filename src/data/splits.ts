@@ -1,8 +1,10 @@
 import { groupBy, range, sum } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
 import { wholeDocuments } from './documents.js';
-import { textKey, USER, type Example, type Task } from './example.js';
+import { textKey, USER, type Example } from './example.js';
 import { groupNearDuplicates } from './near-duplicates.js';
 
 export interface Fold {
@@ -11,9 +13,6 @@ export interface Fold {
 }
 
 const usersRows = (examples: readonly Example[]) => examples.filter(({ origin }) => origin === USER);
-
-/** For entities, all sentences are one class. */
-const classFor = (task: Task) => (example: Example) => (task === 'ner' ? '' : (example.label ?? ''));
 
 function requireWhole(name: string, value: number, least: number): void {
   if (Number.isInteger(value) && value >= least) return;
@@ -33,7 +32,7 @@ function sparedRows(documents: Example[][], seed: number): Map<Example, number> 
  */
 export function drawShots(
   examples: readonly Example[],
-  task: Task,
+  task: TaskName,
   shots: number,
   seed: number,
 ): { train: Example[]; rest: Example[] } {
@@ -43,7 +42,7 @@ export function drawShots(
   const spared = sparedRows(documents, seed);
   const turnOf = (row: Example) => spared.get(row) ?? 0;
   const drawn = new Set<Example>();
-  for (const [label, members] of groupBy(rows, classFor(task))) {
+  for (const [label, members] of groupBy(rows, TASKS[task].classOf)) {
     const byText = groupBy(members, ({ text }) => textKey(text));
     const texts = new Random(seed, 'shots', label).shuffled([...byText].sort(([a], [b]) => (a < b ? -1 : 1)));
     const firsts = texts.map(([, same]) => same.reduce((a, b) => (turnOf(b) < turnOf(a) ? b : a)));
@@ -55,16 +54,6 @@ export function drawShots(
   const rest = rows.filter((row) => !drawn.has(row));
   const apart = rest.filter((row) => !begun.has(row));
   return { train: rows.filter((row) => drawn.has(row)), rest: apart.length > 0 ? apart : rest };
-}
-
-/** A sentence is stratified by the rarest type it mentions. */
-function rarestTypeIn(rows: readonly Example[]): (example: Example) => string {
-  const mentions = groupBy(
-    rows.flatMap(({ spans = [] }) => spans),
-    ({ type }) => type,
-  );
-  const count = (type: string) => mentions.get(type)?.length ?? Infinity;
-  return ({ spans = [] }) => spans.reduce((rarest, { type }) => (count(type) < count(rarest) ? type : rarest), '');
 }
 
 /** Leaves out each group that holds the whole of a class: a model trained without it could not know the class. */
@@ -80,28 +69,27 @@ function groupsToHold(groups: Example[][], rows: readonly Example[], classOf: (r
  * There are fewer than `folds` when the rows cannot fill them.
  * Rows that Tenfold added are in no part, as they may derive from held rows.
  */
-export function makeFolds(examples: readonly Example[], task: Task, folds: number, seed: number): Fold[] {
+export function makeFolds(examples: readonly Example[], task: TaskName, folds: number, seed: number): Fold[] {
   requireWhole('folds', folds, 2);
   const rows = usersRows(examples);
-  const classOf = classFor(task);
+  const classOf = TASKS[task].classOf;
   const { documents, single } = wholeDocuments(rows);
   const groups = groupsToHold([...documents, ...groupNearDuplicates(single, classOf, 1 / folds)], rows, classOf);
   if (groups.length === 0) {
-    const need = task === 'ner' ? 'two sentences' : 'a class with two rows';
     throw new InputError(
-      `No row can be held out: cross-validation needs ${need} of your own that are not near-duplicates. ` +
+      `No row can be held out: cross-validation needs ${TASKS[task].leastToFold} of your own that are not near-duplicates. ` +
         'Add rows, or give a test file with --test.',
     );
   }
 
   // Largest group first, each to the fold with the fewest rows of its strata, and then the fewest rows of all.
-  const stratumOf = task === 'ner' ? rarestTypeIn(rows) : classOf;
+  const strataOf = TASKS[task].strataOf(rows);
   const parts = range(Math.min(folds, groups.length)).map(() => ({
     held: new Set<Example>(),
     strata: new Map<string, number>(),
   }));
   for (const group of new Random(seed, 'folds').shuffled(groups).sort((a, b) => b.length - a.length)) {
-    const strata = group.map(stratumOf);
+    const strata = group.flatMap(strataOf);
     const load = (part: (typeof parts)[number]) =>
       sum(strata.map((stratum) => part.strata.get(stratum) ?? 0)) + part.held.size / rows.length;
     const lightest = parts.reduce((best, part) => (load(part) < load(best) ? part : best));

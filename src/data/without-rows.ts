@@ -7,7 +7,7 @@ import type { Row } from './formats/format.js';
 import { itemRanges } from './formats/json-records.js';
 import { withRowsCleared } from './formats/sheet-rows.js';
 import { quoted } from './printable.js';
-import { errorAt, Findings } from './problems.js';
+import { errorAt, ProblemList } from './problems.js';
 import { Source } from './source.js';
 
 /** The ways in which the rows might be cut from a file. */
@@ -66,7 +66,7 @@ export async function withoutRows(dataset: Dataset, unwanted: readonly Row[], op
     const sources = file.sources.map((source, i) => new Source(source.path, cuts[i][way], source.encoding));
     const open = (name: string) => Promise.resolve(sources.find((source) => source.path === name)!);
     try {
-      const { rows, appender } = await codec.read(path, { options, findings: new Findings(path), open });
+      const { rows, appender } = await codec.read(path, { options, problems: new ProblemList(path), open });
       if (contentOf(rows) === contentOf(kept)) return { ...dataset, file: { ...file, rows, sources, appender } };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

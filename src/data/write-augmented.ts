@@ -3,14 +3,13 @@ import { EntityMarkup } from './entity-markup.js';
 import { textKey, type Example } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
-import { hasLabels, hasSpans, type Content, type Writer } from './formats/format.js';
+import { hasLabels, hasSpans, labelOf, type Content, type Writer } from './formats/format.js';
 import type { OutputRules } from './output-file.js';
 import { defaultOutput, withInput } from './output-path.js';
 import { PersonalValues } from './personal-data.js';
 import { errorAt } from './problems.js';
 import { contentKey, provenancePathOf, type AddedRow } from './provenance.js';
 import { Source } from './source.js';
-import { labelOf } from './training-examples.js';
 import { Admission, checkRowsOutput, writeRows } from './write-rows.js';
 
 export interface Written {
@@ -39,20 +38,20 @@ export async function planOutput(
 }
 
 /** Gives a new example what its file has besides: entities beside an intent, or an intent beside entities. */
-function completer({ task, examples, file: { rows, rowOf } }: Dataset): (example: Example) => Content | string {
+function completer({ examples, file: { rows, rowOf } }: Dataset): (example: Example) => Content | string {
   const spellings = new Map<string, string>();
   for (const { labels = [] } of rows) {
     for (const label of labels)
       if (!spellings.has(labelOf(label)) || label === labelOf(label)) spellings.set(labelOf(label), label);
   }
   const markup = hasLabels(rows) && hasSpans(rows) ? new EntityMarkup(rows.filter((row) => !row.rejected)) : undefined;
-  const labelsById = new Map(task === 'ner' ? examples.map(({ id }, i) => [id, rowOf[i].labels]) : []);
+  const labelsById = new Map(examples.map(({ id }, i) => [id, rowOf[i].labels]));
   const unclear = "your rows do not settle an entity's role in it";
 
-  return ({ text, label = '', spans = [], tokens, source = '' }) => {
-    if (task === 'classification') {
-      const marked = markup ? markup.mark(text, label) : [];
-      return marked ? { text, labels: [spellings.get(label) ?? label], spans: marked } : unclear;
+  return ({ text, label, spans, tokens, source = '' }) => {
+    if (!spans) {
+      const marked = markup ? markup.mark(text, label!) : [];
+      return marked ? { text, labels: [spellings.get(label!) ?? label!], spans: marked } : unclear;
     }
     const labels = labelsById.get(source);
     const detailed = markup

@@ -1,15 +1,14 @@
 // What a version keeps of its run, so that it can defend an alias after the run is deleted.
 import { groupBy } from '../base/collections.js';
 import { sha256 } from '../base/hash.js';
-import { namesIn, textKey, type Example } from '../data/example.js';
+import { namesIn, textKey, type Example, type Prediction } from '../data/example.js';
 import { PersonalValues } from '../data/personal-data.js';
-import type { Prediction } from '../evaluation/scores.js';
+import { isListed } from '../data/text-hash.js';
 import { releasing } from '../nn/program.js';
 import type { Services } from '../planning/services.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import type { Version } from '../tracking/named-models.js';
-import { isListed } from '../tracking/reviews.js';
 import { loadRecord } from '../tracking/runs.js';
 import type { Contender } from './contest.js';
 import { predictorOf } from './predictor.js';
@@ -54,9 +53,6 @@ export async function contenderOf(services: Services, version: Version): Promise
     taught: new Map(taught ?? (await labelsAlone())),
     heldOut: heldOut ? await store.getJson<Example[]>(heldOut) : [],
     saw: (text) => (taught ? seen.has(seenHash(text)) : isListed(seen, text)),
-    predict: async (rows) =>
-      releasing(await open(), async (model) =>
-        (await model.predict(rows)).map((each): Prediction => ('spans' in each ? each.spans : (each.label ?? ''))),
-      ),
+    predict: async (rows) => releasing(await open(), (model): Promise<Prediction[]> => model.predict(rows)),
   };
 }

@@ -1,7 +1,8 @@
 // Whether a version may take an alias from its holder.
 import { claim, groupBy, range, sum } from '../base/collections.js';
-import { namesIn, textKey, type Example, type Task } from '../data/example.js';
-import { score, type Prediction } from '../evaluation/scores.js';
+import { namesIn, textKey, type Example, type Prediction } from '../data/example.js';
+import { headlineScore } from '../evaluation/scores.js';
+import type { TaskName } from '../spec/names.js';
 import { FEWEST_CONTEST_ROWS, type Contest, type Decision } from '../tracking/named-models.js';
 
 /** One-sided: a version that is as good as the holder falls this many standard errors behind once in 20 times. */
@@ -39,33 +40,33 @@ function uncovered({ taught }: Contender, rows: Example[]): string[] {
   return 2 * sum(missing.map((name) => taught.get(name)!)) > sum(taught.values()) ? missing : [];
 }
 
-interface Trial {
+interface Answered {
   row: Example;
   challenger: Prediction;
   holder: Prediction;
 }
 
-function contestOn(task: Task, trials: Trial[]): Contest {
-  const rows = trials.map(({ row }) => row);
+function contestOn(task: TaskName, answers: Answered[]): Contest {
+  const rows = answers.map(({ row }) => row);
   const scoreOf = (side: 'challenger' | 'holder') =>
-    score(
+    headlineScore(
       task,
       rows,
-      trials.map((trial) => trial[side]),
-    )[task === 'ner' ? 'f1' : 'accuracy'];
+      answers.map((answer) => answer[side]),
+    );
   return { rows: rows.length, challenger: scoreOf('challenger'), holder: scoreOf('holder') };
 }
 
 const lossIn = ({ challenger, holder }: Contest) => holder - challenger;
 
 /** How many points chance could cost an equal version, by a jackknife over blocks of rows. */
-function noiseIn(task: Task, trials: Trial[]): number {
-  const blocks = Math.min(JACKKNIFE_BLOCKS, trials.length);
+function noiseIn(task: TaskName, answers: Answered[]): number {
+  const blocks = Math.min(JACKKNIFE_BLOCKS, answers.length);
   const losses = range(blocks).map((block) =>
     lossIn(
       contestOn(
         task,
-        trials.filter((_, i) => i % blocks !== block),
+        answers.filter((_, i) => i % blocks !== block),
       ),
     ),
   );
@@ -73,14 +74,19 @@ function noiseIn(task: Task, trials: Trial[]): number {
   return NOISE * Math.sqrt(((blocks - 1) / blocks) * sum(losses.map((loss) => (loss - mean) ** 2)));
 }
 
-function isWorse(task: Task, trials: Trial[], mostPoints: number): boolean {
+function isWorse(task: TaskName, answers: Answered[], mostPoints: number): boolean {
   // Rounded, since two rows of 40 must come to 5 points exactly.
-  const loss = Number(lossIn(contestOn(task, trials)).toFixed(6));
-  return loss > LEAST_POINTS && (loss > mostPoints || loss > noiseIn(task, trials));
+  const loss = Number(lossIn(contestOn(task, answers)).toFixed(6));
+  return loss > LEAST_POINTS && (loss > mostPoints || loss > noiseIn(task, answers));
 }
 
 /** `given` are rows to compare on, in place of those that the versions held out. */
-export async function rule(task: Task, challenger: Contender, holder: Contender, given?: Example[]): Promise<Ruling> {
+export async function rule(
+  task: TaskName,
+  challenger: Contender,
+  holder: Contender,
+  given?: Example[],
+): Promise<Ruling> {
   const lost = [...holder.taught.keys()].filter((name) => !challenger.taught.has(name));
   if (lost.length > 0) return { reason: 'lost labels', missing: lost };
   const rows = (given ?? pooledRows(challenger, holder)).filter(
@@ -90,18 +96,18 @@ export async function rule(task: Task, challenger: Contender, holder: Contender,
 
   const challengers = await challenger.predict(rows);
   const holders = await holder.predict(rows);
-  const trials = rows.map((row, i) => ({ row, challenger: challengers[i], holder: holders[i] }));
-  const contest = contestOn(task, trials);
+  const answers = rows.map((row, i) => ({ row, challenger: challengers[i], holder: holders[i] }));
+  const contest = contestOn(task, answers);
   // The holder fails on every row of a new class, which could hide any loss on its own classes.
-  const shared = trials.filter(({ row }) => namesIn(row).every((name) => holder.taught.has(name)));
+  const shared = answers.filter(({ row }) => namesIn(row).every((name) => holder.taught.has(name)));
   const distinct = groupBy(shared, ({ row }) => textKey(row.text)).size;
   if (distinct < FEWEST_CONTEST_ROWS)
     return { reason: 'too few rows', contest: distinct > 0 ? contestOn(task, shared) : undefined };
   const missing = uncovered(holder, rows);
   if (missing.length > 0) return { reason: 'untested labels', contest, missing };
-  if (isWorse(task, trials, MOST_POINTS)) return { reason: 'worse', contest };
+  if (isWorse(task, answers, MOST_POINTS)) return { reason: 'worse', contest };
   // New classes always cost the others a little.
-  if (shared.length < trials.length && lossIn(contestOn(task, shared)) > MOST_POINTS + noiseIn(task, shared) / 2)
+  if (shared.length < answers.length && lossIn(contestOn(task, shared)) > MOST_POINTS + noiseIn(task, shared) / 2)
     return { reason: 'worse', contest: contestOn(task, shared) };
   return { reason: 'no worse', contest };
 }

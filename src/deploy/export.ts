@@ -1,17 +1,16 @@
 import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { writeOutputs, type OutputRules } from '../data/output-file.js';
-import type { EncoderClassifier } from '../models/classifiers/encoder-classifier.js';
-import { memberWeights } from '../models/classifiers/ensemble.js';
-import { Learners } from '../models/learners.js';
-import { bertNetwork } from '../models/taggers/bert-network.js';
-import { MOST_PIECES } from '../models/taggers/word-pieces.js';
-import { Bert } from '../nn/architectures/bert.js';
+import { Transformer } from '../models/encoders/transformer.js';
+import { MOST_PIECES } from '../models/encoders/word-pieces.js';
+import { loadMembers } from '../models/load.js';
+import { memberWeights, type Model } from '../models/model.js';
+import { Pretrained } from '../models/pretrained.js';
 import { modelFiles } from '../nn/pretrained/model-cache.js';
-import { loadTensors } from '../nn/safetensors.js';
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
 import { modelCard } from './model-card.js';
 import { classifierOnnx, taggerOnnx } from './portable.js';
+import { namesOf } from './predictor.js';
 import { EXPORT_FORMAT, MANIFEST, numbered, weightsFile, type ModelSource, type Origin } from './source.js';
 
 type Source = ModelSource & { origin: Origin };
@@ -26,16 +25,16 @@ const template = (name: string) => new URL(`../../templates/${name}`, import.met
 async function copyPretrained(
   member: ModelSpec,
   position: number,
-  { locator }: Source,
+  { locate }: Source,
   folder: string,
 ): Promise<ModelSpec> {
   const { encoder, vectors } = member;
   if (vectors) {
-    await copyFile(await locator.vectors(vectors), join(folder, 'vectors.txt'));
+    await copyFile(await locate(vectors, 'vectors'), join(folder, 'vectors.txt'));
     return { ...member, vectors: { ...vectors, name: 'vectors.txt' } };
   }
   if (!encoder) return member;
-  const from = await locator.encoder(encoder);
+  const from = await locate(encoder, 'encoder');
   const name = numbered('encoder', position);
   for (const file of modelFiles(from)) {
     await mkdir(dirname(join(folder, name, file)), { recursive: true });
@@ -45,48 +44,44 @@ async function copyPretrained(
 }
 
 /** Writes the ONNX files and their script, if the model has any. Returns what the script needs to know. */
-async function writePortable({ model, saved, locator }: Source, members: object[], folder: string) {
-  const describe = ({ tokenizer }: Bert, position: number) => ({
-    model: `${numbered('model', position)}.onnx`,
-    tokenizer: `${numbered('encoder', position)}/tokenizer.json`,
-    marks: tokenizer.marks,
-  });
-  if (model.name === 'bert-crf') {
-    const bert = new Bert(await locator.encoder(model.encoder!));
-    const { tensors, info: tags } = loadTensors<string[]>(saved[0]);
-    await writeFile(join(folder, 'model.onnx'), taggerOnnx(bert, tensors, tags));
-    await copyFile(template('tag.py'), join(folder, 'predict.py'));
-    return [{ ...describe(bert, 0), tags, window: bertNetwork(bert).window, mostPieces: MOST_PIECES }];
-  }
-  if (!('head' in members[0])) return undefined;
-  const classifiers = members as EncoderClassifier[];
+async function writePortable(model: ModelSpec, members: Model[], folder: string) {
+  const networks = members.flatMap(({ network }) => (network?.encoder instanceof Transformer ? network : []));
+  if (networks.length < members.length) return undefined;
+  const weights = memberWeights(
+    model,
+    networks.map(({ encoder }) => encoder.width),
+  );
   const described = [];
-  for (const [i, classifier] of classifiers.entries()) {
-    const { bert, reading } = classifier.encoder;
-    const entry = {
-      ...describe(bert, i),
-      head: `${numbered('head', i)}.onnx`,
-      window: reading.windowTokens,
-      weight: memberWeights(classifiers)[i],
-    };
-    const onnx = classifierOnnx(classifier);
-    for (const part of ['model', 'head'] as const) await writeFile(join(folder, entry[part]), onnx[part]);
-    described.push(entry);
+  for (const [i, network] of networks.entries()) {
+    const { tags, parameters } = network;
+    const encoder = network.encoder as Transformer;
+    const files = { model: `${numbered('model', i)}.onnx`, tokenizer: `${numbered('encoder', i)}/tokenizer.json` };
+    const entry = { ...files, marks: encoder.bert.tokenizer.marks };
+    if (tags.length > 0) {
+      await writeFile(join(folder, files.model), taggerOnnx(encoder.bert, parameters, tags));
+      described.push({ ...entry, tags, window: encoder.window, mostPieces: MOST_PIECES });
+      continue;
+    }
+    const head = `${numbered('head', i)}.onnx`;
+    const onnx = classifierOnnx(network, encoder);
+    await writeFile(join(folder, files.model), onnx.model);
+    await writeFile(join(folder, head), onnx.head);
+    described.push({ ...entry, head, window: encoder.reading.windowTokens, weight: weights[i] });
   }
-  await copyFile(template('classify.py'), join(folder, 'predict.py'));
+  await copyFile(template(networks[0].tags.length > 0 ? 'tag.py' : 'classify.py'), join(folder, 'predict.py'));
   return described;
 }
 
 async function writeFolder(source: Source, folder: string): Promise<void> {
-  const { model, saved, locator, origin, ...facts } = source;
+  const { model, saved, locate, origin, ...facts } = source;
   const placed: ModelSpec[] = [];
   for (const [i, member] of membersOf(model).entries()) {
     await writeFile(join(folder, weightsFile(i)), saved[i]);
     placed.push(await copyPretrained(member, i, source, folder));
   }
-  const members = await new Learners(locator).loadMembers(model, saved);
-  const labels = 'tag' in members[0] ? members[0].types : members[0].labels;
-  const onnx = await writePortable(source, members, folder);
+  const members = await loadMembers(model, saved, new Pretrained(locate));
+  const labels = namesOf(members[0]);
+  const onnx = await writePortable(model, members, folder);
   const manifest = {
     format: EXPORT_FORMAT,
     ...facts,

@@ -1,22 +1,21 @@
 import { basename, isAbsolute } from 'node:path';
+import { augmenterFor } from '../augmenters/index.js';
 import { markdownText } from '../base/markdown.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { MODELS } from '../models/index.js';
 import type { ModelFacts } from '../models/packed-model.js';
-import { AUGMENTERS } from '../spec/augmenters.js';
-import { MODELS } from '../spec/models.js';
 import { membersOf } from '../spec/run-spec.js';
-import { choiceTitle, type Findings } from '../tracking/report.js';
+import { TASKS } from '../tasks/index.js';
+import { resultOf, verdictOn, type Findings } from '../tracking/report.js';
 import type { Origin } from './source.js';
 
 const shown = (text: string) => markdownText(printable(text));
 
-function scores({ task, best, results, rows, scoredOn, chosenOn, majority }: Findings): string[] {
-  const result = results.findLast((each) => choiceTitle(each) === choiceTitle(best))!;
-  const figures =
-    task === 'ner'
-      ? `Span F1 is ${result.f1.mean.toFixed(1)}`
-      : `Accuracy is ${result.accuracy.mean.toFixed(1)} and macro-F1 ${result.f1.mean.toFixed(1)}`;
+function scores(findings: Findings): string[] {
+  const { task, rows, scoredOn, chosenOn, majority } = findings;
+  const result = resultOf(findings, findings.best);
+  const figures = TASKS[task].describe({ accuracy: result.accuracy.mean, f1: result.f1.mean });
   const how = scoredOn === 'cross-validation' ? 'by cross-validation' : `of the ${scoredOn}`;
   const { comparison } = result;
   return [
@@ -27,7 +26,7 @@ function scores({ task, best, results, rows, scoredOn, chosenOn, majority }: Fin
     chosenOn === scoredOn && 'The same scores chose it, so they are a little high.',
     majority !== undefined && `Always answering the commonest class scores ${majority.toFixed(1)}.`,
     comparison &&
-      `The verdict on its augmenter is "${comparison.outcome}", at ${comparison.difference.toFixed(1)} points.`,
+      `The verdict on its augmenter is "${verdictOn(result)}", at ${comparison.difference.toFixed(1)} points.`,
   ].filter((line) => typeof line === 'string');
 }
 
@@ -43,7 +42,8 @@ export function modelCard(
   const credits = bases.map(
     ({ name, revision }) => `${shown(isAbsolute(name) ? basename(name) : name)} (${revision.slice(0, 12)})`,
   );
-  const isTagger = findings.task === 'ner';
+  const { words, heads } = TASKS[findings.task];
+  const isTagger = heads.includes('spans');
   const python = `From Python, with \`pip install onnxruntime tokenizers\`:
 
 \`\`\`
@@ -52,9 +52,9 @@ python predict.py "a text"
 
 It needs only the ONNX files, \`tenfold.json\` and \`tokenizer.json\`. ${isTagger ? 'It takes words separated by spaces.' : 'Its `predict` function can be imported.'}
 `;
-  return `# ${isTagger ? 'An entity tagger' : 'A text classifier'}
+  return `# ${words.model}
 
-This is \`${model.name}\`, ${MODELS[model.name].summary}. Tenfold ${version} trained it in run ${run}, on ${counted(rows, 'row')}, with the augmenter \`${augmenter}\`: ${AUGMENTERS[augmenter].summary}${added ? ` (${counted(added, 'row')} added by machine)` : ''}.
+This is \`${model.name}\`, ${MODELS[model.name].summary}. Tenfold ${version} trained it in run ${run}, on ${counted(rows, 'row')}, with the augmenter \`${augmenter}\`: ${augmenterFor(augmenter, findings.task).summary}${added ? ` (${counted(added, 'row')} added by machine)` : ''}.
 ${credits.length > 0 ? `\nIt contains ${credits.join(' and ')}, whose licence applies to it too.\n` : ''}
 ## Scores
 

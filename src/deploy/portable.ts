@@ -1,6 +1,7 @@
 // Encoder models as ONNX files in standard operators, which take padded token ids as other runtimes expect.
-import { headLogits, type EncoderClassifier } from '../models/classifiers/encoder-classifier.js';
-import { crfScores } from '../models/taggers/crf-tagger.js';
+import { Transformer } from '../models/encoders/transformer.js';
+import { crfScores } from '../models/heads/crf.js';
+import type { Network } from '../models/network.js';
 import type { Bert } from '../nn/architectures/bert.js';
 import { Graph, type Tensor } from '../nn/graph.js';
 import { frozenLayers } from '../nn/layers.js';
@@ -15,14 +16,12 @@ function encode(bert: Bert, adapters?: Tensors): { g: Graph; states: Tensor; pre
 }
 
 /** The whole model, and its head alone, which takes the sum of `pooled` over the windows of a long text. */
-export function classifierOnnx({ encoder, head, labels }: EncoderClassifier): { model: Uint8Array; head: Uint8Array } {
-  const probabilitiesOf = (pooled: Tensor) => {
-    const g = pooled.graph;
-    const [weight, bias, floors] = [head.weight, head.bias, head.floors].map((value) => value && g.constant(value));
-    return g.op('Softmax', [headLogits(pooled, { weight: weight!, bias, floors, scale: head.scale })]);
-  };
+export function classifierOnnx(network: Network, encoder: Transformer): { model: Uint8Array; head: Uint8Array } {
+  const { labels, parameters } = network;
+  const probabilitiesOf = (pooled: Tensor) =>
+    pooled.graph.op('Softmax', [network.logits!(pooled, { graph: pooled.graph, parameters })]);
   const shapes = { probabilities: ['texts', labels.length], pooled: ['texts', encoder.bert.width] };
-  const { g, states, present } = encode(encoder.bert, encoder.adapters);
+  const { g, states, present } = encode(encoder.bert, parameters);
   const counted = encoder.reading.firstTokenOnly
     ? g.op('Slice', [states, g.ints(0), g.ints(1), g.ints(1)])
     : g.op('Mul', [states, g.op('Unsqueeze', [present, g.ints(2)])]);

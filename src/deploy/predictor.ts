@@ -1,11 +1,13 @@
 import { InputError } from '../base/errors.js';
-import type { Range } from '../data/example.js';
+import type { Prediction, Range } from '../data/example.js';
 import { formatCount, LIMITS } from '../data/limits.js';
-import { classify, type Classifier } from '../models/classifiers/classifier.js';
-import { Learners } from '../models/learners.js';
-import type { Tagger } from '../models/taggers/tagger.js';
+import { decode } from '../models/heads/index.js';
+import { typesOf } from '../models/heads/tag-set.js';
+import { blendOf, loadMembers } from '../models/load.js';
+import type { Outputs, Vocabulary } from '../models/model.js';
+import { Pretrained } from '../models/pretrained.js';
 import type { Precision } from '../spec/engine.js';
-import { MODELS, type Task } from '../spec/models.js';
+import type { TaskName } from '../spec/names.js';
 import type { ModelSource } from './source.js';
 
 export interface ClassPrediction {
@@ -26,17 +28,17 @@ export interface SpanPrediction {
 /** A text, or a text with its own tokens. */
 export type Input = string | { text: string; tokens?: Range[] };
 
-interface Model<Kind extends Task, Prediction> {
+interface Predictor<Kind extends TaskName, Answer> {
   task: Kind;
   /** The classes, or the entity types. */
   labels: string[];
   /** One prediction for each text. A label or a mention that is less likely than `threshold` is left out. */
-  predict(texts: readonly Input[], options?: { threshold?: number }): Promise<Prediction[]>;
+  predict(texts: readonly Input[], options?: { threshold?: number }): Promise<Answer[]>;
   /** Frees the native memory. */
   release(): Promise<void>;
 }
 
-export type LoadedModel = Model<'classification', ClassPrediction> | Model<'ner', SpanPrediction>;
+export type LoadedModel = Predictor<'classification', ClassPrediction> | Predictor<'ner', SpanPrediction>;
 
 function checked(inputs: readonly Input[], threshold: number): Exclude<Input, string>[] {
   if (!(threshold >= 0 && threshold <= 1)) throw new InputError('--threshold must be a number from 0 to 1');
@@ -49,60 +51,48 @@ function checked(inputs: readonly Input[], threshold: number): Exclude<Input, st
 }
 
 /** An export without checksums may be damaged unnoticed. */
-function finite(probability: number | undefined): number {
-  if (Number.isFinite(probability)) return probability!;
+function assertFinite({ scores }: Outputs): void {
+  if (Object.values(scores).every(({ data }) => data.every(Number.isFinite))) return;
   throw new InputError('The model gives no numbers, so its weights are damaged. Copy or export it again.');
 }
 
-async function labelAll(
-  classifier: Classifier,
-  rows: { text: string }[],
-  threshold: number,
-): Promise<ClassPrediction[]> {
-  const answers = await classify(
-    classifier,
-    rows.map(({ text }) => text.trim()),
-  );
-  return rows.map(({ text }, i) => {
-    const ranked = [...answers[i]].sort((a, b) => b[1] - a[1]);
-    for (const [, each] of ranked) finite(each);
-    const [[label, probability]] = ranked;
-    return {
-      text,
-      label: text.trim() && probability >= threshold ? label : null,
-      probability,
-      probabilities: Object.fromEntries(ranked),
-    };
-  });
-}
-
-async function tagAll(tagger: Tagger, rows: Exclude<Input, string>[], threshold: number): Promise<SpanPrediction[]> {
-  const found = await tagger.tag(rows, { withProbabilities: true });
-  return rows.map(({ text }, i) => ({
-    text,
-    spans: found[i]
-      .map(({ start, end, type, probability }) => ({
-        start,
-        end,
-        type,
-        text: text.slice(start, end),
-        probability: finite(probability),
-      }))
-      .filter(({ probability }) => probability >= threshold),
-  }));
-}
-
-export async function predictorOf({ model, saved, locator }: ModelSource, precision?: Precision): Promise<LoadedModel> {
-  const learners = new Learners(locator, precision);
-  const loaded = await learners.load(model, saved);
-  const release = () => loaded.release().then(() => learners.release());
+/** A prediction with its text, less what is under the threshold. */
+function answerTo(text: string, { label, spans, ...rest }: Prediction, threshold: number) {
+  const likely = spans?.filter(({ probability }) => probability! >= threshold);
   return {
-    task: MODELS[model.name].task,
-    labels: 'tag' in loaded ? loaded.types : loaded.labels,
+    text,
+    ...(label !== undefined && { label: text.trim() && rest.probability! >= threshold ? label : null }),
+    ...rest,
+    ...(likely && {
+      spans: likely.map(({ probability, ...span }) => ({
+        ...span,
+        text: text.slice(span.start, span.end),
+        probability,
+      })),
+    }),
+  };
+}
+
+/** A model's classes, or else its entity types. */
+export const namesOf = ({ labels, tags }: Vocabulary) => (labels.length > 0 ? labels : typesOf(tags));
+
+export async function predictorOf(
+  { task, model, saved, locate }: ModelSource,
+  precision?: Precision,
+): Promise<LoadedModel> {
+  const pretrained = new Pretrained(locate, precision);
+  const loaded = blendOf(model, await loadMembers(model, saved, pretrained));
+  return {
+    task,
+    labels: namesOf(loaded),
     async predict(inputs: readonly Input[], { threshold = 0 } = {}) {
       const rows = checked(inputs, threshold);
-      return 'tag' in loaded ? tagAll(loaded, rows, threshold) : labelAll(loaded, rows, threshold);
+      // Offsets count from the start of a text, so only a model without them reads it trimmed.
+      const texts = loaded.tags.length > 0 ? rows : rows.map(({ text }) => ({ text: text.trim() }));
+      const outputs = await loaded.read(texts);
+      assertFinite(outputs);
+      return decode(task, outputs, texts, true).map((prediction, i) => answerTo(rows[i].text, prediction, threshold));
     },
-    release,
+    release: () => loaded.release().then(() => pretrained.release()),
   } as LoadedModel;
 }

@@ -3,7 +3,6 @@ import { InputError } from '../base/errors.js';
 import type { Example } from '../data/example.js';
 import { unpackModel } from '../models/packed-model.js';
 import type { Services } from '../planning/services.js';
-import { MODELS } from '../spec/models.js';
 import { membersOf, type BlobId } from '../spec/run-spec.js';
 import {
   append,
@@ -12,6 +11,7 @@ import {
   holderOf,
   isPromotion,
   readModel,
+  taskOfVersion,
   versionAt,
   type Decision,
   type NamedModel,
@@ -45,7 +45,7 @@ function decisionOn({ events }: NamedModel, version: number, alias: string): Dec
 }
 
 async function hold(services: Services, challenger: Version, holder: Version, rows?: Example[]): Promise<Ruling> {
-  const { task } = MODELS[challenger.model];
+  const task = taskOfVersion(challenger);
   return rule(task, await contenderOf(services, challenger), await contenderOf(services, holder), rows);
 }
 
@@ -84,6 +84,7 @@ async function addVersion({ store }: Services, registering: Registering): Promis
   const findings = findingsIn(await store.getJson<RunReport>(report))[data];
   const facts = {
     ...findings.best,
+    task: findings.task,
     run,
     data,
     release,

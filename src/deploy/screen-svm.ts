@@ -2,8 +2,8 @@
 import { eng } from 'stopword';
 import type { Example } from '../data/example.js';
 import { PersonalValues } from '../data/personal-data.js';
-import { isScreened, pruneSvm } from '../models/classifiers/svm.js';
-import { termWords } from '../models/classifiers/tf-idf.js';
+import { isScreened, pruneSvm } from '../models/svm/svm.js';
+import { termWords } from '../models/svm/tf-idf.js';
 import type { Store } from '../store/store.js';
 import { loadRecord } from '../tracking/runs.js';
 import type { ModelSource, Origin } from './source.js';

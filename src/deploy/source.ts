@@ -7,8 +7,8 @@ import { InputError } from '../base/errors.js';
 import { listed } from '../data/printable.js';
 import { errorAt } from '../data/problems.js';
 import { fromDisk } from '../data/source.js';
-import { cacheLocator, type Locator } from '../models/learners.js';
-import { unpackModel, type ModelFacts, type PackedModel } from '../models/packed-model.js';
+import { taskOf, unpackModel, type ModelFacts, type PackedModel } from '../models/packed-model.js';
+import type { Locate } from '../models/pretrained.js';
 import type { Services } from '../planning/services.js';
 import { membersOf, type BlobId } from '../spec/run-spec.js';
 import type { Version } from '../tracking/named-models.js';
@@ -33,7 +33,7 @@ export interface Manifest extends ModelFacts {
 }
 
 export interface ModelSource extends PackedModel {
-  locator: Locator;
+  locate: Locate;
 }
 
 /** The name of a member's file or folder: `model`, `model-2` and so on. */
@@ -65,7 +65,7 @@ export async function fromFolder(folder: string): Promise<ModelSource> {
   };
   const files = await Promise.all(membersOf(manifest.model).map((_, i) => within({ name: weightsFile(i) })));
   const saved = await Promise.all(files.map((file) => fromDisk(file, readFile(file))));
-  return { ...manifest, saved, locator: { encoder: within, vectors: within } };
+  return { ...manifest, task: taskOf(manifest), saved, locate: within };
 }
 
 /** A finished run's model. `prefix` is the start of its id, or `latest`. `data` picks one of a grid's data sets. */
@@ -100,7 +100,7 @@ async function sourceOf(
   packed: BlobId,
   origin: Origin,
 ): Promise<ModelSource & { origin: Origin }> {
-  return { ...unpackModel(await store.get(packed)), locator: cacheLocator(models), origin };
+  return { ...unpackModel(await store.get(packed)), locate: models.locate, origin };
 }
 
 export async function fromRun(services: Services, prefix: string, name?: string) {

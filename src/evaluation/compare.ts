@@ -4,8 +4,10 @@
 // - Its percentiles are too narrow with three seeds or a dozen rows. We take the rows' variance about zero and correct
 //   for continuity, as McNemar's test does, and read the result off Student's t with Satterthwaite's degrees of freedom.
 import { groupBy, sum } from '../base/collections.js';
-import type { Example, Task } from '../data/example.js';
-import { matchRows, type Prediction } from './scores.js';
+import type { Example } from '../data/example.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import { matchRows, type Answer } from './scores.js';
 import {
   holm,
   mcnemarTest,
@@ -23,7 +25,7 @@ export { meanAndSd };
 export interface Trial {
   seed: number;
   gold: Example[];
-  predicted: Prediction[];
+  predicted: Answer[];
   /** Under cross-validation: for each row of `gold`, the fold that held it. */
   folds?: number[];
 }
@@ -41,13 +43,13 @@ export interface Comparison {
   mcnemar?: number;
 }
 
-export type Outcome = 'helped' | 'hurt' | 'no clear difference';
+export type Verdict = 'helped' | 'hurt' | 'no clear difference';
 /** Each kind of p-value also has Holm's correction. */
-export type Judged = Comparison & {
+export type Tested = Comparison & {
   adjustedP: number;
   adjustedPairedT?: number;
   adjustedMcnemar?: number;
-  outcome: Outcome;
+  outcome: Verdict;
 };
 
 const ALPHA = 0.05;
@@ -72,7 +74,7 @@ interface RowEffect {
   changed: boolean;
 }
 
-function tallies(task: Task, trial: Trial): Map<string, Tally & { fold?: number }> {
+function tallies(task: TaskName, trial: Trial): Map<string, Tally & { fold?: number }> {
   return new Map(
     matchRows(task, trial.gold, trial.predicted).map(({ gold, predicted, correct }, i) => [
       trial.gold[i].id,
@@ -82,7 +84,7 @@ function tallies(task: Task, trial: Trial): Map<string, Tally & { fold?: number 
 }
 
 /** For each seed that both sides have, the rows that both have. */
-function pairUp(task: Task, baseline: readonly Trial[], treated: readonly Trial[]): Pair[][] {
+function pairUp(task: TaskName, baseline: readonly Trial[], treated: readonly Trial[]): Pair[][] {
   const partners = new Map(treated.map((trial) => [trial.seed, trial]));
   return baseline
     .toSorted((a, b) => a.seed - b.seed)
@@ -143,7 +145,7 @@ function foldVariance(seeds: Pair[][], rowVariance: number): Variance {
   return { value: factor * Math.max(spread.mean, folds * rowVariance) - rowVariance, degrees };
 }
 
-export function compare(task: Task, baseline: readonly Trial[], treated: readonly Trial[]): Comparison {
+export function compare(task: TaskName, baseline: readonly Trial[], treated: readonly Trial[]): Comparison {
   const seeds = pairUp(task, baseline, treated);
   if (seeds.length === 0) throw new RangeError('The two sides have no seed and row in common to be compared on.');
   const { bySeed, byRow } = decompose(seeds);
@@ -169,12 +171,12 @@ export function compare(task: Task, baseline: readonly Trial[], treated: readonl
     high: Math.min(100, difference + margin),
     p: tTail(Math.max(0, Math.abs(difference) - continuity) / Math.sqrt(variance), degrees),
     ...(pairedT !== undefined && { pairedT }),
-    ...(task === 'classification' && { mcnemar: mcnemarTest(rowsThat(1), rowsThat(-1)) }),
+    ...(TASKS[task].headline === 'accuracy' && { mcnemar: mcnemarTest(rowsThat(1), rowsThat(-1)) }),
   };
 }
 
 /** Decides a family of comparisons together, so that trying more augmenters does not buy a "helped". */
-export function judge(comparisons: readonly Comparison[]): Judged[] {
+export function withVerdicts(comparisons: readonly Comparison[]): Tested[] {
   const [bootstrap, pairedT, mcnemar] = (['p', 'pairedT', 'mcnemar'] as const).map((test) =>
     // A test that could not be made still counts among the comparisons.
     holm(comparisons.map((comparison) => comparison[test] ?? 1)),

@@ -10,7 +10,8 @@ function trigramsOf(text: string): string[] {
 
 /** In percent of the trigrams of the `added` texts: those that the user's `own` lack, and those that are distinct. */
 export function wordingOf(added: readonly string[], own: readonly string[]): { novelty?: number; diversity?: number } {
-  const [trigrams, known] = [added.flatMap(trigramsOf), new Set(own.flatMap(trigramsOf))];
+  const trigrams = added.flatMap(trigramsOf);
+  const known = new Set(own.flatMap(trigramsOf));
   if (trigrams.length === 0) return {};
   const percent = (count: number) => (100 * count) / trigrams.length;
   return {

@@ -1,4 +1,5 @@
 import tCdf from '@stdlib/stats-base-dists-t-cdf';
+import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { clamp, range, sum } from '../base/collections.js';
 
 /** A p-value too small to tell from zero is reported as this. */
@@ -34,16 +35,8 @@ export function tTail(t: number, degrees: number): number {
   return bounded(2 * tCdf(-Math.abs(t), degrees));
 }
 
-/** The t whose two-sided p-value is `p`, by bisection. */
-export function tCritical(p: number, degrees: number): number {
-  let [low, high] = [0, 1 / p];
-  while (high - low > 1e-9) {
-    const middle = (low + high) / 2;
-    if (tTail(middle, degrees) > p) low = middle;
-    else high = middle;
-  }
-  return high;
-}
+/** The t whose two-sided p-value is `p`. */
+export const tCritical = (p: number, degrees: number): number => tQuantile(1 - p / 2, degrees);
 
 /** The two-sided paired t-test. It is undefined unless the differences vary by more than rounding. */
 export function pairedTTest(differences: readonly number[]): number | undefined {

@@ -1,9 +1,11 @@
 // A model that a run hands over, as one zip file. The pretrained parts are named, not included.
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
-import type { AugmenterName } from '../spec/augmenters.js';
+import type { AugmenterName, TaskName } from '../spec/names.js';
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
+import { MODELS } from './index.js';
 
 export interface ModelFacts {
+  task: TaskName;
   model: ModelSpec;
   augmenter: AugmenterName;
   /** The user's rows that it trained on. */
@@ -20,8 +22,12 @@ export function packModel({ saved, ...facts }: PackedModel): Uint8Array {
   return zipSync({ 'model.json': strToU8(JSON.stringify(facts)), ...members }, { level: 0, mtime: new Date(2000, 0) });
 }
 
+/** Before store format 4, a model's name gave its task. */
+export const taskOf = ({ task, model }: Partial<ModelFacts> & Pick<ModelFacts, 'model'>) =>
+  task ?? MODELS[model.name].tasks[0];
+
 export function unpackModel(bytes: Uint8Array): PackedModel {
   const files = unzipSync(bytes);
   const facts = JSON.parse(strFromU8(files['model.json'])) as ModelFacts;
-  return { ...facts, saved: membersOf(facts.model).map((_, i) => files[`${i}.safetensors`]) };
+  return { ...facts, task: taskOf(facts), saved: membersOf(facts.model).map((_, i) => files[`${i}.safetensors`]) };
 }

@@ -1,6 +1,8 @@
 import { zeros, type Tensors } from './values.js';
 
-const [BETA1, BETA2, EPSILON] = [0.9, 0.999, 1e-8];
+const BETA1 = 0.9;
+const BETA2 = 0.999;
+const EPSILON = 1e-8;
 
 /** The running mean and mean square of each parameter's gradient, as `[2, size]`. */
 export function initialMoments(parameters: Tensors): Tensors {

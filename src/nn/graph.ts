@@ -119,7 +119,8 @@ export class Graph {
       const gradient = gradientOf.get(result);
       if (!gradient) continue;
       for (const [input, pull] of pullbacks) {
-        const [earlier, part] = [gradientOf.get(input), pull(gradient)];
+        const earlier = gradientOf.get(input);
+        const part = pull(gradient);
         gradientOf.set(input, earlier ? this.op('Add', [earlier, part]) : part);
       }
     }

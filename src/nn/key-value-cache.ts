@@ -73,7 +73,8 @@ export class KeyValueCache {
 
   /** Drops a row by moving the last one into its place. */
   remove(row: number): void {
-    const [last, size] = [this.lengths.length - 1, this.room * this.shape.width];
+    const last = this.lengths.length - 1;
+    const size = this.room * this.shape.width;
     for (const plane of this.planes) plane.copyWithin(row * size, last * size, (last + 1) * size);
     this.lengths[row] = this.lengths[last];
     this.lengths.pop();

@@ -73,10 +73,13 @@ export function layersIn(precision: Precision, graph: Graph, weights: Weights, t
     dense(x, name) {
       if (!isInt8(weights, name, precision)) return exact.dense(x, name);
       const merged = async () => {
-        const [weight, a, b] = [weights.get(`${name}.weight`), trained.get(down(name)), trained.get(up(name))];
+        const weight = weights.get(`${name}.weight`);
+        const a = trained.get(down(name));
+        const b = trained.get(up(name));
         return a && b ? (await MERGERS[Number(weights.transposed)].run({ weight, a, b })).merged : weight;
       };
-      const [y, bias] = [int8Linear(x, merged, weights.transposed), biasOf(graph, weights, name)];
+      const y = int8Linear(x, merged, weights.transposed);
+      const bias = biasOf(graph, weights, name);
       return bias ? add(y, bias) : y;
     },
   };
@@ -98,10 +101,12 @@ export function loraLayers(
   return {
     ...frozenLayers(graph, weights),
     dense(x, name) {
-      const [shape, weight] = [weights.shapeOf(`${name}.weight`), () => weights.get(`${name}.weight`)];
+      const shape = weights.shapeOf(`${name}.weight`);
+      const weight = () => weights.get(`${name}.weight`);
       const [inputs, outputs] = weights.transposed ? shape.toReversed() : shape;
       const start = filled([inputs, rank], () => random.normal() / Math.sqrt(inputs));
-      const [narrow, widen] = [linear(x, parameter(down(name), start)), parameter(up(name), zeros([rank, outputs]))];
+      const narrow = linear(x, parameter(down(name), start));
+      const widen = parameter(up(name), zeros([rank, outputs]));
       const bias = biasOf(graph, weights, name);
       return isInt8(weights, name)
         ? add(int8Linear(x, weight, weights.transposed), linear(narrow, widen, bias))

@@ -54,10 +54,12 @@ export async function minimise(objective: Objective, start: Float32Array): Promi
       next = plus(point, -length, uphill);
       there = await objective(next);
     } while (!(there.loss < here.loss - 1e-4 * length * descent));
-    const [step, change] = [plus(next, -1, point), plus(there.gradient, -1, here.gradient)];
+    const step = plus(next, -1, point);
+    const change = plus(there.gradient, -1, here.gradient);
     const curvature = dot(step, change);
     if (curvature > 0) moves = [{ step, change, curvature }, ...moves].slice(0, MEMORY);
-    [point, here] = [next, there];
+    point = next;
+    here = there;
   }
   return point;
 }

@@ -82,7 +82,8 @@ export function layerNorm(x: Tensor, scale: Tensor, shift: Tensor, epsilon: numb
   const columnSums = (t: Tensor) => g.op('ReduceSum', [t, g.ints(0)], { keepdims: 0 });
   const toInput = (d: Tensor) => {
     // With z standardised and e = d·scale: (e - mean(e) - z·mean(e·z)) / sd
-    const [z, e] = [standardised(d), g.op('Mul', [d, scale])];
+    const z = standardised(d);
+    const e = g.op('Mul', [d, scale]);
     const along = g.op('Mul', [z, rowMeans(g.op('Mul', [e, z]))]);
     return g.op('Mul', [g.op('Sub', [g.op('Sub', [e, rowMeans(e)]), along]), inverseSd]);
   };
@@ -100,7 +101,8 @@ export function rmsNorm(x: Tensor, scale: Tensor, epsilon: number): Tensor {
   const [y, inverse] = g.ops('SimplifiedLayerNormalization', [x, scale], 2, { epsilon: { float: epsilon } });
   const toInput = (d: Tensor) => {
     // With z = x / rms and e = d·scale: (e - z·mean(e·z)) / rms
-    const [z, e] = [g.op('Mul', [x, inverse]), g.op('Mul', [d, scale])];
+    const z = g.op('Mul', [x, inverse]);
+    const e = g.op('Mul', [d, scale]);
     const along = g.op('Mul', [z, g.op('ReduceMean', [g.op('Mul', [e, z]), g.ints(1)])]);
     return g.op('Mul', [g.op('Sub', [e, along]), inverse]);
   };

@@ -9,13 +9,13 @@ import { layersIn } from './layers.js';
 import { compile, type Program } from './program.js';
 import { rowOf, type Tensors } from './values.js';
 
-export interface SampleRequest {
+export interface CompletionRequest {
   prompt: number[];
   /** The row's own stream, so that its draws do not depend on its neighbours. */
   random: Random;
 }
 
-export interface Sample {
+export interface Completion {
   tokens: number[];
   /** Whether it reached the end mark. */
   finished: boolean;
@@ -57,7 +57,8 @@ function cachedAttention(heads: Heads, qkv: Tensor, block: number, mask: Tensor,
 export function drawNucleus(logits: Float32Array, topP: number, random: Random): number {
   const weights = logits.map((logit) => Math.exp(logit - logits[0]));
   const wanted = topP * sum(weights);
-  let [count, mass] = [0, 0];
+  let count = 0;
+  let mass = 0;
   while (count < weights.length && mass < wanted) mass += weights[count++];
   let left = random.float() * mass;
   for (let i = 0; i < count - 1; i++) if ((left -= weights[i]) < 0) return i;
@@ -86,7 +87,7 @@ export class Sampler {
   }
 
   /** Samples all requests as one batch. Each distinct prompt is read once, and a finished row leaves the batch. */
-  async sample(requests: readonly SampleRequest[], maxTokens: number): Promise<Sample[]> {
+  async sample(requests: readonly CompletionRequest[], maxTokens: number): Promise<Completion[]> {
     const distinct = new Map(requests.map(({ prompt }) => [prompt.join(), prompt]));
     // Longest first, so that the prompts still being read are always the first rows.
     const prompts = [...distinct.values()].sort((a, b) => b.length - a.length);
@@ -98,7 +99,7 @@ export class Sampler {
     }
     cache.select(requests.map(({ prompt }) => prompts.indexOf(distinct.get(prompt.join())!)));
 
-    const samples = requests.map((): Sample => ({ tokens: [], finished: false }));
+    const samples = requests.map((): Completion => ({ tokens: [], finished: false }));
     const active = range(requests.length);
     for (let length = 0; length < maxTokens && active.length > 0; length++) {
       const latest = active.map((i) => samples[i].tokens.at(-1) ?? requests[i].prompt.at(-1)!);

@@ -5,7 +5,7 @@ import { compile, releasing, type Feeds } from './program.js';
 import { loadTensors, saveTensors } from './safetensors.js';
 import { addTo, dot, type Tensors } from './values.js';
 
-export interface Training {
+export interface Optimisation {
   loss: Tensor;
   /** The starting value of each of the graph's parameters. They are updated in place. */
   parameters: Tensors;
@@ -15,15 +15,15 @@ export interface Training {
   /** The peak learning rate of a parameter. It rises to that over the warm-up, then falls in a line to zero. */
   rate: (parameter: string) => number;
   /** The share of the steps that warm up. */
-  warmUp: number;
-  weightDecay: number;
+  warmUp?: number;
+  weightDecay?: number;
   /** A longer gradient is scaled down to this norm. */
-  clipNorm: number;
+  clipNorm?: number;
 }
 
 /** Minimises a loss with AdamW, from the job's last checkpoint if it has one. Returns the loss at each step. */
-export async function train(training: Training, job: Job): Promise<number[]> {
-  const { loss, parameters, steps } = training;
+export async function train(training: Optimisation, job: Job): Promise<number[]> {
+  const { loss, parameters, steps, warmUp = 0.1, weightDecay = 0.01, clipNorm = 1 } = training;
   const moments = initialMoments(parameters);
   const state = new Map([
     ...parameters,
@@ -39,7 +39,7 @@ export async function train(training: Training, job: Job): Promise<number[]> {
   job.progress(losses.length, steps);
 
   const gradients = Array.from(loss.graph.gradients(loss), ([name, tensor]) => [`${name}#gradient`, tensor] as const);
-  const warmUpSteps = Math.ceil(training.warmUp * steps);
+  const warmUpSteps = Math.ceil(warmUp * steps);
   return releasing(await compile<string>(loss.graph, { loss, ...Object.fromEntries(gradients) }), async (program) => {
     for (let step = losses.length; step < steps; step++) {
       const run = (feeds: Feeds) => program.run({ ...feeds, ...Object.fromEntries(parameters) });
@@ -57,8 +57,8 @@ export async function train(training: Training, job: Job): Promise<number[]> {
         adamw(data, results[`${name}#gradient`].data, moments.get(name)!.data, {
           step: step + 1,
           rate: training.rate(name) * schedule,
-          decay: training.weightDecay,
-          scale: Math.min(1, training.clipNorm / norm),
+          decay: weightDecay,
+          scale: Math.min(1, clipNorm / norm),
         });
       }
       losses.push(results.loss.data[0]);

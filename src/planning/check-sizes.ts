@@ -1,12 +1,13 @@
-import { candidateCount, wantedCounts, type PerClass } from '../augmenters/lambada/counts.js';
+import { augmenterFor } from '../augmenters/index.js';
 import { InputError } from '../base/errors.js';
-import type { Labelled } from '../data/example.js';
+import { namesIn } from '../data/example.js';
 import { formatCount, LIMITS } from '../data/limits.js';
 import { counted } from '../data/problems.js';
-import { AUGMENTERS, countingOf } from '../spec/augmenters.js';
-import type { Options } from '../spec/options.js';
-import type { Choices } from '../planning/choices.js';
-import type { DrawnSample } from '../planning/samples.js';
+import type { Options } from '../options/index.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import { givenTo, type Choices } from './choices.js';
+import type { DrawnSample } from './samples.js';
 
 export function assertCellCount(count: number, limit: number, of: string): void {
   if (count > limit)
@@ -20,32 +21,21 @@ export function checkGridSize({ models, augmenters }: Choices, { shots = ['all']
   assertCellCount(cells * shots.length * seeds, LIMITS.gridCells, 'This grid');
 }
 
-export function checkSamples(samples: DrawnSample[], { augmenters }: Choices, options: Options): void {
-  const counts = augmenters.flatMap(({ name, variant }) => {
-    const perClass = (variant?.perClass ?? options.perClass) as PerClass | undefined;
-    return perClass !== undefined && AUGMENTERS[name].takes?.includes('perClass')
-      ? [{ recipe: countingOf(name), perClass }]
-      : [];
-  });
-  for (const { train } of samples) {
-    if (train.length > LIMITS.trainingRows) {
-      const limit = formatCount(LIMITS.trainingRows);
-      throw new InputError(
-        `${counted(train.length, 'training row')} are over the limit of ${limit}; draw fewer with --shots`,
-      );
-    }
-    if (train.every(({ label, spans }) => label === undefined && spans?.length === 0)) {
-      throw new InputError(
-        `No mention is among the ${counted(train.length, 'sentence')} of a training sample; give more rows or --shots`,
-      );
-    }
-    for (const { recipe, perClass } of counts) {
-      const count = candidateCount(wantedCounts(train as Labelled[], recipe, perClass), recipe);
-      if (count === 0) throw new InputError('--per-class asks for no rows');
-      if (count <= LIMITS.candidates) continue;
-      throw new InputError(
-        `--per-class needs ${counted(count, 'candidate')}, over the limit of ${formatCount(LIMITS.candidates)}`,
-      );
-    }
+export function checkSamples(task: TaskName, samples: DrawnSample[], { augmenters }: Choices, options: Options): void {
+  const { row, label } = TASKS[task].words;
+  for (const { train: rows } of samples) {
+    const limit = formatCount(LIMITS.trainingRows);
+    const problems = [
+      rows.length > LIMITS.trainingRows &&
+        `${counted(rows.length, 'training row')} are over the limit of ${limit}; draw fewer with --shots`,
+      rows.every((each) => namesIn(each).length === 0) &&
+        `No ${label} is among the ${counted(rows.length, row)} of a training sample; give more rows or --shots`,
+      ...augmenters.flatMap(
+        (each) =>
+          augmenterFor(each.name, task).check?.(givenTo(each, options), { rows, hasDev: options.dev !== undefined }) ??
+          [],
+      ),
+    ].filter(Boolean);
+    if (problems.length > 0) throw new InputError([...new Set(problems)].join('\n'));
   }
 }

@@ -1,129 +1,108 @@
+// Which models and augmenters a command has, and whether its options suit them.
+import { AUGMENTER_ENTRIES, augmenterFor, AUGMENTERS } from '../augmenters/index.js';
 import { InputError } from '../base/errors.js';
 import { distinct } from '../base/hash.js';
-import { listed } from '../data/printable.js';
-import { AUGMENTERS, DEFAULT_AUGMENTER, isRecipe, isRule, type AugmenterName } from '../spec/augmenters.js';
-import { DEFAULT_EFFORT, EFFORTS } from '../spec/effort.js';
-import { flagOf } from '../spec/flag.js';
-import { MODELS, type ModelName, type Task } from '../spec/models.js';
-import type { Command, Options } from '../spec/options.js';
-import { expand, type Entry, type Method, type Setting } from '../spec/settings.js';
+import { MODELS } from '../models/index.js';
+import { AUGMENTER_OPTIONS, MODEL_OPTIONS, type Options } from '../options/index.js';
+import type { AugmenterName, Command, ModelName, TaskName } from '../spec/names.js';
+import { flagOf, type Declarations } from '../spec/option.js';
+import { expand, type GridEntry, type Named } from '../spec/variants.js';
+import { TASKS } from '../tasks/index.js';
+import { defaultsFor } from './efforts.js';
 
 export interface Choices {
-  models: Method<ModelName>[];
+  models: Named<ModelName>[];
   /** In `run`, `none` is the first. */
-  augmenters: Method<AugmenterName>[];
+  augmenters: Named<AugmenterName>[];
   notes: string[];
 }
 
 export interface Facts {
-  task: Task;
-  labels: string[];
+  task: TaskName;
   /** Whether any label has a name in words. */
   named: boolean;
   english: boolean;
-  /** Whether the rows are more than `prototype` can read once. */
-  ample: boolean;
+  /** The length of the training rows, if all of them train. */
+  tokens?: number;
 }
 
-const DATA = { classification: 'classes', ner: 'entities' };
-const METHODS: Record<string, { task?: Task; takes?: readonly Setting[] }> = { ...MODELS, ...AUGMENTERS };
-const SETTINGS = [...new Set(Object.values(METHODS).flatMap(({ takes = [] }) => takes))];
+type Entry = { tasks: TaskName[]; options: Declarations };
+const ENTRIES: [string, Entry][] = [...Object.entries(MODELS), ...AUGMENTER_ENTRIES];
 
-const takes = (name: string, setting: Setting) => METHODS[name].takes?.includes(setting);
-const takersOf = (setting: Setting) =>
-  Object.keys(METHODS)
-    .filter((name) => takes(name, setting))
-    .join(', ');
+const namesWhere = (test: (entry: Entry) => boolean) => [
+  ...new Set(ENTRIES.flatMap(([name, entry]) => (test(entry) ? name : []))),
+];
 
-function problemsWith(command: Command, options: Options, { models, augmenters }: Choices, { task, labels }: Facts) {
-  const unsuited = (flag: string, methods: Method<string>[], table: object) => {
-    const suited = Object.keys(table).filter((name) => (METHODS[name].task ?? task) === task);
-    const wrong = new Set(methods.map(({ name }) => name).filter((name) => !suited.includes(name)));
+/** An entry's options with the settings that a grid gives it. */
+export const givenTo = ({ variant }: Named<string>, options: Options): Record<string, unknown> => ({
+  ...options,
+  ...variant,
+});
+
+function problemsWith(command: Command, options: Options, { models, augmenters }: Choices, task: TaskName): string[] {
+  const suited = namesWhere(({ tasks }) => tasks.includes(task));
+  const unsuited = (flag: string, chosen: Named<string>[], table: object) => {
+    const wrong = new Set(chosen.map(({ name }) => name).filter((name) => !suited.includes(name)));
+    const others = suited.filter((name) => name in table).join(', ');
     return (
-      wrong.size > 0 && `--${flag} ${[...wrong].join(',')} is not for ${DATA[task]}; choose from ${suited.join(', ')}`
+      wrong.size > 0 && `--${flag} ${[...wrong].join(',')} is not for ${TASKS[task].words.task}; choose from ${others}`
     );
   };
-  const methods = [...models, ...augmenters];
-  const idle = SETTINGS.filter(
-    (setting) => options[setting] !== undefined && !methods.some(({ name }) => takes(name, setting)),
+  const takers = (key: string) => namesWhere((entry) => key in entry.options && entry.tasks.includes(task));
+  const onlyFor = (key: string) => takers(key).join(', ') || `other tasks than ${TASKS[task].words.task}`;
+  const chosen = [...models, ...augmenters];
+  const idle = Object.keys({ ...MODEL_OPTIONS, ...AUGMENTER_OPTIONS }).filter(
+    (key) => options[key as keyof Options] !== undefined && !chosen.some(({ name }) => takers(key).includes(name)),
   );
-  const misplaced = methods.flatMap(({ name, variant = {} }) =>
-    (Object.keys(variant) as Setting[])
-      .filter((setting) => !takes(name, setting))
-      .map((setting) => `${name} has no setting ${setting}, which is for ${takersOf(setting)}`),
+  const misplaced = chosen.flatMap(({ name, variant = {} }) =>
+    Object.keys(variant)
+      .filter((key) => suited.includes(name) && !takers(key).includes(name))
+      .map((key) => `${name} has no setting ${key}, which is for ${onlyFor(key)}`),
   );
-  const unknown = Array.isArray(options.perClass)
-    ? options.perClass.map(([label]) => label).filter((label) => !labels.includes(label))
-    : [];
-  const names = augmenters.map(({ name }) => name);
   const several = [options.model && models, augmenters, options.shots].some((list) => list && list.length > 1);
-  const fixesRules = [options, ...augmenters.map(({ variant }) => variant)].some(
-    (each) => (each?.p ?? each?.copies) !== undefined,
-  );
   return [
     unsuited('model', models, MODELS),
     unsuited('augmenter', augmenters, AUGMENTERS),
     command === 'augment' &&
       several &&
       'augment takes one --model, one --augmenter and one --shots; run compares several',
-    command === 'augment' && names[0] === 'none' && '--augmenter none adds nothing',
-    task === 'ner' &&
-      [options, ...augmenters.map(({ variant }) => variant)].some((each) => each?.perClass !== undefined) &&
-      names.includes('lambada') &&
-      '--per-class is for classes',
-    unknown.length > 0 && `--per-class names ${listed(unknown)}, which the file has no rows of`,
-    ...idle.map((setting) => `${flagOf(setting)} is only for ${takersOf(setting)}`),
+    command === 'augment' && augmenters[0].name === 'none' && '--augmenter none adds nothing',
+    ...idle.map((key) => `${flagOf(key)} is only for ${onlyFor(key)}`),
     ...new Set(misplaced),
-    options.unlabelled &&
-      !names.some((name) => name === 'lambada' || name === 'unlabelled-data') &&
-      '--unlabelled is only for lambada, unlabelled-data',
-    options.tune && !names.some(isRule) && '--tune is for the rules on entity data',
-    options.tune && options.dev === undefined && '--tune needs rows to tune on; give them with --dev',
-    options.tune && fixesRules && '--tune chooses --p and --copies; leave those out',
-  ].filter((problem) => typeof problem === 'string');
+  ].filter((problem) => problem !== false);
 }
 
-function methodsOf<Name extends string>(entries: readonly Entry<Name>[]): Method<Name>[] {
-  return distinct(entries.flatMap(expand));
-}
+const expanded = <Name extends string>(entries: readonly GridEntry<Name>[]) => distinct(entries.flatMap(expand));
 
-function languageNotes({ augmenters }: Choices, { encoder, generator }: Options): string[] {
-  const used = (test: (name: AugmenterName) => boolean) =>
-    augmenters.some(({ name, variant }) => test(name) && !variant?.generator);
-  return [
-    `The text does not look like English.${encoder ? '' : ' Models that need an encoder get a multilingual one.'}`,
-    !generator &&
-      used(isRecipe) &&
-      'The default generator knows English only. It can recombine the words of your rows, but it cannot write new, ' +
-        'fluent ones, and some of its rows may be English or nonsense. For better rows, give a --generator that knows the language.',
-    used((name) => ['eda', 'sr', 'all'].includes(name)) && 'Synonyms come from WordNet, which is English only.',
-  ].filter((note) => note !== false);
+/** `none` comes first, and after the others come the controls that they are judged against. */
+function withControls(augmenters: Named<AugmenterName>[], task: TaskName): Named<AugmenterName>[] {
+  const controls = augmenters.flatMap(({ name }) => augmenterFor(name, task).control ?? []);
+  const lacking = controls.filter((control) => !augmenters.some(({ name }) => name === control));
+  return distinct([{ name: 'none' }, ...augmenters, ...lacking.map((name) => ({ name }))]);
 }
 
 /** The models and augmenters of a command. Throws one error with every option that does not fit the data. */
-export function choose(command: Command, options: Options, facts: Facts): Choices {
-  const { task } = facts;
-  const effort = EFFORTS[options.effort ?? DEFAULT_EFFORT];
-  const usual = effort.models[task].filter((name) => name !== 'prototype' || !facts.ample || options.effort === 'best');
-  const models = methodsOf<ModelName>(options.model ?? (command === 'run' ? usual : usual.slice(0, 1)));
-  const augmenters = methodsOf<AugmenterName>(
-    command === 'run'
-      ? ['none', ...(options.augmenter ?? effort.augmenters[task])]
-      : (options.augmenter ?? [DEFAULT_AUGMENTER[task]]),
+export function choose(command: Command, options: Options, { task, named, english, tokens = 0 }: Facts): Choices {
+  const defaults = defaultsFor(task, options.effort);
+  const usual = defaults.models.filter(
+    (name) => tokens <= (MODELS[name].mostTokens ?? Infinity) || options.effort === 'best',
   );
-  const choices: Choices = { models, augmenters, notes: [] };
-  const problems = problemsWith(command, options, choices, facts);
-  if (
-    task === 'classification' &&
-    !facts.named &&
-    augmenters.some(({ name }) => name === 'label-names' || name === 'lambada')
-  ) {
+  const models = expanded(options.model ?? (command === 'run' ? usual : usual.slice(0, 1)));
+  const asked = expanded(options.augmenter ?? (command === 'run' ? defaults.augmenters : [defaults.augmenter]));
+  const choices: Choices = { models, augmenters: command === 'run' ? withControls(asked, task) : asked, notes: [] };
+  const problems = problemsWith(command, options, choices, task);
+  const entryOf = ({ name }: Named<AugmenterName>) => augmenterFor(name, task);
+  if (!named && choices.augmenters.some((each) => entryOf(each).names)) {
     const message =
       'The labels are not words, so they cannot serve as rows or prompts. --label-names FILE gives them names.';
-    choices.augmenters = augmenters.filter(({ name }) => name !== 'label-names');
+    choices.augmenters = choices.augmenters.filter((each) => entryOf(each).names !== 'needed');
     (choices.augmenters.length === 0 ? problems : choices.notes).push(message);
   }
   if (problems.length > 0) throw new InputError(problems.join('\n'));
-  if (!facts.english) choices.notes.push(...languageNotes(choices, options));
+  if (english) return choices;
+  choices.notes.push(
+    `The text does not look like English.${options.encoder ? '' : ' Models that need an encoder get a multilingual one.'}`,
+    ...new Set(choices.augmenters.flatMap((each) => entryOf(each).foreignNote?.(givenTo(each, options)) ?? [])),
+  );
   return choices;
 }

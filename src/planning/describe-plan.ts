@@ -1,7 +1,7 @@
 import { formatDuration } from '../base/duration.js';
 import { counted } from '../data/problems.js';
 import { countCells } from '../spec/cells.js';
-import type { RunSpec } from '../spec/run-spec.js';
+import { endpointsOf, type RunSpec } from '../spec/run-spec.js';
 
 /** A shorter job is mostly start-up, which the forecast leaves out. */
 const LONG_JOB_SECONDS = 20;
@@ -18,9 +18,7 @@ function describeSpec({ command, data, models, augmenters, samples, scoredOn }: 
 }
 
 export function describePlan(specs: RunSpec[], seconds: number): string {
-  const hosts = specs.flatMap(({ augmenters }) =>
-    augmenters.flatMap(({ generator }) => (generator && 'url' in generator ? new URL(generator.url).host : [])),
-  );
+  const hosts = endpointsOf(specs.flatMap(({ augmenters }) => augmenters)).map(({ url }) => new URL(url).host);
   return [
     ...specs.map(describeSpec),
     specs[0].data !== undefined && `That is ${counted(countCells(specs), 'cell')}.`,

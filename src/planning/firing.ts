@@ -1,6 +1,7 @@
 import { hashOf } from '../base/hash.js';
-import { RUN_VERSION } from '../spec/steps.js';
+import { RUN_VERSION } from '../spec/step.js';
 import { claimStore } from '../tracking/garbage.js';
+import { currentMethods } from '../tracking/migrations.js';
 import { workflowIdOf } from '../tracking/queues.js';
 import { clearOutcome, saveRun } from '../tracking/runs.js';
 import { readFirings, readSchedule } from '../tracking/schedules.js';
@@ -18,7 +19,7 @@ export async function planFiring(services: Services, schedule: string) {
     const { record } = await planRun('run', file, options, {
       ...services,
       note: () => undefined,
-      schedule: { methods, firing },
+      schedule: { methods: currentMethods(methods), firing },
     });
     const fingerprint = hashOf(record.specs.map(({ register, ...spec }) => spec));
     if (fingerprint === lastSuccess?.fingerprint) return null;

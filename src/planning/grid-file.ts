@@ -10,18 +10,17 @@ import { parseYaml, type Yaml } from '../data/formats/yaml-document.js';
 import { quoted } from '../data/printable.js';
 import { errorAt, place } from '../data/problems.js';
 import { openSource } from '../data/source.js';
-import { AUGMENTERS } from '../spec/augmenters.js';
-import { GRID } from '../spec/grid.js';
-import { MODELS } from '../spec/models.js';
-import type { Options } from '../spec/options.js';
-import { faultsOf, type Fault } from '../spec/schema-faults.js';
+import { GRID } from '../options/grid.js';
+import { AUGMENTER_OPTIONS, DATA_OPTIONS, listable, MODEL_OPTIONS, OPTIONS, type Options } from '../options/index.js';
+import { faultsOf, type Fault } from '../options/schema-faults.js';
+import type { Role } from '../spec/pretrained.js';
 import { isS3 } from '../store/s3-url.js';
-import { FILE_OPTIONS } from './remote-files.js';
 
 const RASA_KEYS = ['nlu', 'version', 'stories', 'rules', 'responses', 'intents'];
-const PATH_KEYS = ['train', 'vectors', ...FILE_OPTIONS];
+const keysWith = (...roles: Role[]) => Object.keys(OPTIONS.run).filter((key) => roles.includes(OPTIONS.run[key].role!));
+const PATH_KEYS = ['train', ...keysWith('vectors'), ...DATA_OPTIONS];
 /** These name a folder, or else a model on the hub. */
-const FOLDER_KEYS = ['encoder', 'generator', 'maskedModel'];
+const FOLDER_KEYS = keysWith('encoder', 'generator');
 
 export interface DataInput {
   /** In a grid. */
@@ -35,23 +34,20 @@ function keysAllowed([section, ...rest]: PropertyKey[]): string[] {
   if (rest.length === 0) return options;
   if (section === 'data')
     return ['name', 'train', ...options.filter((key) => !['data', 'tag', 'concurrency'].includes(key))];
-  return [
-    'name',
-    ...Object.values(section === 'model' ? MODELS : AUGMENTERS).flatMap(
-      ({ takes = [] }: { takes?: readonly string[] }) => takes,
-    ),
-  ];
+  return ['name', ...listable(section === 'model' ? MODEL_OPTIONS : AUGMENTER_OPTIONS).map(([key]) => key)];
 }
 
 /** Where the key or value at `path` is written. A single value may stand for a list. */
 function offsetOf({ contents }: Document.Parsed, path: PropertyKey[]): number {
-  let [node, offset]: [unknown, number] = [contents, 0];
+  let node: unknown = contents;
+  let offset: number = 0;
   for (const step of path) {
     const pair = isMap(node) && node.items.find(({ key }) => isScalar(key) && key.value === step);
     const item = typeof step === 'number' && !isMap(node) && (node as { items?: unknown[] } | null)?.items?.[step];
     const marker = pair ? pair.key : item;
     if (!isNode(marker)) continue;
-    [node, offset] = [pair ? pair.value : item, marker.range![0]];
+    node = pair ? pair.value : item;
+    offset = marker.range![0];
   }
   return offset;
 }
@@ -122,7 +118,13 @@ export async function readGrid(
     );
   }
 
-  const { data, name: title, tag, concurrency, ...shared } = parsed.data;
+  const {
+    data,
+    name: title,
+    tag,
+    concurrency,
+    ...shared
+  } = parsed.data as Options & { data: (string | (Options & { train: string }))[] };
   const inputs = data.map((entry) => {
     const { name, train, ...options } = located(
       { ...shared, ...(typeof entry === 'string' ? { train: entry } : entry) },

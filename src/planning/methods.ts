@@ -1,91 +1,74 @@
-// Resolves the settings of each chosen model and augmenter, and fixes every pretrained model and file that they need.
+// Fixes the settings of each chosen model and augmenter, with every pretrained model and file that they need.
 import { resolve } from 'node:path';
-import { assertSafe } from '../augmenters/lambada/chat.js';
+import { augmenterFor } from '../augmenters/index.js';
 import { InputError, unlessMissing } from '../base/errors.js';
 import { hashFiles } from '../base/hash.js';
-import {
-  AUGMENTERS,
-  DEFAULT_EDA_P,
-  DEFAULT_RULE_SETTINGS,
-  isRecipe,
-  isRule,
-  isSelfTaught,
-  type AugmenterName,
-} from '../spec/augmenters.js';
-import { DEFAULT_EFFORT, EFFORTS } from '../spec/effort.js';
-import { MODELS, type ModelName } from '../spec/models.js';
-import type { Command, Options } from '../spec/options.js';
-import { DEFAULT_GENERATOR, isUrl, PRETRAINED, type Bilingual } from '../spec/pretrained.js';
+import { MODELS } from '../models/index.js';
+import type { Options } from '../options/index.js';
+import type { Command, ModelName } from '../spec/names.js';
+import type { Declarations, Resolver } from '../spec/option.js';
+import type { ModelRef } from '../spec/pretrained.js';
 import type { AugmenterSpec, ModelSpec, RunSpec } from '../spec/run-spec.js';
-import type { Method, MethodSettings } from '../spec/settings.js';
-import type { Choices, Facts } from '../planning/choices.js';
+import { givenTo, type Choices, type Facts } from './choices.js';
+import { defaultsFor } from './efforts.js';
 import type { Services } from './services.js';
+
+async function pinFile(path: string): Promise<ModelRef> {
+  const revision = await unlessMissing(hashFiles([path]));
+  if (!revision) throw new InputError(`--vectors ${path}: there is no such file`);
+  return { name: resolve(path), revision };
+}
+
+async function settingsOf(declared: Declarations, resolver: Resolver): Promise<Record<string, unknown>> {
+  const settings: Record<string, unknown> = {};
+  for (const [key, option] of Object.entries(declared)) {
+    const given = resolver.given[key];
+    settings[key] = option.resolve ? await option.resolve(given, resolver) : given;
+  }
+  return settings;
+}
+
+async function resolveModel(name: ModelName, resolver: Resolver): Promise<ModelSpec> {
+  const entry = MODELS[name];
+  return {
+    name,
+    ...(entry.members ? { members: await entry.members(resolver) } : await settingsOf(entry.options, resolver)),
+  };
+}
 
 export async function resolveMethods(
   command: Command,
   choices: Choices,
   options: Options,
   { task, english }: Pick<Facts, 'task' | 'english'>,
-  { models: cache, store, settings: { generatorKey } }: Services,
+  { models: cache, store }: Services,
 ): Promise<Pick<RunSpec, 'models' | 'augmenters'>> {
-  const effort = EFFORTS[options.effort ?? DEFAULT_EFFORT];
-  const settingsOf = ({ variant }: Method<string>) => ({ ...options, ...variant }) as MethodSettings;
-  const pinEncoder = (usual: Bilingual, given?: string) =>
-    cache.pin(given ?? usual[english ? 'english' : 'multilingual'], 'encoder');
+  const resolverFor = (given: Resolver['given']): Resolver => ({
+    ...{ task, english, given, effort: options.effort ?? 'normal' },
+    pin: (name, role) => (role === 'vectors' ? pinFile(name) : cache.pin(name, role)),
+    save: (value) => store.putJson(value),
+    model: (name, own = given) => resolveModel(name, resolverFor(own)),
+    teacher: () => resolveModel(defaultsFor(task, options.effort).teacher, resolverFor(given)),
+    refuse(message) {
+      throw new InputError(message);
+    },
+  });
 
-  async function model(name: ModelName, { encoder, vectors }: MethodSettings): Promise<ModelSpec> {
-    const { encoder: usual, takes } = MODELS[name];
-    if (!usual) return { name };
-    if (vectors && takes?.includes('vectors')) {
-      const revision = await unlessMissing(hashFiles([vectors]));
-      if (!revision) throw new InputError(`--vectors ${vectors}: there is no such file`);
-      return { name, vectors: { name: resolve(vectors), revision } };
-    }
-    const pinned = await pinEncoder(usual, encoder);
-    if (name !== 'ensemble') return { name, encoder: pinned };
-    return { name, members: [{ name: 'prototype', encoder: pinned }, await model('prototype', {})] };
+  const augmenters: AugmenterSpec[] = [];
+  for (const named of choices.augmenters) {
+    const entry = augmenterFor(named.name, task);
+    const resolver = resolverFor(givenTo(named, options));
+    augmenters.push({
+      ...named,
+      ...(await settingsOf(entry.options, resolver)),
+      ...(await entry.settings?.(resolver)),
+    });
   }
-
-  async function generatorOf({ generator = DEFAULT_GENERATOR, generatorModel, generatorEpochs }: MethodSettings) {
-    if (!isUrl(generator)) {
-      if (generatorModel)
-        throw new InputError('--generator-model is for a --generator that is an address, such as https://host/v1');
-      return { generator: await cache.pin(generator, 'generator'), epochs: generatorEpochs };
-    }
-    if (task === 'ner') throw new InputError('For entities, --generator takes a model to fine-tune, not an address');
-    if (generatorEpochs)
-      throw new InputError('--generator-epochs is not for an address, whose model is not fine-tuned');
-    const endpoint = { url: generator, model: generatorModel };
-    assertSafe(endpoint, generatorKey);
-    return { generator: endpoint };
+  // `augment` trains a model only if that picks the rows.
+  const isTrained = command === 'run' || augmenterFor(augmenters[0].name, task).perModel?.(augmenters[0]);
+  const models: RunSpec['models'] = [];
+  for (const named of choices.models) {
+    models.push({ ...named, ...(isTrained && (await resolveModel(named.name, resolverFor(givenTo(named, options))))) });
   }
-
-  async function augmenter(method: Method<AugmenterName>): Promise<AugmenterSpec> {
-    const [{ name }, settings] = [method, settingsOf(method)];
-    const { perClass, p, copies = DEFAULT_RULE_SETTINGS.copies } = settings;
-    if (isRule(name)) return { ...method, rule: options.tune ? 'tuned' : { p: p ?? DEFAULT_RULE_SETTINGS.p, copies } };
-    if (AUGMENTERS[name].kind === 'control') return method;
-    if (task === 'ner') {
-      const judge: ModelSpec = { name: 'bert-crf', encoder: await pinEncoder(PRETRAINED.largeWords, settings.encoder) };
-      return { ...method, share: effort.share, ...(await generatorOf(settings)), judge };
-    }
-    return {
-      ...method,
-      perClass: Array.isArray(perClass) ? await store.putJson(perClass) : perClass,
-      share: effort.share,
-      ...(isRecipe(name) && (await generatorOf(settings))),
-      ...(name === 'eda' && { p: p ?? DEFAULT_EDA_P }),
-      ...(name === 'cbert' && { masked: await pinEncoder(PRETRAINED.words, settings.maskedModel) }),
-      ...(name === 'lambada' && { judge: await model(effort.judge, settings) }),
-      // The ensemble is the judge, and training it on its own answers would double the time of the run.
-      ...(name === 'lambada' && !options.model && effort.judge === 'ensemble' && { skips: effort.judge }),
-    };
-  }
-
-  const resolved: Pick<RunSpec, 'models' | 'augmenters'> = { models: [], augmenters: [] };
-  const isTrained = command === 'run' || isSelfTaught(choices.augmenters[0].name);
-  for (const method of choices.models)
-    resolved.models.push({ ...method, ...(isTrained && (await model(method.name, settingsOf(method)))) });
-  for (const method of choices.augmenters) resolved.augmenters.push(await augmenter(method));
-  return resolved;
+  return { models, augmenters };
 }

@@ -1,27 +1,30 @@
 // From one data set and its options to its spec.
 import { resolve } from 'node:path';
-import { labelNames } from '../augmenters/label-names.js';
+import { augmenterFor } from '../augmenters/index.js';
+import { labelNames } from '../augmenters/label-names/names.js';
+import { assertSafe } from '../augmenters/lambada/chat.js';
+import { tokensIn } from '../augmenters/lambada/counts.js';
 import { InputError } from '../base/errors.js';
-import { type Settings } from '../base/settings.js';
-import type { Example, Labelled } from '../data/example.js';
+import type { Settings } from '../base/settings.js';
+import { labelsIn, type Example } from '../data/example.js';
 import { readLabelNames } from '../data/label-names-file.js';
 import { inputsOf } from '../data/output-path.js';
 import { place } from '../data/problems.js';
 import { drawShots, seenInTrain } from '../data/splits.js';
 import { planOutput } from '../data/write-augmented.js';
-import { labelsIn } from '../models/classifiers/classifier.js';
-import { PROTOTYPE_SCHEDULE } from '../models/classifiers/prototype.js';
+import { MODELS } from '../models/index.js';
+import type { Options } from '../options/index.js';
 import type { Engine } from '../spec/engine.js';
-import type { Command, Options } from '../spec/options.js';
-import type { BlobId, RunSpec, Sample } from '../spec/run-spec.js';
+import type { Command, TaskName } from '../spec/names.js';
+import { endpointsOf, type BlobId, type RunSpec, type Sample } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import { assertSameTask, DEFAULT_ALIAS, readModel } from '../tracking/named-models.js';
 import { rejectedFor } from '../tracking/reviews.js';
 import type { ScheduleRecord } from '../tracking/schedules.js';
 import { checkGridSize, checkSamples } from './check-sizes.js';
 import { choose } from './choices.js';
-import { estimateSeconds, tokensIn } from './estimate.js';
-import { type DataInput } from './grid-file.js';
+import { estimateSeconds } from './estimate.js';
+import type { DataInput } from './grid-file.js';
 import { isEnglish } from './language.js';
 import { resolveMethods } from './methods.js';
 import { readFiles } from './read-files.js';
@@ -62,12 +65,12 @@ function sampleSaver(store: Store) {
 }
 
 /** Real rows that no sample has in full, and that are not test rows. */
-function refereeRows({ train, test }: Parts, { shots }: Options): Example[] | undefined {
+function refereeRows(task: TaskName, { train, test }: Parts, { shots }: Options): Example[] | undefined {
   if (!test || !shots) return undefined;
   const seen = seenInTrain(test, train);
   return drawShots(
     train.filter((_, i) => !seen[i]),
-    'classification',
+    task,
     REFEREE_ROWS,
     0,
   ).train;
@@ -85,21 +88,19 @@ export async function planData(command: Command, { name, file, options }: DataIn
   const inputs = inputsOf(dataset, options);
   const rules = { inputs, force: options.force, cache: planner.settings.cache };
   const output = command === 'augment' ? resolve(await planOutput(dataset, options.output, rules)) : undefined;
-  const labels = task === 'ner' ? [] : labelsIn(files.train as Labelled[]);
+  const labels = labelsIn(files.train);
   const givenNames =
     options.labelNames === undefined ? new Map<string, string>() : await readLabelNames(options.labelNames);
   if (options.labelNames !== undefined && !labels.some((label) => givenNames.has(label))) {
     throw new InputError(`${place(options.labelNames)}: names none of the labels of ${place(file)}`);
   }
   const english = await isEnglish(files.train.map(({ text }) => text));
-  const ample = !options.shots && tokensIn(files.train) > PROTOTYPE_SCHEDULE.mostSteps * PROTOTYPE_SCHEDULE.batchLength;
   const choices = schedule
     ? { ...schedule.methods, notes: [] }
     : choose(command, options, {
         task,
-        labels,
         english,
-        ample,
+        tokens: options.shots ? undefined : tokensIn(files.train),
         named: labelNames(labels, givenNames).size > 0,
       });
   choices.notes.forEach(note);
@@ -110,15 +111,17 @@ export async function planData(command: Command, { name, file, options }: DataIn
     ...sources
   } = drawSamples(command, task, files, options, {
     choosing: choices.models.length * choices.augmenters.length > 1,
-    unlabelled: choices.augmenters.some(({ name }) => name === 'unlabelled-data'),
+    unlabelled: choices.augmenters.some(({ name }) => augmenterFor(name, task).needsUnlabelled),
   });
-  checkSamples(final ? [...drawn, final] : drawn, choices, options);
+  checkSamples(task, final ? [...drawn, final] : drawn, choices, options);
 
   const methods = schedule?.methods ?? (await resolveMethods(command, choices, options, { task, english }, planner));
+  for (const endpoint of endpointsOf(methods.augmenters)) assertSafe(endpoint, planner.settings.generatorKey);
   const rejected = await rejectedFor(store, files.train);
-  const [save, samples] = [sampleSaver(store), [] as Sample[]];
+  const save = sampleSaver(store);
+  const samples = [] as Sample[];
   for (const sample of drawn) samples.push(await save(sample));
-  const referee = task === 'classification' ? refereeRows(files, options) : undefined;
+  const referee = MODELS.svm.tasks.includes(task) ? refereeRows(task, files, options) : undefined;
   const spec: RunSpec = {
     command,
     data: name,
@@ -136,5 +139,5 @@ export async function planData(command: Command, { name, file, options }: DataIn
     engine,
     register: named ? { name: named, alias, firing: schedule?.firing } : undefined,
   };
-  return { spec, dataset, inputs, output, seconds: estimateSeconds(spec, drawn, options.perClass) };
+  return { spec, dataset, inputs, output, seconds: estimateSeconds(spec, drawn, options) };
 }

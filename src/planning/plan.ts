@@ -8,15 +8,16 @@ import type { Dataset } from '../data/dataset.js';
 import { LIMITS } from '../data/limits.js';
 import { printable } from '../data/printable.js';
 import { place } from '../data/problems.js';
+import { withFiles, type Options } from '../options/index.js';
 import { countCells } from '../spec/cells.js';
-import type { Command, Options } from '../spec/options.js';
-import { RUN_VERSION, STEPS } from '../spec/steps.js';
+import type { Command } from '../spec/names.js';
+import { COMPUTED_BY } from '../steps/index.js';
 import { isS3 } from '../store/s3-url.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { assertCellCount } from './check-sizes.js';
 import { readGrid, type DataInput } from './grid-file.js';
-import { FILE_OPTIONS, withRemoteFiles, type Remote } from './remote-files.js';
 import { planData, type Planner } from './plan-data.js';
+import { withRemoteFiles, type Remote } from './remote-files.js';
 
 export interface Plan {
   record: RunRecord;
@@ -35,9 +36,7 @@ export const concurrencyOf = ({ options }: RunRecord, settings: Settings) =>
 export const absolute = (path: string) => (isS3(path) ? path : resolve(path));
 
 async function localised({ name, file, options }: DataInput, { local }: Remote): Promise<DataInput> {
-  const copies = { ...options };
-  for (const key of FILE_OPTIONS) copies[key] &&= await local(copies[key]);
-  return { name, file: await local(file), options: copies };
+  return { name, file: await local(file), options: await withFiles(options, local) };
 }
 
 /** Checks everything that can be checked without computing, stores the inputs, and resolves the specs. */
@@ -73,13 +72,14 @@ async function planFiles(
       throw error instanceof InputError ? new InputError(named(error.message)) : error;
     }
   }
-  const [{ dataset, output }, specs] = [parts[0], parts.map(({ spec }) => spec)];
+  const { dataset, output } = parts[0];
+  const specs = parts.map(({ spec }) => spec);
   const registered = specs.flatMap(({ register }) => register?.name ?? []);
   if (new Set(registered).size < registered.length)
     throw new InputError('Each data set of a grid needs a name of its own to register.');
   assertCellCount(countCells(specs), LIMITS.gridCells, 'This grid');
   const record: RunRecord = {
-    id: hashOf([specs, STEPS, RUN_VERSION]).slice(0, 12),
+    id: hashOf([specs, COMPUTED_BY]).slice(0, 12),
     started: new Date().toISOString(),
     version: VERSION,
     file: absolute(file),

@@ -8,7 +8,8 @@ import { PersonalValues, withStandIns } from '../data/personal-data.js';
 import { counted, errorAt, place } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
 import { readTexts } from '../data/texts.js';
-import type { Options } from '../spec/options.js';
+import type { Options } from '../options/index.js';
+import { TASKS } from '../tasks/index.js';
 import type { Files } from './samples.js';
 
 /** Its format is its own, and it has the training file's encoding. */
@@ -46,7 +47,8 @@ export async function readFiles(
   if (files.train.length === 0)
     throw new InputError(`${place(file)}: every row was added by Tenfold; give your own rows`);
   if (options.unlabelled) files.unlabelled = await readUnlabelled(options.unlabelled, options);
-  if (options.mentions && train.task !== 'ner') throw new InputError('--mentions is for entities');
+  if (options.mentions && !TASKS[train.task].annotations.includes('spans'))
+    throw new InputError('--mentions is for entities');
   const types = [...new Set(files.train.flatMap(namesIn))];
   const mentions = options.mentions ? await readMentions(options.mentions, types, options, note) : undefined;
 

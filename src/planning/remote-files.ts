@@ -10,9 +10,6 @@ import { errorAt } from '../data/problems.js';
 import { provenancePathOf } from '../data/provenance.js';
 import { isS3, openUrl } from '../store/s3-url.js';
 
-/** The options that name a file of data. */
-export const FILE_OPTIONS = ['dev', 'test', 'unlabelled', 'labelNames', 'mentions'] as const;
-
 /** A file with its list of added rows, or all that is under an address that ends in a slash. */
 async function copy(url: string, folder: string): Promise<string> {
   const { bucket, key } = await openUrl(url, `the address ${url}`);

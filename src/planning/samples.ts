@@ -1,18 +1,17 @@
 import { claim, range } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
-import { textKey, type Example, type Task } from '../data/example.js';
+import { textKey, type Example } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import { withStandIns, type PersonalValues } from '../data/personal-data.js';
 import { drawShots, makeFolds, seenInTrain } from '../data/splits.js';
-import type { Command, Options } from '../spec/options.js';
-import type { Sample, Source } from '../spec/run-spec.js';
+import type { Options } from '../options/index.js';
+import type { Command, TaskName } from '../spec/names.js';
+import type { Sample, Split } from '../spec/run-spec.js';
+import { TASKS } from '../tasks/index.js';
 
 const FOLDS = 3;
 const DEFAULT_SEED = 1;
-/** More left-over rows than this would cost time, and choose no better. */
-const MOST_LEFT_OVER_DEV = { classification: 1_000, ner: 250 };
-
 export type Parts = { train: Example[]; dev?: Example[]; test?: Example[]; unlabelled?: string[] };
 /** With the personal values of all the run's files. */
 export type Files = Parts & { personal?: PersonalValues };
@@ -22,8 +21,8 @@ export interface Sampling {
   samples: DrawnSample[];
   /** The largest sample of the first seed, whole. */
   final?: DrawnSample;
-  scoredOn?: Source;
-  chosenOn?: Source;
+  scoredOn?: Split;
+  chosenOn?: Split;
 }
 
 export interface Needs {
@@ -69,7 +68,7 @@ function withUnlabelled(sample: DrawnSample, texts: string[], held: Example[], p
  * Which rows train, which choose and which score. Test rows never choose: without a dev set, and with more than one
  * cell to choose from, the first seed's training rows are cross-validated for that.
  */
-export function drawSamples(command: Command, task: Task, files: Files, options: Options, needs: Needs): Sampling {
+export function drawSamples(command: Command, task: TaskName, files: Files, options: Options, needs: Needs): Sampling {
   const seeds = range(options.seeds ?? 1).map((i) => (options.seed ?? DEFAULT_SEED) + i);
   const sizes = (options.shots ?? ['all']).map((shots) => (shots === 'all' ? Infinity : shots)).sort((a, b) => a - b);
   const drawn = sizes.flatMap((size) =>
@@ -86,14 +85,14 @@ export function drawSamples(command: Command, task: Task, files: Files, options:
       'unlabelled-data needs --unlabelled FILE, or rows that --shots leaves over and that are not the test rows.',
     );
   }
-  const scoredOn: Source = files.test ? 'test file' : leftOver ? 'left-over rows' : 'cross-validation';
-  let chosenOn: Source | undefined = files.dev && 'dev file';
+  const scoredOn: Split = files.test ? 'test file' : leftOver ? 'left-over rows' : 'cross-validation';
+  let chosenOn: Split | undefined = files.dev && 'dev file';
   if (needs.choosing) chosenOn ??= files.test && leftOver ? 'left-over rows' : 'cross-validation';
 
   const ownDev = files.dev && withoutSeen(files.test ?? [], files.dev);
   const wholes = drawn.map(({ rest, ...sample }): DrawnSample => {
     const test = command === 'run' && scoredOn === 'left-over rows' ? rest : files.test;
-    const most = Math.min(MOST_LEFT_OVER_DEV[task], Math.ceil(rest.length / (hidesLabels ? 2 : 1)));
+    const most = Math.min(TASKS[task].mostDevRows, Math.ceil(rest.length / (hidesLabels ? 2 : 1)));
     const dev = chosenOn === 'left-over rows' ? new Random(sample.seed, 'dev').shuffled(rest).slice(0, most) : ownDev;
     // A text that is also a test row does not choose.
     const whole = {

@@ -1,7 +1,7 @@
 // A cell is one model trained with one augmenter on one sample.
-import type { RuleSettings } from './augmenters.js';
-import type { Augmentation, BlobId, RunSpec, Sample } from './run-spec.js';
-import { titleOf } from './settings.js';
+import type { AugmenterName, ModelName } from './names.js';
+import type { Augmentation, BlobId, RuleSettings, RunSpec, Sample } from './run-spec.js';
+import { titleOf, type Variant } from './variants.js';
 
 /** Positions among a run's specs, and among that spec's samples. */
 export interface SampleAddress {
@@ -9,13 +9,21 @@ export interface SampleAddress {
   sample: number;
 }
 
-/** Positions among a spec's augmenters and models. */
-export interface Pairing {
+/** A model with an augmenter. The variants are the settings that a grid gave them. */
+export interface Method {
+  model: ModelName;
+  augmenter: AugmenterName;
+  modelVariant?: Variant;
+  augmenterVariant?: Variant;
+}
+
+/** The same by their positions in a spec. */
+export interface MethodIndex {
   augmenter: number;
   model: number;
 }
 
-export type CellAddress = SampleAddress & Pairing;
+export type CellAddress = SampleAddress & MethodIndex;
 
 /** Of an augmenter's new rows, each from 0 to 100. */
 export type Measures = { fidelity?: number; novelty?: number; diversity?: number };
@@ -37,22 +45,37 @@ export interface Cell {
   /** The model's losses in training. */
   losses?: BlobId;
   failure?: Failure;
+  /** Stands for the versions of the steps that computed it. */
+  computedBy?: string;
 }
 
-/** The cells of each sample, in the order that they run. */
-export function pairingsOf({ augmenters, models }: Pick<RunSpec, 'augmenters' | 'models'>): Pairing[] {
+type Methods = Pick<RunSpec, 'augmenters' | 'models'>;
+
+/** The cells of a sample, in the order that they run. Without one, every method of the spec. */
+export function methodsOf({ augmenters, models }: Methods, sample?: Pick<Sample, 'methods'>): MethodIndex[] {
+  if (sample?.methods) return sample.methods;
   return augmenters.flatMap(({ skips }, augmenter) =>
     models.flatMap(({ name }, model) => (name === skips ? [] : [{ augmenter, model }])),
   );
 }
 
 export function countCells(specs: readonly RunSpec[]): number {
-  return specs.reduce((count, spec) => count + spec.samples.length * pairingsOf(spec).length, 0);
+  return specs
+    .flatMap((spec) => spec.samples.map((sample) => methodsOf(spec, sample).length))
+    .reduce((a, b) => a + b, 0);
 }
 
-export function pairingTitle({ augmenters, models }: Pick<RunSpec, 'augmenters' | 'models'>, at: Pairing): string {
-  return [models[at.model], augmenters[at.augmenter]].map(({ name, variant }) => titleOf(name, variant)).join(' with ');
+export function methodAt({ models, augmenters }: Methods, at: MethodIndex): Method {
+  const { name: model, variant: modelVariant } = models[at.model];
+  const { name: augmenter, variant: augmenterVariant } = augmenters[at.augmenter];
+  return { model, augmenter, modelVariant, augmenterVariant };
 }
+
+export function methodTitle({ model, modelVariant, augmenter, augmenterVariant }: Method): string {
+  return `${titleOf(model, modelVariant)} with ${titleOf(augmenter, augmenterVariant)}`;
+}
+
+export const titleAt = (spec: Methods, at: MethodIndex) => methodTitle(methodAt(spec, at));
 
 /** Tells a sample from the run's others, as in `seed 2, fold 1`. */
 export function sampleTitle({ data, samples }: RunSpec, sample: Sample): string {

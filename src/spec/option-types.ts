@@ -44,3 +44,7 @@ export function nameIn<Name extends string>(table: Record<Name, unknown>) {
   const fault = (input: unknown) => (input === undefined ? 'is missing' : `has no ${JSON.stringify(input)}`);
   return z.enum(names, { error: ({ input }) => `${fault(input)}; choose from ${names.join(', ')}` });
 }
+
+export function oneOf<const Name extends string>(names: readonly Name[]) {
+  return z.enum(names, { error: `must be ${names.slice(0, -1).join(', ')} or ${names.at(-1)}` });
+}

@@ -4,6 +4,8 @@ export interface ModelRef {
   revision: string;
 }
 
+export type Role = 'encoder' | 'generator' | 'vectors';
+
 /** An OpenAI-compatible server. Its key comes from the environment, and is never part of a spec. */
 export interface Endpoint {
   url: string;

@@ -1,41 +1,41 @@
 // A run with nothing left to decide. It crosses Temporal, so it holds references, never texts, labels or secrets.
-import type { AugmenterName, RuleName, RuleSettings } from './augmenters.js';
+import type { MethodIndex } from './cells.js';
 import type { Engine } from './engine.js';
-import type { ModelName, Task } from './models.js';
-import type { Command } from './options.js';
+import type { AugmenterName, Command, ModelName, TaskName } from './names.js';
 import type { Endpoint, ModelRef } from './pretrained.js';
-import type { Method, Variant } from './settings.js';
+import type { Named } from './variants.js';
 
 /** The SHA-256 of something in the store. */
 export type BlobId = string;
 
+/** A model's name with its settings, each under the name of its option. */
 export interface ModelSpec {
   name: ModelName;
   encoder?: ModelRef;
   /** A GloVe file's absolute path and hash. */
   vectors?: ModelRef;
-  /** Of an ensemble. Each is trained by itself. */
+  /** Of a blend. Each is trained by itself. */
   members?: ModelSpec[];
+  /** How much a member counts. If absent, it counts in proportion to its encoder's width. */
+  weight?: number;
 }
 
 export const membersOf = (model: ModelSpec): ModelSpec[] => model.members ?? [model];
 
-export interface AugmenterSpec extends Method<AugmenterName> {
-  generator?: ModelRef | Endpoint;
-  epochs?: number;
-  /** Of `lambada`. */
+/** An augmenter's name with its settings, each under the name of its option. */
+export interface AugmenterSpec extends Named<AugmenterName> {
+  /** The model that labels its rows. */
   judge?: ModelSpec;
-  masked?: ModelRef;
-  /** A count for every class, or the blob of `[label, count]` pairs. */
-  perClass?: number | BlobId;
-  /** The share of the usual number of new rows. */
-  share?: number;
-  /** Of `eda`. */
-  p?: number;
-  rule?: RuleSettings | 'tuned';
   /** A model that is not trained with it. */
   skips?: ModelName;
+  [setting: string]: unknown;
 }
+
+/** The addresses that some augmenters send texts to. */
+export const endpointsOf = (augmenters: AugmenterSpec[]): Endpoint[] =>
+  augmenters
+    .flatMap(Object.values)
+    .filter((setting): setting is Endpoint => typeof (setting as Endpoint | undefined)?.url === 'string');
 
 /** Training rows, with the rows that choose (`dev`) and the rows that score (`test`) what is trained on them. */
 export interface Sample {
@@ -48,23 +48,25 @@ export interface Sample {
   test?: BlobId;
   /** Texts without labels, none of which is in the other three. */
   unlabelled?: BlobId;
+  /** Its cells, if it does not have them all. */
+  methods?: MethodIndex[];
 }
 
 /** Where a set of rows comes from. */
-export type Source = 'test file' | 'reserved rows' | 'dev file' | 'left-over rows' | 'cross-validation';
+export type Split = 'test file' | 'reserved rows' | 'dev file' | 'left-over rows' | 'cross-validation';
 
 /** All that is done with one data set. A grid has one for each of its data sets. */
 export interface RunSpec {
   command: Command;
   /** The data set's name in a grid. */
   data?: string;
-  task: Task;
+  task: TaskName;
   samples: Sample[];
   /** What the model that is handed over trains on. */
   final?: Sample;
-  scoredOn?: Source;
-  chosenOn?: Source;
-  models: (ModelSpec & { variant?: Variant })[];
+  scoredOn?: Split;
+  chosenOn?: Split;
+  models: (ModelSpec & Named<ModelName>)[];
   augmenters: AugmenterSpec[];
   /** The `[label, name]` pairs that the user gave. */
   names: BlobId;
@@ -88,14 +90,32 @@ export interface Registration {
   firing?: number;
 }
 
-/** All that decides a trained model. */
-export interface Training {
-  model: ModelSpec;
-  train: BlobId;
-  seed?: number;
+export interface RuleSettings {
+  p: number;
+  copies: number;
+}
+
+/** A rule that draws fresh copies of the training rows at every epoch. */
+export interface Rule extends RuleSettings {
+  name: 'lwtr' | 'sr' | 'mr' | 'sis' | 'all';
+  /** Of the rules' code. */
+  version: number;
+  mentions?: BlobId;
+  rejected?: BlobId;
+}
+
+/** What a model learns from beside the user's rows. */
+export interface Additions {
   added?: BlobId;
-  /** Draws fresh copies at every epoch. */
-  rule?: RuleSettings & { name: RuleName; mentions?: BlobId; rejected?: BlobId };
+  rule?: Rule;
+}
+
+/** A trained model: its spec, and the blob of each member. */
+export interface Trained {
+  model: ModelSpec;
+  members: BlobId[];
+  /** In training the first member. */
+  losses?: BlobId;
 }
 
 /** Rows that an augmenter made, and its account of them. */

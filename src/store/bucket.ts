@@ -128,7 +128,9 @@ export class Bucket {
 
   /** The server's own words are left out, as they can quote a key. */
   private explain(error: Error): StoreError {
-    const [{ name }, status, bucket] = [error, statusOf(error), `the bucket ${this.Bucket}`];
+    const { name } = error;
+    const status = statusOf(error);
+    const bucket = `the bucket ${this.Bucket}`;
     const message = (() => {
       if (name === 'NoSuchBucket' || name === 'InvalidBucketName')
         return `There is no bucket ${this.Bucket}. Check ${this.source}.`;

@@ -5,7 +5,7 @@ import { writeAtomically } from '../base/atomic-file.js';
 import { ExplainedError, InputError } from '../base/errors.js';
 import { hashFiles, sha256 } from '../base/hash.js';
 import type { BlobId } from '../spec/run-spec.js';
-import { FAILURES } from '../spec/steps.js';
+import { FAILURES } from '../spec/step.js';
 import type { Backend, Entry } from './backend.js';
 import { overlayBackend } from './overlay-backend.js';
 import { decodeRecord, encodeRecord, kindOf } from './records.js';

@@ -1,15 +1,15 @@
 // The predictions of a run's finished cells, beside the rows that they are for.
 import { groupBy } from '../base/collections.js';
-import { Slot } from '../base/slot.js';
-import { namesIn, type Example } from '../data/example.js';
+import { LatestLoaded } from '../base/latest-loaded.js';
+import { namesIn, type Example, type Prediction } from '../data/example.js';
 import { seenInTrain } from '../data/splits.js';
 import type { Trial } from '../evaluation/compare.js';
-import type { Prediction } from '../evaluation/scores.js';
-import type { Cell, Pairing } from '../spec/cells.js';
+import { predictionOf, type Answer } from '../evaluation/scores.js';
+import type { Cell, MethodIndex } from '../spec/cells.js';
 import type { BlobId, Sample } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 
-export interface FinishedCell extends Pairing {
+export interface FinishedCell extends MethodIndex {
   sample: Sample;
   cell: Cell;
 }
@@ -23,18 +23,24 @@ export interface Answers extends FinishedCell {
   predicted: Prediction[];
 }
 
-export const keyOf = (shots: number | null, { model, augmenter }: Pairing) => `${shots} ${model} ${augmenter}`;
+export const keyOf = (shots: number | null, { model, augmenter }: MethodIndex) => `${shots} ${model} ${augmenter}`;
 
 /** The answers to one part of the samples, by size, model and augmenter. A seed counts once all of its folds have finished. */
 export async function loadAnswers(store: Store, samples: Sample[], cells: FinishedCell[], part: 'dev' | 'test') {
-  const latest = new Slot<Example[]>();
+  const latest = new LatestLoaded<Example[]>();
   const rowsOf = (id: BlobId) => latest.get(id, () => store.getJson<Example[]>(id));
   const answers: Answers[] = [];
   for (const [sample, finished] of groupBy(cells, (each) => each.sample)) {
     if (!sample[part]) continue;
-    const [train, gold] = [await store.getJson<Example[]>(sample.train), await rowsOf(sample[part])];
+    const train = await store.getJson<Example[]>(sample.train);
+    const gold = await rowsOf(sample[part]);
     const held = { taught: [...new Set(train.flatMap(namesIn))], gold, seen: seenInTrain(train, gold) };
-    for (const each of finished) answers.push({ ...each, ...held, predicted: await store.getJson(each.cell[part]!) });
+    for (const each of finished)
+      answers.push({
+        ...each,
+        ...held,
+        predicted: (await store.getJson<Answer[]>(each.cell[part]!)).map(predictionOf),
+      });
   }
   const drawOf = ({ shots, seed }: Sample) => `${shots} ${seed}`;
   const folds = groupBy(
@@ -47,7 +53,7 @@ export async function loadAnswers(store: Store, samples: Sample[], cells: Finish
 }
 
 /** One trial for each seed, with its folds joined. */
-export function trialsOf(answers: Answers[], withSeen = false): Trial[] {
+export function trialsOf(answers: Answers[], withSeen = false): (Trial & { predicted: Prediction[] })[] {
   return Array.from(
     groupBy(answers, ({ sample }) => sample.seed),
     ([seed, folds]) => {

@@ -1,6 +1,7 @@
 // One record for each cell of a run, so that an activity which runs twice leaves one, and an unfinished run has a report.
 import pMap from 'p-map';
 import type { Cell, CellAddress } from '../spec/cells.js';
+import { COMPUTED_BY } from '../steps/index.js';
 import { unlessDamaged } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 
@@ -8,13 +9,13 @@ const nameOf = (run: string, { data, sample, augmenter, model }: CellAddress) =>
   `cells/${run}/${data}-${sample}-${augmenter}-${model}`;
 
 export const saveCell = (store: Store, run: string, address: CellAddress, cell: Cell) =>
-  store.setRef(nameOf(run, address), cell);
+  store.setRef(nameOf(run, address), { ...cell, computedBy: COMPUTED_BY });
 export const readCell = (store: Store, run: string, address: CellAddress) => store.getRef<Cell>(nameOf(run, address));
 
-/** Whether the cell has a result, with all that a report reads of it sound. */
+/** Whether the cell has a result of this release, with all that a report reads of it sound. */
 export async function isFinished(store: Store, run: string, address: CellAddress): Promise<boolean> {
   const cell = await unlessDamaged(readCell(store, run, address));
-  if (!cell || cell.failure) return false;
+  if (!cell || cell.failure || cell.computedBy !== COMPUTED_BY) return false;
   for (const id of [cell.dev, cell.test, cell.augmentation?.account]) if (id && !(await store.find(id))) return false;
   return true;
 }

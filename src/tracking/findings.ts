@@ -1,23 +1,25 @@
 import type { Account } from '../augmenters/account.js';
+import { augmenterFor } from '../augmenters/index.js';
 import { groupBy, sum } from '../base/collections.js';
 import { namesIn } from '../data/example.js';
-import { compare, judge, meanAndSd, type Trial } from '../evaluation/compare.js';
-import { majorityAccuracy, score, type LabelScores, type Scores } from '../evaluation/scores.js';
-import { AUGMENTERS } from '../spec/augmenters.js';
-import type { Measures, Pairing } from '../spec/cells.js';
-import type { Task } from '../spec/models.js';
+import { compare, meanAndSd, withVerdicts, type Trial } from '../evaluation/compare.js';
+import { headlineScore, score } from '../evaluation/scores.js';
+import { methodAt, type Measures, type MethodIndex } from '../spec/cells.js';
+import type { AugmenterName } from '../spec/names.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
+import { TASKS } from '../tasks/index.js';
+import type { LabelScores, Scores } from '../tasks/tally.js';
 import { keyOf, loadAnswers, trialsOf, type Answers, type FinishedCell } from './answers.js';
-import { choiceOf, type Findings, type Result } from './report.js';
+import { byRank, chooseBest, type Contender } from './best.js';
+import { verdictOn, type Findings, type Result } from './report.js';
 
-interface Row extends Pairing {
+interface Row extends Contender {
   answers: Answers[];
   result: Result;
 }
 
 const mean = (values: number[]) => meanAndSd(values).mean;
-const headline = (task: Task, scores: Scores) => (task === 'ner' ? scores.f1 : scores.accuracy);
 
 function meanByLabel(scores: Scores[]): LabelScores[] {
   return Array.from(
@@ -32,7 +34,7 @@ function meanByLabel(scores: Scores[]): LabelScores[] {
   );
 }
 
-async function resultOf(store: Store, spec: RunSpec, answers: Answers[], choosing?: Answers[]): Promise<Result> {
+async function resultOf(store: Store, spec: RunSpec, answers: Answers[]): Promise<Result> {
   const { task } = spec;
   const scored = (trials: Trial[]) =>
     trials.map(({ seed, gold, predicted }) => ({ seed, ...score(task, gold, predicted) }));
@@ -51,7 +53,7 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[], choosin
     if (cell.augmentation) added.push((await store.getJson<Account>(cell.augmentation.account)).added);
   return {
     data: spec.data,
-    ...choiceOf(spec, answers[0]),
+    ...methodAt(spec, answers[0]),
     shots: sample.shots,
     seeds: scores.length,
     plannedSeeds: scores.length < planned ? planned : undefined,
@@ -62,7 +64,6 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[], choosin
     byLabel: meanByLabel(scores),
     bySeed: scores.map(({ seed, accuracy, f1 }) => ({ seed, accuracy, f1 })),
     wholeFile: whole && { accuracy: spread(whole, 'accuracy'), f1: spread(whole, 'f1') },
-    selectionScore: choosing && mean(scored(trialsOf(choosing)).map((each) => headline(task, each))),
     added: cell.augmentation && mean(added),
     fidelity: measure('fidelity'),
     novelty: measure('novelty'),
@@ -71,20 +72,45 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[], choosin
   };
 }
 
-/** Of equal scores the first wins, and the simplest come first. */
-function topOf(rows: Row[]): Row | undefined {
-  return rows.toSorted((a, b) => (b.result.selectionScore ?? 0) - (a.result.selectionScore ?? 0)).at(0);
-}
-
-/** Compares each augmenter with `none`, which is a spec's first, on the seeds that both have finished. */
-function addComparisons(task: Task, rows: Row[], tests: Map<string, Answers[]>): void {
-  const pairs = rows.flatMap(({ model, augmenter, answers, result }) => {
-    const baseline = augmenter > 0 ? (tests.get(keyOf(result.shots, { model, augmenter: 0 })) ?? []) : [];
+/** Compares each row with its model's row of another augmenter, on the seeds that both have finished. */
+function addComparisons(
+  spec: RunSpec,
+  rows: Row[],
+  field: 'comparison' | 'overControl',
+  against: (augmenter: AugmenterName) => AugmenterName | undefined,
+): void {
+  const byKey = new Map(rows.map((row) => [keyOf(row.result.shots, row), row.answers]));
+  const pairs = rows.flatMap(({ model, answers, result }) => {
+    const augmenter = spec.augmenters.findIndex(({ name }) => name === against(result.augmenter));
+    const baseline = byKey.get(keyOf(result.shots, { model, augmenter })) ?? [];
     const seeds = new Set(baseline.map(({ sample }) => sample.seed));
     return answers.some(({ sample }) => seeds.has(sample.seed)) ? [{ result, baseline, answers }] : [];
   });
-  const comparisons = pairs.map(({ baseline, answers }) => compare(task, trialsOf(baseline), trialsOf(answers)));
-  judge(comparisons).forEach((comparison, i) => (pairs[i].result.comparison = comparison));
+  const comparisons = pairs.map(({ baseline, answers }) => compare(spec.task, trialsOf(baseline), trialsOf(answers)));
+  withVerdicts(comparisons).forEach((comparison, i) => (pairs[i].result[field] = comparison));
+}
+
+/** The table of results, smallest size first. */
+async function tableOf(store: Store, spec: RunSpec, cells: FinishedCell[]): Promise<Row[]> {
+  const { task, samples } = spec;
+  const tests = await loadAnswers(store, samples, cells, 'test');
+  // Plain cross-validation has no other rows to choose on, and the report says so.
+  const devs =
+    spec.chosenOn && !samples.some(({ dev }) => dev) ? tests : await loadAnswers(store, samples, cells, 'dev');
+  const table: Row[] = [];
+  for (const [key, answers] of tests) {
+    const [{ model, augmenter }] = answers;
+    const trials = trialsOf(devs.get(key) ?? []);
+    const scores = trials.map(({ gold, predicted }) => headlineScore(task, gold, predicted));
+    const choosing = trials.length > 0 ? { trials, score: mean(scores) } : undefined;
+    const result = { ...(await resultOf(store, spec, answers)), selectionScore: choosing?.score };
+    table.push({ model, augmenter, answers, choosing, result });
+  }
+  const size = ({ result }: Row) => result.shots ?? Number.MAX_SAFE_INTEGER;
+  table.sort((a, b) => size(a) - size(b) || a.model - b.model || a.augmenter - b.augmenter);
+  addComparisons(spec, table, 'comparison', (name) => (name === 'none' ? undefined : 'none'));
+  addComparisons(spec, table, 'overControl', (name) => augmenterFor(name, task).control);
+  return table;
 }
 
 /** What the finished cells of a data set show. Undefined until a seed of some cell has been scored. */
@@ -92,27 +118,16 @@ export async function findingsOf(
   store: Store,
   spec: RunSpec,
   cells: FinishedCell[],
-): Promise<{ findings: Findings; best: Pairing } | undefined> {
-  const { task, samples } = spec;
-  const tests = await loadAnswers(store, samples, cells, 'test');
-  // Plain cross-validation has no other rows to choose on, and the report says so.
-  const choosing =
-    spec.chosenOn && !samples.some(({ dev }) => dev) ? tests : await loadAnswers(store, samples, cells, 'dev');
-  const table: Row[] = [];
-  for (const [key, answers] of tests) {
-    const [{ model, augmenter }] = answers;
-    table.push({ model, augmenter, answers, result: await resultOf(store, spec, answers, choosing.get(key)) });
-  }
+): Promise<{ findings: Findings; best: MethodIndex } | undefined> {
+  const { task } = spec;
+  const table = await tableOf(store, spec, cells);
   if (table.length === 0) return undefined;
-  const size = ({ result }: Row) => result.shots ?? Number.MAX_SAFE_INTEGER;
-  table.sort((a, b) => size(a) - size(b) || a.model - b.model || a.augmenter - b.augmenter);
-  addComparisons(task, table, tests);
-
-  const largest = table.filter((row) => size(row) === size(table[table.length - 1]));
-  const best = topOf(largest)!;
-  const rivals = largest.filter(({ model, result }) => model === best.model && result.comparison);
-  const subject =
-    topOf(rivals.filter(({ result }) => AUGMENTERS[result.augmenter].kind !== 'control')) ?? topOf(rivals);
+  const largest = table.filter(({ result }) => result.shots === table.at(-1)!.result.shots);
+  const { best, overruled } = chooseBest(spec, largest);
+  const rivals = largest
+    .filter(({ model, result }) => model === best.model && result.comparison)
+    .sort((a, b) => (b.choosing?.score ?? 0) - (a.choosing?.score ?? 0) || byRank(spec)(a, b));
+  const subject = rivals.find(({ result }) => !augmenterFor(result.augmenter, task).isControl) ?? rivals.at(0);
 
   const { answers, result } = best;
   const unseen = answers.flatMap(({ gold, seen }) => gold.filter((_, i) => !seen[i]));
@@ -120,15 +135,17 @@ export async function findingsOf(
   const findings: Findings = {
     data: spec.data,
     task,
-    verdict: subject?.result.comparison?.outcome ?? 'no clear difference',
-    verdictOn: subject && choiceOf(spec, subject),
-    best: choiceOf(spec, best),
+    verdict: subject ? verdictOn(subject.result) : 'no clear difference',
+    verdictOn: subject && methodAt(spec, subject),
+    best: methodAt(spec, best),
+    overruled: overruled && methodAt(spec, overruled),
+    ranked: true,
     results: table.map((row) => row.result),
     scoredOn: spec.scoredOn!,
     chosenOn: spec.chosenOn,
     rows: unseen.length / result.seeds,
     overlap: (sum(answers.map(({ gold }) => gold.length)) - unseen.length) / result.seeds,
-    majority: task === 'ner' ? undefined : majorityAccuracy(unseen),
+    majority: TASKS[task].majority?.(unseen),
     notEvaluated: [...new Set(answers.flatMap(({ taught }) => taught))].filter((name) => !evaluated.has(name)).sort(),
   };
   return { findings, best: { model: best.model, augmenter: best.augmenter } };

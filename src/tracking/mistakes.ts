@@ -1,11 +1,13 @@
 // What one model gets wrong, and what its augmenter changed.
 import pMap from 'p-map';
 import { groupBy } from '../base/collections.js';
-import type { Example } from '../data/example.js';
-import { matchRows, type Prediction } from '../evaluation/scores.js';
-import type { Pairing } from '../spec/cells.js';
-import type { Task } from '../spec/models.js';
+import type { Example, Prediction } from '../data/example.js';
+import { matchRows } from '../evaluation/scores.js';
+import type { MethodIndex } from '../spec/cells.js';
+import type { TaskName } from '../spec/names.js';
 import { READS, type Store } from '../store/store.js';
+import { TASKS } from '../tasks/index.js';
+import type { Confusion } from '../tasks/task.js';
 import { keyOf, loadAnswers, trialsOf, type FinishedCell } from './answers.js';
 import { readCell } from './cells.js';
 import type { RunRecord } from './runs.js';
@@ -18,27 +20,14 @@ export interface Changed {
 
 export interface Mistakes {
   seed: number;
-  /** The commonest first. For entities a side is absent where nothing overlaps, and both are alike for wrong bounds. */
-  confusions: { gold?: string; predicted?: string; count: number }[];
+  /** The commonest first. */
+  confusions: (Confusion & { count: number })[];
   /** Rows with fewer errors than without augmentation, and rows with more. */
   fixed: Changed[];
   broken: Changed[];
 }
 
-function confusionsIn({ label, spans = [] }: Example, predicted: Prediction): { gold?: string; predicted?: string }[] {
-  if (typeof predicted === 'string') return predicted === label ? [] : [{ gold: label, predicted }];
-  const overlapping = (among: typeof spans, { start, end }: (typeof spans)[number]) =>
-    among.find((other) => other.start < end && start < other.end);
-  const wrong = spans.filter(
-    (span) => !predicted.some(({ start, end, type }) => start === span.start && end === span.end && type === span.type),
-  );
-  return [
-    ...wrong.map((span) => ({ gold: span.type, predicted: overlapping(predicted, span)?.type })),
-    ...predicted.filter((span) => !overlapping(spans, span)).map(({ type }) => ({ predicted: type })),
-  ];
-}
-
-function errorCounts(task: Task, gold: readonly Example[], predicted: readonly Prediction[]): number[] {
+function errorCounts(task: TaskName, gold: readonly Example[], predicted: readonly Prediction[]): number[] {
   return matchRows(task, gold, predicted).map((row) => row.gold.length + row.predicted.length - 2 * row.correct.length);
 }
 
@@ -48,13 +37,13 @@ export async function findMistakes(
   { id, specs }: RunRecord,
   data: number,
   shots: number | null,
-  at: Pairing,
+  at: MethodIndex,
 ): Promise<Mistakes | undefined> {
   const { samples, task } = specs[data];
   const baseline = { model: at.model, augmenter: 0 };
   const wanted = samples.flatMap((sample, position) =>
     sample.test && sample.shots === shots && sample.seed === samples[0].seed
-      ? (at.augmenter > 0 ? [baseline, at] : [at]).map((pairing) => ({ ...pairing, sample, position }))
+      ? (at.augmenter > 0 ? [baseline, at] : [at]).map((method) => ({ ...method, sample, position }))
       : [],
   );
   const cells = await pMap(
@@ -63,12 +52,12 @@ export async function findMistakes(
     READS,
   );
   const answers = await loadAnswers(store, samples, cells.filter(({ cell }) => cell?.test) as FinishedCell[], 'test');
-  const [before, after] = [baseline, at].map((pairing) => trialsOf(answers.get(keyOf(shots, pairing)) ?? []).at(0));
+  const [before, after] = [baseline, at].map((method) => trialsOf(answers.get(keyOf(shots, method)) ?? []).at(0));
   if (!before || !after) return undefined;
 
   const { gold, seed } = after;
   const pairs = groupBy(
-    gold.flatMap((row, i) => confusionsIn(row, after.predicted[i])),
+    gold.flatMap((row, i) => TASKS[task].confusionsIn(row, after.predicted[i])),
     (pair) => JSON.stringify(pair),
   );
   const [was, is] = [before, after].map(({ predicted }) => errorCounts(task, gold, predicted));

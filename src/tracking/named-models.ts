@@ -4,19 +4,22 @@ import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
 import { listed, printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
-import { MODELS, type Task } from '../spec/models.js';
+import { taskOf } from '../models/packed-model.js';
+import type { Method } from '../spec/cells.js';
+import type { TaskName } from '../spec/names.js';
 import { NAME, NAME_RULE } from '../spec/option-types.js';
 import type { BlobId } from '../spec/run-spec.js';
 import { READS, type Store } from '../store/store.js';
-import type { Choice } from './report.js';
+import { TASKS } from '../tasks/index.js';
 import { nameIn } from './runs.js';
 
 export const DEFAULT_ALIAS = 'production';
 /** With fewer rows, a much worse version too often looks as good. */
 export const FEWEST_CONTEST_ROWS = 20;
 
-export interface Version extends Choice {
+export interface Version extends Method {
   version: number;
+  task?: TaskName;
   run: string;
   /** The position of its data set in the run. */
   data: number;
@@ -99,9 +102,12 @@ export async function listModels(store: Store): Promise<NamedModel[]> {
   return pMap(new Set((await store.list('models')).map(nameIn)), (name) => readModel(store, name), READS);
 }
 
-export function assertSameTask({ name, versions }: NamedModel, task: Task): void {
-  if (versions.length === 0 || MODELS[versions[0].model].task === task) return;
-  throw new InputError(`The model ${name} is for ${task === 'ner' ? 'classes' : 'entities'}. Choose another name.`);
+/** Before store format 4, a model's name gave its task. */
+export const taskOfVersion = ({ task, model }: Version) => taskOf({ task, model: { name: model } });
+
+export function assertSameTask({ name, versions }: NamedModel, task: TaskName): void {
+  const own = versions.length > 0 ? taskOfVersion(versions[0]) : task;
+  if (own !== task) throw new InputError(`The model ${name} is for ${TASKS[own].words.task}. Choose another name.`);
 }
 
 export const holderOf = ({ holders }: NamedModel, alias: string) => holders.get(alias)?.at(-1);

@@ -5,7 +5,7 @@ import { hashOf } from '../base/hash.js';
 import { DEFAULT_PROJECT, type Settings } from '../base/settings.js';
 import type { Device } from '../spec/engine.js';
 import type { RunSpec } from '../spec/run-spec.js';
-import { RUN_VERSION } from '../spec/steps.js';
+import { RUN_VERSION } from '../spec/step.js';
 import { READS, type Store } from '../store/store.js';
 
 export const PRESENCE_INTERVAL_MS = 5_000;

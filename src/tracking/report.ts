@@ -1,41 +1,18 @@
 import type { Account } from '../augmenters/account.js';
-import type { Judged, Outcome } from '../evaluation/compare.js';
-import type { LabelScores } from '../evaluation/scores.js';
-import type { AugmenterName, RuleSettings } from '../spec/augmenters.js';
-import type { Measures, Pairing } from '../spec/cells.js';
-import type { ModelName, Task } from '../spec/models.js';
-import type { BlobId, RunSpec, Source } from '../spec/run-spec.js';
-import { titleOf, type Variant } from '../spec/settings.js';
+import type { Tested, Verdict } from '../evaluation/compare.js';
+import { methodTitle, type Measures, type Method } from '../spec/cells.js';
+import type { AugmenterName, TaskName } from '../spec/names.js';
+import type { BlobId, RuleSettings, Split } from '../spec/run-spec.js';
+import { TASKS } from '../tasks/index.js';
+import type { LabelScores } from '../tasks/tally.js';
 
 export interface Spread {
   mean: number;
   sd: number;
 }
 
-/** A model with an augmenter. The variants are the settings that a grid gave them. */
-export interface Choice {
-  model: ModelName;
-  augmenter: AugmenterName;
-  modelVariant?: Variant;
-  augmenterVariant?: Variant;
-}
-
-export function choiceOf({ models, augmenters }: RunSpec, at: Pairing): Choice {
-  const [model, augmenter] = [models[at.model], augmenters[at.augmenter]];
-  return {
-    model: model.name,
-    augmenter: augmenter.name,
-    modelVariant: model.variant,
-    augmenterVariant: augmenter.variant,
-  };
-}
-
-export function choiceTitle({ model, modelVariant, augmenter, augmenterVariant }: Choice): string {
-  return `${titleOf(model, modelVariant)} with ${titleOf(augmenter, augmenterVariant)}`;
-}
-
-/** One choice at one training size, over the seeds. Scores are from 0 to 100. */
-export interface Result extends Choice, Measures {
+/** One method at one training size, over the seeds. Scores are from 0 to 100. */
+export interface Result extends Method, Measures {
   /** The data set's name in a grid. */
   data?: string;
   shots: number | null;
@@ -56,26 +33,32 @@ export interface Result extends Choice, Measures {
   /** Accuracy or span F1 on the rows that choose `best`. */
   selectionScore?: number;
   /** Against the same model with `none`. */
-  comparison?: Judged;
+  comparison?: Tested;
+  /** Against the same model with the augmenter's control, if it has one. */
+  overControl?: Tested;
   /** Rows added, as a mean over samples. Rules add theirs afresh at each epoch, and have none here. */
   added?: number;
   /** For each sample. */
   settings?: RuleSettings[];
 }
 
-export const headlineOf = (task: Task, result: Result): Spread => (task === 'ner' ? result.f1 : result.accuracy);
+export const headlineOf = (task: TaskName, result: Result): Spread => result[TASKS[task].headline];
 
 /** What a run found on one data set. */
 export interface Findings {
   data?: string;
-  task: Task;
+  task: TaskName;
   /** Of the best model, with its most promising augmenter. */
-  verdict: Outcome;
-  verdictOn?: Choice;
-  best: Choice;
+  verdict: Verdict;
+  verdictOn?: Method;
+  best: Method;
+  /** The method that is best in general, if the rows that choose clearly favoured `best` over it. */
+  overruled?: Method;
+  /** Set where `best` is that of the ranks, unless `overruled`. Before store format 4 the top score chose. */
+  ranked?: true;
   results: Result[];
-  scoredOn: Source;
-  chosenOn?: Source;
+  scoredOn: Split;
+  chosenOn?: Split;
   /** Rows scored, and rows left out because they occur in train, as means over seeds. */
   rows: number;
   overlap: number;
@@ -106,7 +89,7 @@ export function findingsIn(report: RunReport): Findings[] {
 
 export interface AugmentReport {
   command: 'augment';
-  task: Task;
+  task: TaskName;
   augmenter: AugmenterName;
   rows: BlobId;
   account: Account;
@@ -114,6 +97,12 @@ export interface AugmentReport {
 
 export type Report = RunReport | AugmentReport;
 
-/** The result of a choice at the largest size that has one. */
-export const resultOf = ({ results }: Findings, choice: Choice) =>
-  results.findLast((result) => choiceTitle(result) === choiceTitle(choice))!;
+/** The result of a method at the largest size that has one. */
+export const resultOf = ({ results }: Findings, method: Method) =>
+  results.findLast((result) => methodTitle(result) === methodTitle(method))!;
+
+/** An augmenter has helped only if it beats its control too, and has hurt if it loses to either. */
+export function verdictOn({ comparison, overControl = comparison }: Result): Verdict {
+  if (comparison?.outcome === 'hurt' || overControl?.outcome === 'hurt') return 'hurt';
+  return comparison?.outcome === 'helped' && overControl?.outcome === 'helped' ? 'helped' : 'no clear difference';
+}

@@ -1,6 +1,8 @@
 // The columns that a table of results can have.
-import { titleOf } from '../spec/settings.js';
-import type { Result, Spread } from './report.js';
+import type { TaskName } from '../spec/names.js';
+import { titleOf } from '../spec/variants.js';
+import { TASKS } from '../tasks/index.js';
+import { verdictOn, type Result, type Spread } from './report.js';
 
 export interface Column {
   title: string;
@@ -53,8 +55,9 @@ export const COLUMNS = {
     'likely range',
     ({ comparison }) => comparison && `${signed(comparison.low)} to ${signed(comparison.high)}`,
   ),
-  outcome: text('', ({ comparison }) => comparison?.outcome),
+  outcome: text('', (result) => result.comparison && verdictOn(result)),
   mark: text('', ({ comparison }) => ({ helped: '*', hurt: '†' })[comparison?.outcome as string]),
+  overControl: number('over control', ({ overControl }) => overControl?.difference, signed),
   p: number('p', ({ comparison }) => comparison?.adjustedP, pValue),
   pairedT: number('t-test', ({ comparison }) => comparison?.adjustedPairedT, pValue),
   mcnemar: number('McNemar', ({ comparison }) => comparison?.adjustedMcnemar, pValue),
@@ -65,10 +68,7 @@ export const COLUMNS = {
 
 export type ColumnName = keyof typeof COLUMNS;
 
-export const SCORE_COLUMNS: Record<'classification' | 'ner', ColumnName[]> = {
-  classification: ['added', 'accuracy', 'macroF1', 'wholeAccuracy'],
-  ner: ['added', 'precision', 'recall', 'spanF1', 'wholeF1'],
-};
+export const scoreColumns = (task: TaskName): ColumnName[] => ['added', ...TASKS[task].columns];
 
 /** The header and the rows, without the columns that are all blank, and each column's alignment. */
 export function tabulate(results: Result[], names: ColumnName[]): { rows: string[][]; align: string } {

@@ -1,25 +1,11 @@
 // The generated rows that people have rejected. Each has a record of its own, so that reviewers never overwrite each
 // other. It is filed under the row's class or first entity type, so that it outlasts edits to the data.
 import { sha256 } from '../base/hash.js';
-import { foldedText, namesIn, textKey, type Example } from '../data/example.js';
+import { namesIn, textKey, type Example } from '../data/example.js';
+import { hashesOf, textHash } from '../data/text-hash.js';
 import type { Store } from '../store/store.js';
 
 type Row = Pick<Example, 'text' | 'label' | 'spans'>;
-
-export const textHash = (text: string) => sha256(foldedText(text)).slice(0, 24);
-
-const ENDINGS = ['', '.', '?', '!', ' .', ' ?', ' !'];
-
-/** A text is listed under the hash of its key. Release 0.3.0 hashed it as spelt, so its likely spellings are tried too. */
-export function hashesOf(text: string): string[] {
-  const folded = foldedText(text);
-  const key = textKey(text);
-  const stems = /[\p{L}\p{N}]/u.test(key) ? [key, folded.replace(/ ?[.?!]{1,3}$/, '')] : [];
-  return [...new Set([folded, ...stems.flatMap((stem) => ENDINGS.map((ending) => stem + ending))])].map(textHash);
-}
-
-export const isListed = (hashes: ReadonlySet<string>, text: string): boolean =>
-  hashes.size > 0 && hashesOf(text).some((hash) => hashes.has(hash));
 
 const groupOf = (name = '') => sha256(name).slice(0, 16);
 const groupsOf = (rows: readonly Example[]) =>

@@ -1,13 +1,14 @@
 import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
+import type { Options } from '../options/index.js';
 import type { Failure } from '../spec/cells.js';
-import type { Command, Options } from '../spec/options.js';
+import type { Command } from '../spec/names.js';
 import type { BlobId, RunSpec } from '../spec/run-spec.js';
 import type { Entry } from '../store/backend.js';
 import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
-import { fromFormat1, type Format1Record } from './format-1.js';
+import { currentRun, type StoredRun } from './migrations.js';
 import type { Report } from './report.js';
 
 export interface RunRecord {
@@ -48,8 +49,8 @@ export const readOutcome = (store: Store, run: string) => store.getRef<Outcome>(
 export const clearOutcome = (store: Store, run: string) => store.delete(`outcomes/${run}`);
 
 export async function loadRecord(store: Store, run: string): Promise<RunRecord | undefined> {
-  const record = await store.getRef<RunRecord | Format1Record<RunRecord>>(`runs/${run}`);
-  return record && 'spec' in record ? fromFormat1(record) : record;
+  const record = await store.getRef<StoredRun<RunRecord>>(`runs/${run}`);
+  return record && currentRun(record);
 }
 
 export async function readRun(store: Store, run: string): Promise<RunRecord> {

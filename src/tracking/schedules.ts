@@ -2,8 +2,8 @@
 import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
 import { printable } from '../data/printable.js';
+import type { Options } from '../options/index.js';
 import type { Failure } from '../spec/cells.js';
-import type { Options } from '../spec/options.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import { isKey } from '../store/backend.js';
 import { DamagedRecordError, orDamage } from '../store/records.js';

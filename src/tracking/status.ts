@@ -1,4 +1,4 @@
-import type { Command } from '../spec/options.js';
+import type { Command } from '../spec/names.js';
 import { DamagedRecordError, orDamage } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { readProgress, type StepProgress } from './progress.js';

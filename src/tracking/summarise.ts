@@ -2,8 +2,17 @@ import pMap from 'p-map';
 import type { Account } from '../augmenters/account.js';
 import { groupBy } from '../base/collections.js';
 import { counted } from '../data/problems.js';
-import { countCells, pairingsOf, pairingTitle, sampleTitle, type Failure, type Pairing } from '../spec/cells.js';
+import {
+  countCells,
+  methodsOf,
+  sampleTitle,
+  titleAt,
+  type Cell,
+  type Failure,
+  type MethodIndex,
+} from '../spec/cells.js';
 import type { BlobId } from '../spec/run-spec.js';
+import { COMPUTED_BY } from '../steps/index.js';
 import { READS, type Store } from '../store/store.js';
 import type { FinishedCell } from './answers.js';
 import { readCell } from './cells.js';
@@ -18,23 +27,28 @@ export interface CellCounts {
 }
 
 /** What a run's cells show so far. */
-export async function takeStock(
+export async function summariseCells(
   store: Store,
   { id: run, specs }: RunRecord,
-): Promise<{ cells: CellCounts; report?: Report; best: Pairing[] }> {
+): Promise<{ cells: CellCounts; report?: Report; best: MethodIndex[] }> {
   const cells: CellCounts = { planned: countCells(specs), finished: 0, failed: [] };
   const found = [];
   for (const [data, spec] of specs.entries()) {
     const finished: FinishedCell[] = [];
-    const planned = spec.samples.flatMap((_, sample) =>
-      pairingsOf(spec).map((pairing) => ({ data, sample, ...pairing })),
+    const planned = spec.samples.flatMap((each, sample) =>
+      methodsOf(spec, each).map((method) => ({ data, sample, ...method })),
     );
     const records = await pMap(planned, (address) => readCell(store, run, address), READS);
+    // Once a run has been resumed after an upgrade, the cells of the earlier release no longer count.
+    const isCurrent = (cell?: Cell) => cell?.computedBy === COMPUTED_BY;
+    const isResumed = records.some(isCurrent);
     for (const [i, cell] of records.entries()) {
-      const [{ model, augmenter }, sample] = [planned[i], spec.samples[planned[i].sample]];
+      if (isResumed && !isCurrent(cell)) continue;
+      const { model, augmenter } = planned[i];
+      const sample = spec.samples[planned[i].sample];
       if (cell?.failure) {
         cells.failed.push({
-          cell: [sampleTitle(spec, sample), pairingTitle(spec, planned[i])].filter(Boolean).join(': '),
+          cell: [sampleTitle(spec, sample), titleAt(spec, planned[i])].filter(Boolean).join(': '),
           error: await failureMessage(store, cell.failure),
           badInput: cell.failure.badInput,
         });
@@ -43,7 +57,8 @@ export async function takeStock(
     cells.finished += finished.length;
     const augmentation = spec.command === 'augment' && finished[0]?.cell.augmentation;
     if (augmentation) {
-      const [{ name: augmenter }, account] = [spec.augmenters[0], await store.getJson<Account>(augmentation.account)];
+      const { name: augmenter } = spec.augmenters[0];
+      const account = await store.getJson<Account>(augmentation.account);
       return {
         cells,
         best: [],
@@ -76,8 +91,8 @@ export function describeFailures({ planned, failed }: CellCounts): string[] {
 export async function summarise(
   store: Store,
   run: string,
-): Promise<{ report: BlobId; best: Pairing[] } | { failure: Failure }> {
-  const { cells, report, best } = await takeStock(store, await readRun(store, run));
+): Promise<{ report: BlobId; best: MethodIndex[] } | { failure: Failure }> {
+  const { cells, report, best } = await summariseCells(store, await readRun(store, run));
   if (cells.finished === cells.planned) return { report: await store.putJson(report), best };
   const lines = cells.failed.length > 0 ? describeFailures(cells) : ['The record of a cell is missing or corrupt.'];
   if (report) lines.push(`The other cells finished. See: tenfold report ${run}`);

@@ -1,18 +1,23 @@
 // What a run found, in words.
+import { augmenterFor } from '../augmenters/index.js';
 import { groupBy } from '../base/collections.js';
 import { listed, printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
-import type { Outcome } from '../evaluation/compare.js';
-import { AUGMENTERS } from '../spec/augmenters.js';
-import { titleOf } from '../spec/settings.js';
-import { choiceTitle, type Findings, type Result } from './report.js';
-import { fixed } from './result-columns.js';
+import type { Tested, Verdict } from '../evaluation/compare.js';
+import { methodTitle } from '../spec/cells.js';
+import { titleOf } from '../spec/variants.js';
+import { TASKS } from '../tasks/index.js';
+import { headlineOf, resultOf, verdictOn, type Findings, type Result } from './report.js';
+import { fixed, signed } from './result-columns.js';
 
-export const metricOf = ({ task }: Pick<Findings, 'task'>) => (task === 'ner' ? 'F1' : 'accuracy');
+/** An effect whose whole range lies within this many points of zero is called small. */
+const SMALL = 2;
+
+export const metricOf = ({ task }: Pick<Findings, 'task'>) => TASKS[task].words.metric;
 
 export function footnotes(report: Findings): string[] {
   const { results, scoredOn, overlap, majority, notEvaluated } = report;
-  const rows = counted(Math.round(report.rows), report.task === 'ner' ? 'sentence' : 'row');
+  const rows = counted(Math.round(report.rows), TASKS[report.task].words.row);
   const where =
     {
       'cross-validation': 'by cross-validation',
@@ -42,45 +47,78 @@ export function footnotes(report: Findings): string[] {
   ].filter((line) => line !== false);
 }
 
-function sentenceOn(result: Result, report: Findings): string {
-  const [model, augmenter] = [
-    titleOf(result.model, result.modelVariant),
-    titleOf(result.augmenter, result.augmenterVariant),
-  ];
-  const { outcome, difference, low, high } = result.comparison!;
-  const points = `${fixed(Math.abs(difference))} points of ${metricOf(report)}`;
-  if (outcome === 'helped') return `${augmenter} helped ${model}, by ${points}. Use it.`;
-  if (outcome === 'hurt') return `${augmenter} hurt ${model}, by ${points}. Leave it out.`;
-  const advice = high - low > 6 ? 'More test rows or --seeds would tell.' : 'Any effect is small.';
-  return `${augmenter} made no clear difference to ${model}. ${advice}`;
+const rangeOf = ({ low, high }: Tested) => `${signed(low)} to ${signed(high)}`;
+
+function doubtIn(tested: Tested): string {
+  const isSmall = Math.max(-tested.low, tested.high) <= SMALL;
+  return isSmall
+    ? 'Any effect is small.'
+    : `The effect may be ${rangeOf(tested)}; more test rows or --seeds would tell.`;
 }
 
-export function describeBest({ best, chosenOn, scoredOn }: Findings): string {
-  if (!chosenOn) return 'No row could be spared to choose the best on. Give some with --dev.';
-  const how = chosenOn === 'cross-validation' ? 'by cross-validation on the training rows' : `on the ${chosenOn}`;
-  const caution =
-    chosenOn === 'cross-validation' && scoredOn === chosenOn
-      ? ' The scores above chose it, so its own is a little high.'
-      : '';
-  return `Best: ${printable(choiceTitle(best))}, chosen ${how}.${caution}`;
+function sentenceOn(result: Result, report: Findings): string {
+  const model = titleOf(result.model, result.modelVariant);
+  const augmenter = titleOf(result.augmenter, result.augmenterVariant);
+  const { comparison, overControl } = result as Result & { comparison: Tested };
+  const points = ({ difference }: Tested) => `${fixed(Math.abs(difference))} points of ${metricOf(report)}`;
+  const control = augmenterFor(result.augmenter, report.task).control;
+  if (comparison.outcome === 'hurt') return `${augmenter} hurt ${model}, by ${points(comparison)}. Leave it out.`;
+  if (!overControl) {
+    return comparison.outcome === 'helped'
+      ? `${augmenter} helped ${model}, by ${points(comparison)}.`
+      : `${augmenter} made no clear difference to ${model}. ${doubtIn(comparison)}`;
+  }
+  const ofControl = signed(comparison.difference - overControl.difference);
+  const shares = `${ofControl} from ${control}, and ${signed(overControl.difference)} from its own rows`;
+  if (overControl.outcome === 'hurt') return `${augmenter} did worse for ${model} than ${control} alone: ${shares}.`;
+  if (verdictOn(result) === 'helped') return `${augmenter} helped ${model}, by ${points(comparison)}: ${shares}.`;
+  if (overControl.outcome === 'helped') return `${augmenter} made no clear difference to ${model}: ${shares}.`;
+  return `${augmenter} did no clearly better for ${model} than ${control} alone: ${shares}. ${doubtIn(overControl)}`;
+}
+
+export function describeBest({ best, overruled, ranked, chosenOn, scoredOn }: Findings): string {
+  const name = `Best: ${printable(methodTitle(best))}`;
+  const where = chosenOn === 'cross-validation' ? 'by cross-validation on the training rows' : `on the ${chosenOn}`;
+  const isFlattered = chosenOn === 'cross-validation' && scoredOn === chosenOn;
+  const caution = isFlattered ? ' The scores above chose it, so its own is a little high.' : '';
+  if (overruled) return `${name}, which clearly beat ${printable(methodTitle(overruled))} ${where}.${caution}`;
+  if (!ranked)
+    return chosenOn ? `${name}, chosen ${where}.${caution}` : `${name}, which is the first; no row could choose.`;
+  const check = chosenOn ? `no other clearly beat it ${where}` : 'no row could be spared to check that';
+  return `${name}. Of these it is the best in general, and ${check}.`;
+}
+
+/** What to say first if the best model is no better than a constant answer. */
+export function noBetterThanMajority(report: Findings): string | undefined {
+  const score = headlineOf(report.task, resultOf(report, report.best)).mean;
+  if (report.majority === undefined || score > report.majority) return undefined;
+  return (
+    `Do not ship this model: it scores ${fixed(score)}, and always answering the commonest class scores ${fixed(report.majority)}. ` +
+    'Label more rows.'
+  );
 }
 
 /** What each augmenter did to each model at the largest size, and which is best. */
 export function verdictOf(report: Findings): {
+  warning?: string;
   heading: string;
-  sentences: { text: string; outcome: Outcome }[];
+  sentences: { text: string; outcome: Verdict }[];
   best?: string;
 } {
-  const { results } = report;
+  const { results, task } = report;
   const largest = results.filter(({ shots }) => shots === results[results.length - 1].shots);
   const compared = largest.filter(({ comparison }) => comparison);
-  const augmented = compared.filter(({ augmenter }) => AUGMENTERS[augmenter].kind !== 'control');
-  const heading = results[0].seeds === 1 ? 'Verdict, for this run (--seeds 3 shows whether it holds):' : 'Verdict:';
+  const augmented = compared.filter(({ augmenter }) => !augmenterFor(augmenter, task).isControl);
+  const { shots } = largest[0];
+  const size =
+    largest.length < results.length ? ` at ${shots ? `${shots} ${TASKS[task].words.shots}` : 'all rows'}` : '';
+  const heading = `Verdict${size}${results[0].seeds === 1 ? ', for this run (--seeds 3 shows whether it holds)' : ''}:`;
   return {
+    warning: noBetterThanMajority(report),
     heading: compared.length > 0 ? heading : 'No augmenter was compared. Name one with --augmenter.',
     sentences: (augmented.length > 0 ? augmented : compared).map((result) => ({
       text: sentenceOn(result, report),
-      outcome: result.comparison!.outcome,
+      outcome: verdictOn(result),
     })),
     best: largest.length > 1 ? describeBest(report) : undefined,
   };

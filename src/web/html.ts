@@ -123,3 +123,5 @@ export const emptyState = (title: string, advice: string, command: string) =>
     <p>${advice}</p>
     <pre><code>${command}</code></pre>
   </section>`;
+
+export const capitalised = (word: string) => word[0].toUpperCase() + word.slice(1);

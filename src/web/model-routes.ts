@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { Slot } from '../base/slot.js';
+import { LatestLoaded } from '../base/latest-loaded.js';
 import { NamedModels } from '../client/named-models.js';
 import { Schedules } from '../client/schedules.js';
 import { predictorOf, type LoadedModel } from '../deploy/predictor.js';
@@ -11,15 +11,18 @@ import type { Site } from './site.js';
 
 /** Named models, and the schedules that feed them. */
 export function modelRoutes({ services, show }: Site): Hono {
-  const [app, models, schedules] = [new Hono(), new NamedModels(services.settings), new Schedules(services.settings)];
-  const loaded = new Slot<LoadedModel>();
+  const app = new Hono();
+  const models = new NamedModels(services.settings);
+  const schedules = new Schedules(services.settings);
+  const loaded = new LatestLoaded<LoadedModel>();
   /** One prediction at a time, so that no model is released under another. */
   let turn: Promise<unknown> = Promise.resolve();
 
   app.get('/models', async (c) => show(c, modelsPage(await models.list())));
   app.get('/models/:name', async (c) => show(c, modelPage(await models.show(c.req.param('name')))));
   app.post('/models/:name', async (c) => {
-    const [name, form] = [c.req.param('name'), await c.req.parseBody()];
+    const name = c.req.param('name');
+    const form = await c.req.parseBody();
     const [mark, text] = [form.version, form.text].map((value) => (typeof value === 'string' ? value : ''));
     const version = versionAt(await findModel(services.store, name), mark);
     const predicting = turn.then(async () => {

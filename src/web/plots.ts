@@ -3,7 +3,9 @@ import * as Plot from '@observablehq/plot';
 import { raw } from 'hono/html';
 import { parseHTML } from 'linkedom';
 import { groupBy } from '../base/collections.js';
-import { choiceTitle, headlineOf, type Findings } from '../tracking/report.js';
+import { methodTitle } from '../spec/cells.js';
+import { TASKS } from '../tasks/index.js';
+import { headlineOf, type Findings } from '../tracking/report.js';
 import { signed } from '../tracking/result-columns.js';
 import { metricOf } from '../tracking/verdict.js';
 import { html, type Content, type Html } from './html.js';
@@ -46,7 +48,7 @@ const TONE = { helped: 'var(--good)', hurt: 'var(--bad)', 'no clear difference':
 export function gainPlot(findings: Findings): Content {
   const { shots } = findings.results.at(-1)!;
   const gains = findings.results.flatMap((result) =>
-    result.comparison && result.shots === shots ? { ...result.comparison, title: choiceTitle(result) } : [],
+    result.comparison && result.shots === shots ? { ...result.comparison, title: methodTitle(result) } : [],
   );
   if (gains.length === 0) return undefined;
   const tone = ({ outcome }: (typeof gains)[number]) => TONE[outcome];
@@ -86,7 +88,7 @@ export function sizePlot(findings: Findings): Content {
   const sizes = [...new Set(results.map(({ shots }) => String(shots ?? 'all')))];
   if (sizes.length < 2) return undefined;
   const ranked = results.toSorted((a, b) => Number(b.model === best.model) - Number(a.model === best.model));
-  const series = [...groupBy(ranked, choiceTitle)].slice(0, MOST_SERIES);
+  const series = [...groupBy(ranked, methodTitle)].slice(0, MOST_SERIES);
   const points = series.flatMap(([title, members]) =>
     members.map((result) => {
       const { mean, sd } = headlineOf(task, result);
@@ -97,7 +99,7 @@ export function sizePlot(findings: Findings): Content {
     'Score by training size',
     'The mean over seeds, with one standard deviation.',
     {
-      x: { type: 'point', domain: sizes, label: task === 'ner' ? 'sentences' : 'rows a class' },
+      x: { type: 'point', domain: sizes, label: TASKS[task].words.shots },
       y: { label: metricOf(findings), grid: true, nice: true },
       marks: [
         Plot.ruleX(points, { x: 'size', y1: 'low', y2: 'high', stroke: 'title', strokeOpacity: 0.5 }),

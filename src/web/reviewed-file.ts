@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { InputError } from '../base/errors.js';
-import { Slot } from '../base/slot.js';
+import { LatestLoaded } from '../base/latest-loaded.js';
 import { readAgain } from '../client/augmented-file.js';
 import { lessRejected } from '../client/reviewed-rows.js';
 import type { Dataset } from '../data/dataset.js';
@@ -13,6 +13,7 @@ import { Source } from '../data/source.js';
 import { augmentedFile } from '../data/write-augmented.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
+import { TASKS } from '../tasks/index.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { lastPartOf } from './run-index.js';
 
@@ -20,7 +21,11 @@ import { lastPartOf } from './run-index.js';
 async function withoutOwnRows(examples: Example[], { task }: RunSpec, name = 'jsonl'): Promise<Dataset> {
   const { extensions, holds } = formatNamed(name);
   const format =
-    extensions.length > 0 && holds.includes(task) && (await formatNamed(name).load()).create ? name : 'jsonl';
+    extensions.length > 0 &&
+    TASKS[task].annotations.every((part) => holds.includes(part)) &&
+    (await formatNamed(name).load()).create
+      ? name
+      : 'jsonl';
   const rows = examples.map(({ text, label, spans, tokens }, i): Row => ({
     line: i + 1,
     text,
@@ -34,7 +39,7 @@ async function withoutOwnRows(examples: Example[], { task }: RunSpec, name = 'js
   return { path, format, task, hash: '', examples, detected: [], problems: [], file };
 }
 
-const lastRead = new Slot<{ dataset?: Dataset }>();
+const lastRead = new LatestLoaded<{ dataset?: Dataset }>();
 
 /** The run's file, if it is here and unchanged, and a download can hold all of it. */
 export async function wholeFile(record: RunRecord): Promise<Dataset | undefined> {

@@ -1,16 +1,18 @@
 // The rows that one augmenter made on one sample, ready to be filtered and reviewed.
-import { loadList, loadRule } from '../activities/stored-rows.js';
 import type { Dropped } from '../augmenters/account.js';
-import { Slot } from '../base/slot.js';
+import { augmenterFor } from '../augmenters/index.js';
+import { loadRule } from '../augmenters/rules/draw.js';
+import { ruleOf } from '../augmenters/rules/entry.js';
+import { loadList } from '../augmenters/stored-rows.js';
+import { LatestLoaded } from '../base/latest-loaded.js';
 import { namesIn, type Example } from '../data/example.js';
-import { isRule, isSelfTaught } from '../spec/augmenters.js';
-import { pairingsOf, pairingTitle, sampleTitle } from '../spec/cells.js';
-import { titleOf } from '../spec/settings.js';
+import { hashesOf } from '../data/text-hash.js';
+import { methodsOf, sampleTitle, titleAt } from '../spec/cells.js';
+import type { Rule } from '../spec/run-spec.js';
+import { titleOf } from '../spec/variants.js';
 import type { Store } from '../store/store.js';
 import { readCell } from '../tracking/cells.js';
-import { hashesOf } from '../tracking/reviews.js';
 import type { RunRecord } from '../tracking/runs.js';
-import { ruleOf } from '../workflows/cell.js';
 import { positionIn, type Query } from './html.js';
 
 export class Entry {
@@ -55,12 +57,13 @@ export function choicesOf({ specs }: RunRecord, query: Query) {
     ),
   );
   const spec = specs[samples[sample].data];
-  const methods = pairingsOf(spec).flatMap((pairing, i, all) => {
-    const { name, variant, rule } = spec.augmenters[pairing.augmenter];
-    if (isSelfTaught(name) || rule === 'tuned') return { ...pairing, title: pairingTitle(spec, pairing) };
-    return name === 'none' || all[i - 1]?.augmenter === pairing.augmenter
+  const methods = methodsOf(spec).flatMap((method, i, all) => {
+    const settings = spec.augmenters[method.augmenter];
+    const { name, variant } = settings;
+    if (augmenterFor(name, spec.task).perModel?.(settings)) return { ...method, title: titleAt(spec, method) };
+    return name === 'none' || all[i - 1]?.augmenter === method.augmenter
       ? []
-      : { ...pairing, title: titleOf(name, variant) };
+      : { ...method, title: titleOf(name, variant) };
   });
   const method = positionIn(methods, query.method, methods.length - 1);
   return {
@@ -74,21 +77,20 @@ export function choicesOf({ specs }: RunRecord, query: Query) {
 }
 
 export class RowSets {
-  private readonly held = new Slot<RowSet>(3);
+  private readonly held = new LatestLoaded<RowSet>(3);
 
   constructor(private readonly store: Store) {}
 
   /** Undefined until its cell has finished. */
   async find(record: RunRecord, query: Query): Promise<RowSet | undefined> {
-    const [{ spec, address }, { store }] = [choicesOf(record, query), this];
+    const { spec, address } = choicesOf(record, query);
+    const { store } = this;
     const cell = address && (await readCell(store, record.id, address));
     if (!cell || cell.failure) return undefined;
-    const [{ train, seed }, { name }, { augmentation }] = [
-      spec.samples[address.sample],
-      spec.augmenters[address.augmenter],
-      cell,
-    ];
-    const rule = !augmentation && isRule(name) ? ruleOf(spec, name, cell.rule!) : undefined;
+    const { train, seed } = spec.samples[address.sample];
+    const { name } = spec.augmenters[address.augmenter];
+    const { augmentation } = cell;
+    const rule = !augmentation && cell.rule ? ruleOf(name as Rule['name'], cell.rule, spec) : undefined;
     return this.held.get([train, seed, augmentation, rule], async () => {
       const kept = rule
         ? (await loadRule(store, train, rule, seed))(0).added

@@ -1,9 +1,10 @@
 import pMap from 'p-map';
+import { methodTitle } from '../spec/cells.js';
 import type { Entry } from '../store/backend.js';
 import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { SILENCE_MS } from '../tracking/progress.js';
-import { choiceTitle, headlineOf, resultOf } from '../tracking/report.js';
+import { headlineOf, resultOf } from '../tracking/report.js';
 import { loadRecord, nameIn, readOutcome, reportOf, type RunState } from '../tracking/runs.js';
 import { metricOf } from '../tracking/verdict.js';
 
@@ -93,7 +94,7 @@ export class RunIndex {
       verdict: report.verdictOn && report.verdict,
       score,
       metric: metricOf(report),
-      gist: choiceTitle(report.best),
+      gist: methodTitle(report.best),
     };
   }
 }

@@ -19,7 +19,10 @@ import { RunIndex } from './run-index.js';
 import { attachment, NotFound, type Site } from './site.js';
 
 export function runRoutes({ services: { settings, store }, show, signal, keepUntilDone }: Site): Hono {
-  const [app, tenfold, index, rowSets] = [new Hono(), new Tenfold(settings), new RunIndex(store), new RowSets(store)];
+  const app = new Hono();
+  const tenfold = new Tenfold(settings);
+  const index = new RunIndex(store);
+  const rowSets = new RowSets(store);
   const troubles = new Map<string, string>();
   // The first look at the list finds it warm.
   void index.all().catch(() => undefined);
@@ -83,7 +86,8 @@ export function runRoutes({ services: { settings, store }, show, signal, keepUnt
     );
   });
   app.post('/runs/:run/rows/review', async (c) => {
-    const [record, { row, rejected }] = [await recordOf(c.req.param('run')), await c.req.parseBody()];
+    const record = await recordOf(c.req.param('run'));
+    const { row, rejected } = await c.req.parseBody();
     const set = await rowSets.find(record, c.req.query());
     const entry = set?.entries[Number(row)];
     if (!entry) throw new NotFound('There is no such row.');

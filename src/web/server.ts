@@ -77,7 +77,8 @@ export async function startView(
   }
   const services = servicesFor(settings);
   await services.store.stat('probe');
-  const [stopping, work] = [new AbortController(), [] as Promise<unknown>[]];
+  const stopping = new AbortController();
+  const work = [] as Promise<unknown>[];
   const site: Site = {
     services,
     show: (c, page, status = 200) => c.html(servedPage(page, settings.project), status),

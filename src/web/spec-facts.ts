@@ -1,9 +1,10 @@
 import { hashOf } from '../base/hash.js';
 import { isOwn } from '../nn/pretrained/model-cache.js';
 import { PLAIN_ENGINE } from '../spec/engine.js';
-import type { ModelRef } from '../spec/pretrained.js';
+import type { Endpoint, ModelRef } from '../spec/pretrained.js';
 import { membersOf, type AugmenterSpec, type ModelSpec, type RunSpec } from '../spec/run-spec.js';
-import { titleOf } from '../spec/settings.js';
+import { titleOf } from '../spec/variants.js';
+import { TASKS } from '../tasks/index.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { lastPartOf } from './run-index.js';
 
@@ -13,17 +14,15 @@ const pinned = (ref?: ModelRef) =>
   ref && `${isOwn(ref.name) ? lastPartOf(ref.name) : ref.name} at ${short(ref.revision)}`;
 const partsOf = (model: ModelSpec) => once(membersOf(model).map(({ encoder, vectors }) => pinned(vectors ?? encoder)));
 
-function settingsOf({ generator, epochs, judge, masked, perClass, share, p, rule }: AugmenterSpec): string {
-  return once([
-    generator && ('url' in generator ? `${generator.model ?? 'the model'} at ${generator.url}` : pinned(generator)),
-    epochs && `${epochs} epochs`,
-    judge && `judged by ${judge.name} on ${partsOf(judge)}`,
-    pinned(masked),
-    perClass !== undefined && (typeof perClass === 'number' ? `${perClass} rows a class` : `counts ${short(perClass)}`),
-    share && `${100 * share}% of the usual rows`,
-    p !== undefined && `p ${p}`,
-    rule && (rule === 'tuned' ? rule : `p ${rule.p}, copies ${rule.copies}`),
-  ]);
+function settingText(value: unknown): string {
+  if (typeof value !== 'object') return typeof value === 'string' ? short(value)! : JSON.stringify(value);
+  const part = value as Endpoint | ModelRef | ModelSpec;
+  if ('url' in part) return `${part.model ?? 'the model'} at ${part.url}`;
+  return 'revision' in part ? pinned(part)! : `${part.name} on ${partsOf(part)}`;
+}
+
+function settingsOf({ name, variant, skips, ...settings }: AugmenterSpec): string {
+  return once(Object.entries(settings).map(([key, value]) => value !== undefined && `${key} ${settingText(value)}`));
 }
 
 function factsOfSpec(spec: RunSpec): [string, string | undefined][] {
@@ -33,7 +32,7 @@ function factsOfSpec(spec: RunSpec): [string, string | undefined][] {
   const given = (part: 'dev' | 'test') => short(samples.find((sample) => sample[part])?.[part]);
   const seeds = [...new Set(samples.map(({ seed }) => seed))];
   return [
-    ['Task', spec.task === 'ner' ? 'entities' : 'classes'],
+    ['Task', TASKS[spec.task].words.task],
     ['Training rows', short((spec.final ?? samples[0]).train)],
     ['Shots', once(samples.map(({ shots }) => shots ?? 'all'))],
     ['Seeds', seeds.length > 3 ? `${seeds[0]} to ${seeds.at(-1)}` : seeds.join(', ')],

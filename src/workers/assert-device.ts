@@ -7,9 +7,9 @@ import { ComputeProcess } from './compute-process.js';
 export async function assertDevice(settings: Settings, provider: Device): Promise<void> {
   if (provider === 'cpu') return;
   const compute = new ComputeProcess(settings);
-  const place = { engine: { provider, precision: 'float32' } } as const;
+  const info = { engine: { provider, precision: 'float32' } } as const;
   try {
-    await compute.call({ activity: 'checkDevice', inputs: null, place }, () => undefined, new AbortController().signal);
+    await compute.call({ activity: 'checkDevice', inputs: null, info }, () => undefined, new AbortController().signal);
   } catch (error) {
     throw new InputError((error as Error).message);
   } finally {

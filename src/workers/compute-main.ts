@@ -1,5 +1,5 @@
 // The compute process. It runs one activity at a time for the worker that forked it, and ends when that worker does.
-import { computeActivities } from '../activities/compute.js';
+import { runActivities } from '../activities/compute.js';
 import { StepCache } from '../activities/step-cache.js';
 import { errorCode, isExplained } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
@@ -7,6 +7,7 @@ import { checkDevice } from '../nn/check-device.js';
 import { engine } from '../nn/engine.js';
 import { servicesFor } from '../planning/services.js';
 import { PLAIN_ENGINE } from '../spec/engine.js';
+import { STEPS } from '../steps/index.js';
 import type { Reply, Request } from './compute-process.js';
 
 const send = (reply: Reply, sent?: () => void) => process.send!(reply, undefined, undefined, sent);
@@ -19,17 +20,14 @@ function fail(error: Error, sent?: () => void): void {
 function serve(settings: Settings): void {
   engine.threads = settings.threads ?? engine.threads;
   const services = servicesFor(settings);
-  const steps = new StepCache(services.store, (done, total) => send({ fraction: done / total }));
-  const activities = {
-    ...computeActivities({ ...services, steps, announce: (stage) => send({ stage }) }),
-    checkDevice,
-  };
+  const steps = new StepCache(services, (done, total) => send({ fraction: done / total }));
+  const others: Record<string, (inputs: never) => Promise<unknown>> = { ...runActivities(services), checkDevice };
   process.on('message', (request: Request | 'stop') => {
-    if (request === 'stop') return steps.stopAtCheckpoint() || process.exit();
-    const { activity, inputs, place } = request;
-    Object.assign(engine, place.engine ?? PLAIN_ENGINE);
-    steps.begin(place);
-    (activities[activity](inputs as never) as Promise<unknown>).then(
+    if (request === 'stop') return steps.checkpoints.stop() || process.exit();
+    const { activity, inputs, info } = request;
+    Object.assign(engine, info.engine ?? PLAIN_ENGINE);
+    const step = STEPS[activity];
+    (step ? steps.once(step, inputs as never, info) : others[activity](inputs as never)).then(
       (result) => send({ done: true, result, memory: process.memoryUsage.rss() }),
       fail,
     );

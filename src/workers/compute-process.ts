@@ -2,20 +2,19 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { ExplainedError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
-import type { ComputeName } from '../spec/queues.js';
-import type { Place } from '../spec/steps.js';
+import type { ActivityInfo } from '../spec/step.js';
 
 export interface Request {
-  activity: ComputeName | 'checkDevice';
+  /** A step's name, or that of another activity. */
+  activity: string;
   inputs: unknown;
-  place: Pick<Place, 'run' | 'engine'>;
+  info: Omit<ActivityInfo, 'title'>;
 }
 
-/** How far the step in hand has come, or which step of its activity has begun. */
-export type News = { fraction: number } | { stage: string };
-
 export type Reply =
-  News | { done: true; result: unknown; memory: number } | { error: Error & { code?: string; explained: boolean } };
+  | { fraction: number }
+  | { done: true; result: unknown; memory: number }
+  | { error: Error & { code?: string; explained: boolean } };
 
 /** ONNX Runtime does not give all of its memory back, so a process past this size is replaced before other work. */
 const REPLACE_ABOVE_BYTES = 1800 * 2 ** 20;
@@ -30,10 +29,11 @@ export class ComputeProcess {
   constructor(private readonly settings: Settings) {}
 
   /** When `signal` aborts, the step saves a checkpoint if it keeps any, and the process ends. */
-  async call(request: Request, progress: (news: News) => void, signal: AbortSignal): Promise<unknown> {
+  async call(request: Request, progress: (fraction: number) => void, signal: AbortSignal): Promise<unknown> {
     const { last } = this;
-    const reusesGenerator = last?.activity === 'generate' && request.activity === 'generate';
-    if (last && last.memory > REPLACE_ABOVE_BYTES && !reusesGenerator) await this.stop();
+    // The shards of a step share what it has loaded.
+    const isNextShard = last?.activity === request.activity && request.info.part;
+    if (last && last.memory > REPLACE_ABOVE_BYTES && !isNextShard) await this.stop();
     signal.throwIfAborted();
     const child = this.start();
     let deadline: NodeJS.Timeout | undefined;
@@ -47,7 +47,7 @@ export class ComputeProcess {
       return await new Promise((resolve, reject) => {
         listeners = {
           message: (reply) => {
-            if ('fraction' in reply || 'stage' in reply) return progress(reply);
+            if ('fraction' in reply) return progress(reply.fraction);
             if ('error' in reply) return reject(Object.assign(new Error(), reply.error));
             this.last = { activity: request.activity, memory: reply.memory };
             resolve(reply.result);

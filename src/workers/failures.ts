@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { ApplicationFailure } from '@temporalio/activity';
 import { errorCode } from '../base/errors.js';
 import { explainFailure } from '../base/stack-trace.js';
-import { FAILURES } from '../spec/steps.js';
+import { FAILURES } from '../spec/step.js';
 import type { Store } from '../store/store.js';
 
 /** A step that fails this often for a reason of its own fails its cell. Interruptions do not count. */

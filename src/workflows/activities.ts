@@ -5,11 +5,13 @@ import {
   proxyActivities,
   workflowInfo,
 } from '@temporalio/workflow';
+import type { RunActivities } from '../activities/compute.js';
 import type { ControlActivities } from '../activities/control.js';
 import type { Failure } from '../spec/cells.js';
-import { computeQueueOf, deviceFor, type ComputeName } from '../spec/queues.js';
-import { FAILURES, type Place } from '../spec/steps.js';
-import type { Compute } from './sample-steps.js';
+import type { Device } from '../spec/engine.js';
+import { computeQueueOf } from '../spec/queues.js';
+import { FAILURES } from '../spec/step.js';
+import type { Execute } from './sample-steps.js';
 
 const PATIENCE = {
   // Heartbeats come from outside any busy process, so this is only how soon a dead worker is noticed.
@@ -29,13 +31,17 @@ const PATIENCE = {
 /** They read and write small records. */
 export const control = proxyActivities<ControlActivities>(PATIENCE);
 
-/** Each call goes to the queue of the device that it needs. */
-export const compute = new Proxy({} as Compute, {
-  get: (_, activity: ComputeName) => (inputs: never, place: Place) => {
-    const taskQueue = computeQueueOf(workflowInfo().taskQueue, deviceFor(activity, inputs, place.engine?.provider));
-    return proxyActivities<Compute>({ ...PATIENCE, taskQueue })[activity](inputs, place);
-  },
-});
+const onDevice = <Activities>(device: Device) =>
+  proxyActivities<Activities>({ ...PATIENCE, taskQueue: computeQueueOf(workflowInfo().taskQueue, device) });
+
+/** The activities that compute, but are no steps. */
+export const compute = () => onDevice<RunActivities>('cpu');
+
+/** Each step is an activity of its name, on the queue of the device that it needs. */
+export const executeStep: Execute = (step, inputs, info) => {
+  const device = step.accelerated?.(inputs) ? (info.engine?.provider ?? 'cpu') : 'cpu';
+  return onDevice<Record<string, (...args: unknown[]) => Promise<never>>>(device)[step.name](inputs, info);
+};
 
 /** The failure that an activity threw, from under those of the activity and the child workflow. */
 export function rootFailure(error: unknown): ApplicationFailure | undefined {

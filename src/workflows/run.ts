@@ -7,13 +7,13 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Outcome } from '../tracking/runs.js';
-import { FAILURES } from '../spec/steps.js';
+import { FAILURES } from '../spec/step.js';
 import { compute, control, failureOf, rootFailure } from './activities.js';
 import { handOverWorkflow, sampleWorkflow } from './sample.js';
 
 export interface RunInput {
   run: string;
-  /** How many samples are worked on at once. */
+  /** How many samples, and how many shards of one, are worked on at once. */
   concurrency: number;
   /** The position of the first sample to look at. */
   from?: number;
@@ -30,23 +30,29 @@ async function runPage({ run, concurrency, from = 0 }: RunInput): Promise<number
   const { samples, next } = await control.nextSamples(run, from);
   const lane = async () => {
     for (let address; (address = samples.shift());) {
-      await executeChild(sampleWorkflow, { workflowId: child(address.data, address.sample), args: [run, address] });
+      await executeChild(sampleWorkflow, {
+        workflowId: child(address.data, address.sample),
+        args: [run, address, concurrency],
+      });
     }
   };
   await Promise.all(Array.from({ length: concurrency }, lane));
   return next;
 }
 
-async function conclude(run: string): Promise<Outcome> {
-  const summary = await compute.summarise(run, { run, title: 'comparing' });
+async function conclude({ run, concurrency }: RunInput): Promise<Outcome> {
+  const summary = await compute().summarise(run, { run, title: 'comparing' });
   if ('failure' in summary) return { state: 'failed', ...summary.failure };
   const models = [];
   for (const [data, best] of summary.best.entries()) {
-    const final = await executeChild(handOverWorkflow, { workflowId: child(data, 'best'), args: [run, data, best] });
+    const final = await executeChild(handOverWorkflow, {
+      workflowId: child(data, 'best'),
+      args: [run, data, best, concurrency],
+    });
     models.push(final?.model ?? null);
     if (!final?.register) continue;
     const registering = { ...final.register, run, data, model: final.model, report: summary.report };
-    await compute.register(registering, {
+    await compute().register(registering, {
       run,
       title: `comparing with ${final.register.name}@${final.register.alias}`,
     });
@@ -63,7 +69,7 @@ export async function runWorkflow(input: RunInput): Promise<void> {
   try {
     const from = await runPage(input);
     if (from !== undefined) await continueAsNew<typeof runWorkflow>({ ...input, from });
-    await control.recordOutcome(run, await conclude(run));
+    await control.recordOutcome(run, await conclude(input));
   } catch (error) {
     if (!(error instanceof TemporalFailure)) throw error;
     if (rootFailure(error)?.type === FAILURES.missingBlob && !input.mending) {

@@ -4,7 +4,7 @@ import { assertSafe, chatWith } from '../../src/augmenters/lambada/chat.js';
 import { forTypedAddress, secretFor } from '../../src/base/endpoint-key.js';
 import { InputError } from '../../src/base/errors.js';
 import { UNTRACKED } from '../../src/base/job.js';
-import { parseOptions } from '../../src/spec/options.js';
+import { parseOptions } from '../../src/options/index.js';
 import { mockEndpoint, paraphrasing, saying, type Answer } from '../support/endpoint.js';
 import { labelled } from '../support/rows.js';
 

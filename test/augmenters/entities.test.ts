@@ -3,14 +3,15 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { candidateSentences } from '../../src/augmenters/entities/candidates.js';
-import { epochMix, sentenceCounts } from '../../src/augmenters/entities/counts.js';
+import { sentenceCounts } from '../../src/augmenters/entities/counts.js';
 import { labelSentences } from '../../src/augmenters/entities/filter.js';
 import { parseLine, taggedLines, typeNames } from '../../src/augmenters/entities/inline-tags.js';
-import { mentionReplacement } from '../../src/augmenters/rules/index.js';
+import { epochMix } from '../../src/augmenters/rules/draw.js';
+import { mentionReplacement } from '../../src/augmenters/rules/functions.js';
 import { range } from '../../src/base/collections.js';
 import type { Tagged } from '../../src/data/example.js';
 import { readMentions } from '../../src/data/mentions-file.js';
-import { tagSetOf } from '../../src/models/taggers/tag-set.js';
+import { tagSetOf } from '../../src/models/heads/tag-set.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
@@ -122,7 +123,8 @@ test('the judge relabels, a swapped name keeps a vote, and every candidate is ke
 });
 
 test('an epoch takes the judged sentences in turn', () => {
-  const [judged, byRule] = [range(12).map((i) => row(`judged ${i}`)), range(9).map((i) => row(`rule ${i}`))];
+  const judged = range(12).map((i) => row(`judged ${i}`));
+  const byRule = range(9).map((i) => row(`rule ${i}`));
   const epochs = range(3).map(epochMix(1, judged, () => byRule, 1));
   expect(epochs.map(({ length }) => length)).toEqual([6, 6, 6]);
   expect(epochs.flat()).toEqual(expect.arrayContaining(judged));

@@ -1,9 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { labelNameRows, labelNames } from '../../src/augmenters/label-names.js';
 import { shortfallNote } from '../../src/augmenters/account.js';
-import { candidateCount, shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
-import { filterCandidates, type Filter, type Filtering } from '../../src/augmenters/lambada/filter.js';
+import { labelNameRows, labelNames } from '../../src/augmenters/label-names/names.js';
+import { shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
+import { filterCandidates, type Filtering } from '../../src/augmenters/lambada/filter.js';
 import type { Candidate } from '../../src/augmenters/lambada/generate.js';
 import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/lambada/passages.js';
 import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
@@ -56,7 +56,8 @@ describe('label names', () => {
 describe('counts', () => {
   test('are ten times the rows, from the same candidates as the paper filters to a tenth', () => {
     const rows = sized({ a: 5, b: 5 });
-    const [ours, paper] = [wantedCounts(rows, 'lambada'), wantedCounts(rows, 'lambada-paper')];
+    const ours = wantedCounts(rows, 'lambada');
+    const paper = wantedCounts(rows, 'lambada-paper');
     expect([[...ours.values()], [...paper.values()]]).toEqual([
       [50, 50],
       [10, 10],

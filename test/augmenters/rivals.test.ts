@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { cbert } from '../../src/augmenters/rivals/cbert.js';
 import { cvae } from '../../src/augmenters/rivals/cvae.js';
 import { eda, edaNotes } from '../../src/augmenters/rivals/eda.js';
-import { keepSound, type Commission } from '../../src/augmenters/rivals/rival.js';
+import { keepSound, type RivalInput } from '../../src/augmenters/rivals/rival.js';
 import { joinWords, splitWords } from '../../src/augmenters/rivals/words.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { wordingOf } from '../../src/evaluation/measures.js';
@@ -12,7 +12,7 @@ import { PRETRAINED, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { pretrained } from '../support/models.js';
 import { labelled } from '../support/rows.js';
 
-function commission(classes: [string, string[]][], count: number, seed = 1): Commission {
+function input(classes: [string, string[]][], count: number, seed = 1): RivalInput {
   return { rows: labelled(classes), wanted: new Map(classes.map(([label]) => [label, count])), seed };
 }
 
@@ -28,7 +28,7 @@ test('a text is cut into words and joined again without loss', () => {
 
 describe('eda', () => {
   test('replaces, inserts, swaps and deletes, names its source, and repeats with its seed', () => {
-    const given = commission([['a', ['quick trains leave early']]], 8);
+    const given = input([['a', ['quick trains leave early']]], 8);
     const { kept } = keepSound('eda', eda(given, 0.1), given);
     const sorted = (text: string) => text.split(' ').sort().join();
     const kinds = kept.map(({ text }) =>
@@ -41,7 +41,7 @@ describe('eda', () => {
   });
 
   test('counts no copy as a new row, and says why it changed nothing', () => {
-    const given = commission([['a', ['我想订机票']]], 3);
+    const given = input([['a', ['我想订机票']]], 3);
     expect(keepSound('eda', eda(given, 0.1), given)).toMatchObject({ kept: [], classes: [{ dropped: { copy: 9 } }] });
     expect(edaNotes(given)).toEqual([expect.stringContaining('cannot change 1 of your rows')]);
   });
@@ -50,7 +50,7 @@ describe('eda', () => {
 test('cvae writes new rows in the words of their own class', async () => {
   const pairs = (first: string[], second: string[]) =>
     first.flatMap((a, i) => second.flatMap((b, k) => (i === k ? [] : `${a} ${b}`)));
-  const given = commission(
+  const given = input(
     [
       ['travel', pairs(['fly to', 'drive to', 'walk to', 'sail to'], ['Bonn', 'Oslo', 'Rome', 'Bern'])],
       ['food', pairs(['boil some', 'fry some', 'eat some', 'buy some'], ['eggs', 'rice', 'beans', 'leeks'])],
@@ -67,7 +67,7 @@ test('cvae writes new rows in the words of their own class', async () => {
 
 describe('cbert', () => {
   test('refills whole words, and leaves every other byte', async () => {
-    const given = commission(
+    const given = input(
       [
         ['a', [ODD]],
         ['b', ['我想订机票']],
@@ -86,7 +86,7 @@ describe('cbert', () => {
 
   test('refuses an encoder that has no head to refill with', async () => {
     const bert = new Bert(await pretrained(SENTENCE_ENCODER, 'encoder'));
-    await expect(cbert(bert, commission([['a', [ODD]]], 1), UNTRACKED)).rejects.toThrow('masked-language-model head');
+    await expect(cbert(bert, input([['a', [ODD]]], 1), UNTRACKED)).rejects.toThrow('masked-language-model head');
   });
 });
 

@@ -1,13 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { allRules, RULES } from '../../src/augmenters/rules/index.js';
+import { allRules, RULES } from '../../src/augmenters/rules/functions.js';
 import { synonymsOf } from '../../src/augmenters/rules/wordnet.js';
 import { range } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
 import { textKey, USER, type Span, type Tagged } from '../../src/data/example.js';
 import { bioTags, spansFromBio, tokensOf } from '../../src/data/tokens.js';
-import type { RuleName } from '../../src/spec/augmenters.js';
 
 /** Reads sentences whose mentions are written `[Bonn](city)`. */
 function sentences(...lines: string[]): Tagged[] {

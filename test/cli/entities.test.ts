@@ -1,13 +1,12 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { tuningGrid } from '../../src/spec/augmenters.js';
 import { range } from '../../src/base/collections.js';
 import { namesIn } from '../../src/data/example.js';
 import { readDataset, type AugmentResult, type RunResult, type SpanPrediction } from '../../src/index.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { Folder } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
-import { readFileSync, writeFileSync } from 'node:fs';
 
 const scratch = scratchFolders();
 const [TRAIN, TEST] = ['recipes.conll', 'recipes-test.conll'].map((name) => resolve('examples', name));
@@ -51,7 +50,8 @@ test("lambada makes valid sentences from the generator's names, the user's names
   ];
   const { written } = await folder.json<AugmentResult>('augment', 'few.conll', ...flags);
   const { examples, problems } = await readDataset(resolve(folder.path, 'few.augmented.conll'));
-  const [own, added] = [examples.slice(0, 10), examples.slice(10)];
+  const own = examples.slice(0, 10);
+  const added = examples.slice(10);
   expect([added.length, problems]).toMatchObject([written, [{ kind: 'added-row' }]]);
   expect(own.flatMap(namesIn)).toEqual(expect.arrayContaining(added.flatMap(namesIn)));
   const mentions = added.flatMap(({ text, spans }) => spans!.map(({ start, end }) => text.slice(start, end)));

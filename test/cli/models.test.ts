@@ -29,7 +29,8 @@ const folder = new Folder(scratch()).write({
   'secret.csv': table(lines.filter((_, i) => i % 4 === 0).map((line) => line.replace(' ', ' wombat '))),
 });
 const settings = readSettings({ TENFOLD_HOME: join(folder.path, '.tenfold') });
-const [models, store] = [new NamedModels(settings), openStore(settings)];
+const models = new NamedModels(settings);
+const store = openStore(settings);
 let few: RunResult;
 let all: RunResult;
 beforeAll(async () => {

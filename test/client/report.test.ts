@@ -25,7 +25,8 @@ test('dev chooses the best, test rows seen in train leave the headline, and an u
       ['a', range(75).map((i) => `${prefix} a ${i}`)],
       ['b', range(25).map((i) => `${prefix} b ${i}`)],
     ]);
-  const [dev, test_] = [rowsOf('dev'), [...rowsOf('test'), { ...train[0], id: 'leak', text: 'Seen ' }]];
+  const dev = rowsOf('dev');
+  const test_ = [...rowsOf('test'), { ...train[0], id: 'leak', text: 'Seen ' }];
   /** Right on the first rows, and on the one from train. */
   const answers = (rows: Labelled[], right: number) =>
     store.putJson(rows.map(({ label }, i) => (i < right || i === 100 ? label : 'wrong')));
@@ -83,7 +84,9 @@ test('dev chooses the best, test rows seen in train leave the headline, and an u
 test('a seed counts only once all of its folds have finished', async () => {
   const store = openStore({ home: scratch() });
   const rows = (text: string) => store.putJson(labelled([['a', [text]]]));
-  const [train, test_, predictions] = [await rows('one'), await rows('two'), await store.putJson(['a'])];
+  const train = await rows('one');
+  const test_ = await rows('two');
+  const predictions = await store.putJson(['a']);
   const samples = [1, 2].flatMap((seed) => [1, 2].map((fold) => ({ shots: null, seed, fold, train, test: test_ })));
   const spec: RunSpec = {
     command: 'run',
@@ -104,7 +107,8 @@ test('a seed counts only once all of its folds have finished', async () => {
 });
 
 test.each([false, true])('progress shows the time left from where a step resumed (terminal: %s)', (isTTY) => {
-  let [clock, shown] = [0, ''];
+  let clock = 0;
+  let shown = '';
   const display = new ProgressDisplay(
     { isTTY, columns: 80, write: (text: string) => Boolean((shown += text)) },
     () => clock,

@@ -1,15 +1,16 @@
 import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { readSettings } from '../../src/base/settings.js';
-import { openStore } from '../../src/store/open-store.js';
 import { checkDatasets } from '../../src/data/check.js';
 import { textKey, type Example } from '../../src/data/example.js';
 import { drawShots, makeFolds, seenInTrain } from '../../src/data/splits.js';
+import { isListed, textHash } from '../../src/data/text-hash.js';
 import { isReserved, reserveRows } from '../../src/planning/reserved-rows.js';
 import { drawSamples } from '../../src/planning/samples.js';
-import { isListed, reject, rejectedFor, restore, textHash } from '../../src/tracking/reviews.js';
-import { scratchFolders } from '../support/scratch.js';
+import { openStore } from '../../src/store/open-store.js';
+import { reject, rejectedFor, restore } from '../../src/tracking/reviews.js';
 import { labelled } from '../support/rows.js';
+import { scratchFolders } from '../support/scratch.js';
 import { jsonLines, read } from './files.js';
 
 const scratch = scratchFolders();

@@ -1,14 +1,13 @@
 import { expect, test } from '@jest/globals';
-import { PersonalValues } from '../../src/data/personal-data.js';
+import type { Job } from '../../src/base/job.js';
 import { readSettings } from '../../src/base/settings.js';
+import { PersonalValues } from '../../src/data/personal-data.js';
 import { screened } from '../../src/deploy/screen-svm.js';
 import type { ModelSource, Origin } from '../../src/deploy/source.js';
-import { loadSvm, trainSvm } from '../../src/models/classifiers/svm.js';
-import { TfIdf } from '../../src/models/classifiers/tf-idf.js';
+import { TfIdf } from '../../src/models/svm/tf-idf.js';
 import { loadTensors, saveTensors } from '../../src/nn/safetensors.js';
 import { filled, floats } from '../../src/nn/values.js';
 import { openStore } from '../../src/store/open-store.js';
-import type { Job } from '../../src/base/job.js';
 import { labelled } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 

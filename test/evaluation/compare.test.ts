@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { USER } from '../../src/data/example.js';
-import { compare, judge, meanAndSd, type Trial } from '../../src/evaluation/compare.js';
+import { compare, meanAndSd, withVerdicts, type Trial } from '../../src/evaluation/compare.js';
 import { score } from '../../src/evaluation/scores.js';
 import { helpedRate, onTestRows, underCrossValidation } from './simulation.js';
 
@@ -17,7 +17,8 @@ function trial(seed: number, ids: number[], isRight: (id: number) => boolean): T
 const trials = (seeds: number, rows: number, right: number) =>
   range(seeds).map((seed) => trial(seed, range(rows), (id) => id < right));
 
-const verdict = (baseline: Trial[], treated: Trial[]) => judge([compare('classification', baseline, treated)])[0];
+const verdict = (baseline: Trial[], treated: Trial[]) =>
+  withVerdicts([compare('classification', baseline, treated)])[0];
 
 test.each([1, 2, 3])('a few rows fixed out of 12 are no proof, in %i seeds alike', (seeds) => {
   const { difference, low, outcome, mcnemar } = verdict(trials(seeds, 12, 6), trials(seeds, 12, 8));
@@ -29,7 +30,8 @@ test.each([1, 2, 3])('a few rows fixed out of 12 are no proof, in %i seeds alike
 });
 
 test('a large gain helped, its mirror hurt, and p is never zero', () => {
-  const [worse, better] = [trials(3, 4000, 100), trials(3, 4000, 3900)];
+  const worse = trials(3, 4000, 100);
+  const better = trials(3, 4000, 3900);
   expect(verdict(worse, better).outcome).toBe('helped');
   expect(verdict(worse, better).p).toBeGreaterThan(0);
   expect(verdict(better, worse).outcome).toBe('hurt');
@@ -59,8 +61,8 @@ test('trials pair by seed and rows by id, and seeds may cover different rows', (
 test("Holm's correction withdraws a marginal verdict among many", () => {
   const marginal = compare('classification', trials(1, 100, 70), trials(1, 100, 77));
   const nothing = compare('classification', trials(1, 100, 70), trials(1, 100, 70));
-  expect(judge([marginal])[0].outcome).toBe('helped');
-  expect(judge([nothing, marginal, nothing])[1]).toMatchObject({
+  expect(withVerdicts([marginal])[0].outcome).toBe('helped');
+  expect(withVerdicts([nothing, marginal, nothing])[1]).toMatchObject({
     adjustedP: 3 * marginal.p,
     outcome: 'no clear difference',
   });

@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { USER, type Example } from '../../src/data/example.js';
 import { spansFromBio, tokensOf } from '../../src/data/tokens.js';
-import { majorityAccuracy, score, type Scores } from '../../src/evaluation/scores.js';
+import { score } from '../../src/evaluation/scores.js';
+import type { Scores } from '../../src/tasks/tally.js';
 import { expected } from './expected.js';
 
 const labelled = (labels: string): Example[] =>

@@ -2,12 +2,13 @@
 // npx tsx test/evaluation/simulation-table.ts
 import { argmax, groupBy, range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
-import { USER, type Example, type Task } from '../../src/data/example.js';
+import { USER, type Example } from '../../src/data/example.js';
 import { makeFolds } from '../../src/data/splits.js';
-import { compare, judge, type Comparison, type Trial } from '../../src/evaluation/compare.js';
+import { compare, withVerdicts, type Comparison, type Trial } from '../../src/evaluation/compare.js';
+import type { TaskName } from '../../src/spec/names.js';
 
 export interface Scenario {
-  task: Task;
+  task: TaskName;
   rows: number;
   seeds: number;
   /** The true gain, in points. */
@@ -89,6 +90,6 @@ export function underCrossValidation(seeds: number): Experiment {
 
 /** The percentage of experiments whose verdict is "helped". */
 export function helpedRate(experiment: Experiment, experiments: number): number {
-  const verdicts = range(experiments).map((i) => judge([experiment(new Random('simulation', i))])[0]);
+  const verdicts = range(experiments).map((i) => withVerdicts([experiment(new Random('simulation', i))])[0]);
   return (100 * verdicts.filter(({ outcome }) => outcome === 'helped').length) / experiments;
 }

@@ -6,12 +6,8 @@ import { range, sum } from '../../src/base/collections.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { USER, type Tagged } from '../../src/data/example.js';
 import { score } from '../../src/evaluation/scores.js';
-import { bertNetwork } from '../../src/models/taggers/bert-network.js';
-import { bilstmNetwork } from '../../src/models/taggers/bilstm-network.js';
-import { trainTagger } from '../../src/models/taggers/crf-tagger.js';
-import { loadTagger } from '../../src/models/taggers/tagger.js';
-import { readingWindows, trainingParts } from '../../src/models/taggers/windows.js';
-import { gloveVectors, tableVectors } from '../../src/models/taggers/word-vectors.js';
+import { readingWindows, trainingParts } from '../../src/models/encoders/windows.js';
+import { gloveVectors, tableVectors } from '../../src/models/encoders/word-vectors.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { pretrained } from '../support/models.js';
@@ -56,7 +52,8 @@ test('added rows are drawn at each epoch, and do not change the number of steps'
   const network = bilstmNetwork({ width: 4, of: () => undefined });
   Object.assign(network.recipe, { leastSteps: 1, epochs: 4, batchLength: 4 });
   const rows = [mentioning('we flew to ', 'Bonn'), mentioning('they came from ', 'Oslo')];
-  const [totals, epochs] = [new Set<number>(), [] as number[]];
+  const totals = new Set<number>();
+  const epochs = [] as number[];
   const job = { ...UNTRACKED, progress: (_: number, total: number) => void totals.add(total) };
   await trainTagger(network, { rows, added: () => [], seed: 1 }, job);
   await trainTagger(network, { rows, added: (epoch) => (epochs.push(epoch), rows), seed: 1 }, job);
@@ -67,8 +64,10 @@ test('windows fit, cover every word once, and cut no mention that fits', () => {
   const word = fc.record({ length: fc.integer({ min: 1, max: 16 }), tag: fc.constantFrom('O', 'B-x', 'I-x') });
   fc.assert(
     fc.property(fc.array(word, { maxLength: 200, size: 'max' }), fc.integer({ min: 16, max: 100 }), (words, window) => {
-      const [lengths, tags] = [words.map(({ length }) => length), words.map((each) => each.tag)];
-      const [parts, windows] = [trainingParts(lengths, tags, window), readingWindows(lengths, window)];
+      const lengths = words.map(({ length }) => length);
+      const tags = words.map((each) => each.tag);
+      const parts = trainingParts(lengths, tags, window);
+      const windows = readingWindows(lengths, window);
       const covered = (ranges: typeof parts) =>
         ranges.flatMap(({ start, end }) => range(end - start).map((i) => start + i));
       expect([covered(parts), covered(windows.map(({ kept }) => kept))]).toEqual([

@@ -2,8 +2,6 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
-import { SentenceEncoder } from '../../src/models/sentence-encoder.js';
-import { bertNetwork } from '../../src/models/taggers/bert-network.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
 import { packedFeeds, packedLogits } from '../../src/nn/architectures/language-model.js';
 import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
@@ -60,7 +58,8 @@ test.each(wanted(expected.embeddings).slice(0, 2))('%s gives the same states on 
   const [short, long] = ['Why', 'My card does not work at the shop on the corner of the street'].map((text) =>
     bert.marked(bert.tokenizer.encode(text)),
   );
-  const [packed, padded] = [new Graph(), new Graph()];
+  const packed = new Graph();
+  const padded = new Graph();
   const rows = (value: (row: number[], i: number) => number) =>
     [short, long].flatMap((row) => long.map((_, i) => value(row, i)));
   const ids = padded.constant(
@@ -153,7 +152,8 @@ test.each(['generator', 'encoder'] as const)('merged adapters give what the %s t
     const output = 'endMark' in model ? packedLogits(model, g, layers(g), range(50)) : model.forward(g, layers(g));
     return evaluate(g, output, { ...feeds, ...extra() });
   };
-  const [parameters, random] = [new Map() as Tensors, new Random('adapters')];
+  const parameters = new Map() as Tensors;
+  const random = new Random('adapters');
   const adapted = await run(
     (g) => loraLayers(g, model.weights, { rank: 2, random, parameters }),
     () => {
@@ -177,7 +177,8 @@ test('text that spells a special token stays text', async () => {
 });
 
 test('nucleus sampling follows the probabilities, and never leaves the nucleus', () => {
-  const [logits, random] = [Float32Array.from([0.6, 0.3, 0.07, 0.03], Math.log), new Random('nucleus')];
+  const logits = Float32Array.from([0.6, 0.3, 0.07, 0.03], Math.log);
+  const random = new Random('nucleus');
   const draws = range(6000).map(() => drawNucleus(logits, 0.85, random));
   expectClose(
     range(4).map((i) => draws.filter((draw) => draw === i).length / 6000),

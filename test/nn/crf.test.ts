@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { argmax, range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
-import { BOUNDARY, forbiddenMoves } from '../../src/models/taggers/tag-set.js';
+import { BOUNDARY, forbiddenMoves } from '../../src/models/heads/tag-set.js';
 import { bestPath, crfLoss, pathShares, tagShares } from '../../src/nn/crf.js';
 import { Graph } from '../../src/nn/graph.js';
 import { MASKED } from '../../src/nn/packing.js';
@@ -31,7 +31,8 @@ test.each(range(8))(
         sum([...path, EDGE].map((tag, i) => rowOf(transitions, path[i - 1] ?? EDGE)[tag] + (emissions[i]?.[tag] ?? 0))),
       );
       expect(bestPath(emissions, transitions)).toEqual(paths[argmax(scores)]);
-      const [start, mention] = [random.int(emissions.length), [1, 2].slice(0, emissions.length > 3 ? 2 : 1)];
+      const start = random.int(emissions.length);
+      const mention = [1, 2].slice(0, emissions.length > 3 ? 2 : 1);
       const first = Math.min(start, emissions.length - mention.length);
       const holds = (path: number[]) =>
         mention.every((tag, i) => path[first + i] === tag) && path[first + mention.length] !== 2;

@@ -73,7 +73,8 @@ const CASES: Record<keyof typeof ops, Case> & Record<string, Case> = {
 };
 
 test.each(Object.entries(CASES))('the gradient of %s equals finite differences', async (name, build) => {
-  const [g, random] = [new Graph(), new Random(name)];
+  const g = new Graph();
+  const random = new Random(name);
   const values: Record<string, ReturnType<typeof noise>> = {};
   const parameter = (...shape: number[]) => {
     const key = `p${Object.keys(values).length}`;

@@ -24,7 +24,8 @@ test('the largest products do not saturate, a row of zeros stays one, and CUDA r
     data: zeros([rows, 4 * BLOCK]).data.map((_, i) => Number(i % BLOCK === 0)),
     shape: [rows, 4 * BLOCK],
   });
-  const [g, x] = [new Graph(), spiked(2)];
+  const g = new Graph();
+  const x = spiked(2);
   x.data.fill(0, 4 * BLOCK);
   const y = int8Linear(g.input('x', 'float32', x.shape), () => spiked(BLOCK), true);
   expect(() => assertOnCuda(g)).toThrow('MatMulIntegerToFloat');
@@ -41,10 +42,13 @@ test("on a pretrained generator, the gradient points where float32's does", asyn
   const lines = ['refund: I want my money back, please.', 'parcel: where has my order got to?'].map((text) =>
     model.tokenizer.encode(text),
   );
-  const [tokens, vocabulary] = [lines.flat(), [...new Set([...lines.flat(), ...range(500)])]];
+  const tokens = lines.flat();
+  const vocabulary = [...new Set([...lines.flat(), ...range(500)])];
   const gradientIn = async (precision: Precision) => {
     engine.precision = precision;
-    const [g, parameters, shape] = [new Graph(), new Map() as Tensors, [tokens.length - 1, 1]];
+    const g = new Graph();
+    const parameters = new Map() as Tensors;
+    const shape = [tokens.length - 1, 1];
     const logits = packedLogits(
       model,
       g,
@@ -63,7 +67,8 @@ test("on a pretrained generator, the gradient points where float32's does", asyn
     const feeds = { ...packedFeeds(model, lines, range(shape[0])), ...Object.fromEntries(parameters) };
     return Object.values(await releasing(program, () => program.run(feeds)));
   };
-  const [exact, quick] = [await gradientIn('float32'), await gradientIn('int8')];
+  const exact = await gradientIn('float32');
+  const quick = await gradientIn('int8');
   const product = (a: typeof exact, b: typeof exact) => sum(a.map(({ data }, i) => dot(data, b[i].data)));
   const cosine = product(exact, quick) / Math.sqrt(product(exact, exact) * product(quick, quick));
   expect(cosine).toBeGreaterThan(0.99);

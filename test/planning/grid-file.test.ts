@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Ajv } from 'ajv';
 import { expect, test } from '@jest/globals';
+import { Ajv } from 'ajv';
 import { parse } from 'yaml';
+import { gridJsonSchema } from '../../src/options/grid.js';
+import type { Options } from '../../src/options/index.js';
 import { readGrid } from '../../src/planning/grid-file.js';
-import { gridJsonSchema } from '../../src/spec/grid.js';
-import type { Options } from '../../src/spec/options.js';
-import { expand } from '../../src/spec/settings.js';
+import { expand } from '../../src/spec/variants.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const folder = scratchFolders()();

@@ -1,14 +1,16 @@
 import { describe, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
+import type { Example } from '../../src/data/example.js';
+import { parseOptions, type Options } from '../../src/options/index.js';
 import { choose } from '../../src/planning/choices.js';
 import { drawSamples, type Parts } from '../../src/planning/samples.js';
-import type { Example } from '../../src/data/example.js';
-import { parseOptions, type Options } from '../../src/spec/options.js';
 import { labelled } from '../support/rows.js';
 
 const rowsOf = (prefix: string, count: number) =>
   labelled(['a', 'b'].map((label) => [label, range(count).map((i) => `${prefix}${label}${i}`)]));
-const [train, dev, test_] = [rowsOf('train', 9), rowsOf('dev', 3), rowsOf('test', 3)];
+const train = rowsOf('train', 9);
+const dev = rowsOf('dev', 3);
+const test_ = rowsOf('test', 3);
 const draw = (files: Parts, options: Options = {}) =>
   drawSamples('run', 'classification', files, options, { choosing: true });
 const texts = (rows: Example[] = []) => rows.map(({ text }) => text);

@@ -54,13 +54,16 @@ describe.each([
   });
 
   test('lists past one page', async () => {
-    const [backend, keys] = [open(), range(1_010).map((i) => `many/${1_000 + i}`)];
+    const backend = open();
+    const keys = range(1_010).map((i) => `many/${1_000 + i}`);
     await pMap(keys, (key) => backend.write(key, bytes('')), READS);
     expect((await backend.list('many')).map(({ key }) => key)).toEqual(keys);
   });
 
   test('streams a file of several parts, and keeps the old bytes if the stream breaks', async () => {
-    const [backend, folder, content] = [open(), scratch(), randomBytes(18 * 2 ** 20)];
+    const backend = open();
+    const folder = scratch();
+    const content = randomBytes(18 * 2 ** 20);
     const store = new Store(backend);
     writeFileSync(join(folder, 'in'), content);
     const id = await store.putFile(join(folder, 'in'));
@@ -79,8 +82,10 @@ describe.each([
 });
 
 test('local copies stay within their bound, and hide no change, deletion or damage', async () => {
-  const [url, copies] = [freshUrl(), scratch()];
-  const [mine, theirs] = [bucket(url, copies, 350_000), bucket(url)];
+  const url = freshUrl();
+  const copies = scratch();
+  const mine = bucket(url, copies, 350_000);
+  const theirs = bucket(url);
   const holds = async (key: string, expected: number) =>
     Buffer.alloc(100_000, expected).equals((await mine.read(key))!);
   for (const i of range(6)) await theirs.write(`k${i}`, Buffer.alloc(100_000, i));

@@ -62,7 +62,8 @@ export async function runWithFaults(
   team: Team,
   { seeds, faults, seed }: { seeds: number; faults: number; seed: number },
 ) {
-  const [random, proxy] = [new Random(seed, 'faults'), await cuttingProxy(team.stack.env.AWS_ENDPOINT_URL)];
+  const random = new Random(seed, 'faults');
+  const proxy = await cuttingProxy(team.stack.env.AWS_ENDPOINT_URL);
   const hire = () => team.worker({ AWS_ENDPOINT_URL: proxy.url });
   const workers = await Promise.all([hire(), hire()]);
   const command = team

@@ -1,6 +1,6 @@
 import { readSettings } from '../../src/base/settings.js';
-import type { Role } from '../../src/nn/pretrained/config.js';
 import { ModelCache } from '../../src/nn/pretrained/model-cache.js';
+import type { Role } from '../../src/spec/pretrained.js';
 
 /** The folder of a real pretrained model, downloaded to the user's cache if need be. */
 export async function pretrained(name: string, role: Role): Promise<string> {

@@ -24,7 +24,8 @@ export class WorkerProcess {
 
   constructor(folder: Folder, flags: string[]) {
     const { child, ended, pid } = folder.start('worker', '--threads', '1', ...flags);
-    [this.ended, this.pid] = [ended, pid];
+    this.ended = ended;
+    this.pid = pid;
     createInterface(child.stdout).on('line', (line) => this.log.push(JSON.parse(line) as LogLine));
   }
 

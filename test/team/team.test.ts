@@ -15,7 +15,7 @@ import {
   type RunResult,
   type Status,
 } from '../../src/index.js';
-import { RUN_VERSION } from '../../src/spec/steps.js';
+import { RUN_VERSION } from '../../src/spec/step.js';
 import { Folder, until } from '../support/cli.js';
 import { mockEndpoint } from '../support/endpoint.js';
 import { gridFiles } from '../support/faults.js';
@@ -44,7 +44,8 @@ function nextRelease(): string {
 }
 
 test('a detached run waits for a worker, and outlasts a cancel, a restart and an upgrade from other machines', async () => {
-  const [project, store] = [{ TENFOLD_PROJECT: 'kitchen' }, team.store('kitchen')];
+  const project = { TENFOLD_PROJECT: 'kitchen' };
+  const store = team.store('kitchen');
   const starter = team.member({ ...project, TENFOLD_USER: 'starter' }).write(gridFiles(1));
   const flags = [
     '--test',
@@ -111,14 +112,16 @@ test('a detached run waits for a worker, and outlasts a cancel, a restart and an
 });
 
 test('a schedule fires, skips unchanged data, and promotes only what is no worse', async () => {
-  const [settings, person] = [team.settings('desk'), team.member({ TENFOLD_PROJECT: 'desk' })];
+  const settings = team.settings('desk');
+  const person = team.member({ TENFOLD_PROJECT: 'desk' });
   const [header, ...lines] = readFileSync(ROWS, 'utf8').trim().split('\n');
   const publish = (rows: string[]) => team.put('data/rows.csv', [header, ...rows].join('\n'));
   const url = await publish(lines.filter((_, i) => i % 4 === 0));
   const held = ['--test', await team.put('data/test.csv', readFileSync(TEST, 'utf8'))];
   await person.json('schedule', 'create', 'desk', url, ...held, ...SVM, '--cron', '@every 1s');
   const worker = await team.worker({ TENFOLD_PROJECT: 'desk' });
-  const [schedules, models] = [new Schedules(settings), new NamedModels(settings)];
+  const schedules = new Schedules(settings);
+  const models = new NamedModels(settings);
   const firing = (outcome: string, versions: number) =>
     until(async () => {
       const [{ last }] = await schedules.list({ offline: true });
@@ -157,7 +160,9 @@ test('a schedule fires, skips unchanged data, and promotes only what is no worse
 });
 
 test('a damaged artifact is made again, a GPU run waits for a GPU, and a failure keeps its text out of Temporal', async () => {
-  const [person, store, worker] = [team.member().write(gridFiles(1)), team.store(), await team.worker()];
+  const person = team.member().write(gridFiles(1));
+  const store = team.store();
+  const worker = await team.worker();
   const args = ['run', 'train.csv', '--test', 'test.csv', ...SVM];
   const before = await person.json<RunResult>(...args);
   const { report } = (await store.getRef<{ report: string }>(`outcomes/${before.run}`))!;
@@ -232,11 +237,10 @@ test('a server behind TLS is reached with a client certificate, and not without'
 });
 
 test('a wrong setting is named, and leaves no run or schedule', async () => {
-  const [closed, url] = [`127.0.0.1:${await freePort()}`, await team.put('data/good.csv', readFileSync(ROWS, 'utf8'))];
-  const [run, schedule] = [
-    ['run', ROWS, ...SVM],
-    (file: string, cron: string) => ['schedule', 'create', 'a', file, ...SVM, '--cron', cron],
-  ];
+  const closed = `127.0.0.1:${await freePort()}`;
+  const url = await team.put('data/good.csv', readFileSync(ROWS, 'utf8'));
+  const run = ['run', ROWS, ...SVM];
+  const schedule = (file: string, cron: string) => ['schedule', 'create', 'a', file, ...SVM, '--cron', cron];
   const cases: [Record<string, string>, string[], string][] = [
     [{ TEMPORAL_ADDRESS: closed }, run, 'TEMPORAL_ADDRESS'],
     [{ TEMPORAL_NAMESPACE: 'absent' }, ['worker'], 'TEMPORAL_NAMESPACE'],

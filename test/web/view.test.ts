@@ -36,7 +36,8 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser.close(), view.stop()]));
 beforeEach(async () => {
-  [page, faults] = [await browser.newPage(), []];
+  page = await browser.newPage();
+  faults = [];
   page.setDefaultTimeout(60_000);
   page.on('dialog', (dialog) => void faults.push(`dialog ${dialog.message()}`));
   page.on('pageerror', ({ message }) => void faults.push(message));

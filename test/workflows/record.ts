@@ -7,7 +7,7 @@ import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { readSettings } from '../../src/base/settings.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import { RUN_VERSION } from '../../src/spec/steps.js';
+import { RUN_VERSION } from '../../src/spec/step.js';
 import { Folder, until } from '../support/cli.js';
 import { mockEndpoint, paraphrasing } from '../support/endpoint.js';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { Worker } from '@temporalio/worker';
 import { expect, test } from '@jest/globals';
-import { RUN_VERSION } from '../../src/spec/steps.js';
+import { Worker } from '@temporalio/worker';
+import { RUN_VERSION } from '../../src/spec/step.js';
 import { installRuntime } from '../../src/workers/runtime.js';
 
 type Recorded = { workflowId: string; history: unknown }[];

@@ -5,7 +5,7 @@ import { tokensOf } from '../../data/tokens.js';
 import type { Dropped } from '../account.js';
 import type { Candidate } from '../lambada/generate.js';
 import { screen } from '../lambada/screen.js';
-import { mentionReplacement } from '../rules/index.js';
+import { mentionReplacement } from '../rules/functions.js';
 import type { Counts } from './counts.js';
 import { parseLine, typeNames } from './inline-tags.js';
 
@@ -38,9 +38,11 @@ export function candidateSentences({ rows, mentions, written, unlabelled, counts
     written.map((candidate, i) => ({ ...candidate, text: parsed[i]?.text ?? candidate.text })),
     [...rows, ...swapped, ...real],
   );
-  const [sound, dropped]: [Sentence[], Dropped[]] = [[], []];
+  const sound: Sentence[] = [];
+  const dropped: Dropped[] = [];
   written.forEach(({ text, finished }, i) => {
-    const [line, reason] = [parsed[i], finished && !parsed[i] ? 'invalid tags' : flaws[i]];
+    const line = parsed[i];
+    const reason = finished && !parsed[i] ? 'invalid tags' : flaws[i];
     if (reason) dropped.push({ text: line?.text ?? text, spans: line?.spans, reason });
     else sound.push({ text: line!.text, tokens: line!.tokens, origin: 'lambada' });
   });

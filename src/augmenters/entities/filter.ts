@@ -3,7 +3,7 @@
 import { sum } from '../../base/collections.js';
 import type { Tagged } from '../../data/example.js';
 import { bioTags, spansFromBio, tokensOf } from '../../data/tokens.js';
-import { BOUNDARY, forbiddenMoves } from '../../models/taggers/tag-set.js';
+import { BOUNDARY, forbiddenMoves } from '../../models/heads/tag-set.js';
 import { bestPath } from '../../nn/crf.js';
 import type { Dropped } from '../account.js';
 import type { Sentence } from './candidates.js';
@@ -24,7 +24,8 @@ function normalised(values: number[]): number[] {
 /** `shares` has the judge's probabilities of `tags` for each token of each sentence. */
 export function labelSentences(sentences: readonly Sentence[], shares: Float32Array[][], tags: string[]) {
   const moves = forbiddenMoves(tags);
-  const [kept, dropped]: [Tagged[], Dropped[]] = [[], []];
+  const kept: Tagged[] = [];
+  const dropped: Dropped[] = [];
   sentences.forEach((sentence, i) => {
     // They are cut as the judge cut them.
     const tokens = tokensOf({ text: sentence.text, tokens: sentence.tokens });

@@ -2,9 +2,10 @@
 import { claim } from '../../base/collections.js';
 import type { Span, Tagged } from '../../data/example.js';
 import { bioTags, tokensLike, tokensOf } from '../../data/tokens.js';
-import { trainingParts } from '../../models/taggers/windows.js';
-import { typesIn } from '../../models/taggers/tag-set.js';
-import { wordsIn } from '../label-names.js';
+import { trainingParts } from '../../models/encoders/windows.js';
+import { typesIn } from '../../models/heads/tag-set.js';
+import { wordsIn } from '../label-names/names.js';
+import type { Lines } from '../lambada/fine-tune.js';
 import { SENTENCE } from './counts.js';
 
 /** A longer sentence is learnt in parts. */
@@ -30,7 +31,8 @@ export function taggedLines(row: Tagged, names: Map<string, string>): string[] {
   const lengths = tokens.map(() => 1);
   return trainingParts(lengths, bioTags(tokens, row.spans), MOST_WORDS).map((part) => {
     const last = tokens[part.end - 1].end;
-    let [line, copied] = ['', tokens[part.start].start];
+    let line = '';
+    let copied = tokens[part.start].start;
     for (const { start, end, type } of row.spans) {
       if (start < copied || end > last) continue;
       line += `${plain(row.text.slice(copied, start))}{${names.get(type)}: ${plain(row.text.slice(start, end))}}`;
@@ -41,12 +43,13 @@ export function taggedLines(row: Tagged, names: Map<string, string>): string[] {
 }
 
 /** What `fineTune` takes. */
-export function inlineLesson(rows: readonly Tagged[]) {
-  const [names, { label, prompt }] = [typeNames(rows), SENTENCE];
+export function inlineLines(rows: readonly Tagged[]): Lines {
+  const names = typeNames(rows);
+  const { label, prompt } = SENTENCE;
   const lines = rows.flatMap((row) =>
     taggedLines(row, names).map((text) => ({ id: row.id, origin: row.origin, label, text })),
   );
-  return { rows: lines, prompts: new Map([[label, prompt]]), whole: true };
+  return { rows: lines, prompts: [[label, prompt]], whole: true };
 }
 
 /** Undefined unless every tag is closed, names a type of `rows`, and holds whole tokens. */
@@ -57,7 +60,8 @@ export function parseLine(
 ): Pick<Tagged, 'text' | 'spans' | 'tokens'> | undefined {
   const types = new Map(Array.from(names, ([type, name]) => [name, type]));
   const spans: Span[] = [];
-  let [text, copied] = ['', 0];
+  let text = '';
+  let copied = 0;
   for (const { index, 0: whole, 1: name, 2: mention } of line.matchAll(MENTION)) {
     if (!types.has(name)) return undefined;
     text += line.slice(copied, index);

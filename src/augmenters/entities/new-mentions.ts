@@ -32,7 +32,8 @@ export async function newMentions(
   { rows, listed, seed }: { rows: readonly Tagged[]; listed: readonly Mention[]; seed: number },
   progress?: Progress,
 ): Promise<Mention[]> {
-  const [names, taken] = [typeNames(rows), new Set<string>()];
+  const names = typeNames(rows);
+  const taken = new Set<string>();
   const isNew = ({ type, text }: Mention) => claim(taken, `${type} ${textKey(text)}`);
   const known = [...mentionsIn(rows), ...listed].filter((each) => isNew(each) && each.text.length <= LONGEST);
   const pools = [...groupBy(known, ({ type }) => type)].filter(

@@ -4,7 +4,7 @@ import { groupBy, range } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Labelled } from '../../data/example.js';
-import type { LabelNames } from '../label-names.js';
+import type { LabelNames } from '../label-names/names.js';
 import type { Chat, Reply } from './chat.js';
 import type { Candidate, Order } from './generate.js';
 

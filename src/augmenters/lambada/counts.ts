@@ -1,11 +1,17 @@
 import { clamp, groupBy, sum } from '../../base/collections.js';
-import type { Labelled } from '../../data/example.js';
-import type { Counting } from '../../spec/augmenters.js';
+import type { Example } from '../../data/example.js';
+import { formatCount, LIMITS } from '../../data/limits.js';
+import { listed } from '../../data/printable.js';
+import { counted } from '../../data/problems.js';
 import type { Order } from './generate.js';
 import { PASSAGE_TOKENS } from './passages.js';
 
 /** Candidates generated for each row wanted. */
-const OVER_GENERATION: Record<Counting, number> = { 'lambada-paper': 10, lambada: 2 };
+export const SPARE = { paper: 10, ours: 2 };
+
+/** The generator's passes over the rows. By default one reads at most so many tokens, drawn afresh and evenly over the classes. */
+export const EPOCHS = 4;
+export const EPOCH_TOKENS = 8_000;
 
 /** By default both recipes generate the same candidates: this many for each real row, within the two caps. */
 const CANDIDATES = { perRow: 20, most: 8_000, mostTokens: 110_000 };
@@ -14,7 +20,7 @@ const AMPLE = { characters: 100_000, leastShare: 1 / 3 };
 /** The share of them that is spread evenly. The rest go to the smallest classes first. */
 const EVEN_SHARE = 0.25;
 /** `lambada` keeps one candidate in two, so a real row is worth two when classes are levelled. */
-const CANDIDATES_PER_KEPT = OVER_GENERATION.lambada;
+const CANDIDATES_PER_KEPT = SPARE.ours;
 const SHARD_CANDIDATES = 512;
 
 /** A count for every class, or counts by label. A class that is not named gets its default. */
@@ -25,22 +31,26 @@ export function expectedTokens(text: string): number {
   return Math.min(Buffer.byteLength(text) / 4.3 + 1, 0.85 * PASSAGE_TOKENS);
 }
 
+/** About how many tokens an encoder reads. */
+export const tokensIn = (rows: readonly Example[] = []) => sum(rows.map(({ text }) => text.length / 4 + 2));
+
 /** What raises the smallest `sizes` to one level, using `total`. */
 function levelling(sizes: number[], total: number): number[] {
   const ascending = sizes.toSorted((a, b) => a - b);
-  let [count, held] = [0, 0];
+  let count = 0;
+  let held = 0;
   while (count < sizes.length && ascending[count] * count - held < total) held += ascending[count++];
   return sizes.map((size) => Math.max(0, (total + held) / count - size));
 }
 
-/** How many new rows each class wants, by sorted label. `share` scales the defaults. */
+/** How many new rows each class wants, by sorted label. `spare` is its candidates for each, and `share` scales the defaults. */
 export function wantedCounts(
-  rows: readonly Labelled[],
-  recipe: Counting,
+  rows: readonly Example[],
+  spare: number,
   perClass?: PerClass,
   share = 1,
 ): Map<string, number> {
-  const classes = [...groupBy(rows, ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const classes = [...groupBy(rows, ({ label }) => label!)].sort(([a], [b]) => (a < b ? -1 : 1));
   const meanTokens = sum(rows.map(({ text }) => expectedTokens(text))) / rows.length;
   const need = clamp(AMPLE.characters / sum(rows.map(({ text }) => text.length)), AMPLE.leastShare, 1);
   const total =
@@ -54,29 +64,36 @@ export function wantedCounts(
     classes.map(([label], i) => {
       // In tens, which both recipes divide.
       const candidates = 10 * Math.max(1, Math.round(((EVEN_SHARE * total) / classes.length + extra[i]) / 10));
-      return [
-        label,
-        typeof perClass === 'number' ? perClass : (given.get(label) ?? candidates / OVER_GENERATION[recipe]),
-      ];
+      return [label, typeof perClass === 'number' ? perClass : (given.get(label) ?? candidates / spare)];
     }),
   );
 }
 
-export function candidateCount(wanted: Map<string, number>, recipe: Counting): number {
-  return sum(wanted.values()) * OVER_GENERATION[recipe];
+/** What is wrong with `--per-class` for these rows. */
+export function checkCounts(rows: readonly Example[], spare: number, perClass?: PerClass): (string | false)[] {
+  if (perClass === undefined) return [];
+  const wanted = wantedCounts(rows, spare, perClass);
+  const unknown = Array.isArray(perClass) ? perClass.map(([label]) => label).filter((label) => !wanted.has(label)) : [];
+  const count = spare * sum(wanted.values());
+  return [
+    unknown.length > 0 && `--per-class names ${listed(unknown)}, which the file has no rows of`,
+    count === 0 && '--per-class asks for no rows',
+    count > LIMITS.candidates &&
+      `--per-class needs ${counted(count, 'candidate')}, over the limit of ${formatCount(LIMITS.candidates)}`,
+  ];
 }
 
-/** Cuts the over-generation into shards of nearly equal size. */
-export function shardsOf(wanted: Map<string, number>, recipe: Counting): Order[][] {
-  const total = candidateCount(wanted, recipe);
+/** Cuts the candidates of each class into shards of nearly equal size. */
+export function shardsOf(candidates: Map<string, number>): Order[][] {
+  const total = sum(candidates.values());
   const size = Math.ceil(total / Math.ceil(total / SHARD_CANDIDATES));
   const shards: Order[][] = [];
   let room = 0;
-  for (const [label, rows] of wanted) {
-    for (let first = 0; first < rows * OVER_GENERATION[recipe];) {
+  for (const [label, all] of candidates) {
+    for (let first = 0; first < all;) {
       if (room === 0) shards.push([]);
       room ||= size;
-      const count = Math.min(room, rows * OVER_GENERATION[recipe] - first);
+      const count = Math.min(room, all - first);
       shards[shards.length - 1].push({ label, first, count });
       first += count;
       room -= count;

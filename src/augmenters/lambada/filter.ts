@@ -7,20 +7,15 @@
 import { argmax, groupBy } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Example, Labelled } from '../../data/example.js';
-import type { Classifier } from '../../models/classifiers/classifier.js';
-import { rowOf } from '../../nn/values.js';
-import type { Recipe } from '../../spec/augmenters.js';
+import { rowOf, type Floats } from '../../nn/values.js';
 import { Ledger, type ClassAccount, type Dropped } from '../account.js';
-import type { Candidate } from './generate.js';
-import { screen } from './screen.js';
+import type { Flawed, Sound } from './screen.js';
 
 /** How far the judge's confidence must be on the way from chance to certainty. */
 const LEAST_CONFIDENCE = 0.25;
 const WEIGHT = 0.2;
 /** A soft label leaves out the least likely classes past this many. */
 const SOFT_CLASSES = 150;
-
-export type Filter = Recipe | 'unlabelled-data';
 
 interface Judged {
   text: string;
@@ -49,11 +44,10 @@ const MOST_CONFIDENT: Selection = {
   details: () => ({}),
 };
 
-const SELECTIONS: Record<Filter, Selection> = {
-  'lambada-paper': { ...MOST_CONFIDENT, objection: (judged) => (agreed(judged) ? undefined : 'judge disagreed') },
-  'unlabelled-gpt': MOST_CONFIDENT,
-  'unlabelled-data': MOST_CONFIDENT,
-  lambada: {
+const SELECTIONS = {
+  'double vote': { ...MOST_CONFIDENT, objection: (judged) => (agreed(judged) ? undefined : 'judge disagreed') },
+  'most confident': MOST_CONFIDENT,
+  'soft labels': {
     objection: ({ score, shares: { length } }) =>
       (score * length - 1) / (length - 1) < LEAST_CONFIDENCE ? 'judge unsure' : undefined,
     rank: (members, random) => random.shuffled(members).sort((a, b) => merit(b) - merit(a)),
@@ -65,46 +59,39 @@ const SELECTIONS: Record<Filter, Selection> = {
         .slice(0, SOFT_CLASSES),
     }),
   },
-};
+} satisfies Record<string, Selection>;
+
+export type SelectionName = keyof typeof SELECTIONS;
 
 export interface Filtering {
-  recipe: Filter;
-  candidates: readonly Candidate[];
-  /** Real texts without labels, which are judged beside the candidates. */
-  unlabelled?: readonly string[];
-  /** The rows that a candidate may not copy. */
-  rows: readonly Example[];
-  judge: Pick<Classifier, 'labels' | 'probabilities'>;
+  /** The origin of the generated rows that are kept. */
+  name: string;
+  selection: SelectionName;
+  sound: readonly Sound[];
+  flawed: readonly Flawed[];
+  /** `probabilities` is `[sound, labels]`. */
+  judged: { labels: string[]; probabilities: Floats };
   wanted: Map<string, number>;
   seed: number;
 }
 
-export async function filterCandidates({
-  recipe,
-  candidates,
-  unlabelled = [],
-  rows,
-  judge,
-  wanted,
-  seed,
-}: Filtering): Promise<{ kept: Labelled[]; classes: ClassAccount[]; dropped: Dropped[] }> {
-  const selection = SELECTIONS[recipe];
-  const flaws = screen(candidates, [...rows, ...unlabelled.map((text) => ({ text }))]);
-  const sound = candidates.filter((_, i) => !flaws[i]);
-  const texts = [...sound.map(({ text }) => text), ...unlabelled];
-  const probabilities = await judge.probabilities(texts);
-  const judged = texts.map((text, i): Judged => {
+export function filterCandidates(filtering: Filtering): {
+  kept: Labelled[];
+  classes: ClassAccount[];
+  dropped: Dropped[];
+} {
+  const { name, flawed, wanted, seed } = filtering;
+  const { labels, probabilities } = filtering.judged;
+  const selection: Selection = SELECTIONS[filtering.selection];
+  const judged = filtering.sound.map(({ text, label: prompted }, i): Judged => {
     const shares = rowOf(probabilities, i);
-    const [best, real] = [argmax(shares), i >= sound.length];
-    const label = judge.labels[best];
-    return { text, prompted: real ? label : sound[i].label, label, score: shares[best], shares, real };
+    const best = argmax(shares);
+    const label = labels[best];
+    return { text, prompted: prompted ?? label, label, score: shares[best], shares, real: prompted === undefined };
   });
 
-  const ledger = new Ledger(
-    wanted,
-    [...candidates, ...judged.slice(sound.length)].map(({ label }) => label),
-  );
-  candidates.forEach((candidate, i) => ledger.stays(candidate, flaws[i]));
+  const ledger = new Ledger(wanted, [...flawed.map(({ label }) => label), ...judged.map(({ prompted }) => prompted)]);
+  for (const candidate of flawed) ledger.stays(candidate, candidate.reason);
   const stays = ({ text, prompted, score }: Judged, reason?: string) =>
     ledger.stays({ text, label: prompted, score: Number(score.toFixed(4)) }, reason);
   const trusted = judged.filter((each) => stays(each, selection.objection(each)));
@@ -119,12 +106,12 @@ export async function filterCandidates({
   for (const { prompted, label } of chosen) ledger.keep(prompted, label);
 
   const kept = chosen.map((each, i) => ({
-    id: `${recipe}-${i + 1}`,
+    id: `${name}-${i + 1}`,
     text: each.text,
     label: each.label,
-    origin: each.real ? 'unlabelled-data' : recipe,
+    origin: each.real ? 'unlabelled-data' : name,
     score: Number(each.score.toFixed(4)),
-    ...selection.details(each, judge.labels),
+    ...selection.details(each, labels),
   }));
   return { kept, classes: ledger.classes, dropped: ledger.dropped };
 }

@@ -12,27 +12,29 @@ import { batchesOf } from '../../nn/packing.js';
 import { saveTensors } from '../../nn/safetensors.js';
 import { train } from '../../nn/train.js';
 import { filled, indices, type Tensors } from '../../nn/values.js';
+import { EPOCH_TOKENS, EPOCHS } from './counts.js';
 import { passagesOf } from './passages.js';
 import { chooseVocabulary } from './vocabulary.js';
 
 const RATE = 1e-3;
-export const EPOCHS = 4;
-/** By default an epoch reads at most this many tokens, drawn afresh and evenly over the classes. */
-export const EPOCH_TOKENS = 8_000;
 const BATCH_TOKENS = { least: 96, most: 320 };
 /** A small set gets smaller batches, so that an epoch still has about this many steps. */
 const EPOCH_STEPS = 12;
 export const VOCABULARY = 5_000;
 const VOCABULARY_BATCHES = 4;
 
-export interface FineTuning {
+/** What the generator learns: texts, each after the prompt of its label. */
+export interface Lines {
   rows: readonly Labelled[];
-  prompts: Map<string, string>;
+  prompts: [label: string, prompt: string][];
+  /** Each text is short enough already, and must not be cut. */
+  whole?: boolean;
+}
+
+export interface FineTuning extends Lines {
   seed: number;
   /** Full passes over the rows. If absent, four passes of at most `EPOCH_TOKENS`. */
   epochs?: number;
-  /** Each text is short enough already, and must not be cut. */
-  whole?: boolean;
 }
 
 /** Saved beside the adapters. */
@@ -78,7 +80,8 @@ function inputsOf(model: LanguageModel, batch: Line[]) {
 
 /** Returns the adapters with their `GeneratorInfo`, as bytes. */
 export async function fineTune(model: LanguageModel, settings: FineTuning, job: Job): Promise<Uint8Array> {
-  const { rows, prompts, seed, epochs, whole } = settings;
+  const { rows, seed, epochs, whole } = settings;
+  const prompts = new Map(settings.prompts);
   const encode = (text: string) => model.tokenizer.encode(text);
   const classes = Array.from(
     groupBy(rows, ({ label }) => label),
@@ -116,10 +119,7 @@ export async function fineTune(model: LanguageModel, settings: FineTuning, job: 
     const weights = filled(shape, () => 1 / targets.length);
     return { ...inputsOf(model, batches[step]), targets: indices(targets, shape), weights };
   };
-  const losses = await train(
-    { loss, parameters, steps: batches.length, batch, rate: () => RATE, warmUp: 0, weightDecay: 0.01, clipNorm: 1 },
-    job,
-  );
+  const losses = await train({ loss, parameters, steps: batches.length, batch, rate: () => RATE, warmUp: 0 }, job);
 
   const lengths = texts.map(({ length }) => length);
   const maxTokens = Math.ceil(1.25 * quantile(lengths, 0.95)) + 4;

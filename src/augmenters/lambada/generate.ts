@@ -7,7 +7,8 @@ import { loadTensors } from '../../nn/safetensors.js';
 import { Sampler } from '../../nn/sampler.js';
 import type { GeneratorInfo } from './fine-tune.js';
 
-const [TOP_K, TOP_P] = [40, 0.95];
+const TOP_K = 40;
+const TOP_P = 0.95;
 /** Rows times their longest length in one batch, which bounds the key/value cache. */
 const BATCH_TOKENS = 9_000;
 const BATCH_ROWS = 256;

@@ -1,4 +1,4 @@
-import type { LabelNames } from '../label-names.js';
+import type { LabelNames } from '../label-names/names.js';
 
 const LONGEST_NAME = 100;
 

@@ -24,3 +24,22 @@ export function screen(candidates: readonly Candidate[], rows: readonly { text: 
     return undefined;
   });
 }
+
+/** A text for the judge. One from the generator has the label that it was prompted with, and a real one has none. */
+export type Sound = { text: string; label?: string };
+export type Flawed = { text: string; label: string; reason: Flaw };
+
+/** The sound candidates, followed by the `unlabelled` texts, and the others. */
+export function screenCandidates(
+  candidates: readonly Candidate[],
+  rows: readonly { text: string }[],
+  unlabelled: readonly string[],
+) {
+  const real = unlabelled.map((text) => ({ text }));
+  const flaws = screen(candidates, [...rows, ...real]);
+  const sound: Sound[] = candidates.flatMap(({ text, label }, i) => (flaws[i] ? [] : { text, label }));
+  const flawed: Flawed[] = candidates.flatMap(({ text, label }, i) =>
+    flaws[i] ? { text, label, reason: flaws[i] } : [],
+  );
+  return { sound: [...sound, ...real], flawed };
+}

@@ -1,15 +1,15 @@
 // Conditional BERT (Wu et al. 2019): a masked language model, fine-tuned with the label as a condition, refills masked
 // words. We depart from it in training LoRA adapters, and in adding a vector for the label where it replaces the
 // segment's. Only whole words are masked and written.
-import { clamp, range } from '../../base/collections.js';
+import { range, sum } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import type { Labelled } from '../../data/example.js';
-import { labelsIn } from '../../models/classifiers/classifier.js';
-import { wordPieces } from '../../models/taggers/word-pieces.js';
+import { labelsIn, type Labelled } from '../../data/example.js';
+import { wordPieces } from '../../models/encoders/word-pieces.js';
 import type { Bert } from '../../nn/architectures/bert.js';
 import { maskedLogits } from '../../nn/architectures/masked-head.js';
 import { adapted, learned, type Building } from '../../nn/building.js';
+import { fillBatches, stepsFor } from '../../nn/epochs.js';
 import { Graph } from '../../nn/graph.js';
 import { crossEntropy, gather } from '../../nn/ops.js';
 import { batchesOf } from '../../nn/packing.js';
@@ -19,13 +19,13 @@ import { train } from '../../nn/train.js';
 import { filled, indices, rowOf, zeros, type Tensors } from '../../nn/values.js';
 import { casedLike } from '../casing.js';
 import type { Candidate } from '../lambada/generate.js';
-import { sourcesFor, type Commission } from './rival.js';
+import { sourcesFor, type RivalInput } from './rival.js';
 import { isPlainWord, joinWords, splitWords, type Word } from './words.js';
 
 const MASKED_SHARE = 0.15;
 const BATCH_TOKENS = 192;
 const WINDOW_TOKENS = 96;
-const STEPS = { epochs: 6, least: 30, most: 300 };
+const DURATION = { batchLength: BATCH_TOKENS, epochs: 6, leastSteps: 30, mostSteps: 300 };
 const TOP_K = 10;
 
 interface Cloze {
@@ -33,6 +33,7 @@ interface Cloze {
   words: Word[];
   /** One window of the row, with its marks and masks. */
   ids: number[];
+  length: number;
   blanks: { word: Word; position: number; answer: number }[];
 }
 
@@ -51,26 +52,23 @@ function clozeMaker(bert: Bert) {
     const window = random.pick(batchesOf(words.map(tokenise), ({ parts }) => parts.flat().length, WINDOW_TOKENS));
     const maskable = window.filter(({ word, parts }) => isPlainWord(word) && parts[1].length === 1);
     const chosen = new Set(random.shuffled(maskable).slice(0, Math.max(1, Math.round(MASKED_SHARE * window.length))));
-    const [ids, blanks]: [number[], Cloze['blanks']] = [[], []];
+    const ids: number[] = [];
+    const blanks: Cloze['blanks'] = [];
     for (const entry of window) {
       const [opening, core, closing] = entry.parts;
       if (chosen.has(entry))
         blanks.push({ word: entry.word, position: 1 + ids.length + opening.length, answer: core[0] });
       ids.push(...opening, ...(chosen.has(entry) ? [bert.tokenizer.mask!] : core), ...closing);
     }
-    return { row, words, ids: bert.marked(ids), blanks };
+    return { row, words, ids: bert.marked(ids), length: ids.length + 2, blanks };
   };
 }
 
-const batched = (clozes: Cloze[]) =>
-  batchesOf(
-    clozes.filter(({ blanks }) => blanks.length > 0),
-    ({ ids }) => ids.length,
-    BATCH_TOKENS,
-  );
+const withBlanks = (clozes: Cloze[]) => clozes.filter(({ blanks }) => blanks.length > 0);
 
 function logitsOf(bert: Bert, classes: number, building: Building) {
-  const [g, layers] = [building.graph, adapted(building, bert.weights)];
+  const g = building.graph;
+  const layers = adapted(building, bert.weights);
   const table = learned(building, 'labels', () => zeros([classes, bert.width]));
   const states = bert.forward(g, layers, gather(table, g.input('labelOf', 'int64', ['tokens'])));
   return maskedLogits(bert, gather(states, g.input('blanks', 'int64', ['blanks'])));
@@ -86,15 +84,16 @@ function feedsOf(bert: Bert, labels: string[], batch: Cloze[]) {
   return { ...bert.feeds(batch.map(({ ids }) => ids)), labelOf: indices(labelOf), blanks: indices(positions) };
 }
 
-async function fineTune(bert: Bert, { rows, seed }: Commission, job: Job): Promise<Tensors> {
-  const [labels, clozeOf] = [labelsIn(rows), clozeMaker(bert)];
+async function fineTune(bert: Bert, { rows, seed }: RivalInput, job: Job): Promise<Tensors> {
+  const labels = labelsIn(rows);
+  const clozeOf = clozeMaker(bert);
   const epoch = (number: number) => {
     const random = new Random(seed, 'cbert epoch', number);
-    return batched(random.shuffled(rows).map((row) => clozeOf(row, random)));
+    return withBlanks(random.shuffled(rows).map((row) => clozeOf(row, random)));
   };
-  let batches = epoch(0);
-  const steps = batches.length > 0 ? clamp(STEPS.epochs * batches.length, STEPS.least, STEPS.most) : 0;
-  for (let number = 1; batches.length < steps; number++) batches = batches.concat(epoch(number));
+  const length = sum(epoch(0).map((cloze) => cloze.length));
+  const steps = length > 0 ? stepsFor(DURATION, length) : 0;
+  const batches = fillBatches(steps, BATCH_TOKENS, epoch);
 
   const building = { graph: new Graph(), parameters: new Map() as Tensors, random: new Random(seed, 'cbert') };
   const { graph: g, parameters } = building;
@@ -112,23 +111,24 @@ async function fineTune(bert: Bert, { rows, seed }: Commission, job: Job): Promi
       weights: filled(shape, () => 1 / shape[0]),
     };
   };
-  await train({ loss, parameters, steps, batch, rate: () => 5e-4, warmUp: 0.1, weightDecay: 0.01, clipNorm: 1 }, job);
+  await train({ loss, parameters, steps, batch, rate: () => 5e-4 }, job);
   return parameters;
 }
 
-export async function cbert(bert: Bert, commission: Commission, job: Job): Promise<Candidate[]> {
-  const [labels, clozeOf] = [labelsIn(commission.rows), clozeMaker(bert)];
-  const parameters = await fineTune(bert, commission, job);
+export async function cbert(bert: Bert, input: RivalInput, job: Job): Promise<Candidate[]> {
+  const labels = labelsIn(input.rows);
+  const clozeOf = clozeMaker(bert);
+  const parameters = await fineTune(bert, input, job);
   const graph = new Graph();
   const [top, tokens] = graph.ops('TopK', [logitsOf(bert, labels.length, { graph, parameters }), graph.ints(TOP_K)], 2);
-  const clozes = sourcesFor(commission).map(({ row, random }) => clozeOf(row, random));
-  const random = new Random(commission.seed, 'refill');
+  const clozes = sourcesFor(input).map(({ row, random }) => clozeOf(row, random));
+  const random = new Random(input.seed, 'refill');
   const wholeWord = (token: number) => {
     const word = bert.tokenizer.decode([token]).trim();
     return /^\p{L}+$/u.test(word) && bert.tokenizer.encode(` ${word}`).join() === String(token) ? word : undefined;
   };
   await releasing(await compile(graph, { top, tokens: graph.op('Cast', [tokens], { to: 1 }) }), async (program) => {
-    const batches = batched(clozes);
+    const batches = batchesOf(withBlanks(clozes), ({ length }) => length, BATCH_TOKENS);
     for (const [done, batch] of batches.entries()) {
       const results = await program.run(feedsOf(bert, labels, batch));
       batch

@@ -13,9 +13,11 @@ import { drawNucleus } from '../../nn/sampler.js';
 import { train } from '../../nn/train.js';
 import { filled, floats, indices, rowOf, type Tensors } from '../../nn/values.js';
 import type { Candidate } from '../lambada/generate.js';
-import { SPARE, type Commission } from './rival.js';
+import { TRIES, type RivalInput } from './rival.js';
 
-const [EMBEDDING, HIDDEN, CODE] = [48, 96, 16];
+const EMBEDDING = 48;
+const HIDDEN = 96;
+const CODE = 16;
 const MOST_WORDS = 5_000;
 /** A longer row is learnt in parts. */
 const LONGEST = 40;
@@ -24,7 +26,8 @@ const STEPS = { epochs: 50, least: 200, most: 2000 };
 /** The share of the decoder's inputs that are hidden, so that it needs the code. */
 const WORD_DROPOUT = 0.25;
 /** The first tokens of the vocabulary. `EDGE` starts and ends a row. */
-const [EDGE, UNKNOWN] = [0, 1];
+const EDGE = 0;
+const UNKNOWN = 1;
 
 interface Sizes {
   words: number;
@@ -37,7 +40,9 @@ function network(building: Building, sizes: Sizes) {
     learned(building, name, (random) => filled([rows, columns], () => sd * random.normal()));
   const ints = (name: string, length: string) => g.input(name, 'int64', [length]);
   const embeddings = matrix('words', sizes.words, EMBEDDING, 1);
-  const [labelOf, rowOfCell, grid] = [ints('labelOf', 'rows'), ints('rowOf', 'cells'), g.input('grid', 'int64', [3])];
+  const labelOf = ints('labelOf', 'rows');
+  const rowOfCell = ints('rowOf', 'cells');
+  const grid = g.input('grid', 'int64', [3]);
   /** The states at the cells named by `NAME.at`, of a `[time, rows]` grid of `NAME.words`. */
   const read = (name: string, code?: Tensor) => {
     const label = gather(matrix(`${name}.labels`, sizes.labels, 4 * HIDDEN, 0.3), labelOf);
@@ -88,7 +93,8 @@ async function fit(
   const [mean, logSd] = net.encode();
   const sd = exp(logSd);
   const logits = net.decode(add(mean, multiply(sd, net.noise)));
-  const [targets, weights] = [g.input('targets', 'int64', ['scored', 1]), g.input('weights', 'float32', ['scored', 1])];
+  const targets = g.input('targets', 'int64', ['scored', 1]);
+  const weights = g.input('weights', 'float32', ['scored', 1]);
   // Twice the divergence from the standard normal, but for a constant.
   const divergence = total(add(add(multiply(mean, mean), multiply(sd, sd)), multiply(logSd, g.scalar(-2))));
   const loss = add(
@@ -124,11 +130,11 @@ async function fit(
       divergenceWeight: floats([Math.min(1, (2 * step) / steps) / (2 * BATCH_ROWS)], []),
     };
   };
-  await train({ loss, parameters, steps, batch, rate: () => 1e-2, warmUp: 0.05, weightDecay: 0.01, clipNorm: 5 }, job);
+  await train({ loss, parameters, steps, batch, rate: () => 1e-2, warmUp: 0.05, clipNorm: 5 }, job);
   return parameters;
 }
 
-export async function cvae({ rows, wanted, seed }: Commission, job: Job): Promise<Candidate[]> {
+export async function cvae({ rows, wanted, seed }: RivalInput, job: Job): Promise<Candidate[]> {
   const labels = [...wanted.keys()];
   const split = rows.map(({ text }) => text.trim().split(/\s+/));
   const byCount = [...groupBy(split.flat(), (word) => word)].sort((a, b) => b[1].length - a[1].length);
@@ -141,14 +147,15 @@ export async function cvae({ rows, wanted, seed }: Commission, job: Job): Promis
     })),
   );
   const sizes = { words: vocabulary.length, labels: labels.length };
-  const [graph, parameters] = [new Graph(), await fit(lines, sizes, seed, job)];
+  const graph = new Graph();
+  const parameters = await fit(lines, sizes, seed, job);
   const net = network({ graph, parameters }, sizes);
   const [top, columns] = graph.ops('TopK', [net.decode(net.noise), graph.ints(Math.min(40, sizes.words))], 2);
 
   const random = new Random(seed, 'cvae samples');
   // It often repeats a row that it has learnt, so it needs more tries than the others.
   const drafts = labels.flatMap((name, label) =>
-    range(SPARE ** 2 * wanted.get(name)!).map(() => ({
+    range(TRIES ** 2 * wanted.get(name)!).map(() => ({
       label,
       code: range(CODE).map(() => random.normal()),
       tokens: [EDGE],

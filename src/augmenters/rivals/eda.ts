@@ -5,7 +5,7 @@ import { casedLike } from '../casing.js';
 import type { Candidate } from '../lambada/generate.js';
 import { isReplaceable } from '../rules/stop-words.js';
 import { synonymsOf } from '../rules/wordnet.js';
-import { sourcesFor, type Commission } from './rival.js';
+import { sourcesFor, type RivalInput } from './rival.js';
 import { isPlainWord, joinWords, splitWords, type Word } from './words.js';
 
 const synonymsFor = (word: Word) =>
@@ -47,9 +47,9 @@ const EDITS: ((words: Word[], count: number, random: Random) => Word[])[] = [
   },
 ];
 
-export function eda(commission: Commission, p: number): Candidate[] {
+export function eda(input: RivalInput, p: number): Candidate[] {
   const firstEdits = new Map<string, number>();
-  return sourcesFor(commission).map(({ row: { id, label, text }, turn, random }) => {
+  return sourcesFor(input).map(({ row: { id, label, text }, turn, random }) => {
     if (turn === 0) firstEdits.set(id, firstEdits.size);
     const words = splitWords(text);
     const edit = EDITS[(firstEdits.get(id)! + turn) % EDITS.length];
@@ -59,7 +59,7 @@ export function eda(commission: Commission, p: number): Candidate[] {
 }
 
 /** Why EDA can do nothing with some rows, if there are any. */
-export function edaNotes({ rows }: Commission): string[] {
+export function edaNotes({ rows }: RivalInput): string[] {
   const stuck = rows
     .map(({ text }) => splitWords(text))
     .filter((words) => words.length === 1 && synonymsFor(words[0]).length === 0);

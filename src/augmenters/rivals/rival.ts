@@ -7,21 +7,21 @@ import type { Candidate } from '../lambada/generate.js';
 import { screen } from '../lambada/screen.js';
 
 /** Candidates written for each row wanted. Some are copies or repeats. */
-export const SPARE = 3;
+export const TRIES = 3;
 
-export interface Commission {
+export interface RivalInput {
   rows: readonly Labelled[];
   wanted: Map<string, number>;
   seed: number;
 }
 
 /** The rows to edit, each class's in turn. `turn` counts how often that row has come up before. */
-export function sourcesFor({ rows, wanted, seed }: Commission): { row: Labelled; turn: number; random: Random }[] {
+export function sourcesFor({ rows, wanted, seed }: RivalInput): { row: Labelled; turn: number; random: Random }[] {
   const classes = groupBy(rows, ({ label }) => label);
   return [...wanted].flatMap(([label, count]) => {
     const random = new Random(seed, 'sources', label);
     const members = random.shuffled(classes.get(label)!);
-    return range(SPARE * count).map((i) => ({
+    return range(TRIES * count).map((i) => ({
       row: members[i % members.length],
       turn: Math.floor(i / members.length),
       random,
@@ -32,13 +32,14 @@ export function sourcesFor({ rows, wanted, seed }: Commission): { row: Labelled;
 export function keepSound(
   origin: string,
   candidates: readonly Candidate[],
-  { rows, wanted }: Commission,
+  { rows, wanted }: RivalInput,
 ): { kept: Labelled[]; classes: ClassAccount[]; dropped: Dropped[] } {
   const ledger = new Ledger(
     wanted,
     candidates.map(({ label }) => label),
   );
-  const [flaws, room] = [screen(candidates, rows), new Map(wanted)];
+  const flaws = screen(candidates, rows);
+  const room = new Map(wanted);
   const kept: Labelled[] = [];
   candidates.forEach(({ label, text, source }, i) => {
     if (!ledger.stays({ text, label }, flaws[i] ?? (room.get(label) ? undefined : 'not needed'))) return;

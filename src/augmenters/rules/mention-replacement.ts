@@ -20,7 +20,8 @@ export const mr: Rule = {
     return {
       canChange: ({ type }) => pools.has(type),
       rewrite({ type, tokens }, p, random, edits) {
-        const [pool, list] = [pools.get(type), lists.get(type)];
+        const pool = pools.get(type);
+        const list = lists.get(type);
         if (!pool || random.float() >= p) return;
         const drawn = random.pick(list && random.float() < 0.5 ? list : pool);
         edits.push({ first: tokens[0], last: tokens[tokens.length - 1], words: drawn.tokens });

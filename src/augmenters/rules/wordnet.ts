@@ -31,7 +31,8 @@ const lineAt = (file: Buffer, start: number) => file.toString('latin1', start, f
 /** A binary search of lines `lemma pos sense_count … offset…`. */
 function senseOffsets(index: Buffer, lemma: string): number[] {
   const prefix = `${lemma} `;
-  let [low, high] = [0, index.length];
+  let low = 0;
+  let high = index.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     const start = middle === 0 ? 0 : index.lastIndexOf(NEWLINE, middle - 1) + 1;

@@ -14,7 +14,8 @@ const onPath = (name: string, path?: string) => which.sync(name, { nothrow: true
 
 /** Installs a conda-forge package under `scratch`, and returns its program. Undefined if that cannot be done. */
 export async function fromCondaForge(spec: string, program: string, scratch: string): Promise<string | undefined> {
-  const [client, prefix] = [CONDA_CLIENTS.map((name) => onPath(name)).find(Boolean), join(scratch, 'env')];
+  const client = CONDA_CLIENTS.map((name) => onPath(name)).find(Boolean);
+  const prefix = join(scratch, 'env');
   if (!client) return undefined;
   const channel = ['--override-channels', '--channel', 'conda-forge'];
   await promisify(execFile)(client, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, spec]).catch(

@@ -56,8 +56,9 @@ function locate(text: string, annotations: readonly Annotation[]) {
   };
 }
 
-async function readDocument(stem: string, { open, findings }: ReadContext): Promise<Row & { others: number }> {
-  const [standoff, { text }] = [await open(`${stem}.ann`), await open(`${stem}.txt`)];
+async function readDocument(stem: string, { open, problems }: ReadContext): Promise<Row & { others: number }> {
+  const standoff = await open(`${stem}.ann`);
+  const { text } = await open(`${stem}.txt`);
   const lines = standoff.lines();
   const annotations = lines.flatMap((content, i): Annotation[] => {
     if (OTHER_ANNOTATION.test(content) || !content.trim()) return [];
@@ -72,7 +73,7 @@ async function readDocument(stem: string, { open, findings }: ReadContext): Prom
   const withLf = asSaved.broken ? locate(text.replaceAll('\r\n', '\n'), annotations) : asSaved;
   const { gapped, ...row } = withLf.broken ? asSaved : withLf;
   for (const [{ line }] of gapped) {
-    findings.add(
+    problems.add(
       'warning',
       'discontinuous-span',
       { file: standoff.path, line },

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.js';
-import type { Task } from '../example.js';
+import type { Annotation } from '../../tasks/task.js';
 import { quoted } from '../printable.js';
 import type { Codec } from './format.js';
 
@@ -7,14 +7,14 @@ export interface Format {
   name: string;
   description: string;
   extensions: string[];
-  holds: Task[];
+  holds: Annotation[];
   /** Whether a file that starts with these lines, blank ones left out, is of this format. */
   recognise?(lines: string[]): boolean;
   /** Parsers load on demand, because `--help` reads this table. */
   load(): Promise<Codec>;
 }
 
-const BOTH: Task[] = ['classification', 'ner'];
+const BOTH: Annotation[] = ['labels', 'spans'];
 
 function most(lines: string[], pattern: RegExp, share = 0.7): boolean {
   return lines.filter((line) => pattern.test(line)).length > lines.length * share;
@@ -76,7 +76,7 @@ export const FORMATS: readonly Format[] = [
     name: 'xlsx',
     description: 'an Excel workbook',
     extensions: ['.xlsx', '.xlsm'],
-    holds: ['classification'],
+    holds: ['labels'],
     load: async () => (await import('./xlsx.js')).xlsx,
   },
   {
@@ -99,7 +99,7 @@ export const FORMATS: readonly Format[] = [
     name: 'fasttext',
     description: '__label__NAME and the text on each line',
     extensions: ['.ft', '.fasttext'],
-    holds: ['classification'],
+    holds: ['labels'],
     recognise: (lines) => most(lines, /(^|[ \t])__label__/, 0.5),
     load: async () => (await import('./fasttext.js')).fastText,
   },
@@ -107,7 +107,7 @@ export const FORMATS: readonly Format[] = [
     name: 'brat',
     description: 'brat standoff: a text with its .ann file, or a folder of them',
     extensions: ['.ann'],
-    holds: ['ner'],
+    holds: ['spans'],
     load: async () => (await import('./brat.js')).brat,
   },
   {
@@ -121,7 +121,7 @@ export const FORMATS: readonly Format[] = [
     name: 'conllu',
     description: 'CoNLL-U with entity tags in its last column',
     extensions: ['.conllu'],
-    holds: ['ner'],
+    holds: ['spans'],
     recognise: (lines) => most(uncommented(lines), /^[\d.-]+(\t[^\t]*){9}/),
     load: async () => (await import('./conllu.js')).conllu,
   },
@@ -129,7 +129,7 @@ export const FORMATS: readonly Format[] = [
     name: 'conll',
     description: 'a token and its tag on each line, in IOB1, BIO, IOBES or BILOU',
     extensions: ['.conll', '.conll03', '.iob', '.iob2', '.bio', '.iobes', '.bilou', '.bmes'],
-    holds: ['ner'],
+    holds: ['spans'],
     recognise: (lines) => isTagged(uncommented(lines)),
     load: async () => (await import('./conll.js')).conll,
   },
@@ -137,7 +137,7 @@ export const FORMATS: readonly Format[] = [
     name: 'tsv',
     description: 'a table separated by tabs',
     extensions: ['.tsv', '.tab'],
-    holds: ['classification'],
+    holds: ['labels'],
     recognise: (lines) => most(lines, /\t/, 0.5),
     load: async () => (await import('./delimited.js')).tsv,
   },
@@ -145,7 +145,7 @@ export const FORMATS: readonly Format[] = [
     name: 'trec',
     description: 'a label, a space and the text on each line',
     extensions: ['.label'],
-    holds: ['classification'],
+    holds: ['labels'],
     recognise: (lines) => most(lines, /^([\w-]+:[\w-]+|[+-]?\d+|[A-Z]{2,}|\w+_\w+) +[^\s,;|]/, 0.9),
     load: async () => (await import('./trec.js')).trec,
   },
@@ -153,7 +153,7 @@ export const FORMATS: readonly Format[] = [
     name: 'csv',
     description: 'a table separated by commas, semicolons or bars',
     extensions: ['.csv', '.psv'],
-    holds: ['classification'],
+    holds: ['labels'],
     recognise: (lines) => most(lines, /[,;|]/, 0.5),
     load: async () => (await import('./delimited.js')).csv,
   },

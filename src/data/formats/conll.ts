@@ -88,7 +88,7 @@ function conllWriter(source: Source, layout: Layout, column: TagColumn, document
 }
 
 export const conll: Codec = {
-  async read(path, { open, options, findings }) {
+  async read(path, { open, options, problems }) {
     const source = await open(path);
     const lines = source.lines();
     const layout = findLayout(path, lines, options);
@@ -144,7 +144,7 @@ export const conll: Codec = {
     const columns = `Tokens are in column ${layout.token + 1} and tags in column ${layout.tag + 1}.`;
     return {
       rows,
-      detected: [columns, column.describe(findings)],
+      detected: [columns, column.describe(problems)],
       appender: conllWriter(source, layout, column, documentStart),
     };
   },

@@ -84,7 +84,7 @@ function readSentences(source: Source, style: Style): Word[][] {
 }
 
 export const conllu: Codec = {
-  async read(path, { open, findings }) {
+  async read(path, { open, problems }) {
     const source = await open(path);
     const style = { attribute: 'NE', marksOutside: false };
     const column = new TagColumn();
@@ -106,7 +106,7 @@ export const conllu: Codec = {
         ),
       };
     });
-    const detected = [`Entities are read from ${style.attribute}= in the last column.`, column.describe(findings)];
+    const detected = [`Entities are read from ${style.attribute}= in the last column.`, column.describe(problems)];
     return { rows, detected, appender: conlluWriter(source, column, style) };
   },
   create: () => conlluWriter(new Source(''), new TagColumn(), { attribute: 'NE', marksOutside: false }),

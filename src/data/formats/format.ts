@@ -1,5 +1,6 @@
-import type { Range, Span, Task } from '../example.js';
-import type { Findings } from '../problems.js';
+import type { TaskName } from '../../spec/names.js';
+import type { Range, Span } from '../example.js';
+import type { ProblemList } from '../problems.js';
 import type { Source } from '../source.js';
 
 export interface ReadOptions {
@@ -8,7 +9,7 @@ export interface ReadOptions {
   /** A name, or a position from 1. */
   textColumn?: string;
   labelColumn?: string;
-  task?: Task;
+  task?: TaskName;
   /** Labels are not needed, and may be absent. */
   textsOnly?: boolean;
 }
@@ -66,7 +67,7 @@ export interface Reading {
 
 export interface ReadContext {
   options: ReadOptions;
-  findings: Findings;
+  problems: ProblemList;
   /** Opens a file, which then counts towards the data set's hash and size. */
   open: (path: string) => Promise<Source>;
 }
@@ -75,6 +76,13 @@ export interface Codec {
   read(path: string, context: ReadContext): Promise<Reading>;
   /** A writer of a new UTF-8 file, laid out to hold these rows. */
   create?(rows: readonly Content[]): Writer;
+}
+
+/** Padding is no part of a label, and neither is the way in which an accent is encoded. */
+export const labelOf = (written: string): string => written.trim().normalize('NFC');
+
+export function labelsOf({ labels = [] }: Content): string[] {
+  return labels.length === 1 ? [labelOf(labels[0])] : [...new Set(labels.map(labelOf))];
 }
 
 export function hasLabels(rows: readonly Content[]): boolean {

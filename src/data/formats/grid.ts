@@ -100,7 +100,7 @@ export function readGrid(
   path: string,
   grid: readonly GridRow[],
   layout: Layout,
-  { findings }: ReadContext,
+  { problems }: ReadContext,
 ): { rows: Row[]; detected: string[] } {
   const { header, first, text, label } = layout;
   const name = (column: number): string => (header ? quoted(header[column].trim()) : String(column + 1));
@@ -110,7 +110,7 @@ export function readGrid(
   if (!header) detected.push('There is no header.');
   if (header && layout.guessed) {
     const advice = 'if it is an example, put a header such as text,label above it';
-    findings.add('warning', 'header', grid[first - 1], () => `${listed(header)} was taken for a header; ${advice}`);
+    problems.add('warning', 'header', grid[first - 1], () => `${listed(header)} was taken for a header; ${advice}`);
   }
   if (first > (header ? 1 : 0))
     detected.push(`What stands above line ${grid[first - (header ? 1 : 0)].line} is a title.`);
@@ -121,7 +121,7 @@ export function readGrid(
   for (let i = first; i < grid.length; i++) {
     const { line, cells } = grid[i];
     if (header && cells[text] === header[text] && cells[label] === header[label]) {
-      findings.add('note', 'repeated-header', { line }, () => 'the header comes again, and is skipped');
+      problems.add('note', 'repeated-header', { line }, () => 'the header comes again, and is skipped');
     } else {
       const name = cells[label] ?? '';
       if (!shared.has(name)) shared.set(name, name.trim() ? [name] : []);

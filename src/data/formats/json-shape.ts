@@ -71,7 +71,8 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
     if (found.length > 1) throw unclearColumn(path, line, role, found);
     return found[0];
   };
-  const [chosenText, chosenLabel] = [chosen('text', options.textColumn), chosen('label', options.labelColumn)];
+  const chosenText = chosen('text', options.textColumn);
+  const chosenLabel = chosen('label', options.labelColumn);
 
   const wordKeys = chosenText ? [chosenText] : WORD_KEYS.flatMap((name) => keys[namedColumn(name, keys) ?? -1] ?? []);
   let words = wordKeys.find((key) => some(key, isStrings));
@@ -113,7 +114,8 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
         textColumn: text,
         labelColumn: scalars.find((key) => key === label),
       });
-      [text, label] = [scalars[columns.text], label ?? scalars[columns.label]];
+      text = scalars[columns.text];
+      label = label ?? scalars[columns.label];
     }
   }
   return {

@@ -49,7 +49,8 @@ export class SpanField {
       this.model ??= span;
       if (!isObject(span)) return [{ start: asList(span)[0], end: asList(span)[1], type: asList(span)[2] }];
       if (span.answer === 'reject') return [];
-      const [start, end] = [span[keyIn(span, 'start')], span[keyIn(span, 'end')]];
+      const start = span[keyIn(span, 'start')];
+      const end = span[keyIn(span, 'end')];
       return [span[keyIn(span, 'type')]].flat().map((type: unknown) => ({ start, end, type, quote: span.text }));
     });
     return this.reader.read(text, written);

@@ -56,7 +56,7 @@ const read: Codec['read'] = async (path, context) => {
   if (shape.label) detected.push(`Labels are in ${quoted(shape.label.key)}.`);
   if (shape.spans) detected.push(`Spans are in ${quoted(shape.spans.key)}.`);
   if (shape.tags.size > 0) detected.push(`The tag lists are ${listed([...shape.tags.keys()])}.`);
-  detected.push(...new Set(Array.from(shape.tags.values(), (column) => column.describe(context.findings))));
+  detected.push(...new Set(Array.from(shape.tags.values(), (column) => column.describe(context.problems))));
 
   const isDoccano = /^labels?$/.test(shape.spans?.key ?? '') || /"(Comments|start_offset)"/.test(records[0].json);
   const tool = shape.answers || shape.tokens ? 'prodigy' : isDoccano ? 'doccano' : 'jsonl';

@@ -64,7 +64,7 @@ function findTextKey(path: string, records: readonly JsonRecord[], choice?: stri
 export function readLabelStudio(
   path: string,
   { records, withRecords }: Records,
-  { options, findings }: ReadContext,
+  { options, problems }: ReadContext,
 ): Reading {
   const old = records.some(({ fields }) => 'completions' in fields);
   const project: Project = {
@@ -79,7 +79,7 @@ export function readLabelStudio(
     const done = objects(fields[project.list]).filter(({ was_cancelled, skipped }) => !was_cancelled && !skipped);
     if (done.length > 1) {
       const rule = 'the one marked as ground truth is used, or else the last';
-      findings.add('warning', 'several-annotations', { line }, () => `a task has several annotations; ${rule}`);
+      problems.add('warning', 'several-annotations', { line }, () => `a task has several annotations; ${rule}`);
     }
     const annotation = done.find(({ ground_truth }) => ground_truth) ?? done.at(-1);
     const labels: string[] = [];

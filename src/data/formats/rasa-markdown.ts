@@ -40,7 +40,7 @@ function markdownWriter(source: Source, sections: Map<string, Section>): Writer 
 }
 
 export const rasaMarkdown: Codec = {
-  async read(path, { open, findings }) {
+  async read(path, { open, problems }) {
     const source = await open(path);
     const rows: Row[] = [];
     const sections = new Map<string, Section>();
@@ -61,7 +61,7 @@ export const rasaMarkdown: Codec = {
           bullet: `${bullet} `,
         });
       } else if (intent && content.trim()) {
-        findings.add(
+        problems.add(
           'warning',
           'skipped-line',
           { line },

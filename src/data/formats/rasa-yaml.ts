@@ -1,13 +1,13 @@
 import { isAlias, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
 import { quoted } from '../printable.js';
-import { errorAt, type Findings } from '../problems.js';
+import { errorAt, type ProblemList } from '../problems.js';
 import { Source } from '../source.js';
 import type { Codec, Content, Row, Writer } from './format.js';
 import { byIntent, endOfLine, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
 import { parseYaml, type Yaml } from './yaml-document.js';
 
 /** Where lines can be added, and how far they are indented. */
-interface Slot {
+interface LatestLoaded {
   at: number;
   indent: string;
 }
@@ -20,8 +20,8 @@ function yamlString(text: string): string {
 }
 
 /** Rows join their intent's block. Where it has none that can grow, they get a new one, which Rasa merges with it. */
-function yamlWriter(source: Source, blocks: Map<string, Slot>, list: Slot): Writer {
-  const insertion = ({ at, indent }: Slot, lines: string[]) => ({
+function yamlWriter(source: Source, blocks: Map<string, LatestLoaded>, list: LatestLoaded): Writer {
+  const insertion = ({ at, indent }: LatestLoaded, lines: string[]) => ({
     at,
     text: lines.map((line) => source.lineEnd + indent + line).join(''),
   });
@@ -43,15 +43,16 @@ function yamlWriter(source: Source, blocks: Map<string, Slot>, list: Slot): Writ
   };
 }
 
-function blockRows(block: Scalar, intent: string, { lineAt }: Yaml, findings: Findings): Row[] {
+function blockRows(block: Scalar, intent: string, { lineAt }: Yaml, problems: ProblemList): Row[] {
   const first = lineAt(block.range?.[0] ?? 0) + (block.type?.startsWith('BLOCK') ? 1 : 0);
   return String(block.value)
     .split(/\r\n?|\n/)
     .flatMap((content, i): Row[] => {
-      const [example, line] = [content.trim(), first + i];
+      const example = content.trim();
+      const line = first + i;
       if (example.startsWith('-')) return [{ line, labels: [intent], ...parseMarkup(example.slice(1).trim()) }];
       if (example && !example.startsWith('#')) {
-        findings.add(
+        problems.add(
           'warning',
           'skipped-line',
           { line },
@@ -63,7 +64,7 @@ function blockRows(block: Scalar, intent: string, { lineAt }: Yaml, findings: Fi
 }
 
 export const rasaYaml: Codec = {
-  async read(path, { open, findings }) {
+  async read(path, { open, problems }) {
     const source = await open(path);
     const { text } = source;
     const yaml = parseYaml(source);
@@ -74,11 +75,12 @@ export const rasaYaml: Codec = {
     if (!isSeq(nlu)) throw errorAt(path, 1, 'expected Rasa training data, with a list of intents under "nlu:"');
 
     const rows: Row[] = [];
-    const blocks = new Map<string, Slot>();
+    const blocks = new Map<string, LatestLoaded>();
     for (const item of nlu.items.map(resolved)) {
       if (!isMap(item))
         throw errorAt(path, lineOf(item), 'expected an intent, synonym, regex or lookup, with its examples');
-      const [name, examples] = [field(item, 'intent'), field(item, 'examples')];
+      const name = field(item, 'intent');
+      const examples = field(item, 'examples');
       if (name === undefined) continue;
       if (!isScalar(name) || !name.value) throw errorAt(path, lineOf(item), 'this intent has no name');
       const intent = name.source ?? '';
@@ -90,7 +92,7 @@ export const rasaYaml: Codec = {
             'YAML joins these examples into one line; write "examples: |" above them',
           );
         }
-        for (const row of blockRows(examples, intent, yaml, findings)) rows.push(row);
+        for (const row of blockRows(examples, intent, yaml, problems)) rows.push(row);
         const [start, end] = examples.range ?? [0, 0];
         const indent = /[\r\n]( +)\S/.exec(text.slice(start, end))?.[1];
         const canGrow = examples.type === 'BLOCK_LITERAL' && !examples.anchor && indent;

@@ -67,7 +67,7 @@ function folderWriter({ texts, labels, tags }: Files, column: TagColumn, count: 
 }
 
 export const seqFolder: Codec = {
-  async read(path, { open, findings }) {
+  async read(path, { open, problems }) {
     const names = await fromDisk(path, readdir(path));
     const optional = async (name: string) => (names.includes(name) ? open(join(path, name)) : undefined);
     const files = {
@@ -100,7 +100,8 @@ export const seqFolder: Codec = {
         labels: labels && (labels[i].trim() ? [labels[i]] : []),
       };
       if (!files.tags || !tags) return [row];
-      const [joined, own] = [joinTokens(fieldsOf(text)), fieldsOf(tags[i])];
+      const joined = joinTokens(fieldsOf(text));
+      const own = fieldsOf(tags[i]);
       if (own.length !== joined.tokens.length) {
         throw errorAt(
           files.tags.path,
@@ -110,7 +111,7 @@ export const seqFolder: Codec = {
       }
       return [{ ...row, ...joined, spans: column.read(joined.tokens, own, files.tags.path, () => i + 1) }];
     });
-    return { rows, detected: tags ? [column.describe(findings)] : [], appender: folderWriter(files, column, count) };
+    return { rows, detected: tags ? [column.describe(problems)] : [], appender: folderWriter(files, column, count) };
   },
   create(rows) {
     const empty = new Source('');

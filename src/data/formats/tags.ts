@@ -1,6 +1,6 @@
 import type { Range, Span } from '../example.js';
 import { quoted } from '../printable.js';
-import { errorAt, type Findings } from '../problems.js';
+import { errorAt, type ProblemList } from '../problems.js';
 import { bioTags, tokensOf } from '../tokens.js';
 import type { Content } from './format.js';
 
@@ -99,10 +99,10 @@ export class TagColumn {
   }
 
   /** Says what the scheme is, and warns of tags that break it. */
-  describe(findings: Findings): string {
+  describe(problems: ProblemList): string {
     const scheme = this.scheme;
     for (const line of scheme === 'IOB1' ? [] : this.strayLines) {
-      findings.add('warning', 'stray-tag', { line }, () => 'this tag continues no mention, so it starts one');
+      problems.add('warning', 'stray-tag', { line }, () => 'this tag continues no mention, so it starts one');
     }
     return `Tags are in ${scheme}.`;
   }

@@ -39,9 +39,11 @@ function withinCellLimit(path: string, parts: Unzipped): Unzipped {
     const whole = /\.xml$/i.test(name) ? strFromU8(bytes) : '';
     if (!whole.includes('sheetData')) return [name, bytes];
     const xml = whole.replace(/<(?:\w+:)?dimension\b[^<>]*\/>/, '');
-    let [rows, columns] = [0, 1];
+    let rows = 0;
+    let columns = 1;
     for (const [, letters, row] of xml.matchAll(/\sr\s*=\s*["']([A-Z]*)(\d+)["']/g)) {
-      [rows, columns] = [Math.max(rows, Number(row)), Math.max(columns, columnNumber(letters))];
+      rows = Math.max(rows, Number(row));
+      columns = Math.max(columns, columnNumber(letters));
     }
     if ((cells += rows * columns) > LIMITS.workbookCells) {
       const limit = `the limit of ${formatCount(LIMITS.workbookCells)} cells`;

@@ -73,7 +73,7 @@ export const xlsx: Codec = {
     const others = sheets.filter((other) => other !== sheet).map(({ name }) => name);
     if (others.length > 0) {
       const advice = 'to read another, move it to the front';
-      context.findings.add(
+      context.problems.add(
         'warning',
         'other-sheets',
         {},

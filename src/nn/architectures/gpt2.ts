@@ -14,7 +14,8 @@ interface Config {
 
 export function gpt2({ config, tokenizer, tensors }: Checkpoint<Config>): LanguageModel {
   const { get, has } = tensors;
-  const [words, places] = [get('wte.weight'), get('wpe.weight')];
+  const words = get('wte.weight');
+  const places = get('wpe.weight');
   const width = words.shape[1];
   const epsilon = config.layer_norm_epsilon ?? 1e-5;
   return {

@@ -17,7 +17,8 @@ export function maskedLogits({ weights, words, epsilon, tokenizer }: Bert, state
   if (!names || tokenizer.mask === undefined) {
     throw new InputError('--masked-model needs a checkpoint that still has its masked-language-model head.');
   }
-  const [g, [dense, norm, bias]] = [states.graph, names];
+  const g = states.graph;
+  const [dense, norm, bias] = names;
   const layers = frozenLayers(g, weights);
   const turned = layers.norm(gelu(layers.dense(states, dense)), norm, epsilon);
   return linear(turned, g.constant(words), g.constant(weights.get(bias)), true);

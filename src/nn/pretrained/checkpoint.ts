@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Weights } from '../layers.js';
 import { TensorFile } from '../safetensors.js';
 import { addTo, rowOf, rowsOf, type Floats } from '../values.js';
-import { parseConfig, type Role } from './config.js';
+import { parseConfig, type NetworkRole } from './config.js';
 import { loadTokenizer, type Tokenizer } from './tokenizer.js';
 
 export interface Checkpoint<Config> {
@@ -13,7 +13,7 @@ export interface Checkpoint<Config> {
 }
 
 /** The files of a Hugging Face model folder. Weights are named without the prefix that a task's head adds. */
-export function openCheckpoint<Config>(folder: string, role: Role): Checkpoint<Config> {
+export function openCheckpoint<Config>(folder: string, role: NetworkRole): Checkpoint<Config> {
   const config = parseConfig<Config>(readFileSync(join(folder, 'config.json'), 'utf8'), folder, role);
   const file = TensorFile.open(join(folder, 'model.safetensors'));
   const plain = (name: string) =>

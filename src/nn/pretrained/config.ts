@@ -20,17 +20,18 @@ const ARCHITECTURES: Record<'generator' | 'encoder', Record<string, Variant>> = 
   },
 };
 
-export type Role = keyof typeof ARCHITECTURES;
+export type NetworkRole = keyof typeof ARCHITECTURES;
 
 /** Parses a config.json, and refuses an architecture that cannot play the role. */
-export function parseConfig<Config>(json: string, model: string, role: Role): Config {
+export function parseConfig<Config>(json: string, model: string, role: NetworkRole): Config {
   let config: { model_type?: string; rope_parameters?: Variant };
   try {
     config = { ...(JSON.parse(json) as typeof config) };
   } catch {
     throw new InputError(`The config.json of ${model} is not valid JSON.`);
   }
-  const [type, supported] = [config.model_type ?? '(none stated)', Object.keys(ARCHITECTURES[role])];
+  const type = config.model_type ?? '(none stated)';
+  const supported = Object.keys(ARCHITECTURES[role]);
   if (!supported.includes(type)) {
     throw new InputError(`${model} has the architecture ${type}. --${role} takes one of: ${supported.join(', ')}.`);
   }

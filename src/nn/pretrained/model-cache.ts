@@ -4,8 +4,8 @@ import { join, resolve, win32 } from 'node:path';
 import { createAtomically, removeAbandoned, writeAtomically } from '../../base/atomic-file.js';
 import { InputError, unlessMissing } from '../../base/errors.js';
 import { hashFiles } from '../../base/hash.js';
-import { PINNED_COMMITS, type ModelRef } from '../../spec/pretrained.js';
-import { parseConfig, type Role } from './config.js';
+import { PINNED_COMMITS, type ModelRef, type Role } from '../../spec/pretrained.js';
+import { parseConfig, type NetworkRole } from './config.js';
 import { downloadFile, findFile, type Hub } from './hub.js';
 import { LENGTH_FILE, POOLING_FILE, readPooling } from './pooling.js';
 
@@ -30,7 +30,7 @@ export function modelFiles(folder: string): string[] {
   return [...REQUIRED, ...OPTIONAL].filter((file) => existsSync(join(folder, file)));
 }
 
-async function hashFolder(folder: string, role: Role): Promise<string> {
+async function hashFolder(folder: string, role: NetworkRole): Promise<string> {
   const missing = REQUIRED.filter((file) => !existsSync(join(folder, file)));
   if (missing.length > 0) throw new InputError(`The model folder ${folder} lacks ${missing.join(', ')}.`);
   parseConfig(await readFile(join(folder, 'config.json'), 'utf8'), folder, role);
@@ -46,7 +46,7 @@ export class ModelCache {
   ) {}
 
   /** Fixes a folder by its content, or `name` or `name@revision` by a commit. Only the first time needs the network. */
-  async pin(given: string, role: Role): Promise<ModelRef> {
+  async pin(given: string, role: NetworkRole): Promise<ModelRef> {
     if (existsSync(given)) return { name: resolve(given), revision: await hashFolder(resolve(given), role) };
     const [, name, revision] = (HUB_NAME.exec(given) ?? []) as (string | undefined)[];
     if (!name) throw new InputError(`--${role} ${given} is neither a folder nor a Hugging Face model name.`);
@@ -65,7 +65,7 @@ export class ModelCache {
   /** The folder that holds a pinned model, downloaded first if need be. */
   async fetch(
     { name, revision }: ModelRef,
-    role: Role,
+    role: NetworkRole,
     progress?: DownloadProgress,
     signal?: AbortSignal,
   ): Promise<string> {
@@ -96,6 +96,10 @@ export class ModelCache {
     await writeAtomically(join(folder, MANIFEST), JSON.stringify(sizes));
     return folder;
   }
+
+  /** Where a pinned part is on disk. */
+  readonly locate = (ref: ModelRef, role: Role): Promise<string> =>
+    role === 'vectors' ? this.vectors(ref) : this.fetch(ref, role);
 
   /** The path of a pinned file of word vectors. */
   async vectors({ name, revision }: ModelRef): Promise<string> {

@@ -1,5 +1,6 @@
 // What the pages gain with scripts: the theme, local times, live updates and reviewing by keyboard.
-const [LIVE_MS, LIST_MS] = [1_000, 4_000];
+const LIVE_MS = 1_000;
+const LIST_MS = 4_000;
 const root = document.documentElement;
 root.dataset.theme = localStorage.getItem('theme') ?? '';
 

@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.js';
-import { choiceTitle, findingsIn, headlineOf } from '../../tracking/report.js';
+import { methodTitle } from '../../spec/cells.js';
+import { findingsIn, headlineOf } from '../../tracking/report.js';
 import { fixed, signed } from '../../tracking/result-columns.js';
 import type { RunRecord } from '../../tracking/runs.js';
 import type { Status } from '../../tracking/status.js';
@@ -21,7 +22,7 @@ function scores(sides: Side[], names: Content[]): Content {
         side,
         label: [
           all.length > 1 && findings.data,
-          choiceTitle(result),
+          methodTitle(result),
           result.shots && `${result.shots} shots`,
           metricOf(findings),
         ]
@@ -52,7 +53,8 @@ function scores(sides: Side[], names: Content[]): Content {
 }
 
 export function comparePage(sides: Side[]): Page {
-  const [names, facts] = [['A', 'B'], sides.map(({ record }) => factsOf(record))];
+  const names = ['A', 'B'];
+  const facts = sides.map(({ record }) => factsOf(record));
   const lines = [...new Set(facts.flatMap((each) => [...each.keys()]))].map((key) => [
     key,
     ...facts.map((each) => each.get(key) ?? '–'),

@@ -1,12 +1,12 @@
 // What a run found on one data set. The served page and the HTML report share it.
 import pMap from 'p-map';
 import { distinct } from '../../base/hash.js';
-import { pairingsOf, pairingTitle } from '../../spec/cells.js';
+import { methodAt, methodsOf, methodTitle, titleAt } from '../../spec/cells.js';
 import { READS, type Store } from '../../store/store.js';
 import { readCell } from '../../tracking/cells.js';
 import { findMistakes } from '../../tracking/mistakes.js';
-import { choiceOf, choiceTitle, resultOf, type Findings, type Result } from '../../tracking/report.js';
-import { SCORE_COLUMNS, tabulate } from '../../tracking/result-columns.js';
+import { resultOf, type Findings, type Result } from '../../tracking/report.js';
+import { scoreColumns, tabulate } from '../../tracking/result-columns.js';
 import type { RunRecord } from '../../tracking/runs.js';
 import { footnotes, verdictOf } from '../../tracking/verdict.js';
 import { badge, html, positionIn, select, table, type Content, type Html, type Query } from '../html.js';
@@ -14,8 +14,9 @@ import { gainPlot, lossPlot, MOST_SERIES, sizePlot } from '../plots.js';
 import { changedList, confusionTable, labelTable } from './mistakes.js';
 
 export function verdictCard(findings: Findings): Html {
-  const { heading, sentences, best } = verdictOf(findings);
+  const { warning, heading, sentences, best } = verdictOf(findings);
   return html`<section class="card verdict" aria-label="Verdict">
+    ${warning && html`<p class="error">${warning}</p>`}
     <p class="quiet">${findings.data !== undefined && `${findings.data} · `}${heading.replace(/:$/, '')}</p>
     <ul>
       ${sentences.map(({ text, outcome }) => html`<li>${badge(outcome)}<span>${text}</span></li>`)}
@@ -29,9 +30,10 @@ function resultsTable(findings: Findings): Html {
     rows: [header, ...body],
     align,
   } = tabulate(findings.results, [
-    ...(['seeds', ...SCORE_COLUMNS[findings.task], 'gain', 'range', 'outcome'] as const),
+    ...(['seeds', ...scoreColumns(findings.task), 'gain', 'range', 'overControl', 'outcome'] as const),
   ]);
-  const [best, outcome] = [findings.results.indexOf(resultOf(findings, findings.best)), header.indexOf('')];
+  const best = findings.results.indexOf(resultOf(findings, findings.best));
+  const outcome = header.indexOf('');
   const ranked = (content: Content, column: number) =>
     ['seeds', 'added'].includes(header[column]) ? html`<span class="minor">${content}</span>` : content;
   const cell = (text: string, column: number, row: number) =>
@@ -53,11 +55,11 @@ async function lossCurves(store: Store, { id, specs }: RunRecord, data: number, 
   const spec = specs[data];
   const sample = spec.samples.findIndex((each) => each.shots === shots);
   const named = await pMap(
-    pairingsOf(spec).slice(0, 8 * MOST_SERIES),
-    async (pairing) => {
-      const cell = await readCell(store, id, { data, sample, ...pairing });
+    methodsOf(spec).slice(0, 8 * MOST_SERIES),
+    async (method) => {
+      const cell = await readCell(store, id, { data, sample, ...method });
       return [
-        { title: pairingTitle(spec, pairing), id: cell?.losses },
+        { title: titleAt(spec, method), id: cell?.losses },
         { title: 'the generator', id: cell?.augmentation?.losses },
       ];
     },
@@ -91,14 +93,15 @@ export async function findingsSection(
     query?.result,
     results.indexOf(resultOf(findings, findings.verdictOn ?? findings.best)),
   );
-  const [spec, result] = [record.specs[data], results[chosen]];
-  const pairing = pairingsOf(spec).find((each) => choiceTitle(choiceOf(spec, each)) === choiceTitle(result))!;
-  const plain = choiceTitle({ ...result, augmenter: 'none', augmenterVariant: undefined });
+  const spec = record.specs[data];
+  const result = results[chosen];
+  const method = methodsOf(spec).find((each) => methodTitle(methodAt(spec, each)) === methodTitle(result))!;
+  const plain = methodTitle({ ...result, augmenter: 'none', augmenterVariant: undefined });
   const baseline =
-    result.comparison && results.find((each) => each.shots === result.shots && choiceTitle(each) === plain);
-  const mistakes = await findMistakes(store, record, data, result.shots, pairing);
+    result.comparison && results.find((each) => each.shots === result.shots && methodTitle(each) === plain);
+  const mistakes = await findMistakes(store, record, data, result.shots, method);
   const titleOf = (each: Result) =>
-    choiceTitle(each) + (each.shots === results.at(-1)!.shots ? '' : `, ${each.shots} shots`);
+    methodTitle(each) + (each.shots === results.at(-1)!.shots ? '' : `, ${each.shots} shots`);
   return html`<h2>Results</h2>
     ${resultsTable(findings)}
     <div class="columns">

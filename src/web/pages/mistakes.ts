@@ -1,11 +1,13 @@
+import type { Prediction } from '../../data/example.js';
 import { formatCount } from '../../data/limits.js';
-import type { Prediction } from '../../evaluation/scores.js';
-import { type Changed, type Mistakes } from '../../tracking/mistakes.js';
-import { type Findings, type Result } from '../../tracking/report.js';
+import { TASKS } from '../../tasks/index.js';
+import type { Changed, Mistakes } from '../../tracking/mistakes.js';
+import type { Findings, Result } from '../../tracking/report.js';
 import { fixed, signed } from '../../tracking/result-columns.js';
-import { html, marked, table, type Html } from '../html.js';
+import { capitalised, html, marked, table, type Html } from '../html.js';
 
-const [MOST_PAIRS, MOST_CHANGED] = [12, 100];
+const MOST_PAIRS = 12;
+const MOST_CHANGED = 100;
 
 /** The worst first. */
 export function labelTable({ task }: Findings, { byLabel }: Result, baseline?: Result): Html {
@@ -26,7 +28,7 @@ export function labelTable({ task }: Findings, { byLabel }: Result, baseline?: R
       ];
     });
   const header = [
-    task === 'ner' ? 'Type' : 'Class',
+    capitalised(TASKS[task].words.name[0]),
     'F1',
     ...(baseline ? ['Gain'] : []),
     'Precision',
@@ -60,14 +62,14 @@ export const quotesRows = (page: string) => page.includes('<li data-quoted>');
 
 export function changedList(title: string, changed: Changed[]): Html {
   const item = ({ row, before, after }: Changed) => {
-    const version = (name: string, spans?: Prediction) =>
-      html`<div class="side"><span class="quiet">${name}</span>${marked(row.text, spans as typeof row.spans)}</div>`;
-    return typeof after === 'string'
-      ? html`<li data-quoted>
-          ${marked(row.text)}
-          <div class="quiet text">${before} → ${after}</div>
-        </li>`
-      : html`<li data-quoted>${version('Right', row.spans)}${version('Before', before)}${version('After', after)}</li>`;
+    const version = (name: string, { spans }: Prediction) =>
+      html`<div class="side"><span class="quiet">${name}</span>${marked(row.text, spans)}</div>`;
+    const texts = after.spans
+      ? [version('Right', row), version('Before', before), version('After', after)]
+      : marked(row.text);
+    return html`<li>
+      ${texts}${after.label !== undefined && html`<div class="quiet text">${before.label} → ${after.label}</div>`}
+    </li>`;
   };
   return html`<section class="tall">
     <h3>

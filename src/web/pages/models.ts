@@ -1,7 +1,7 @@
 import type { ModelSummary } from '../../client/named-models.js';
-import type { ClassPrediction, SpanPrediction } from '../../deploy/predictor.js';
+import type { Prediction } from '../../data/example.js';
+import { methodTitle } from '../../spec/cells.js';
 import { describeDecision } from '../../tracking/named-models.js';
-import { choiceTitle } from '../../tracking/report.js';
 import { emptyState, html, marked, runLink, select, table, time, type Html } from '../html.js';
 import type { Page } from '../layout.js';
 
@@ -31,21 +31,20 @@ export function modelsPage(models: ModelSummary[]): Page {
   };
 }
 
-export interface Trial {
+export interface TriedText {
   version: string;
   text: string;
-  prediction: ClassPrediction | SpanPrediction;
+  prediction: Prediction;
 }
 
-function answer({ prediction }: Trial): Html {
-  if ('spans' in prediction) return html`<p>${marked(prediction.text, prediction.spans)}</p>`;
-  const ranked = Object.entries(prediction.probabilities)
+function answer({ text, prediction: { spans, probabilities = {} } }: TriedText): Html {
+  const ranked = Object.entries(probabilities)
     .sort((a, b) => b[1] - a[1])
     .slice(0, LIKELIEST);
-  return html`${ranked.map(([label, share]) => html`<label class="step"><span class="text">${label}</span><progress value="${share}"></progress><span class="quiet">${Math.round(100 * share)}%</span></label>`)}`;
+  return html`${spans && html`<p>${marked(text, spans)}</p>`}${ranked.map(([label, share]) => html`<label class="step"><span class="text">${label}</span><progress value="${share}"></progress><span class="quiet">${Math.round(100 * share)}%</span></label>`)}`;
 }
 
-export function modelPage({ name, aliases, versions, decisions }: ModelSummary, trial?: Trial): Page {
+export function modelPage({ name, aliases, versions, decisions }: ModelSummary, trial?: TriedText): Page {
   const aliasesOf = (version: number) => Object.keys(aliases).filter((alias) => aliases[alias] === version);
   const latest = versions.toReversed();
   const marks = latest.map(({ version }): [number, string] => [
@@ -55,7 +54,7 @@ export function modelPage({ name, aliases, versions, decisions }: ModelSummary, 
   const rows = latest.map((each) => [
     each.version,
     aliasesOf(each.version).map((alias) => html`<span class="badge busy">${alias}</span> `),
-    choiceTitle(each),
+    methodTitle(each),
     runLink(each.run),
     each.by,
     time(each.at),

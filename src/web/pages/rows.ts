@@ -1,14 +1,16 @@
 import { namesIn } from '../../data/example.js';
 import { formatCount } from '../../data/limits.js';
 import { counted } from '../../data/problems.js';
+import { TASKS } from '../../tasks/index.js';
 import type { RunRecord } from '../../tracking/runs.js';
 import type { Status } from '../../tracking/status.js';
-import { badge, html, marked, paged, searchBox, select, urlOf, type Html, type Query } from '../html.js';
+import { badge, capitalised, html, marked, paged, searchBox, select, urlOf, type Html, type Query } from '../html.js';
 import type { Page } from '../layout.js';
 import { choicesOf, type Entry, type RowSet } from '../row-sets.js';
 import { runHeader } from './run.js';
 
-const [PAGE_SIZE, MOST_ORIGINALS] = [50, 50];
+const PAGE_SIZE = 50;
+const MOST_ORIGINALS = 50;
 const SHOWING = { kept: 'Kept', dropped: 'Dropped', rejected: 'Rejected', all: 'All' };
 
 function item(entry: Entry, rejected: boolean, action: string, withLabel: boolean): Html {
@@ -75,7 +77,8 @@ export function rowsPage(
     );
 
   const { originals, entries, drawn } = set;
-  const [noun, names] = [spec.task === 'ner' ? 'Type' : 'Class', [...new Set(originals.flatMap(namesIn))].sort()];
+  const noun = capitalised(TASKS[spec.task].words.name[0]);
+  const names = [...new Set(originals.flatMap(namesIn))].sort();
   const name = names.find((each) => each === query.class);
   const show = Object.hasOwn(SHOWING, query.show ?? '') ? (query.show as keyof typeof SHOWING) : 'kept';
   const isRejected = (entry: Entry) => entry.isIn(rejections);
@@ -106,7 +109,7 @@ export function rowsPage(
         'Order',
         'sort',
         [
-          ['', spec.task === 'ner' ? 'As made' : 'By class'],
+          ['', 'As made'],
           ['low', 'Lowest score'],
           ['high', 'Highest score'],
         ],

@@ -5,7 +5,7 @@ import type { Store } from '../../store/store.js';
 import { findingsIn, type AugmentReport, type Findings } from '../../tracking/report.js';
 import type { RunRecord } from '../../tracking/runs.js';
 import { isActive, statusOf, type Status } from '../../tracking/status.js';
-import { describeFailures, takeStock } from '../../tracking/summarise.js';
+import { describeFailures, summariseCells } from '../../tracking/summarise.js';
 import { badge, html, positionIn, select, table, time, type Content, type Html, type Query } from '../html.js';
 import type { Page } from '../layout.js';
 import { titleOfRun } from '../run-index.js';
@@ -40,7 +40,8 @@ export function runHeader(record: RunRecord, status: Status, tab: 'Results' | 'N
 
 /** The part of an unfinished run's page that the browser asks for again and again. A new mark means new results. */
 export async function liveSection(store: Store, record: RunRecord, status: Status): Promise<Html> {
-  const [done, planned] = [(await store.list(`cells/${record.id}`)).length, countCells(record.specs)];
+  const done = (await store.list(`cells/${record.id}`)).length;
+  const planned = countCells(record.specs);
   const { steps = [], waitingFor, state } = status;
   const bar = (title: string, fraction?: number) =>
     html`<label class="step"
@@ -91,7 +92,7 @@ async function stockOf(store: Store, record: RunRecord) {
   const status = await statusOf(store, record);
   const { report, cells } = status.report
     ? { report: status.report, cells: undefined }
-    : await takeStock(store, record);
+    : await summariseCells(store, record);
   const faults = cells?.failed.length ? describeFailures(cells) : [status.error ?? []].flat();
   const verdict = (findings: Findings) =>
     status.state === 'finished'

@@ -1,0 +1,17 @@
+import type { AugmenterName, TaskName } from '../spec/names.js';
+import type { AugmenterEntry } from './entry.js';
+import * as table from './table.js';
+
+/** A name has several entries where its method differs by task. */
+export const AUGMENTERS = Object.fromEntries(
+  Object.entries<AugmenterEntry | AugmenterEntry[]>(table).map(([name, entries]) => [name, [entries].flat()]),
+) as Record<AugmenterName, AugmenterEntry[]>;
+
+export const AUGMENTER_ENTRIES = Object.entries(AUGMENTERS).flatMap(([name, entries]) =>
+  entries.map((entry): [string, AugmenterEntry] => [name, entry]),
+);
+
+/** The entry for a task, or the first if none suits it. */
+export function augmenterFor(name: AugmenterName, task: TaskName): AugmenterEntry {
+  return AUGMENTERS[name].find(({ tasks }) => tasks.includes(task)) ?? AUGMENTERS[name][0];
+}

@@ -1,0 +1,35 @@
+// The two controls, which show what can be had without making up text.
+import { defineStep } from '../../spec/step.js';
+import { defineAugmenter, type Workflow } from '../entry.js';
+
+const FREE = { options: {}, isControl: true, cost: () => ({ seconds: 0, added: 0 }) } as const;
+
+export const none = defineAugmenter({
+  ...FREE,
+  summary: 'your rows alone',
+  tasks: ['classification', 'ner'],
+  rank: 0,
+  steps: [],
+  run: () => Promise.resolve({}),
+});
+
+const nameRows = defineStep({
+  name: 'nameRows',
+  version: 2,
+  title: 'naming the classes',
+  quick: true,
+  code: async () => (await import('./steps.js')).nameRows,
+});
+
+export const namesAsRows = ({ step, sample, spec }: Workflow) =>
+  step(nameRows, { train: sample.train, names: spec.names });
+
+export const namesAlone = defineAugmenter({
+  ...FREE,
+  summary: "each label's name as one more row",
+  tasks: ['classification'],
+  rank: 2,
+  names: 'needed',
+  steps: [nameRows],
+  run: namesAsRows,
+});

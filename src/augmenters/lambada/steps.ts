@@ -1,0 +1,52 @@
+// The steps that LAMBADA and its variants are made of.
+import { always, defineStep } from '../../spec/step.js';
+
+const code = () => import('./step-code.js');
+
+export const planGeneration = defineStep({
+  name: 'planGeneration',
+  version: 2,
+  title: 'planning',
+  quick: true,
+  code: async () => (await code()).planGeneration,
+});
+
+export const writePrompts = defineStep({
+  name: 'writePrompts',
+  version: 1,
+  title: 'writing the prompts',
+  quick: true,
+  code: async () => (await code()).writePrompts,
+});
+
+export const fineTune = defineStep({
+  name: 'fineTune',
+  version: 3,
+  title: 'fine-tuning the generator',
+  accelerated: always,
+  code: async () => (await code()).fineTuneGenerator,
+});
+
+export const generate = defineStep({
+  name: 'generate',
+  version: 3,
+  title: 'generating',
+  accelerated: always,
+  code: async () => (await code()).generate,
+});
+
+export const ask = defineStep({ name: 'ask', version: 2, title: 'generating', code: async () => (await code()).ask });
+
+export const screen = defineStep({
+  name: 'screen',
+  version: 1,
+  title: 'screening',
+  code: async () => (await code()).screen,
+});
+
+export const filter = defineStep({
+  name: 'filter',
+  version: 4,
+  title: 'filtering',
+  code: async () => (await code()).filter,
+});

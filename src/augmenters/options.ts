@@ -1,0 +1,95 @@
+// The options that several augmenters take.
+import { z } from 'zod';
+import { option, type Resolver } from '../spec/option.js';
+import { fraction, whole, word } from '../spec/option-types.js';
+import { DEFAULT_GENERATOR, isUrl, type Endpoint, type ModelRef } from '../spec/pretrained.js';
+
+const count = whole(0, 10_000);
+
+/** `refund=40,other=0` as pairs. */
+function countsByLabel(value: unknown): unknown {
+  if (typeof value !== 'string' || !value.includes('=')) return value;
+  const pairs = value.split(/(?<==\s*\d+\s*),/).map((part) => /^(.*)=(.*)$/s.exec(part));
+  return pairs.map((pair) => pair?.slice(1).map((side) => side.trim()));
+}
+
+export const perClass = option({
+  schema: z.preprocess(
+    countsByLabel,
+    z.union([count, z.array(z.tuple([z.string(), count]))], {
+      error: 'must be a whole number up to 10000, or counts by label such as refund=40,other=0',
+    }),
+  ),
+  listed: count,
+  value: 'n',
+  help: 'new rows wanted: 20, or refund=40,other=0 (default: about ten times yours)',
+  resolve: async (given, { save }) => (Array.isArray(given) ? save(given) : given),
+});
+
+/** The share of the usual number of new rows, which the effort sets. */
+export const shareOfEffort = ({ effort }: Resolver) => ({ share: effort === 'quick' ? 0.25 : undefined });
+
+const nothing = () => undefined;
+
+export const GENERATOR_OPTIONS = {
+  generator: option({
+    // The address is stored with the run, so it may hold no secret.
+    schema: word.refine(
+      (value) => !isUrl(value) || !/[@?#\s]/.test(value),
+      'takes an address with no user, password or query; put the key in TENFOLD_GENERATOR_KEY',
+    ),
+    value: 'model',
+    help: `a language model on Hugging Face, a folder, or an OpenAI-compatible address (default: ${DEFAULT_GENERATOR})`,
+    role: 'generator',
+    async resolve(name = DEFAULT_GENERATOR, { pin, given, refuse }): Promise<ModelRef | Endpoint> {
+      const model = given.generatorModel as string | undefined;
+      if (isUrl(name) && given.generatorEpochs)
+        refuse('--generator-epochs is not for an address, whose model is not fine-tuned');
+      if (isUrl(name)) return { url: name, model };
+      if (model) refuse('--generator-model is for a --generator that is an address, such as https://host/v1');
+      return pin(name, 'generator');
+    },
+  }),
+  generatorModel: option({
+    schema: word,
+    value: 'name',
+    help: 'the model to ask for at that address',
+    resolve: nothing,
+  }),
+  generatorEpochs: option({
+    schema: whole(1, 100),
+    value: 'n',
+    help: 'passes over your rows in fine-tuning the generator (default: 4, capped on large files)',
+  }),
+};
+
+/** The judge's own spec holds it. */
+export const judgeEncoder = option({
+  schema: word,
+  value: 'model',
+  help: 'an encoder on Hugging Face, or a folder',
+  role: 'encoder',
+  resolve: nothing,
+});
+
+// A run's spec holds the contents of these two files.
+export const unlabelled = option({
+  schema: word,
+  value: 'file',
+  help: 'real texts without labels',
+  data: true,
+  resolve: nothing,
+});
+export const mentions = option({
+  schema: word,
+  value: 'file',
+  help: 'names by entity type',
+  data: true,
+  resolve: nothing,
+});
+
+export const p = option({
+  schema: fraction,
+  value: 'p',
+  help: 'how likely a rule is to change each part (default: 0.3, and for eda 0.1)',
+});

@@ -1,0 +1,79 @@
+// Dai & Adel, "An Analysis of Simple Data Augmentation for Named Entity Recognition", COLING 2020.
+import { option, withDefault } from '../../spec/option.js';
+import { whole, yesOrNo } from '../../spec/option-types.js';
+import type { Rule, RuleSettings } from '../../spec/run-spec.js';
+import { defineStep } from '../../spec/step.js';
+import { defineAugmenter } from '../entry.js';
+import { mentions, p } from '../options.js';
+
+/** Raise it when a change gives other sentences. */
+const VERSION = 2;
+const USUAL: RuleSettings = { p: 0.3, copies: 1 };
+
+const OPTIONS = {
+  p: withDefault(p, USUAL.p),
+  copies: withDefault(
+    {
+      schema: whole(1, 100),
+      value: 'n',
+      help: `new sentences from each sentence, by each rule (default: ${USUAL.copies})`,
+    },
+    USUAL.copies,
+  ),
+  tune: option({ schema: yesOrNo, help: 'choose --p and --copies on the dev rows', only: 'run' }),
+};
+
+const applyRule = defineStep({
+  name: 'applyRule',
+  version: 2,
+  title: 'applying the rules',
+  code: async () => (await import('./draw.js')).applyRule,
+});
+
+/** The settings that the paper tunes over. */
+function tuningGrid(name: Rule['name']): RuleSettings[] {
+  const counts = name === 'all' ? [1, 2, 3] : [1, 3, 6, 10];
+  return [0.1, 0.3, 0.5, 0.7].flatMap((p) => counts.map((copies) => ({ p, copies })));
+}
+
+type Lists = Pick<Rule, 'mentions' | 'rejected'>;
+
+export const ruleOf = (name: Rule['name'], { p, copies }: RuleSettings, { mentions, rejected }: Lists): Rule => ({
+  ...{ name, version: VERSION, p, copies, rejected },
+  mentions: name === 'mr' || name === 'all' ? mentions : undefined,
+});
+
+export const usualRule = (lists: Lists) => ruleOf('all', USUAL, lists);
+
+function daiAdel(name: Rule['name'], summary: string) {
+  return defineAugmenter({
+    summary,
+    tasks: ['ner'],
+    rank: name === 'all' ? 2 : 1,
+    options: { ...OPTIONS, ...((name === 'mr' || name === 'all') && { mentions }) } as typeof OPTIONS,
+    check: ({ tune, p, copies }, { hasDev }) => [
+      Boolean(tune) && !hasDev && '--tune needs rows to tune on; give them with --dev',
+      Boolean(tune) && (p ?? copies) !== undefined && '--tune chooses --p and --copies; leave those out',
+    ],
+    foreignNote: () =>
+      name === 'sr' || name === 'all' ? 'Synonyms come from WordNet, which is English only.' : undefined,
+    perModel: ({ tune }) => Boolean(tune),
+    cost: ({ tune }) => ({ seconds: 0, added: 0, trainings: tune ? tuningGrid(name).length : 1 }),
+    steps: [applyRule],
+    async run({ step, tune, sample, spec }, settings) {
+      // 1. Each token, mention or segment changes with probability p, for so many copies of each sentence.
+      const rule = ruleOf(name, settings, spec);
+      if (spec.command === 'augment') return step(applyRule, { train: sample.train, rule, seed: sample.seed });
+      // 2. The tagger draws fresh copies at every epoch.
+      if (!settings.tune) return { rule };
+      // 3. p and the number of copies are those with the best F1 on the dev rows.
+      return tune(tuningGrid(name).map((each) => ({ rule: ruleOf(name, each, spec) })));
+    },
+  });
+}
+
+export const lwtr = daiAdel('lwtr', 'label-wise token replacement');
+export const sr = daiAdel('sr', 'synonym replacement');
+export const mr = daiAdel('mr', 'mention replacement');
+export const sis = daiAdel('sis', 'shuffle within segments');
+export const all = daiAdel('all', 'one sentence from each of the four rules');

@@ -1,0 +1,52 @@
+// The inputs and results that the steps of augmenters share.
+import pMap from 'p-map';
+import { labelsIn, type Example, type Labelled } from '../data/example.js';
+import { withStandIns } from '../data/personal-data.js';
+import { blendOutputs, loadOutputs, type Outputs } from '../models/model.js';
+import type { BlobId } from '../spec/run-spec.js';
+import type { StepContext } from '../spec/step.js';
+import type { Account, Dropped } from './account.js';
+import type { Reading } from './entry.js';
+import { labelNames } from './label-names/names.js';
+
+export type Blobs = StepContext['blobs'];
+
+export interface NamedRows {
+  train: BlobId;
+  names: BlobId;
+}
+
+/** The rows that new ones are made from, with stand-ins for personal data. */
+export async function loadSources<Row extends Example = Labelled>(blobs: Blobs, train: BlobId): Promise<Row[]> {
+  return withStandIns(await blobs.getJson<Example[]>(train)) as Row[];
+}
+
+export async function loadNamed(blobs: Blobs, { train, names }: NamedRows) {
+  const rows = await loadSources(blobs, train);
+  return { rows, names: labelNames(labelsIn(rows), await loadMap<string>(blobs, names)) };
+}
+
+export async function loadMap<Value>(blobs: Blobs, id: BlobId): Promise<Map<string, Value>> {
+  return new Map(await blobs.getJson<[string, Value][]>(id));
+}
+
+/** The list in a blob, or none. */
+export async function loadList<Item>(blobs: Blobs, id?: BlobId): Promise<Item[]> {
+  return id ? blobs.getJson<Item[]>(id) : [];
+}
+
+export async function loadShards<Item>(blobs: Blobs, ids: BlobId[]): Promise<Item[]> {
+  return (await pMap(ids, (id) => blobs.getJson<Item[]>(id), { concurrency: 16 })).flat();
+}
+
+export async function loadReading(blobs: Blobs, { model, outputs }: Reading): Promise<Outputs> {
+  return blendOutputs(model, await Promise.all(outputs.map(async (id) => loadOutputs(await blobs.get(id)))));
+}
+
+export async function saveAdded(blobs: Blobs, added: Example[], account: Omit<Account, 'added'>, dropped?: Dropped[]) {
+  return {
+    added: await blobs.putJson(added),
+    account: await blobs.putJson({ ...account, added: added.length }),
+    dropped: dropped && (await blobs.putJson(dropped)),
+  };
+}

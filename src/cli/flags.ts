@@ -1,0 +1,28 @@
+// Flags and help, from the options' declarations.
+import { Option, type Command } from 'commander';
+import { AUGMENTER_ENTRIES } from '../augmenters/index.js';
+import { MODELS } from '../models/index.js';
+import { OPTIONS } from '../options/index.js';
+import type { TaskName } from '../spec/names.js';
+import { flagOf, type Declarations } from '../spec/option.js';
+import { TASKS } from '../tasks/index.js';
+
+export function addFlags(target: Command, declared: Declarations): Command {
+  for (const [key, { short, value, help }] of Object.entries(declared)) {
+    const flags = [short && `-${short},`, flagOf(key), value && `<${value}>`].filter(Boolean).join(' ');
+    target.addOption(new Option(flags, help));
+  }
+  return target;
+}
+
+function catalogue(title: string, entries: [string, { tasks: TaskName[]; summary: string }][]): string {
+  const line = ([name, { tasks, summary }]: (typeof entries)[number]) =>
+    `  ${name.padEnd(17)}${summary} (${tasks.map((task) => TASKS[task].words.task).join(', ')})`;
+  return `\n${title}:\n${entries.map(line).join('\n')}`;
+}
+
+/** Adds the flags of `run` or `augment`, and lists the models and augmenters in its help. */
+export function addWorkFlags(target: Command, name: keyof typeof OPTIONS): Command {
+  const help = [catalogue('Models', Object.entries(MODELS)), catalogue('Augmenters', AUGMENTER_ENTRIES)];
+  return addFlags(target, OPTIONS[name]).addHelpText('after', help.join('\n'));
+}

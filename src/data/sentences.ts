@@ -1,0 +1,73 @@
+// A row with entities as training gets it.
+import type { Example, Span } from './example.js';
+import type { Row } from './formats/format.js';
+import { formatCount, LIMITS } from './limits.js';
+import { quoted } from './printable.js';
+import { ProblemList } from './problems.js';
+
+const SENTENCE_END = /[\r\n]+|(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])/gu;
+
+/** Of spans that overlap, the one that starts first; of those that start together, the longest. */
+function outerSpans(row: Row, problems: ProblemList): Span[] {
+  const kept: Span[] = [];
+  for (const { start, end, type } of row.spans ?? []) {
+    const last = kept.at(-1);
+    if (!last || last.end <= start) kept.push({ start, end, type });
+    else {
+      const inner = quoted(row.text.slice(start, end));
+      const outer = quoted(row.text.slice(last.start, last.end));
+      problems.add(
+        'warning',
+        'nested-span',
+        row,
+        () => `the span ${inner} overlaps ${outer}; training uses only the latter`,
+      );
+    }
+  }
+  return kept;
+}
+
+/** A document's sentences. None ends inside a mention. */
+function sentencesOf(document: Example & { spans: Span[] }): Example[] {
+  const { text, spans } = document;
+  const sentences: Example[] = [];
+  let start = 0;
+  let first = 0;
+  let next = 0;
+  for (const end of [
+    ...Array.from(text.matchAll(SENTENCE_END), (match) => match.index + match[0].length),
+    text.length,
+  ]) {
+    while (next < spans.length && spans[next].end <= end) next++;
+    if (spans[next]?.start < end) continue;
+    if (!text.slice(start, end).trim()) start = end;
+    if (start === end) continue;
+    const shift = end - text.slice(start, end).trimStart().length;
+    sentences.push({
+      ...document,
+      id: `${document.id}.${sentences.length + 1}`,
+      document: document.id,
+      text: text.slice(start, end).trim(),
+      spans: spans.slice(first, next).map((span) => ({ ...span, start: span.start - shift, end: span.end - shift })),
+    });
+    start = end;
+    first = next;
+  }
+  return sentences;
+}
+
+/** The example with the row's spans and tokens, or the sentences of a long one. */
+export function taggedSentences(row: Row, example: Example, problems: ProblemList): Example[] {
+  const tagged = { ...example, spans: outerSpans(row, problems) };
+  if (row.tokens) tagged.tokens = row.tokens.filter(({ start, end }) => start < end);
+  if (row.document) tagged.document = row.document;
+  if (row.tokens || row.text.length <= LIMITS.longTextCharacters) return [tagged];
+  const length = formatCount(LIMITS.longTextCharacters);
+  problems.add(
+    'note',
+    'document',
+    row,
+    () => `a text of over ${length} characters is split into sentences for training`,
+  );
+  return sentencesOf(tagged);
+}

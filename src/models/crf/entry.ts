@@ -1,0 +1,25 @@
+import { clamp } from '../../base/collections.js';
+import { PRETRAINED } from '../../spec/pretrained.js';
+import { defineModel, encoderOption, RECURRENT_OPTIONS } from '../entry.js';
+
+export const bilstmCrf = defineModel({
+  summary: 'a BiLSTM over word vectors, under a CRF',
+  tasks: ['ner'],
+  version: 1,
+  rank: 1,
+  options: RECURRENT_OPTIONS,
+  seeded: true,
+  cost: ({ own }) => clamp(own / 800, 10, 100),
+  code: async () => (await import('./taggers.js')).bilstmCrf,
+});
+
+export const bertCrf = defineModel({
+  summary: 'a fine-tuned BERT-family encoder under a CRF',
+  tasks: ['ner'],
+  version: 1,
+  rank: 5,
+  options: { encoder: encoderOption(PRETRAINED.words) },
+  seeded: true,
+  cost: ({ own, read }) => clamp(own / 190, 35, 350) + read / 1_200,
+  code: async () => (await import('./taggers.js')).bertCrf,
+});

@@ -1,0 +1,37 @@
+// An encoder under a linear-chain CRF, as both taggers of Dai & Adel (2020) are. We depart from their code in taking the
+// tag set from the training rows alone, in windowing long sentences, and in training for a set number of steps.
+import { loadTensors, saveTensors } from '../../nn/safetensors.js';
+import type { ModelSpec } from '../../spec/run-spec.js';
+import type { Encoder } from '../encoders/encoder.js';
+import { tagSetOf } from '../heads/tag-set.js';
+import type { ModelCode } from '../model.js';
+import { networkModel, type Network } from '../network.js';
+import type { Pretrained } from '../pretrained.js';
+import { trainNetwork, type Recipe } from '../train-network.js';
+
+function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<Encoder>, recipe: Recipe): ModelCode {
+  return {
+    async train(spec, data, pretrained, job) {
+      const encoder = await encoderOf(pretrained, spec);
+      const network: Network = { encoder, labels: [], tags: tagSetOf(data.rows), parameters: new Map() };
+      await trainNetwork(network, recipe, data, job);
+      return saveTensors(network.parameters, network.tags);
+    },
+    async load(spec, saved, pretrained) {
+      const { tensors: parameters, info: tags } = loadTensors<string[]>(saved);
+      return networkModel({ encoder: await encoderOf(pretrained, spec), labels: [], tags, parameters });
+    },
+  };
+}
+
+const SHARED = { name: 'tagger', headRate: 1e-2 };
+
+export const bertCrf = tagger((pretrained, spec) => pretrained.transformer(spec), {
+  ...SHARED,
+  ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000, rate: 1e-3, dropout: 0.2 },
+});
+
+export const bilstmCrf = tagger((pretrained, spec) => pretrained.bilstm(spec), {
+  ...SHARED,
+  ...{ batchLength: 192, epochs: 12, leastSteps: 500, mostSteps: 5000, rate: 5e-3, dropout: 0.5 },
+});

@@ -1,0 +1,66 @@
+// Multinomial logistic regression on a frozen sentence encoder, solved to a fixed tolerance.
+import { groupBy, range, sum } from '../../base/collections.js';
+import type { Progress } from '../../base/job.js';
+import { labelsIn, USER, type Example } from '../../data/example.js';
+import { Graph } from '../../nn/graph.js';
+import { minimise } from '../../nn/lbfgs.js';
+import { add, linear, multiply, softCrossEntropy, total } from '../../nn/ops.js';
+import { compile, releasing } from '../../nn/program.js';
+import { rowOf, zeros, type Floats } from '../../nn/values.js';
+import type { Transformer } from '../encoders/transformer.js';
+import { softTargets } from '../heads/label.js';
+import { loadLinear, saveLinear } from '../heads/linear.js';
+import type { ModelCode } from '../model.js';
+
+/** The inverse strength of the L2 penalty, as scikit-learn's C. Unit vectors need a large one. */
+const COST = 30;
+
+/** Minimises the cross-entropy against `targets [rows, labels]`, plus the penalty on the weights. */
+export async function fitLogistic(vectors: Floats, targets: Floats): Promise<{ weight: Floats; bias: Floats }> {
+  const width = vectors.shape[1];
+  const classes = targets.shape[1];
+  const g = new Graph();
+  const weight = g.parameter('weight', [classes, width]);
+  const logits = linear(g.input('vectors', 'float32', vectors.shape), weight, g.parameter('bias', [classes]), true);
+  const fit = softCrossEntropy(logits, g.input('targets', 'float32', targets.shape));
+  const penalty = multiply(total(multiply(weight, weight)), g.scalar(1 / (2 * COST)));
+  const loss = multiply(add(fit, penalty), g.scalar(1 / sum(targets.data)));
+  const gradients = g.gradients(loss);
+  const unpack = (point: Float32Array) => ({
+    weight: { data: point.subarray(0, -classes), shape: [classes, width] },
+    bias: { data: point.subarray(-classes), shape: [classes] },
+  });
+  const program = await compile(g, { loss, dWeight: gradients.get('weight')!, dBias: gradients.get('bias')! });
+  return releasing(program, async () => {
+    const objective = async (point: Float32Array) => {
+      const results = await program.run({ vectors, targets, ...unpack(point) });
+      const gradient = new Float32Array(point.length);
+      gradient.set(results.dWeight.data);
+      gradient.set(results.dBias.data, classes * width);
+      return { loss: results.loss.data[0], gradient };
+    };
+    return unpack(await minimise(objective, new Float32Array(classes * (width + 1))));
+  });
+}
+
+/** The user's rows are embedded as a list of their own, which the encoder remembers for the next training on them. */
+export async function embedRows(rows: readonly Example[], encoder: Transformer, progress?: Progress): Promise<Floats> {
+  const vectors = zeros([rows.length, encoder.width]);
+  for (const group of groupBy(range(rows.length), (i) => rows[i].origin === USER).values()) {
+    const texts = group.map((i) => rows[i].text);
+    const part = await encoder.embed(texts, progress);
+    group.forEach((row, i) => rowOf(vectors, row).set(rowOf(part, i)));
+  }
+  return vectors;
+}
+
+export const embedding: ModelCode = {
+  async train(spec, data, pretrained, job) {
+    const rows = data.rows.concat(data.added(0));
+    const labels = labelsIn(rows);
+    const vectors = await embedRows(rows, await pretrained.transformer(spec), job.progress);
+    const { weight, bias } = await fitLogistic(vectors, softTargets(rows, labels));
+    return saveLinear({ labels, scale: 1 }, new Map(Object.entries({ 'head.weight': weight, 'head.bias': bias })));
+  },
+  load: loadLinear,
+};

@@ -1,0 +1,12 @@
+import { PRETRAINED } from '../../spec/pretrained.js';
+import { defineModel, encoderOption } from '../entry.js';
+
+export const embedding = defineModel({
+  summary: 'logistic regression on a frozen sentence encoder',
+  tasks: ['classification'],
+  version: 1,
+  rank: 4,
+  options: { encoder: encoderOption(PRETRAINED.sentences) },
+  cost: ({ own, added, read }) => (own + added + read) / 4_000,
+  code: async () => (await import('./embedding.js')).embedding,
+});

@@ -1,0 +1,49 @@
+import { sum } from '../../base/collections.js';
+import type { Progress } from '../../base/job.js';
+import type { Random } from '../../base/random.js';
+import type { Building } from '../../nn/building.js';
+import type { Tensor } from '../../nn/graph.js';
+import type { Feeds } from '../../nn/program.js';
+import { rowOf, zeros, type Floats } from '../../nn/values.js';
+
+/** What an encoder reads at once: a text, or a window of a long one. */
+export interface Segment {
+  /** In the encoder's own units: words, or word pieces. */
+  length: number;
+}
+
+/** What heads read, for all the segments of a batch. */
+export interface States {
+  /** `[segments, width]`. The windows of a long text add up. */
+  pooled: Tensor;
+  /** `[words, width]`, for segments that were made from words. */
+  words: Tensor;
+}
+
+/** What lies under a network's heads. */
+export interface Encoder<Own extends Segment = Segment> {
+  width: number;
+  /** The longest run of words that it reads at once, by `lengthOf`. */
+  window: number;
+  lengthOf(word: string): number;
+  segmentOf(words: string[]): Own;
+  /** A text in windows of at most `most`. None of it is cut. */
+  segmentsOf(text: string, most?: number): Own[];
+  build(building: Building): States;
+  /** `dropout` is given in training. */
+  feeds(segments: readonly Own[], dropout?: Random): Feeds;
+  /** The `pooled` of each text with no training, at length 1, if the encoder is of use untrained. */
+  embed?(texts: readonly string[], progress?: Progress): Promise<Floats>;
+}
+
+/** `[segments, units]`, which turns the states of segments laid end to end into one for each. */
+export function poolingOf(lengths: readonly number[], pool: (segment: number) => { count: number; weight: number }) {
+  const pooling = zeros([lengths.length, sum(lengths)]);
+  let start = 0;
+  lengths.forEach((length, i) => {
+    const { count, weight } = pool(i);
+    rowOf(pooling, i).fill(weight, start, start + count);
+    start += length;
+  });
+  return pooling;
+}

@@ -1,0 +1,28 @@
+import type { Example } from '../../data/example.js';
+import { MASKED } from '../../nn/packing.js';
+import { floats, type Floats } from '../../nn/values.js';
+
+/** Follows each sentence in the CRF's chain. It is the last tag. */
+export const BOUNDARY = '';
+
+export function typesIn(rows: readonly Example[]): string[] {
+  return [...new Set(rows.flatMap(({ spans = [] }) => spans.map(({ type }) => type)))].sort();
+}
+
+/** The BIO tags of the types in the training rows. */
+export function tagSetOf(rows: readonly Example[]): string[] {
+  return ['O', ...typesIn(rows).flatMap((type) => [`B-${type}`, `I-${type}`]), BOUNDARY];
+}
+
+/** Added to the transitions `[from, to]`, so that `I-x` follows only `B-x` or `I-x`. */
+export function forbiddenMoves(tags: readonly string[]): Floats {
+  const allowed = (from: string, to: string) => !to.startsWith('I-') || from.slice(1) === to.slice(1);
+  return floats(
+    tags.flatMap((from) => tags.map((to) => (allowed(from, to) ? 0 : MASKED))),
+    [tags.length, tags.length],
+  );
+}
+
+/** The entity types among BIO tags. */
+export const typesOf = (tags: readonly string[]) =>
+  tags.filter((tag) => tag.startsWith('B-')).map((tag) => tag.slice(2));

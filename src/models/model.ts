@@ -1,0 +1,88 @@
+import type { Job, Progress } from '../base/job.js';
+import type { Example, Text } from '../data/example.js';
+import { loadTensors, saveTensors } from '../nn/safetensors.js';
+import { addTo, zeros, type Floats } from '../nn/values.js';
+import type { TaskName } from '../spec/names.js';
+import type { ModelSpec } from '../spec/run-spec.js';
+import type { Network } from './network.js';
+import type { Pretrained } from './pretrained.js';
+
+/** What a model can answer. One of the two may be empty. */
+export interface Vocabulary {
+  labels: string[];
+  /** The BIO tags, and last the CRF's boundary. */
+  tags: string[];
+}
+
+/** A model's scores for some texts, from which the task's heads make predictions. */
+export interface Outputs extends Vocabulary {
+  scores: {
+    /** `[texts, labels]` */
+    logits?: Floats;
+    /** `[tokens, tags]`, for the tokens of all the texts in order. */
+    emissions?: Floats;
+    /** `[tags, tags]` */
+    transitions?: Floats;
+  };
+  /** Of its encoder, if it has one. */
+  width?: number;
+}
+
+export interface Model extends Vocabulary {
+  read(texts: readonly Text[], progress?: Progress): Promise<Outputs>;
+  /** Frees the native memory. */
+  release(): Promise<void>;
+  /** An export makes its ONNX files from this. */
+  network?: Network;
+}
+
+export interface TrainingData {
+  task: TaskName;
+  /** The user's rows. They alone set the number of steps. */
+  rows: readonly Example[];
+  /** The rows to add in an epoch. */
+  added: (epoch: number) => readonly Example[];
+  seed: number;
+}
+
+export interface ModelCode {
+  /** Returns the bytes that `load` takes. */
+  train(spec: ModelSpec, data: TrainingData, pretrained: Pretrained, job: Job): Promise<Uint8Array>;
+  load(spec: ModelSpec, saved: Uint8Array, pretrained: Pretrained): Promise<Model>;
+}
+
+export function saveOutputs({ scores, ...info }: Outputs): Uint8Array {
+  return saveTensors(new Map(Object.entries(scores)), info);
+}
+
+export function loadOutputs(bytes: Uint8Array): Outputs {
+  const { tensors, info } = loadTensors<Omit<Outputs, 'scores'>>(bytes);
+  return { ...info, scores: Object.fromEntries(tensors) };
+}
+
+/** How much each member of a blend counts. The weights sum to 1. */
+export function memberWeights({ members = [] }: ModelSpec, widths: readonly (number | undefined)[]): number[] {
+  const weights = widths.map((width, i) => members[i]?.weight ?? width ?? 1);
+  const total = weights.reduce((a, b) => a + b);
+  return weights.map((weight) => weight / total);
+}
+
+/** The weighted mean of the members' scores, which multiplies their probabilities. */
+export function blendOutputs(model: ModelSpec, members: readonly Outputs[]): Outputs {
+  if (members.length === 1) return members[0];
+  const weights = memberWeights(
+    model,
+    members.map(({ width }) => width),
+  );
+  const scores: Record<string, Floats> = {};
+  members.forEach((member, i) => {
+    for (const [name, { data, shape }] of Object.entries(member.scores)) {
+      scores[name] ??= zeros(shape);
+      addTo(
+        scores[name].data,
+        data.map((score) => weights[i] * score),
+      );
+    }
+  });
+  return { labels: members[0].labels, tags: members[0].tags, scores };
+}

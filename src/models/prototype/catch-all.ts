@@ -1,0 +1,73 @@
+// A class such as `other` has no centre: its texts are simply far from the centres of the rest. So its cosine gets a
+// floor, and it wins whenever no other class reaches that. It is known by its name: a few rows cannot tell it from a
+// class that is merely broad, and a floor under such a class would take rows from all the others.
+import { groupBy, quantile, range, sum } from '../../base/collections.js';
+import { foldedText, USER, type Example } from '../../data/example.js';
+import { addTo, dot, floats, rowOf, type Floats } from '../../nn/values.js';
+
+const NAMES = new Set(
+  (
+    'other others misc miscellaneous unknown none noneoftheabove nointent fallback oos ood outofscope outofdomain ' +
+    'offtopic irrelevant unrelated catchall sonstiges sonstige andere autre autres otro otros altro outro outros ' +
+    'overig övrigt inne diğer другое прочее 其他 其它 その他 기타'
+  ).split(' '),
+);
+
+const isCatchAllName = (name: string) =>
+  NAMES.has(
+    foldedText(name)
+      .replace(/\P{L}/gu, '')
+      .replace(/^(nlu|intent|label|class|default)/, ''),
+  );
+
+/** A class so named still has a centre if its rows are this alike, as a share of the usual class's. */
+const COHESIVE = 0.7;
+/** At most this share of the other classes' rows may fall under the floor. */
+const MOST_LOST = 0.1;
+/** More rows of a class than this would cost time, and place the floor no better. */
+const MOST_ROWS = 20;
+
+/** A floor for each label's cosine, or undefined if every class has a centre. `vectors` are the rows' unit vectors. */
+export function catchAllFloors(rows: readonly Example[], vectors: Floats, labels: string[]): Floats | undefined {
+  const named = rows.find(({ label, text, origin }) => isCatchAllName(origin === 'label-names' ? text : label!))?.label;
+  if (named === undefined) return undefined;
+  const own = range(rows.length).filter((i) => rows[i].origin === USER);
+  const totalOf = (positions: number[]) => {
+    const total = new Float32Array(vectors.shape[1]);
+    for (const i of positions) addTo(total, rowOf(vectors, i));
+    return total;
+  };
+  const everything = totalOf(own);
+  const classes = Array.from(
+    groupBy(own, (i) => rows[i].label),
+    ([label, members]) => {
+      const count = members.length;
+      const total = totalOf(members);
+      const square = dot(total, total);
+      // How much more alike its rows are to each other than to the rest, in cosine.
+      const within = (square - count) / (count * (count - 1));
+      const across = (dot(total, everything) - square) / (count * (own.length - count));
+      return { label, members, total, square, cohesion: count > 1 ? within - across : 0 };
+    },
+  );
+  const catchAll = classes.find(({ label }) => label === named)!;
+  const others = classes.filter((each) => each !== catchAll && each.members.length > 1);
+  if (catchAll.cohesion * others.length >= COHESIVE * sum(others.map(({ cohesion }) => cohesion))) return undefined;
+
+  // Each row's cosine to the nearest centre, of which its own is taken without it.
+  const nearest = (home: typeof catchAll) =>
+    home.members.slice(0, MOST_ROWS).map((member) =>
+      Math.max(
+        ...others.map((other) => {
+          const product = dot(rowOf(vectors, member), other.total);
+          return other === home
+            ? (product - 1) / Math.sqrt(other.square - 2 * product + 1)
+            : product / Math.sqrt(other.square);
+        }),
+      ),
+    );
+  const settled = others.flatMap(nearest);
+  const stray = nearest(catchAll);
+  const floor = Math.min((quantile(settled, 0.5) + quantile(stray, 0.5)) / 2, quantile(settled, MOST_LOST));
+  return floats(labels.map((label) => (label === named ? floor : -1)));
+}

@@ -1,0 +1,15 @@
+import { clamp } from '../../base/collections.js';
+import { PRETRAINED } from '../../spec/pretrained.js';
+import { defineModel, encoderOption } from '../entry.js';
+
+export const prototype = defineModel({
+  summary: 'a fine-tuned sentence encoder under a cosine head',
+  tasks: ['classification'],
+  version: 1,
+  rank: 5,
+  options: { encoder: encoderOption(PRETRAINED.sentences) },
+  seeded: true,
+  mostTokens: 64_000,
+  cost: ({ own, added, read }) => clamp(own / 450, 10, 35) + Math.min(added / 1_600, 80) + (own + read) / 4_000,
+  code: async () => (await import('./prototype.js')).prototype,
+});

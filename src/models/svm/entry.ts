@@ -1,0 +1,12 @@
+import { defineModel } from '../entry.js';
+
+export const svm = defineModel({
+  summary: 'a linear SVM on TF-IDF',
+  tasks: ['classification'],
+  version: 1,
+  rank: 2,
+  options: {},
+  plain: true,
+  cost: ({ own, added, read }) => (own + 3 * added + read) / 30_000,
+  code: async () => (await import('./svm.js')).svm,
+});

@@ -1,0 +1,155 @@
+// A linear SVM on TF-IDF, one class against the rest, with the squared hinge loss. It is solved in the dual by
+// coordinate descent with shrinking (Hsieh et al. 2008), to a fixed tolerance, so every data set is trained to the end.
+import { clamp, range } from '../../base/collections.js';
+import type { Job } from '../../base/job.js';
+import { Random } from '../../base/random.js';
+import { labelsIn, USER, type Labelled } from '../../data/example.js';
+import { PersonalValues } from '../../data/personal-data.js';
+import { loadTensors, saveTensors } from '../../nn/safetensors.js';
+import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
+import type { Model, ModelCode } from '../model.js';
+import { termCounts, TfIdf, type Features } from './tf-idf.js';
+
+const COST = 2;
+/** A soft label is flattened more, the more classes it ranks. Only its likeliest classes count. */
+const SOFT = { classesADegree: 15, mostTemperature: 5, classes: 32 };
+const TOLERANCE = 0.01;
+const MOST_PASSES = 1000;
+/** Terms times classes: 80 MB of weights. Past it the rarest terms are left out. */
+const MOST_WEIGHTS = 20_000_000;
+const MOST_TERMS = 500_000;
+/** Margins lie near -1 and 1, so this spreads them into usable probabilities. They are not calibrated. */
+const SHARPNESS = 6;
+
+/** The last weight is the bias. */
+function margin(weights: Float32Array, { columns, values }: Features): number {
+  let total = weights[weights.length - 1];
+  for (let i = 0; i < columns.length; i++) total += weights[columns[i]] * values[i];
+  return total;
+}
+
+/**
+ * Where a row wants a class's margin: at or past 1 for its own class, and at or past -1 for the others. A soft label
+ * wants it in between. Its probabilities are flattened first, since how a teacher ranks the unlikely classes tells a
+ * linear model much about words that it has seldom seen (Hinton et al. 2015).
+ */
+function aimsOf({ label, soft }: Labelled, temperature: number): Map<string, number> {
+  if (!soft) return new Map([[label, 1]]);
+  const likeliest = soft.toSorted((a, b) => b[1] - a[1]).slice(0, SOFT.classes);
+  return new Map(likeliest.map(([name, share]) => [name, 2 * (share / likeliest[0][1]) ** (1 / temperature) - 1]));
+}
+
+/** Fits `weights` in place. */
+function separate(weights: Float32Array, rows: Features[], aims: number[], ridges: number[], random: Random): void {
+  const signs = aims.map((aim) => (aim > 0 ? 1 : -1));
+  const duals = new Float64Array(rows.length);
+  let active = range(rows.length);
+  let previous = Infinity;
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const whole = active.length === rows.length;
+    let worst = 0;
+    active = random.shuffled(active).filter((row) => {
+      const aim = Math.abs(aims[row]);
+      const slope = signs[row] * margin(weights, rows[row]) - aim + ridges[row] * duals[row];
+      // A row well outside the margin is set aside until the others have settled.
+      if (aim === 1 && duals[row] === 0 && slope >= 0) return slope <= previous;
+      worst = Math.max(worst, Math.abs(slope));
+      // A row's squared length is 2: 1 from its features, and 1 from the bias.
+      const change = Math.max(aim === 1 ? -duals[row] : -Infinity, -slope / (2 + ridges[row]));
+      duals[row] += change;
+      const { columns, values } = rows[row];
+      const step = change * signs[row];
+      for (let i = 0; i < columns.length; i++) weights[columns[i]] += step * values[i];
+      weights[weights.length - 1] += step;
+      return true;
+    });
+    previous = worst;
+    if (worst > TOLERANCE) continue;
+    if (whole) return;
+    active = range(rows.length);
+  }
+}
+
+interface Info {
+  labels: string[];
+  terms: string[];
+  /** No term is from a personal value. */
+  screened?: true;
+}
+
+function save(labels: string[], { terms, idf }: TfIdf, weights: Floats): Uint8Array {
+  return saveTensors(new Map(Object.entries({ weights, idf: floats(idf) })), {
+    labels,
+    terms,
+    screened: true,
+  } satisfies Info);
+}
+
+function trainSvm(rows: readonly Labelled[], job: Job): Uint8Array {
+  const labels = labelsIn(rows);
+  // The terms are saved as they are written.
+  const personal = new PersonalValues(rows.filter(({ origin }) => origin === USER));
+  const texts = rows.map(({ text }) => personal.blanked(text));
+  const tfIdf = TfIdf.fit(texts, Math.min(MOST_TERMS, Math.floor(MOST_WEIGHTS / labels.length)));
+  const features = texts.map((text) => tfIdf.features(text));
+  const weights = zeros([labels.length, tfIdf.terms.length + 1]);
+  const temperature = clamp(labels.length / SOFT.classesADegree, 1, SOFT.mostTemperature);
+  const aims = rows.map((row) => aimsOf(row, temperature));
+  const ridges = rows.map(({ weight = 1 }) => 1 / (2 * COST * Math.max(weight, 1e-6)));
+  for (const k of range(labels.length)) {
+    const wanted = aims.map((row) => row.get(labels[k]) ?? -1);
+    separate(rowOf(weights, k), features, wanted, ridges, new Random('svm', k));
+    job.progress(k + 1, labels.length);
+  }
+  return save(labels, tfIdf, weights);
+}
+
+function loadSvm(saved: Uint8Array): Model {
+  const { tensors, info } = loadTensors<Info>(saved);
+  const { labels } = info;
+  const tfIdf = new TfIdf(info.terms, tensors.get('idf')!.data);
+  const weights = tensors.get('weights')!;
+  return {
+    labels,
+    tags: [],
+    read(texts) {
+      const logits = zeros([texts.length, labels.length]);
+      texts.forEach(({ text }, i) => {
+        const features = tfIdf.features(text);
+        rowOf(logits, i).set(labels.map((_, k) => SHARPNESS * margin(rowOf(weights, k), features)));
+      });
+      return Promise.resolve({ labels, tags: [], scores: { logits } });
+    },
+    release: () => Promise.resolve(),
+  };
+}
+
+export const svm: ModelCode = {
+  train: (_, { rows, added }, __, job) => Promise.resolve(trainSvm(rows.concat(added(0)) as Labelled[], job)),
+  load: (_, saved) => Promise.resolve(loadSvm(saved)),
+};
+
+export const isScreened = (saved: Uint8Array): boolean => loadTensors<Info>(saved).info.screened === true;
+
+/** A saved model without some words, and the terms that only they gave. `pick` gets the words of each word term. */
+export function pruneSvm(saved: Uint8Array, pick: (phrases: string[][]) => Set<string>): Uint8Array {
+  const { tensors, info } = loadTensors<Info>(saved);
+  const { labels, terms } = info;
+  const wordsIn = (term: string) => (term[0] === 'w' ? term.slice(1).split(' ') : []);
+  const phrases = terms.map(wordsIn);
+  const unwanted = pick(phrases);
+  const termsOf = (words: Iterable<string>) => new Set([...words].flatMap((word) => [...termCounts(word).keys()]));
+  const doubtful = termsOf(unwanted);
+  const needed = termsOf(new Set(phrases.flat().filter((word) => !unwanted.has(word))));
+  const columns = range(terms.length).filter(
+    (i) => !phrases[i].some((word) => unwanted.has(word)) && (needed.has(terms[i]) || !doubtful.has(terms[i])),
+  );
+  const weights = zeros([labels.length, columns.length + 1]);
+  for (const k of range(labels.length)) {
+    const before = rowOf(tensors.get('weights')!, k);
+    rowOf(weights, k).set([...columns, terms.length].map((column) => before[column]));
+  }
+  const idf = Float32Array.from(columns, (column) => tensors.get('idf')!.data[column]);
+  const kept = columns.map((column) => terms[column]);
+  return save(labels, new TfIdf(kept, idf), weights);
+}

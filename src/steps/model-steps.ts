@@ -1,0 +1,77 @@
+import type { Reading } from '../augmenters/entry.js';
+import { additionsOf } from '../augmenters/rules/draw.js';
+import { loadReading } from '../augmenters/stored-rows.js';
+import type { Example, Text } from '../data/example.js';
+import { decode } from '../models/heads/index.js';
+import { codeOf } from '../models/load.js';
+import { saveOutputs } from '../models/model.js';
+import { packModel } from '../models/packed-model.js';
+import { Pretrained, type Locate } from '../models/pretrained.js';
+import type { AugmenterName, TaskName } from '../spec/names.js';
+import type { Additions, BlobId, ModelSpec } from '../spec/run-spec.js';
+import type { StepContext } from '../spec/step.js';
+
+/** The members of a blend take turns. */
+const MODELS_KEPT = 3;
+
+/** A model with no members, and the version of its entry. */
+export interface Member {
+  model: ModelSpec;
+  version: number;
+}
+
+const encoders = new WeakMap<Locate, Pretrained>();
+const pretrainedOf = ({ locate }: StepContext) =>
+  encoders.get(locate) ?? encoders.set(locate, new Pretrained(locate)).get(locate)!;
+
+export async function train(
+  inputs: Member & Additions & { task: TaskName; train: BlobId; seed?: number },
+  context: StepContext,
+) {
+  const { model, task, seed = 0 } = inputs;
+  const rows = await context.blobs.getJson<Example[]>(inputs.train);
+  const added = await additionsOf(context.blobs, inputs, rows.length, seed);
+  const code = await codeOf(model);
+  const saved = await code.train(model, { task, rows, added, seed }, pretrainedOf(context), context.job);
+  return { saved: await context.blobs.put(saved) };
+}
+
+export async function read({ model, saved, texts }: Member & { saved: BlobId; texts: BlobId }, context: StepContext) {
+  const { blobs, keep, job } = context;
+  const load = async () => (await codeOf(model)).load(model, await blobs.get(saved), pretrainedOf(context));
+  const loaded = await keep([model, saved], load, MODELS_KEPT);
+  return { outputs: await blobs.put(saveOutputs(await loaded.read(await blobs.getJson<Text[]>(texts), job.progress))) };
+}
+
+export async function predict(
+  { task, reading, texts }: { task: TaskName; reading: Reading; texts: BlobId },
+  { blobs }: StepContext,
+) {
+  const predictions = decode(task, await loadReading(blobs, reading), await blobs.getJson<Text[]>(texts));
+  return { predictions: await blobs.putJson(predictions) };
+}
+
+/** The model as a blob of its own, which no tidying up deletes. */
+export async function handOver(
+  inputs: {
+    task: TaskName;
+    model: ModelSpec;
+    members: BlobId[];
+    augmenter: AugmenterName;
+    train: BlobId;
+    added?: BlobId;
+  },
+  { blobs }: StepContext,
+) {
+  const { task, model, augmenter } = inputs;
+  const count = async (id: BlobId) => (await blobs.getJson<Example[]>(id)).length;
+  const facts = {
+    task,
+    model,
+    augmenter,
+    rows: await count(inputs.train),
+    added: inputs.added ? await count(inputs.added) : undefined,
+  };
+  const saved = await Promise.all(inputs.members.map((id) => blobs.get(id)));
+  return { model: await blobs.put(packModel({ ...facts, saved })) };
+}

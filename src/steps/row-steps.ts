@@ -1,0 +1,55 @@
+import { withRejections, type Account, type Dropped } from '../augmenters/account.js';
+import { loadList, saveAdded } from '../augmenters/stored-rows.js';
+import type { Example, Prediction } from '../data/example.js';
+import { seenInTrain } from '../data/splits.js';
+import { isListed } from '../data/text-hash.js';
+import { wordingOf } from '../evaluation/measures.js';
+import { score } from '../evaluation/scores.js';
+import type { Measures } from '../spec/cells.js';
+import type { TaskName } from '../spec/names.js';
+import type { Augmentation, BlobId } from '../spec/run-spec.js';
+import type { StepContext } from '../spec/step.js';
+
+/** It leaves out the rows that occur in train. */
+export async function scoreF1(
+  inputs: { task: TaskName; train: BlobId; rows: BlobId; predictions: BlobId },
+  { blobs }: StepContext,
+) {
+  const rows = await blobs.getJson<Example[]>(inputs.rows);
+  const predicted = await blobs.getJson<Prediction[]>(inputs.predictions);
+  const seen = seenInTrain(await blobs.getJson<Example[]>(inputs.train), rows);
+  const unseen = (_: unknown, i: number) => !seen[i];
+  return { f1: score(inputs.task, rows.filter(unseen), predicted.filter(unseen)).f1 };
+}
+
+/** `refereed` is a referee's predictions for the added rows. */
+export async function measure(
+  inputs: { train: BlobId; added: BlobId; refereed?: BlobId },
+  { blobs }: StepContext,
+): Promise<Measures> {
+  const all = await blobs.getJson<Example[]>(inputs.added);
+  const isNew = (_: unknown, i: number) => all[i].origin !== 'label-names';
+  const added = all.filter(isNew);
+  const textsOf = (rows: Example[]) => rows.map(({ text }) => text);
+  const wording = wordingOf(textsOf(added), textsOf(await blobs.getJson<Example[]>(inputs.train)));
+  const refereed = (await loadList<Prediction>(blobs, inputs.refereed)).filter(isNew);
+  if (refereed.length === 0) return wording;
+  return {
+    ...wording,
+    fidelity: (100 * added.filter(({ label }, i) => label === refereed[i].label).length) / added.length,
+  };
+}
+
+/** Takes out the rows that reviewers have rejected. If there are none, the rows keep their blob. */
+export async function applyReview(
+  { rejected, ...made }: Omit<Augmentation, 'losses'> & { rejected: BlobId },
+  { blobs }: StepContext,
+) {
+  const hashes = new Set(await blobs.getJson<string[]>(rejected));
+  const rows = await blobs.getJson<Example[]>(made.added);
+  const out = rows.filter(({ text }) => isListed(hashes, text));
+  if (out.length === 0) return made;
+  const { account, dropped } = withRejections(await blobs.getJson<Account>(made.account), out);
+  const kept = rows.filter(({ text }) => !isListed(hashes, text));
+  return saveAdded(blobs, kept, account, [...(await loadList<Dropped>(blobs, made.dropped)), ...dropped]);
+}
