@@ -2,15 +2,13 @@
 //   npx tsx bench/setfit.ts TRAIN.csv TEST.csv SHOTS PYTHON
 // PYTHON needs the setfit package. Loading the encoder counts on both sides.
 import { labelNameRows, labelNames } from '../src/augmenters/label-names/names.js';
-import { argmax } from '../src/base/collections.js';
-import { UNTRACKED } from '../src/base/job.js';
 import { readDataset } from '../src/data/dataset.js';
+import { decode } from '../src/models/heads/index.js';
 import { labelsIn, type Labelled } from '../src/data/example.js';
 import { drawShots, seenInTrain } from '../src/data/splits.js';
 import { score } from '../src/evaluation/scores.js';
-import { rowOf } from '../src/nn/values.js';
 import { SENTENCE_ENCODER } from '../src/spec/pretrained.js';
-import { pretrained } from '../test/support/models.js';
+import { pretrained, Trainer } from '../test/support/models.js';
 import { runPeer } from './speed/timing.js';
 
 const [trainFile, testFile, shots, python] = process.argv.slice(2);
@@ -23,10 +21,9 @@ const test = examples.filter((_, i) => !seen[i]);
 async function ours() {
   const folder = await pretrained(SENTENCE_ENCODER, 'encoder');
   const start = performance.now();
-  const model = await trainPrototype(train, SentenceEncoder.open(folder), 1, UNTRACKED);
+  const model = await new Trainer(folder).fit('prototype', train);
   const seconds = (performance.now() - start) / 1000;
-  const shares = await model.probabilities(test.map(({ text }) => text));
-  return { seconds, predicted: test.map((_, i) => model.labels[argmax(rowOf(shares, i))]) };
+  return { seconds, predicted: decode('classification', await model.read(test), test) };
 }
 
 const setFit = () =>

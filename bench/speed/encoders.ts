@@ -1,11 +1,12 @@
 import { sum } from '../../src/base/collections.js';
 import { UNTRACKED } from '../../src/base/job.js';
-import { labelsIn, type Labelled, type Tagged } from '../../src/data/example.js';
+import { labelsIn, type Example, type Labelled, type Tagged } from '../../src/data/example.js';
 import { predictorOf } from '../../src/deploy/predictor.js';
 import { tagSetOf } from '../../src/models/heads/tag-set.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
+import type { ModelName } from '../../src/spec/names.js';
 import { PRETRAINED, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import { pretrained } from '../../test/support/models.js';
+import { pretrained, Trainer } from '../../test/support/models.js';
 import { operationsOf, runPeer, timed, type Line } from './timing.js';
 
 /** bfloat16 is timed on this many steps and scaled up, as it is very slow on a processor that lacks it. */
@@ -16,20 +17,23 @@ type Batch = readonly number[][];
 const tokensIn = (batches: Batch[]) => sum(batches.flat().map(({ length }) => length));
 
 /** Times a training with the loading of its encoder, and then the peer on the batches that it read. */
-async function trainingSpeed<T>(
+async function trainingSpeed(
   job: { name: string; model: string; outputs: number; crf: boolean },
   python: string,
-  train: (watch: (bert: Bert) => Bert, progress: typeof UNTRACKED) => Promise<T>,
-): Promise<[Line, T]> {
+  name: ModelName,
+  rows: Example[],
+): Promise<[Line, Uint8Array]> {
   const fed: Batch[] = [];
   let steps = 0;
   let each = 0;
-  const watch = (bert: Bert) => {
+  const [seconds, result] = await timed(async () => {
+    const trainer = new Trainer(job.model);
+    const { bert } = await trainer.pretrained.transformer(trainer.spec(name));
     const feeds = bert.feeds.bind(bert);
+    bert.feeds = (batch) => (fed.push(batch), feeds(batch));
     each = operationsOf(bert.depth, bert.width);
-    return Object.assign(bert, { feeds: (batch: Batch) => (fed.push(batch), feeds(batch)) });
-  };
-  const [seconds, result] = await timed(() => train(watch, { ...UNTRACKED, progress: (_, total) => (steps = total) }));
+    return trainer.train(name, rows, {}, { ...UNTRACKED, progress: (_, total) => (steps = total) });
+  });
   const read = fed.slice(0, -steps);
   const batches = fed.slice(-steps);
   const peer = runPeer(python, 'encoder', { ...job, read, batches, steps }, 'float32').seconds;
@@ -43,9 +47,7 @@ async function trainingSpeed<T>(
 export async function taggerSpeed(rows: Tagged[], python: string): Promise<Line[]> {
   const model = await pretrained(PRETRAINED.words.english, 'encoder');
   const job = { name: 'training bert-crf', model, outputs: tagSetOf(rows).length, crf: true };
-  const [line] = await trainingSpeed(job, python, (watch, progress) =>
-    trainTagger(bertNetwork(watch(new Bert(model))), { rows, added: () => [], seed: 1 }, progress),
-  );
+  const [line] = await trainingSpeed(job, python, 'bert-crf', rows);
   return [line];
 }
 
@@ -53,11 +55,7 @@ export async function taggerSpeed(rows: Tagged[], python: string): Promise<Line[
 export async function prototypeSpeed(rows: Labelled[], texts: string[], python: string): Promise<Line[]> {
   const model = await pretrained(SENTENCE_ENCODER, 'encoder');
   const job = { name: 'training prototype', model, outputs: labelsIn(rows).length, crf: false };
-  const [training, trained] = await trainingSpeed(job, python, (watch, progress) => {
-    const encoder = SentenceEncoder.open(model);
-    watch(encoder.bert);
-    return trainPrototype(rows, encoder, 1, progress);
-  });
+  const [training, saved] = await trainingSpeed(job, python, 'prototype', rows);
   const bert = new Bert(model);
   const operations =
     operationsOf(bert.depth, bert.width) * sum(texts.map((text) => bert.tokenizer.encode(text).length + 2));
@@ -71,10 +69,7 @@ export async function prototypeSpeed(rows: Labelled[], texts: string[], python: 
   const lines = [training];
   const answers = [] as unknown[][];
   for (const precision of ['float32', 'int8'] as const) {
-    const loaded = await predictorOf(
-      { ...facts, saved: [trained.save()], locator: { encoder: here, vectors: here } },
-      precision,
-    );
+    const loaded = await predictorOf({ ...facts, task: 'classification', saved: [saved], locate: here }, precision);
     await loaded.predict(texts.slice(0, 64));
     const [seconds, predictions] = await timed<object[]>(() => loaded.predict(texts));
     await loaded.release();

@@ -1,19 +1,20 @@
 import { labelNames } from '../../src/augmenters/label-names/names.js';
-import { shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
+import { shardsOf, SPARE, wantedCounts } from '../../src/augmenters/lambada/counts.js';
 import { filterCandidates } from '../../src/augmenters/lambada/filter.js';
 import { fineTune, VOCABULARY } from '../../src/augmenters/lambada/fine-tune.js';
 import { loadGenerator, type Candidate } from '../../src/augmenters/lambada/generate.js';
 import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
+import { screenCandidates } from '../../src/augmenters/lambada/screen.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { labelsIn, type Labelled } from '../../src/data/example.js';
+import { softmaxRows } from '../../src/models/heads/label.js';
 import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
 import { DEFAULT_GENERATOR } from '../../src/spec/pretrained.js';
-import { pretrained } from '../../test/support/models.js';
+import { pretrained, Trainer } from '../../test/support/models.js';
 import { operationsOf, runPeer, timed, type Line } from './timing.js';
 
 const EPOCHS = 4;
 const WANTED = 10;
-const RECIPE = 'lambada-paper' as const;
 
 function peerJob(model: string, rows: Labelled[]) {
   const labels = labelsIn(rows);
@@ -33,17 +34,29 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
     };
     return {
       model,
-      saved: await fineTune(model, { rows, prompts: new Map(job.prompts), seed: 1, epochs: EPOCHS }, UNTRACKED),
+      saved: await fineTune(model, { rows, prompts: job.prompts, seed: 1, epochs: EPOCHS }, UNTRACKED),
     };
   });
   const trained = tokens;
   const [sampling, { kept }] = await timed(async () => {
-    const wanted = wantedCounts(rows, RECIPE, WANTED);
+    const wanted = wantedCounts(rows, SPARE.paper, WANTED);
     const generator = await loadGenerator(model, saved);
     const candidates = [] as Candidate[];
-    for (const orders of shardsOf(wanted, RECIPE)) candidates.push(...(await generator.generate(orders, 1)));
+    const counts = new Map([...wanted].map(([label, count]) => [label, SPARE.paper * count]));
+    for (const orders of shardsOf(counts)) candidates.push(...(await generator.generate(orders, 1)));
     await generator.release();
-    return filterCandidates({ recipe: RECIPE, candidates, rows, judge: trainSvm(rows, UNTRACKED), wanted, seed: 1 });
+    const { sound, flawed } = screenCandidates(candidates, rows, []);
+    const { labels, scores } = await (await new Trainer().fit('svm', rows)).read(sound);
+    const judged = { labels, probabilities: softmaxRows(scores.logits!) };
+    return filterCandidates({
+      name: 'lambada-paper',
+      selection: 'double vote',
+      sound,
+      flawed,
+      judged,
+      wanted,
+      seed: 1,
+    });
   });
 
   const peer = runPeer<{ seconds: number; fineTuning: number; note: string }>(python, 'lambada', job);

@@ -4,7 +4,7 @@ import { assertSafe, chatWith } from '../../src/augmenters/lambada/chat.js';
 import { forTypedAddress, secretFor } from '../../src/base/endpoint-key.js';
 import { InputError } from '../../src/base/errors.js';
 import { UNTRACKED } from '../../src/base/job.js';
-import { parseOptions } from '../../src/options/index.js';
+import { checkedOptions } from '../../src/options/index.js';
 import { mockEndpoint, paraphrasing, saying, type Answer } from '../support/endpoint.js';
 import { labelled } from '../support/rows.js';
 
@@ -96,8 +96,9 @@ test('a key is neither sent unencrypted to another machine nor taken in the addr
   expect(() => assertSafe({ url: 'http://models.test/v1' }, keyFor('http://models.test'))).toThrow('unencrypted');
   expect(() => assertSafe({ url: 'https://models.test/v1' }, keyFor('https://models.test'))).not.toThrow();
   for (const generator of [`https://me:${KEY}@models.test/v1`, `https://models.test/v1?key=${KEY}`]) {
-    const result = JSON.stringify(parseOptions('run', { generator }));
-    expect([result.includes('TENFOLD_GENERATOR_KEY'), result.includes(KEY)]).toEqual([true, false]);
+    const check = () => checkedOptions('run', { generator });
+    expect(check).toThrow('TENFOLD_GENERATOR_KEY');
+    expect(check).not.toThrow(KEY);
   }
 });
 

@@ -2,12 +2,12 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { shortfallNote } from '../../src/augmenters/account.js';
 import { labelNameRows, labelNames } from '../../src/augmenters/label-names/names.js';
-import { shardsOf, wantedCounts } from '../../src/augmenters/lambada/counts.js';
-import { filterCandidates, type Filtering } from '../../src/augmenters/lambada/filter.js';
+import { shardsOf, SPARE, wantedCounts } from '../../src/augmenters/lambada/counts.js';
+import { filterCandidates, type SelectionName } from '../../src/augmenters/lambada/filter.js';
 import type { Candidate } from '../../src/augmenters/lambada/generate.js';
 import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/lambada/passages.js';
 import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
-import { screen } from '../../src/augmenters/lambada/screen.js';
+import { screen, screenCandidates, type Sound } from '../../src/augmenters/lambada/screen.js';
 import { range, sum } from '../../src/base/collections.js';
 import { floats } from '../../src/nn/values.js';
 import { labelled } from '../support/rows.js';
@@ -56,22 +56,22 @@ describe('label names', () => {
 describe('counts', () => {
   test('are ten times the rows, from the same candidates as the paper filters to a tenth', () => {
     const rows = sized({ a: 5, b: 5 });
-    const ours = wantedCounts(rows, 'lambada');
-    const paper = wantedCounts(rows, 'lambada-paper');
+    const ours = wantedCounts(rows, SPARE.ours);
+    const paper = wantedCounts(rows, SPARE.paper);
     expect([[...ours.values()], [...paper.values()]]).toEqual([
       [50, 50],
       [10, 10],
     ]);
-    expect(shardsOf(ours, 'lambada')).toEqual(shardsOf(paper, 'lambada-paper'));
+    expect(SPARE.ours * sum(ours.values())).toBe(SPARE.paper * sum(paper.values()));
   });
 
   test('favour small classes, are capped, and can be set by class', () => {
     const skewed = sized({ large: 5000, middle: 300, small: 3 });
-    const [large, middle, small] = wantedCounts(skewed, 'lambada').values();
+    const [large, middle, small] = wantedCounts(skewed, SPARE.ours).values();
     expect(large < middle && middle < small).toBe(true);
-    expect(candidateCount(wantedCounts(skewed, 'lambada'), 'lambada')).toBeLessThanOrEqual(8030);
+    expect(SPARE.ours * (large + middle + small)).toBeLessThanOrEqual(8030);
     expect([
-      ...wantedCounts(skewed, 'lambada', [
+      ...wantedCounts(skewed, SPARE.ours, [
         ['large', 0],
         ['small', 7],
       ]).values(),
@@ -80,12 +80,12 @@ describe('counts', () => {
 
   test('are sharded without gap or overlap', () => {
     fc.assert(
-      fc.property(fc.array(fc.nat(150), { minLength: 1 }), (counts) => {
+      fc.property(fc.array(fc.nat(1500), { minLength: 1 }), (counts) => {
         const wanted = new Map(counts.map((count, i) => [`c${i}`, count]));
-        const numbers = shardsOf(wanted, 'lambada-paper')
+        const numbers = shardsOf(wanted)
           .flat()
           .flatMap(({ label, first, count }) => range(count).map((i) => `${label} ${first + i}`));
-        expect(numbers).toEqual([...wanted].flatMap(([label, count]) => range(10 * count).map((i) => `${label} ${i}`)));
+        expect(numbers).toEqual([...wanted].flatMap(([label, count]) => range(count).map((i) => `${label} ${i}`)));
       }),
       { seed: 1, numRuns: 30 },
     );
@@ -125,64 +125,48 @@ test('broken, copied and repeated candidates are screened out', () => {
 
 describe('the filter', () => {
   /** Each text ends in the judge's percentages for a and b; c has the rest. */
-  const judge: Filtering['judge'] = {
-    labels: ['a', 'b', 'c'],
-    probabilities(texts) {
-      const shares = texts.map((text) =>
-        text
-          .split(' ')
-          .slice(-2)
-          .map((percent) => Number(percent) / 100),
-      );
-      return Promise.resolve(
-        floats(
-          shares.flatMap(([a, b]) => [a, b, 1 - a - b]),
-          [texts.length, 3],
-        ),
-      );
-    },
+  const labels = ['a', 'b', 'c'];
+  const sharesOf = ({ text }: Sound) => {
+    const [a, b] = text.split(' ').slice(-2).map(Number);
+    return [a / 100, b / 100, 1 - a / 100 - b / 100];
   };
   const texts = ['sure 90 5', 'surer 95 5', 'fair 60 30', 'unsure 35 33', 'drifted 10 80', 'the the 100 0'];
   const candidates: Candidate[] = [
     ...texts.map((text) => ({ label: 'a', text, finished: true })),
     { label: 'a', text: 'cut 100 0', finished: false },
   ];
-  const filter = (recipe: Filter, count: number, unlabelled?: string[]) =>
-    filterCandidates({
-      recipe,
-      unlabelled,
-      candidates: recipe === 'unlabelled-data' ? [] : candidates,
-      rows: [],
-      judge,
-      wanted: new Map(judge.labels.map((label) => [label, count])),
-      seed: 1,
-    });
+  const filter = (selection: SelectionName, count: number, unlabelled: string[] = [], generated = candidates) => {
+    const { sound, flawed } = screenCandidates(generated, [], unlabelled);
+    const judged = { labels, probabilities: floats(sound.flatMap(sharesOf), [sound.length, 3]) };
+    const wanted = new Map(labels.map((label) => [label, count]));
+    return filterCandidates({ name: 'generated', selection, sound, flawed, judged, wanted, seed: 1 });
+  };
 
-  test('of the paper keeps the most confident rows that the judge agrees with', async () => {
-    const { kept, classes } = await filter('lambada-paper', 2);
+  test('of the paper keeps the most confident rows that the judge agrees with', () => {
+    const { kept, classes } = filter('double vote', 2);
     expect(kept).toMatchObject([
       { text: 'surer 95 5', label: 'a', score: 0.95 },
-      { text: 'sure 90 5', origin: 'lambada-paper' },
+      { text: 'sure 90 5', origin: 'generated' },
     ]);
     expect(classes[0].dropped).toEqual({ garbled: 1, 'cut off': 1, 'judge disagreed': 1, 'not needed': 2 });
   });
 
-  test("of the paper's controls takes the judge's label, and its most confident rows", async () => {
-    const labelsOf = async (...args: Parameters<typeof filter>) =>
-      (await filter(...args)).kept.map(({ text, label }) => `${label} ${text}`);
-    expect(await labelsOf('unlabelled-gpt', 1)).toEqual(['a surer 95 5', 'b drifted 10 80']);
-    expect(await labelsOf('unlabelled-data', 1, ['x 50 10', 'y 70 10', 'z 5 5'])).toEqual(['a y 70 10', 'c z 5 5']);
+  test("of the paper's controls takes the judge's label, and its most confident rows", () => {
+    const labelsOf = (...args: Parameters<typeof filter>) =>
+      filter(...args).kept.map(({ text, label }) => `${label} ${text}`);
+    expect(labelsOf('most confident', 1)).toEqual(['a surer 95 5', 'b drifted 10 80']);
+    expect(labelsOf('most confident', 1, ['x 50 10', 'y 70 10', 'z 5 5'], [])).toEqual(['a y 70 10', 'c z 5 5']);
   });
 
-  test('of lambada prefers a real text to a generated one', async () => {
-    expect((await filter('lambada', 1, ['real 70 10'])).kept[0]).toMatchObject({
+  test('of lambada prefers a real text to a generated one', () => {
+    expect(filter('soft labels', 1, ['real 70 10']).kept[0]).toMatchObject({
       text: 'real 70 10',
       origin: 'unlabelled-data',
     });
   });
 
-  test('of lambada relabels a row that drifted, and accounts for every candidate', async () => {
-    const { kept, classes } = await filter('lambada', 3);
+  test('of lambada relabels a row that drifted, and accounts for every candidate', () => {
+    const { kept, classes } = filter('soft labels', 3);
     expect(kept.map(({ label }) => label)).toEqual(['a', 'a', 'a', 'b']);
     expect(kept[3]).toMatchObject({
       text: 'drifted 10 80',
@@ -194,7 +178,7 @@ describe('the filter', () => {
     });
     for (const { generated, dropped, given, taken, kept } of classes)
       expect(sum(Object.values(dropped)) + given + kept - taken).toBe(generated);
-    const { classes: full } = await filter('lambada', 0);
+    const { classes: full } = filter('soft labels', 0);
     expect(full[0].dropped['better in a full class']).toBe(1);
     expect(shortfallNote(classes)[0]).toContain('2 of 3 classes got fewer rows than wanted, 5 in all');
   });

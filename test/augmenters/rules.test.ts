@@ -8,6 +8,8 @@ import { InputError } from '../../src/base/errors.js';
 import { textKey, USER, type Span, type Tagged } from '../../src/data/example.js';
 import { bioTags, spansFromBio, tokensOf } from '../../src/data/tokens.js';
 
+type RuleName = keyof typeof RULES;
+
 /** Reads sentences whose mentions are written `[Bonn](city)`. */
 function sentences(...lines: string[]): Tagged[] {
   return lines.map((line, i) => {

@@ -75,7 +75,7 @@ describe.each(FORMATS)('$name', ({ name, holds }) => {
 
   if (name === 'brat') return;
 
-  if (holds.includes('classification')) {
+  if (holds.includes('labels')) {
     test('hard texts and labels come back as they were written', async () => {
       const source = await read(
         'in.jsonl',
@@ -112,7 +112,7 @@ describe.each(FORMATS)('$name', ({ name, holds }) => {
     });
   }
 
-  if (holds.includes('ner')) {
+  if (holds.includes('spans')) {
     test('mentions survive emoji, accents, CJK, quotes and line breaks', async () => {
       const examples = [
         '😀👍🏽 [Zoë](name) "[St. Gallen](city)"',

@@ -14,7 +14,7 @@ function contender(labels: string, heldOut: Example[], fails: (i: number) => boo
     taught: new Map([...labels].map((label) => [label, 10])),
     heldOut,
     saw: () => false,
-    predict: (rows) => Promise.resolve(rows.map(answer)),
+    predict: (rows) => Promise.resolve(rows.map((row) => ({ label: answer(row) }))),
   };
 }
 
@@ -57,7 +57,7 @@ test("the holder's rows count, with its labels, and a new class hides no loss on
     'abcd',
     rows.map((row) => ({ ...row, label: 'a' })),
   );
-  slipped.predict = (some) => Promise.resolve(some.map(() => 'a'));
+  slipped.predict = (some) => Promise.resolve(some.map(() => ({ label: 'a' })));
   expect(await judged(slipped, holder)).toMatchObject({ reason: 'worse', contest: { challenger: 25 } });
   const wider = (fails: (i: number) => boolean) => contender('abcde', rowsOf('e', 300), fails);
   expect(

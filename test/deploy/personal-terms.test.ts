@@ -1,5 +1,4 @@
 import { expect, test } from '@jest/globals';
-import type { Job } from '../../src/base/job.js';
 import { readSettings } from '../../src/base/settings.js';
 import { PersonalValues } from '../../src/data/personal-data.js';
 import { screened } from '../../src/deploy/screen-svm.js';
@@ -8,6 +7,7 @@ import { TfIdf } from '../../src/models/svm/tf-idf.js';
 import { loadTensors, saveTensors } from '../../src/nn/safetensors.js';
 import { filled, floats } from '../../src/nn/values.js';
 import { openStore } from '../../src/store/open-store.js';
+import { classify, Trainer } from '../support/models.js';
 import { labelled } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -16,19 +16,15 @@ const rows = labelled([
   ['pay', ['pay gb29nwbk60161331926819 now', 'charge card 4111 1111 1111 1111', 'send it to 55779911 in 2020']],
   ['help', ['write to jorunn.quax@zmail.test', 'my password is swordfish', 'my PIN is 4821']],
 ]);
+const trainer = new Trainer();
 const elsewhere = { text: 'account 55779911' };
 const PERSONAL = /nwbk|1111|5577|9911|jorunn|quax|zmail|fish|4821/;
 const termsOf = (saved: Uint8Array) => loadTensors<{ terms: string[] }>(saved).info.terms;
 
-test('an svm takes no term from a personal value', () => {
+test('an svm takes no term from a personal value', async () => {
   const values = new PersonalValues([...rows, elsewhere]);
-  const job = { progress: () => {} } as unknown as Job;
-  const terms = termsOf(
-    trainSvm(
-      rows.map((row) => values.marked(row)),
-      job,
-    ).save(),
-  );
+  const marked = rows.map((row) => values.marked(row));
+  const terms = termsOf(await trainer.train('svm', marked));
   expect(terms.join('\n')).not.toMatch(PERSONAL);
   expect(terms).toEqual(expect.arrayContaining(['wcharge card', 'w2020']));
 });
@@ -49,7 +45,6 @@ test.each(['stored', 'deleted'])('an svm of release 0.3.0 loses such terms on ex
   const [pruned] = (await screened(store, source)).saved;
   expect(termsOf(pruned).join('\n')).not.toMatch(PERSONAL);
   expect(termsOf(pruned).includes('w2020')).toBe(run === 'stored');
-  expect(await loadSvm(pruned).probabilities(['charge card'])).toEqual(
-    await loadSvm(saved).probabilities(['charge card']),
-  );
+  const answerOf = async (bytes: Uint8Array) => classify(await trainer.load('svm', bytes), ['charge card']);
+  expect(await answerOf(pruned)).toEqual(await answerOf(saved));
 });

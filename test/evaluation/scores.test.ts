@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { USER, type Example } from '../../src/data/example.js';
 import { spansFromBio, tokensOf } from '../../src/data/tokens.js';
 import { score } from '../../src/evaluation/scores.js';
+import { TASKS } from '../../src/tasks/index.js';
 import type { Scores } from '../../src/tasks/tally.js';
 import { expected } from './expected.js';
 
@@ -46,6 +47,6 @@ test('predictions must fit the rows and the task', () => {
 });
 
 test('the majority score is that of the best constant answer', () => {
-  expect(majorityAccuracy(labelled('a b b b'))).toBe(75);
-  expect(majorityAccuracy([])).toBe(0);
+  expect(TASKS.classification.majority!(labelled('a b b b'))).toBe(75);
+  expect(TASKS.classification.majority!([])).toBe(0);
 });

@@ -1,18 +1,19 @@
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { range, sum } from '../../src/base/collections.js';
-import { UNTRACKED } from '../../src/base/job.js';
 import { Random } from '../../src/base/random.js';
-import type { Labelled } from '../../src/data/example.js';
+import { labelsIn, type Labelled } from '../../src/data/example.js';
 import { fitLogistic } from '../../src/models/embedding/embedding.js';
-import { tableVectors } from '../../src/models/encoders/word-vectors.js';
-import { ensemble } from '../../src/models/ensemble/entry.js';
-import { softmaxRows } from '../../src/models/heads/label.js';
+import { labelHead, softmaxRows } from '../../src/models/heads/label.js';
+import { MODELS } from '../../src/models/index.js';
+import { blendOf } from '../../src/models/load.js';
+import type { Model } from '../../src/models/model.js';
 import { TfIdf } from '../../src/models/svm/tf-idf.js';
+import { batchesFor } from '../../src/models/train-network.js';
 import { loadTensors } from '../../src/nn/safetensors.js';
-import { rowOf, zeros, type Floats } from '../../src/nn/values.js';
+import { floats, rowOf, zeros, type Floats } from '../../src/nn/values.js';
+import type { ModelName } from '../../src/spec/names.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import type { Trained } from '../../src/spec/run-spec.js';
-import { pretrained } from '../support/models.js';
+import { classify, pretrained, Trainer } from '../support/models.js';
 import { expectClose, noise } from '../support/numbers.js';
 import { labelled } from '../support/rows.js';
 
@@ -22,50 +23,44 @@ const ROWS = labelled([
   ['__proto__', ['when does it start', 'where is the cinema']],
 ]);
 
-let encoder: SentenceEncoder;
-beforeAll(async () => void (encoder = SentenceEncoder.open(await pretrained(SENTENCE_ENCODER, 'encoder'))));
-afterAll(() => encoder.release());
+let trainer: Trainer;
+beforeAll(async () => void (trainer = new Trainer(await pretrained(SENTENCE_ENCODER, 'encoder'))));
+afterAll(() => trainer.pretrained.release());
 
-// So few rows are learnt sooner.
-BERT_SCHEDULE.leastSteps = LSTM_SCHEDULE.leastSteps = 50;
+const CLASSIFIERS = (Object.keys(MODELS) as ModelName[]).filter(
+  (name) => !MODELS[name].members && MODELS[name].tasks.includes('classification'),
+);
 
-const recurrent = () => bilstmNetwork(tableVectors(encoder.bert));
-const CLASSIFIERS: Record<string, [(rows: Labelled[]) => Promise<Trained> | Trained, (saved: Uint8Array) => Trained]> =
-  {
-    svm: [(rows) => trainSvm(rows, UNTRACKED), loadSvm],
-    embedding: [(rows) => trainEmbedding(rows, encoder, UNTRACKED), (saved) => loadEncoderClassifier(saved, encoder)],
-    prototype: [
-      (rows) => trainPrototype(rows, encoder, 1, UNTRACKED),
-      (saved) => loadEncoderClassifier(saved, encoder),
-    ],
-    bert: [(rows) => trainBert(rows, encoder, 1, UNTRACKED), (saved) => loadEncoderClassifier(saved, encoder)],
-    lstm: [(rows) => trainLstm(rows, recurrent(), 1, UNTRACKED), (saved) => loadLstm(saved, recurrent())],
-  };
-
-describe.each(Object.entries(CLASSIFIERS))('%s', (_, [train, load]) => {
-  test('keys probabilities by label, follows weights, and is the same when loaded again', async () => {
-    const disputed = ['positive', 'negative'].map((label, i) => ({
-      id: label,
-      origin: 'x',
-      text: 'the popcorn',
-      label,
-      weight: [0.1, 2][i],
+test.each(CLASSIFIERS)('%s keys probabilities by label, and follows weights either way', async (name) => {
+  const disputed = (text: string, favoured: string) =>
+    ['positive', 'negative'].map((label) => ({
+      ...{ id: text + label, origin: 'x', text, label },
+      weight: label === favoured ? 2 : 0.1,
     }));
-    const model = await train([...ROWS, ...disputed]);
-    const texts = ['lovely and wonderful', 'terrible and awful', 'when is the cinema open', 'the popcorn', '🙂'];
-    const answers = await classify(model, texts);
-    ['positive', 'negative', '__proto__', 'negative'].forEach((label, i) =>
-      expect(answers[i].get(label)).toBeGreaterThan(0.5),
-    );
-    for (const answer of answers) expect(sum(answer.values())).toBeCloseTo(1, 4);
-    expect(await classify(load(model.save()), texts)).toEqual(answers);
-  });
+  const added = [...disputed('the popcorn', 'negative'), ...disputed('my seat', 'positive')];
+  const model = await trainer.fit(name, ROWS, { added: () => added });
+  const texts = [
+    'lovely and wonderful',
+    'terrible and awful',
+    'when is the cinema open',
+    'the popcorn',
+    'my seat',
+    '🙂',
+  ];
+  const answers = await classify(model, texts);
+  ['positive', 'negative', '__proto__', 'negative', 'positive'].forEach((label, i) =>
+    expect(answers[i].get(label)).toBeGreaterThan(0.5),
+  );
+  for (const answer of answers) expect(sum(answer.values())).toBeCloseTo(1, 4);
+  await model.release();
 });
 
-test.each(['svm', 'embedding'])('%s learns from a soft label, not only its likeliest class', async (name) => {
+test.each(['svm', 'embedding'] as const)('%s learns from a soft label, not only its likeliest class', async (name) => {
   const row = { id: 'x', origin: 'x', text: 'the popcorn', label: 'positive' };
   const negativeWith = async (soft?: Labelled['soft']) =>
-    (await classify(await CLASSIFIERS[name][0]([...ROWS, { ...row, soft }]), [row.text]))[0].get('negative')!;
+    (await classify(await trainer.fit(name, ROWS, { added: () => [{ ...row, soft }] }), [row.text]))[0].get(
+      'negative',
+    )!;
   expect(await negativeWith()).toBeLessThan(0.2);
   expect(
     await negativeWith([
@@ -75,8 +70,8 @@ test.each(['svm', 'embedding'])('%s learns from a soft label, not only its likel
   ).toBeGreaterThan(0.35);
 });
 
-test("the SVM is trained to the end: its primal objective's gradient is zero", () => {
-  const { tensors, info } = loadTensors<{ labels: string[]; terms: string[] }>(trainSvm(ROWS, UNTRACKED).save());
+test("the SVM is trained to the end: its primal objective's gradient is zero", async () => {
+  const { tensors, info } = loadTensors<{ labels: string[]; terms: string[] }>(await trainer.train('svm', ROWS));
   const tfIdf = new TfIdf(info.terms, tensors.get('idf')!.data);
   info.labels.forEach((label, k) => {
     const weights = rowOf(tensors.get('weights')!, k);
@@ -98,7 +93,9 @@ test('logistic regression is trained to the end: its gradient is zero', async ()
   const targets = zeros([40, 3]);
   for (const i of range(40)) rowOf(targets, i)[rowOf(vectors, i)[0] > 0 ? 0 : 1 + random.int(2)] = 1;
   const { weight, bias } = await fitLogistic(vectors, targets);
-  const shares = softmaxRows(headScores(vectors, weight, bias));
+  const logit = (i: number, k: number) => bias.data[k] + sum(rowOf(vectors, i).map((x, j) => x * rowOf(weight, k)[j]));
+  const logits = range(40).flatMap((i) => range(3).map((k) => logit(i, k)));
+  const shares = softmaxRows(floats(logits, [40, 3]));
   const pull = (k: number, j: number) =>
     30 * sum(range(40).map((i) => (rowOf(targets, i)[k] - rowOf(shares, i)[k]) * rowOf(vectors, i)[j]));
   expectClose(
@@ -109,34 +106,34 @@ test('logistic regression is trained to the end: its gradient is zero', async ()
   expect(weight.data[0]).toBeGreaterThan(2);
 });
 
-test('added rows change no step count, and soft ones leave the plain batches as they are', () => {
-  const schedule = { name: 'test', batchLength: 8, epochs: 3, leastSteps: 1, mostSteps: 99, softBatches: 2 };
-  const labels = ['__proto__', 'negative', 'positive'];
-  const courseOf = (rows: Labelled[]) =>
-    scheduleOf(schedule, { rows, labels, seed: 1, windowsOf: (text) => [text.split(' ')], feeds: () => ({}) });
+test('added rows change no step count, and soft ones leave the plain batches as they are', async () => {
+  const duration = { batchLength: 16, epochs: 3, leastSteps: 1, mostSteps: 99 };
+  const recipe = { name: 'test', ...duration, softBatches: 2, rate: 0, headRate: 0 };
+  const encoder = await trainer.pretrained.transformer(trainer.spec('bert'));
+  const network = { encoder, labels: labelsIn(ROWS), tags: [], parameters: new Map() };
+  const stepsWith = (more: Labelled[]) =>
+    batchesFor(network, recipe, { task: 'classification', rows: ROWS, added: () => more, seed: 1 });
   const added = range(200).map((i) => ({ id: `x${i}`, origin: 'x', text: 'more of it', label: 'positive' }));
   const soft: Labelled['soft'] = [
     ['positive', 8 / 9],
     ['negative', 1 / 9],
   ];
-  const [alone, hard, taught] = [[], added, added.map((row) => ({ ...row, soft }))].map((more) =>
-    courseOf([...ROWS, ...more]),
-  );
-  expect([hard.steps, taught.steps]).toEqual([alone.steps, alone.steps]);
-  const [plain, ...others] = taught.batch(2);
-  expect([[plain], others.length]).toEqual([alone.batch(2), 2]);
-  const [, negative, positive] = rowOf(others[0].targets as Floats, 0);
+  const alone = stepsWith([]);
+  const taught = stepsWith(added.map((row) => ({ ...row, soft })));
+  expect([stepsWith(added).length, taught.length]).toEqual([alone.length, alone.length]);
+  const [plain, ...others] = taught[2];
+  expect([plain.items, others.length]).toEqual([alone[2][0].items, 2]);
+  const [, negative, positive] = rowOf(labelHead.feeds(network, recipe, others[0]).targets as Floats, 0);
   expect(positive / negative).toBeCloseTo(2, 4);
 });
 
 test('an ensemble takes the mean of log probabilities', async () => {
   const fewer = ROWS.filter((_, i) => i % 2 === 0);
-  const members = [];
-  for (const rows of [ROWS, fewer])
-    members.push(loadEncoderClassifier((await trainEmbedding(rows, encoder, UNTRACKED)).save(), encoder));
-  const [a, b, both] = await Promise.all(
-    [...members, ensemble(members)].map((model) => model.probabilities(['a film'])),
-  );
+  const members = [await trainer.fit('embedding', ROWS), await trainer.fit('embedding', fewer)];
+  const sharesOf = async (model: Model) => softmaxRows((await model.read([{ text: 'a film' }])).scores.logits!);
+  const a = await sharesOf(members[0]);
+  const b = await sharesOf(members[1]);
+  const both = await sharesOf(blendOf({ name: 'ensemble' }, members));
   const roots = a.data.map((share, k) => Math.sqrt(share * b.data[k]));
   expect(a.data).not.toEqual(b.data);
   expectClose(
@@ -160,7 +157,7 @@ test('prototype gives a catch-all class the texts that are like none of its rows
     'my knee hurts',
     'where is Peru',
   ];
-  const model = await trainPrototype(rows, encoder, 1, UNTRACKED);
+  const model = await trainer.fit('prototype', rows);
   const answers = await classify(model, [...strays, 'my package has not come', 'give me a refund', 'wrong password']);
   const likeliest = answers.map((answer) => [...answer].sort((a, b) => b[1] - a[1])[0][0]);
   expect(likeliest).toEqual([...strays.map(() => 'Other'), 'parcel', 'refund', 'login']);

@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { range, sum } from '../../src/base/collections.js';
-import { UNTRACKED } from '../../src/base/job.js';
-import { USER, type Tagged } from '../../src/data/example.js';
+import { decode } from '../../src/models/heads/index.js';
+import { USER, type Tagged, type Text } from '../../src/data/example.js';
 import { score } from '../../src/evaluation/scores.js';
+import { bilstmEncoder } from '../../src/models/encoders/bilstm.js';
 import { readingWindows, trainingParts } from '../../src/models/encoders/windows.js';
-import { gloveVectors, tableVectors } from '../../src/models/encoders/word-vectors.js';
-import { Bert } from '../../src/nn/architectures/bert.js';
+import { gloveVectors } from '../../src/models/encoders/word-vectors.js';
+import { tagSetOf } from '../../src/models/heads/tag-set.js';
+import type { TrainingData } from '../../src/models/model.js';
+import { batchesFor } from '../../src/models/train-network.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import { pretrained } from '../support/models.js';
+import { pretrained, Trainer } from '../support/models.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
@@ -20,13 +23,8 @@ function mentioning(before: string, mention: string, after = '', type = 'city'):
   return { id: before + mention, origin: USER, text: before + mention + after, spans };
 }
 
-describe.each([
-  ['bilstm-crf', (bert: Bert) => bilstmNetwork(tableVectors(bert))],
-  ['bert-crf', bertNetwork],
-])('%s', (_, networkOf) => {
+describe.each(['bilstm-crf', 'bert-crf'] as const)('%s', (name) => {
   test('learns the only mention of 600 tokens, and its offsets slice the text', async () => {
-    const network = networkOf(new Bert(await pretrained(SENTENCE_ENCODER, 'encoder')));
-    network.recipe.leastSteps = network.recipe.mostSteps = 70;
     const long = mentioning('and then we went on '.repeat(120), 'Lake Constance', '', 'lake');
     const rows = [
       long,
@@ -34,30 +32,28 @@ describe.each([
       mentioning('🙂 we drove to ', 'St. Gallen'),
       mentioning('\u200b ', 'Oslo'),
     ];
-    const saved = await trainTagger(network, { rows, added: () => [], seed: 1 }, UNTRACKED);
-
-    const empty = { id: 'empty', origin: USER, text: ' ' };
-    const tagger = loadTagger(network, saved);
-    const found = await tagger.tag([empty, ...rows]);
+    const tagger = await new Trainer(await pretrained(SENTENCE_ENCODER, 'encoder')).fit(name, rows);
+    const tag = async (texts: Text[]) => decode('ner', await tagger.read(texts), texts).map(({ spans }) => spans!);
+    const found = await tag([{ text: ' ' }, ...rows]);
     expect(found).toEqual([[], ...rows.map(({ spans }) => spans)]);
     expect(rows[2].text.slice(found[3][0].start, found[3][0].end)).toBe('St. Gallen');
 
     const unseenType = [mentioning('we flew to ', 'Bonn', ' today', 'capital')];
-    expect(score('ner', unseenType, await tagger.tag(unseenType)).recall).toBe(0);
+    expect(score('ner', unseenType, await tag(unseenType)).recall).toBe(0);
     await tagger.release();
   });
 });
 
-test('added rows are drawn at each epoch, and do not change the number of steps', async () => {
-  const network = bilstmNetwork({ width: 4, of: () => undefined });
-  Object.assign(network.recipe, { leastSteps: 1, epochs: 4, batchLength: 4 });
+test('added rows are drawn at each epoch, and do not change the number of steps', () => {
   const rows = [mentioning('we flew to ', 'Bonn'), mentioning('they came from ', 'Oslo')];
-  const totals = new Set<number>();
-  const epochs = [] as number[];
-  const job = { ...UNTRACKED, progress: (_: number, total: number) => void totals.add(total) };
-  await trainTagger(network, { rows, added: () => [], seed: 1 }, job);
-  await trainTagger(network, { rows, added: (epoch) => (epochs.push(epoch), rows), seed: 1 }, job);
-  expect([[...totals], epochs]).toEqual([[8], [0, 1]]);
+  const encoder = bilstmEncoder({ width: 4, of: () => undefined });
+  const network = { encoder, labels: [], tags: tagSetOf(rows), parameters: new Map() };
+  const recipe = { name: 'test', leastSteps: 1, mostSteps: 99, epochs: 4, batchLength: 4, rate: 0, headRate: 0 };
+  const stepsWith = (added: TrainingData['added']) =>
+    batchesFor(network, recipe, { task: 'ner', rows, added, seed: 1 }).length;
+  const epochs = new Set<number>();
+  expect([stepsWith(() => []), stepsWith((epoch) => (epochs.add(epoch), rows))]).toEqual([8, 8]);
+  expect([...epochs]).toEqual([0, 1]);
 });
 
 test('windows fit, cover every word once, and cut no mention that fits', () => {

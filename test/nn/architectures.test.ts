@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
+import { Transformer } from '../../src/models/encoders/transformer.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
 import { packedFeeds, packedLogits } from '../../src/nn/architectures/language-model.js';
 import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
@@ -32,12 +33,12 @@ async function evaluate(g: Graph, value: Parameters<typeof crossEntropy>[0], fee
 }
 
 test.each(wanted(expected.encoders))('%s gives the word states of transformers', async (name, states) => {
-  const network = bertNetwork(new Bert(await pretrained(name, 'encoder')));
+  const encoder = new Transformer(await pretrained(name, 'encoder'));
   const graph = new Graph();
   const actual = await evaluate(
     graph,
-    network.build({ graph, parameters: new Map() }),
-    network.feeds(expected.sentences),
+    encoder.build({ graph, parameters: new Map() }).words,
+    encoder.feeds(expected.sentences.map((words) => encoder.segmentOf(words))),
   );
   expectClose(
     states.flatMap((_, word) => [...rowOf(actual, word).subarray(0, 4)]),
@@ -47,7 +48,7 @@ test.each(wanted(expected.encoders))('%s gives the word states of transformers',
 });
 
 test.each(wanted(expected.embeddings))('%s gives the vectors of sentence-transformers', async (name, starts) => {
-  await releasing(SentenceEncoder.open(await pretrained(name, 'encoder')), async (encoder) => {
+  await releasing(new Transformer(await pretrained(name, 'encoder')), async (encoder) => {
     const vectors = await encoder.embed(Object.keys(starts));
     Object.values(starts).forEach((start, i) => expectClose(rowOf(vectors, i).subarray(0, 8), start, 1e-4));
   });
@@ -88,7 +89,7 @@ test.each(wanted(expected.embeddings).slice(0, 2))('%s gives the same states on 
 });
 
 test('a long text is read to its end', async () => {
-  await releasing(SentenceEncoder.open(await pretrained(SENTENCE_ENCODER, 'encoder')), async (encoder) => {
+  await releasing(new Transformer(await pretrained(SENTENCE_ENCODER, 'encoder')), async (encoder) => {
     const long = await encoder.embed(['cats', 'taxes'].map((last) => `${'one more word '.repeat(200)}${last}`));
     expect(rowOf(long, 0)).not.toEqual(rowOf(long, 1));
   });

@@ -1,8 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
+import { checkCounts } from '../../src/augmenters/lambada/counts.js';
 import { range } from '../../src/base/collections.js';
 import type { Example } from '../../src/data/example.js';
-import { parseOptions, type Options } from '../../src/options/index.js';
+import { MODELS } from '../../src/models/index.js';
+import { checkedOptions, type Options } from '../../src/options/index.js';
 import { choose } from '../../src/planning/choices.js';
+import { DEFAULTS } from '../../src/planning/efforts.js';
 import { drawSamples, type Parts } from '../../src/planning/samples.js';
 import { labelled } from '../support/rows.js';
 
@@ -86,26 +89,18 @@ describe('options', () => {
       ],
       p: 0.5,
     };
-    expect(parseOptions('run', { shots: '5, 10,5', model: 'svm', perClass: 'a,b=3, x=y=0', p: '0.5' })).toEqual({
-      options,
-    });
-    expect(parseOptions('run', options)).toEqual({ options });
+    const flags = { shots: '5, 10,5', model: 'svm', perClass: 'a,b=3, x=y=0', p: '0.5' };
+    expect(checkedOptions('run', flags)).toEqual(options);
+    expect(checkedOptions('run', options)).toEqual(options);
   });
 
   test('are all checked at once', () => {
-    const { problems } = parseOptions('run', { model: 'svn', seeds: '0', perClass: 'many', generatorEpochs: '' }) as {
-      problems: string[];
-    };
-    expect(problems.map((problem) => problem.split(' ')[0]).sort()).toEqual([
-      '--generator-epochs',
-      '--model',
-      '--per-class',
-      '--seeds',
-    ]);
-    expect(problems[0]).toContain('choose from svm');
+    expect(() => checkedOptions('run', { model: 'svn', seeds: '0', perClass: 'many', generatorEpochs: '' })).toThrow(
+      /^--seeds .*\n--model .*choose from .*svm.*\n--per-class .*\n--generator-epochs .*$/,
+    );
   });
 
-  const facts = { task: 'classification' as const, labels: ['0', '1'], named: false, english: true, ample: false };
+  const facts = { task: 'classification' as const, named: false, english: true };
   const names = (methods: { name: string }[]) => methods.map(({ name }) => name).join();
 
   test('always include none, and skip label names that are not words', () => {
@@ -117,22 +112,24 @@ describe('options', () => {
   });
 
   test('follow the effort, the size and the language', () => {
-    const modelsOf = (options: Options, more = {}) => names(choose('run', options, { ...facts, ...more }).models);
-    expect([modelsOf({}), modelsOf({}, { ample: true }), modelsOf({ effort: 'best' })]).toEqual([
-      'svm,embedding,prototype',
-      'svm,embedding',
-      'svm,embedding,prototype,ensemble',
-    ]);
+    const modelsOf = (options: Options, tokens = 0) =>
+      choose('run', options, { ...facts, tokens }).models.map(({ name }) => name);
+    const { normal, best } = DEFAULTS.classification;
+    expect([modelsOf({}), modelsOf({ effort: 'best' }, 1e9)]).toEqual([normal.models, best.models]);
+    expect(modelsOf({}, 1e9)).toEqual(normal.models.filter((name) => !MODELS[name].mostTokens));
     expect(choose('augment', {}, { ...facts, english: false }).notes.join()).toMatch(/multilingual.*English only/);
   });
 
   test.each<[Options, string]>([
     [{ augmenter: ['mr'] }, '--augmenter mr is not for classes'],
     [{ model: ['bert-crf'] }, '--model bert-crf is not for classes'],
-    [{ perClass: [['2', 5]] }, '--per-class names "2"'],
-    [{ copies: 2 }, '--copies is only for lwtr'],
+    [{ copies: 2 }, '--copies is only for other tasks'],
     [{ augmenter: [{ name: 'cvae', p: [0.1] }] }, 'cvae has no setting p'],
   ])('that do not fit the data are refused: %j', (options, message) => {
     expect(() => choose('run', options, facts)).toThrow(message);
+  });
+
+  test('that name a class which has no rows are refused', () => {
+    expect(checkCounts(train, 2, [['2', 5]])).toContainEqual(expect.stringContaining('--per-class names "2"'));
   });
 });

@@ -4,7 +4,9 @@ import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import { StepCache } from '../../src/activities/step-cache.js';
 import { writeAtomically } from '../../src/base/atomic-file.js';
 import { range } from '../../src/base/collections.js';
-import type { Job } from '../../src/base/job.js';
+import { readSettings } from '../../src/base/settings.js';
+import { servicesFor } from '../../src/planning/services.js';
+import { defineStep, type StepContext, type StepResult } from '../../src/spec/step.js';
 import { folderBackend } from '../../src/store/folder-backend.js';
 import { MissingBlobError, Store } from '../../src/store/store.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -17,8 +19,20 @@ function open() {
   const backend = folderBackend(root);
   const store = new Store(backend);
   const corrupt = (id: string) => backend.write(`blobs/${id.slice(0, 2)}/${id}`, bytes('rot'));
-  return { root, backend, store, corrupt, steps: new StepCache(store, () => undefined) };
+  return {
+    root,
+    backend,
+    store,
+    corrupt,
+    steps: new StepCache({ ...servicesFor(readSettings({ TENFOLD_HOME: root })), store }),
+  };
 }
+
+const stepOf = <Result extends StepResult>(code: (context: StepContext) => Promise<Result>) =>
+  defineStep<object, Result>({
+    ...{ name: 'count', version: 1, title: 'counting' },
+    code: () => Promise.resolve((_, context) => code(context)),
+  });
 
 test('a disk that fills during a write is named, and the old file stays', async () => {
   const { root, backend } = open();
@@ -42,32 +56,32 @@ test('a corrupt blob is never returned, and storing it again mends it', async ()
 
 test('a reference of a later format is refused', async () => {
   const { root, store } = open();
-  writeFileSync(join(root, 'ref'), '{"format":4,"value":1}');
+  writeFileSync(join(root, 'ref'), '{"format":99,"value":1}');
   await expect(store.getRef('ref')).rejects.toThrow('later release');
 });
 
 describe('a step', () => {
   afterEach(() => void jest.restoreAllMocks());
 
-  test('runs once for its inputs, and again if its result is corrupt or forgotten', async () => {
+  test('runs once for its inputs, and again if its result is corrupt or its version is new', async () => {
     const { store, steps, corrupt } = open();
     let count = 0;
-    const run = (inputs: object) => steps.once('train', inputs, async () => ({ model: await store.putJson(++count) }));
+    const step = stepOf(async () => ({ model: await store.putJson(++count) }));
+    const run = (inputs: object) => steps.once(step, inputs, {});
     const first = await run({ a: 1, b: 2 });
     expect(await run({ b: 2, a: 1 })).toEqual(first);
     expect(await run({ a: 2, b: 2 })).not.toEqual(first);
     await corrupt(first.model);
     const remade = await run({ a: 1, b: 2 });
     expect([await store.getJson(remade.model), await run({ a: 1, b: 2 })]).toEqual([3, remade]);
-    await steps.forgetModel({ a: 1, b: 2 });
-    expect([await store.find(remade.model), await steps.find('train', { a: 1, b: 2 })]).toEqual([undefined, undefined]);
+    expect(await steps.find({ ...step, version: 2 }, { a: 1, b: 2 }, {})).toBeUndefined();
   });
 
   test('that races with itself has one result and one record', async () => {
     const { store, steps } = open();
-    const results = await Promise.all(
-      range(5).map((i) => steps.once('train', {}, async () => ({ model: await store.putJson(i) }))),
-    );
+    let count = 0;
+    const step = stepOf(async () => ({ model: await store.putJson(count++) }));
+    const results = await Promise.all(range(5).map(() => steps.once(step, {}, {})));
     expect(new Set(results.map(({ model }) => model)).size).toBe(1);
     expect(await store.list('steps')).toHaveLength(1);
   });
@@ -76,7 +90,7 @@ describe('a step', () => {
     const { root, steps } = open();
     let clock = 0;
     jest.spyOn(performance, 'now').mockImplementation(() => clock);
-    const crashing = async (job: Job): Promise<never> => {
+    const crashing = stepOf(async ({ job }) => {
       await job.restore();
       for (const name of ['first', 'second']) {
         clock += 60_000;
@@ -84,12 +98,13 @@ describe('a step', () => {
       }
       await job.checkpoint(() => bytes('too soon'));
       throw new Error('crash');
-    };
-    await expect(steps.once('train', {}, crashing)).rejects.toThrow('crash');
-    await steps.once('train', {}, async (job) => {
+    });
+    await expect(steps.once(crashing, {}, {})).rejects.toThrow('crash');
+    const resumed = stepOf(async ({ job }) => {
       expect(await job.restore()).toEqual(bytes('second'));
       return {};
     });
+    await steps.once(resumed, {}, {});
     const files = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     expect(files).toHaveLength(1);
   });
