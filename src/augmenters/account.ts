@@ -1,6 +1,7 @@
 import { sum } from '../base/collections.js';
 import type { Example } from '../data/example.js';
 import { counted } from '../data/problems.js';
+import type { Review } from '../data/review.js';
 
 /** A candidate that was not kept. Its label is the one that it was written for. */
 export type Dropped = Pick<Example, 'text' | 'label' | 'spans' | 'score'> & { reason: string };
@@ -65,18 +66,31 @@ export class Ledger {
   }
 }
 
-/** The account once a review has rejected some of the rows, and those rows as dropped ones. */
-export function withRejections(
+export const REJECTED = 'rejected in review';
+
+/** The account after a review, and the rejected rows as dropped ones. */
+export function withReview(
   before: Account,
-  rejected: readonly Example[],
+  { rejected, corrected }: ReturnType<Review['apply']>,
 ): { account: Account; dropped: Dropped[] } {
-  const reason = 'rejected in review';
+  const isGenerated = ({ origin }: Example) => origin !== 'label-names';
+  const moved = corrected.filter(({ row }) => isGenerated(row));
   const classes = before.classes?.map((each) => {
-    const count = rejected.filter(({ label, origin }) => label === each.label && origin !== 'label-names').length;
-    return count === 0 ? each : { ...each, kept: each.kept - count, dropped: { ...each.dropped, [reason]: count } };
+    const out = rejected.filter((row) => row.label === each.label && isGenerated(row)).length;
+    const given = moved.filter(({ row }) => row.label === each.label).length;
+    const taken = moved.filter(({ label }) => label === each.label).length;
+    return {
+      ...each,
+      dropped: out > 0 ? { ...each.dropped, [REJECTED]: out } : each.dropped,
+      given: each.given + given,
+      taken: each.taken + taken,
+      kept: each.kept - out - given + taken,
+    };
   });
-  const notes = [...before.notes, `Left out ${counted(rejected.length, 'row')} that a review rejected.`];
-  const dropped = rejected.map(({ text, label, spans, score }) => ({ text, label, spans, score, reason }));
+  const notes = [...before.notes];
+  if (rejected.length > 0) notes.push(`Left out ${counted(rejected.length, 'row')} that a review rejected.`);
+  if (corrected.length > 0) notes.push(`Relabelled ${counted(corrected.length, 'row')} that a review corrected.`);
+  const dropped = rejected.map(({ text, label, spans, score }) => ({ text, label, spans, score, reason: REJECTED }));
   return { account: { ...before, classes, notes }, dropped };
 }
 

@@ -1,17 +1,20 @@
 import { readSettings } from '../base/settings.js';
 import { Schedules, type ScheduleOptions, type ScheduleStatus } from '../client/schedules.js';
 import { printable } from '../data/printable.js';
-import { printJson, printNote, table, when } from './output.js';
+import { inZone } from '../tracking/schedules.js';
+import { printJson, printNote, table } from './output.js';
 
 interface Flags {
   json?: boolean;
 }
 
-function row({ name, cron, timezone, paused, firing, next, last, lastSuccess }: ScheduleStatus): string[] {
+function row({ name, cron, timezone, paused, firing, next, last, lastSuccess, waitingFor }: ScheduleStatus): string[] {
+  const when = (time: string) => inZone(time, timezone);
+  const underWay = waitingFor ? 'waiting for a worker' : 'firing now';
   return [
     name,
     `${cron} (${timezone})`,
-    firing ? 'firing now' : paused ? 'paused' : next ? when(next) : '',
+    firing ? underWay : paused ? 'paused' : next ? when(next) : '',
     last ? `${when(last.at)} ${last.outcome}` : 'never',
     lastSuccess ? `${when(lastSuccess.at)} run ${lastSuccess.run}` : 'never',
   ];

@@ -9,7 +9,7 @@ import { planOutput, writeAugmented, type Written } from '../data/write-augmente
 import type { Services } from '../planning/services.js';
 import type { AugmentReport } from '../tracking/report.js';
 import type { RunRecord } from '../tracking/runs.js';
-import { lessRejected } from './reviewed-rows.js';
+import { asReviewed } from './reviewed-rows.js';
 
 export type AugmentResult = { run: string } & Omit<AugmentReport, 'rows' | 'account'> &
   Written &
@@ -40,7 +40,7 @@ export async function writeResult(
   const { rows, account, ...rest } = report;
   const [{ shots, train }] = record.specs[0].samples;
   const source = shots ? await subsetOf(dataset, await store.getJson<Example[]>(train)) : dataset;
-  const reviewed = await lessRejected(store, source, await store.getJson<Example[]>(rows), record.options);
+  const reviewed = await asReviewed(store, source, await store.getJson<Example[]>(rows), record.options);
   const written = await writeAugmented(
     reviewed.dataset,
     reviewed.added,

@@ -5,7 +5,7 @@ import { readSettings, type Settings } from '../base/settings.js';
 import { servicesFor } from '../planning/services.js';
 import { READS } from '../store/store.js';
 import { findGarbage, removeGarbage } from '../tracking/garbage.js';
-import { isDamaged, listRuns, runStartingWith } from '../tracking/runs.js';
+import { isDamaged, lastBegun, listRuns, runStartingWith } from '../tracking/runs.js';
 import { isActive, statusOf } from '../tracking/status.js';
 
 export interface CleanUp {
@@ -34,7 +34,7 @@ export async function planCleanUp(
   if (active) throw new InputError(`Run ${active.run} is ${active.state}. First: tenfold cancel ${active.run}`);
   const before = Date.now() - (olderThanDays ?? 0) * 86_400_000;
   const all = olderThanDays === undefined ? [] : await listRuns(store);
-  const aged = all.filter((run) => !isDamaged(run) && Date.parse(run.started) < before);
+  const aged = all.filter((run) => !isDamaged(run) && Date.parse(lastBegun(run)) < before);
   const chosen = [
     ...named,
     ...(await pMap(aged, (record) => statusOf(store, record), READS)).filter((each) => !isActive(each)),

@@ -5,10 +5,11 @@ import { isTeam } from '../base/settings.js';
 import { concurrencyOf } from '../planning/plan.js';
 import type { Services } from '../planning/services.js';
 import { RUN_VERSION } from '../spec/step.js';
+import { reopenRun } from '../tracking/cells.js';
 import { clearProgress, readProgress, REPORT_INTERVAL_MS, STARTING, writeProgress } from '../tracking/progress.js';
 import { devicesFor, presentWorkers, unserved } from '../tracking/queues.js';
 import type { Report } from '../tracking/report.js';
-import { clearOutcome, failureMessage, readOutcome, saveRun, type RunRecord } from '../tracking/runs.js';
+import { failureMessage, readOutcome, saveRun, type RunRecord } from '../tracking/runs.js';
 import { assertDevice } from '../workers/assert-device.js';
 import { withTemporal, type Link } from './connection.js';
 import type { Observer } from './events.js';
@@ -36,7 +37,7 @@ async function launch<T>(
   await providePretrained(services, record.specs, observer);
 
   return withTemporal(settings, observer, async (link) => {
-    await clearOutcome(store, record.id);
+    await reopenRun(store, record.id);
     if (!standing) {
       link.finally(() => clearProgress(store, record.id));
       await writeProgress(store, record.id, 'command', [STARTING]);

@@ -1,30 +1,46 @@
 import type { Dataset, ReadOptions } from '../data/dataset.js';
 import type { Example } from '../data/example.js';
+import { labelsOf, type Row } from '../data/formats/format.js';
 import { counted } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
-import { isListed } from '../data/text-hash.js';
+import type { Review } from '../data/review.js';
 import type { Store } from '../store/store.js';
-import { rejectedFor } from '../tracking/reviews.js';
+import { reviewFor } from '../tracking/reviews.js';
 
-/** Leaves out all that reviews have rejected by now: new rows, and those that Tenfold added to the file earlier. */
-export async function lessRejected(store: Store, dataset: Dataset, added: Example[], options: ReadOptions) {
-  const rejected = new Set(await rejectedFor(store, dataset.examples));
-  if (rejected.size === 0) return { dataset, added, notes: [] };
-  const isRejected = ({ text }: { text: string }) => isListed(rejected, text);
-  const earlier = dataset.file.rows.filter((row) => {
-    const listed = dataset.file.added.get(contentKey(row.text));
-    return listed && (isRejected(listed) || isRejected(row));
+/** The rows that Tenfold added to the file earlier and that must leave it. Those with a `correction` come back as that. */
+function overruledIn({ file }: Dataset, review: Review): { row: Row; correction?: Example }[] {
+  return file.rows.flatMap((row) => {
+    const listed = file.added.get(contentKey(row.text));
+    if (!listed) return [];
+    const { rejected, label } = review.on(listed);
+    if (rejected || review.on(row).rejected) return [{ row }];
+    // A label that the user has changed in the file stands.
+    if (label === undefined || labelsOf(row)[0] !== listed.label) return [];
+    return [{ row, correction: { ...listed, id: String(row.line), label, score: undefined } }];
   });
-  const late = added.filter(isRejected);
+}
+
+/** Applies all that reviews have decided by now: to new rows, and to those that Tenfold added to the file earlier. */
+export async function asReviewed(store: Store, dataset: Dataset, added: Example[], options: ReadOptions) {
+  const review = await reviewFor(store, dataset.examples);
+  if (review.isEmpty) return { dataset, added, notes: [] };
+  const earlier = overruledIn(dataset, review);
+  const returning = earlier.flatMap(({ correction }) => correction ?? []);
+  const { kept, rejected, corrected } = review.apply(added);
+  const note = (count: number, sentence: (rows: string) => string) =>
+    count > 0 ? [sentence(counted(count, 'row'))] : [];
   const { withoutRows } = await import('../data/without-rows.js');
+  const leaving = earlier.map(({ row }) => row);
   return {
-    dataset: await withoutRows(dataset, earlier, options),
-    added: added.filter((row) => !isRejected(row)),
+    dataset: await withoutRows(dataset, leaving, options),
+    added: [...returning, ...kept],
     notes: [
-      ...(late.length > 0 ? [`Left out ${counted(late.length, 'row')} that a review has rejected since.`] : []),
-      ...(earlier.length > 0
-        ? [`Took out ${counted(earlier.length, 'row')} that Tenfold added earlier and a review rejected.`]
-        : []),
+      ...note(rejected.length, (rows) => `Left out ${rows} that a review has rejected since.`),
+      ...note(
+        earlier.length - returning.length,
+        (rows) => `Took out ${rows} that Tenfold added earlier and a review rejected.`,
+      ),
+      ...note(corrected.length + returning.length, (rows) => `Relabelled ${rows} that a review has corrected since.`),
     ],
   };
 }

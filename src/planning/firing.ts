@@ -1,9 +1,10 @@
 import { hashOf } from '../base/hash.js';
 import { RUN_VERSION } from '../spec/step.js';
+import { reopenRun } from '../tracking/cells.js';
 import { claimStore } from '../tracking/garbage.js';
 import { currentMethods } from '../tracking/migrations.js';
 import { workflowIdOf } from '../tracking/queues.js';
-import { clearOutcome, saveRun } from '../tracking/runs.js';
+import { saveRun } from '../tracking/runs.js';
 import { readFirings, readSchedule } from '../tracking/schedules.js';
 import { concurrencyOf, planRun } from './plan.js';
 import type { Services } from './services.js';
@@ -24,7 +25,7 @@ export async function planFiring(services: Services, schedule: string) {
     const fingerprint = hashOf(record.specs.map(({ register, ...spec }) => spec));
     if (fingerprint === lastSuccess?.fingerprint) return null;
     const started = { ...record, owner, by: `schedule ${schedule}`, generation: RUN_VERSION };
-    await clearOutcome(store, record.id);
+    await reopenRun(store, record.id);
     await saveRun(store, started);
     const input = { run: record.id, concurrency: concurrencyOf(started, settings) };
     return { fingerprint, workflowId: workflowIdOf(settings, record.id), input };

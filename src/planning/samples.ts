@@ -1,4 +1,4 @@
-import { claim, range } from '../base/collections.js';
+import { claim, groupBy, range } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
 import { textKey, type Example } from '../data/example.js';
@@ -64,6 +64,12 @@ function withUnlabelled(sample: DrawnSample, texts: string[], held: Example[], p
   return { ...sample, unlabelled: rows.map(({ text }) => text) };
 }
 
+function draw(rows: Example[], task: TaskName, shots: number, seed: number): DrawnSample & { rest: Example[] } {
+  const { train, rest } = drawShots(rows, task, shots, seed);
+  const sizes = Array.from(groupBy(train, TASKS[task].classOf).values(), ({ length }) => length);
+  return { shots, seed, train, rest, ...(rest.length === 0 && { available: Math.max(...sizes) }) };
+}
+
 /**
  * Which rows train, which choose and which score. Test rows never choose: without a dev set, and with more than one
  * cell to choose from, the first seed's training rows are cross-validated for that.
@@ -73,9 +79,7 @@ export function drawSamples(command: Command, task: TaskName, files: Files, opti
   const sizes = (options.shots ?? ['all']).map((shots) => (shots === 'all' ? Infinity : shots)).sort((a, b) => a - b);
   const drawn = sizes.flatMap((size) =>
     seeds.map((seed) =>
-      size === Infinity
-        ? { shots: null, seed, train: files.train, rest: [] }
-        : { shots: size, seed, ...drawShots(files.train, task, size, seed) },
+      size === Infinity ? { shots: null, seed, train: files.train, rest: [] } : draw(files.train, task, size, seed),
     ),
   );
   const leftOver = drawn.every(({ train, rest }) => seenInTrain(train, rest).includes(false));
@@ -105,9 +109,13 @@ export function drawSamples(command: Command, task: TaskName, files: Files, opti
   });
   if (command === 'augment') return { samples: wholes };
 
-  const foldsOf = ({ shots, seed, train, unlabelled, dev }: DrawnSample, part: 'dev' | 'test'): DrawnSample[] =>
+  const foldsOf = (
+    { shots, available, seed, train, unlabelled, dev }: DrawnSample,
+    part: 'dev' | 'test',
+  ): DrawnSample[] =>
     makeFolds(train, task, FOLDS, seed).map(({ train, held }, i) => ({
       shots,
+      available,
       seed,
       fold: i + 1,
       train,

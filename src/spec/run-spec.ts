@@ -40,6 +40,8 @@ export const endpointsOf = (augmenters: AugmenterSpec[]): Endpoint[] =>
 /** Training rows, with the rows that choose (`dev`) and the rows that score (`test`) what is trained on them. */
 export interface Sample {
   shots: number | null;
+  /** Set if `shots` takes the whole file: the rows of its largest class, or its sentences. */
+  available?: number;
   seed: number;
   /** Under cross-validation; counts from 1. */
   fold?: number;
@@ -78,6 +80,8 @@ export interface RunSpec {
   mentions?: BlobId;
   /** The hashes of the texts that reviewers have rejected. */
   rejected?: BlobId;
+  /** The `[hash, label]` pairs of the texts whose labels they have corrected. */
+  corrected?: BlobId;
   engine?: Engine;
   register?: Registration;
 }
@@ -124,6 +128,8 @@ export interface Augmentation {
   account: BlobId;
   /** The candidates that were not kept, with the reasons. */
   dropped?: BlobId;
+  /** The rows as they were made, if a review changed them. */
+  unreviewed?: BlobId;
   /** The generator's losses in fine-tuning. */
   losses?: BlobId;
 }

@@ -55,7 +55,7 @@ export const measure = defineStep({
 
 export const applyReview = defineStep({
   name: 'applyReview',
-  version: 2,
+  version: 3,
   title: 'applying the review',
   code: async () => (await rows()).applyReview,
 });

@@ -1,13 +1,13 @@
-import { withRejections, type Account, type Dropped } from '../augmenters/account.js';
+import { withReview, type Account, type Dropped } from '../augmenters/account.js';
 import { loadList, saveAdded } from '../augmenters/stored-rows.js';
 import type { Example, Prediction } from '../data/example.js';
+import { Review, type Correction } from '../data/review.js';
 import { seenInTrain } from '../data/splits.js';
-import { isListed } from '../data/text-hash.js';
 import { wordingOf } from '../evaluation/measures.js';
 import { score } from '../evaluation/scores.js';
 import type { Measures } from '../spec/cells.js';
 import type { TaskName } from '../spec/names.js';
-import type { Augmentation, BlobId } from '../spec/run-spec.js';
+import type { Augmentation, BlobId, RunSpec } from '../spec/run-spec.js';
 import type { StepContext } from '../spec/step.js';
 
 /** It leaves out the rows that occur in train. */
@@ -40,16 +40,15 @@ export async function measure(
   };
 }
 
-/** Takes out the rows that reviewers have rejected. If there are none, the rows keep their blob. */
+/** Takes out the rows that reviewers have rejected, and corrects labels. If nothing changes, the rows keep their blob. */
 export async function applyReview(
-  { rejected, ...made }: Omit<Augmentation, 'losses'> & { rejected: BlobId },
+  inputs: Pick<Augmentation, 'added' | 'account' | 'dropped'> & Pick<RunSpec, 'rejected' | 'corrected'>,
   { blobs }: StepContext,
 ) {
-  const hashes = new Set(await blobs.getJson<string[]>(rejected));
-  const rows = await blobs.getJson<Example[]>(made.added);
-  const out = rows.filter(({ text }) => isListed(hashes, text));
-  if (out.length === 0) return made;
-  const { account, dropped } = withRejections(await blobs.getJson<Account>(made.account), out);
-  const kept = rows.filter(({ text }) => !isListed(hashes, text));
-  return saveAdded(blobs, kept, account, [...(await loadList<Dropped>(blobs, made.dropped)), ...dropped]);
+  const { rejected, corrected, ...made } = inputs;
+  const review = new Review(await loadList<string>(blobs, rejected), await loadList<Correction>(blobs, corrected));
+  const reviewed = review.apply(await blobs.getJson<Example[]>(made.added));
+  if (reviewed.rejected.length + reviewed.corrected.length === 0) return made;
+  const { account, dropped } = withReview(await blobs.getJson<Account>(made.account), reviewed);
+  return saveAdded(blobs, reviewed.kept, account, [...(await loadList<Dropped>(blobs, made.dropped)), ...dropped]);
 }

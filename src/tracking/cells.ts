@@ -4,6 +4,7 @@ import type { Cell, CellAddress } from '../spec/cells.js';
 import { COMPUTED_BY } from '../steps/index.js';
 import { unlessDamaged } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
+import { clearOutcome } from './runs.js';
 
 const nameOf = (run: string, { data, sample, augmenter, model }: CellAddress) =>
   `cells/${run}/${data}-${sample}-${augmenter}-${model}`;
@@ -18,6 +19,16 @@ export async function isFinished(store: Store, run: string, address: CellAddress
   if (!cell || cell.failure || cell.computedBy !== COMPUTED_BY) return false;
   for (const id of [cell.dev, cell.test, cell.augmentation?.account]) if (id && !(await store.find(id))) return false;
   return true;
+}
+
+/** Before a run that has ended goes on. Its failed cells will be tried again, so they no longer count as failed. */
+export async function reopenRun(store: Store, run: string): Promise<void> {
+  if (!(await store.stat(`outcomes/${run}`))) return;
+  const forgetFailure = async ({ key }: { key: string }) => {
+    if ((await unlessDamaged(store.getRef<Cell>(key)))?.failure) await store.delete(key);
+  };
+  await pMap(await store.list(`cells/${run}`), forgetFailure, READS);
+  await clearOutcome(store, run);
 }
 
 export async function hasDamagedCell(store: Store, run: string): Promise<boolean> {

@@ -55,6 +55,7 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[]): Promis
     data: spec.data,
     ...methodAt(spec, answers[0]),
     shots: sample.shots,
+    available: sample.available,
     seeds: scores.length,
     plannedSeeds: scores.length < planned ? planned : undefined,
     accuracy: spread(scores, 'accuracy'),

@@ -16,6 +16,8 @@ export interface Result extends Method, Measures {
   /** The data set's name in a grid. */
   data?: string;
   shots: number | null;
+  /** Set if `shots` took the whole file: the rows of its largest class, or its sentences. */
+  available?: number;
   /** Those that have finished. */
   seeds: number;
   /** Only while some have not. */
@@ -41,6 +43,13 @@ export interface Result extends Method, Measures {
   /** For each sample. */
   settings?: RuleSettings[];
 }
+
+/** A training size as it was, which may be less than was asked for. */
+export const sizeOf = ({ shots, available }: Pick<Result, 'shots' | 'available'>) =>
+  available ? `all ${available}` : String(shots ?? 'all');
+
+export const sizeTitle = (task: TaskName, size: Pick<Result, 'shots' | 'available'>) =>
+  `${sizeOf(size)} ${size.shots ? TASKS[task].words.shots : 'rows'}`;
 
 export const headlineOf = (task: TaskName, result: Result): Spread => result[TASKS[task].headline];
 

@@ -2,7 +2,7 @@
 import type { TaskName } from '../spec/names.js';
 import { titleOf } from '../spec/variants.js';
 import { TASKS } from '../tasks/index.js';
-import { verdictOn, type Result, type Spread } from './report.js';
+import { sizeOf, verdictOn, type Result, type Spread } from './report.js';
 
 export interface Column {
   title: string;
@@ -21,16 +21,18 @@ function number(title: string, of: (result: Result) => number | undefined, show 
   return { title, align: 'r', cell: (result) => (of(result) === undefined ? undefined : show(of(result)!)) };
 }
 
+/** Seeds that all drew the whole file, and scored alike, say nothing of how far a score may vary. */
+export function withSpread({ mean, sd }: Spread, { seeds, available }: Result): string {
+  const isRepeated = available !== undefined && sd < 1e-9;
+  return fixed(mean) + (seeds > 1 && !isRepeated ? ` ± ${fixed(sd)}` : '');
+}
+
 function spread(title: string, of: (result: Result) => Spread): Column {
-  return {
-    title,
-    align: 'r',
-    cell: (result) => fixed(of(result).mean) + (result.seeds > 1 ? ` ± ${fixed(of(result).sd)}` : ''),
-  };
+  return { title, align: 'r', cell: (result) => withSpread(of(result), result) };
 }
 
 export const COLUMNS = {
-  shots: { title: 'shots', align: 'r', cell: ({ shots }) => String(shots ?? 'all') },
+  shots: { title: 'shots', align: 'r', cell: sizeOf },
   model: text('model', ({ model, modelVariant }) => titleOf(model, modelVariant)),
   augmenter: text('augmenter', ({ augmenter, augmenterVariant }) => titleOf(augmenter, augmenterVariant)),
   seeds: {

@@ -1,33 +1,69 @@
-// The generated rows that people have rejected. Each has a record of its own, so that reviewers never overwrite each
-// other. It is filed under the row's class or first entity type, so that it outlasts edits to the data.
+// The generated rows that people have rejected or corrected. Each has a record of its own, so that reviewers never
+// overwrite each other. It is filed under the row's class or first entity type, so that it outlasts edits to the data.
+import pMap from 'p-map';
 import { sha256 } from '../base/hash.js';
-import { namesIn, textKey, type Example } from '../data/example.js';
+import { labelsIn, namesIn, textKey, type Example } from '../data/example.js';
+import { Review, type Correction } from '../data/review.js';
 import { hashesOf, textHash } from '../data/text-hash.js';
-import type { Store } from '../store/store.js';
+import { READS, type Store } from '../store/store.js';
 
 type Row = Pick<Example, 'text' | 'label' | 'spans'>;
+/** Those under `reviews` are rejections. */
+type Kind = 'reviews' | 'corrections';
+
+interface CorrectionRecord {
+  label: string;
+  at: string;
+}
 
 const groupOf = (name = '') => sha256(name).slice(0, 16);
 const groupsOf = (rows: readonly Example[]) =>
   new Set([...new Set(rows.flatMap(namesIn)), ...(rows[0]?.label === undefined ? [''] : [])].map(groupOf));
+const keyOf = (kind: Kind, row: Row) =>
+  `${kind}/${textHash(textKey(row.text))}/${groupOf(row.label ?? row.spans?.[0]?.type)}`;
+const hashIn = (key: string) => key.split('/')[1];
+
+/** The keys under a prefix that hold for `rows`. */
+async function keysFor(store: Store, prefix: string, rows: readonly Example[]): Promise<string[]> {
+  const groups = groupsOf(rows);
+  return (await store.list(prefix)).map(({ key }) => key).filter((key) => groups.has(key.split('/')[2]));
+}
+
+async function undo(store: Store, kind: Kind, { text }: Row, rows: readonly Example[]): Promise<void> {
+  const keys = await pMap(hashesOf(text), (hash) => keysFor(store, `${kind}/${hash}`, rows), READS);
+  for (const key of keys.flat()) await store.delete(key);
+}
 
 /** The sorted hashes of the rejected texts that could be made from `rows`. */
 export async function rejectedFor(store: Store, rows: readonly Example[]): Promise<string[]> {
-  const groups = groupsOf(rows);
-  const parts = (await store.list('reviews')).map(({ key }) => key.split('/'));
-  return [...new Set(parts.flatMap(([, hash, group]) => (groups.has(group) ? hash : [])))].sort();
+  return [...new Set((await keysFor(store, 'reviews', rows)).map(hashIn))].sort();
 }
 
-export async function reject(store: Store, row: Row, by?: string): Promise<void> {
-  const group = groupOf(row.label ?? row.spans?.[0]?.type);
-  await store.setRef(`reviews/${textHash(textKey(row.text))}/${group}`, { by, at: new Date().toISOString() });
+/** The latest correction of each such text to a class that `rows` have, sorted by hash. */
+export async function correctedFor(store: Store, rows: readonly Example[]): Promise<Correction[]> {
+  const labels = new Set(labelsIn(rows));
+  const read = async (key: string) => {
+    const record = await store.getRef<CorrectionRecord>(key);
+    return record && labels.has(record.label) ? [{ ...record, hash: hashIn(key) }] : [];
+  };
+  const records = (await pMap(await keysFor(store, 'corrections', rows), read, READS)).flat();
+  records.sort((a, b) => a.hash.localeCompare(b.hash) || a.at.localeCompare(b.at));
+  return [...new Map(records.map(({ hash, label }) => [hash, label]))];
+}
+
+export async function reviewFor(store: Store, rows: readonly Example[]): Promise<Review> {
+  return new Review(...(await Promise.all([rejectedFor(store, rows), correctedFor(store, rows)])));
+}
+
+export function reject(store: Store, row: Row, by?: string): Promise<void> {
+  return store.setRef(keyOf('reviews', row), { by, at: new Date().toISOString() });
 }
 
 /** Undoes every rejection of the text that holds for `rows`. */
-export async function restore(store: Store, { text }: Row, rows: readonly Example[]): Promise<void> {
-  const groups = groupsOf(rows);
-  const records = await Promise.all(hashesOf(text).map((hash) => store.list(`reviews/${hash}`)));
-  for (const { key } of records.flat()) {
-    if (groups.has(key.split('/')[2])) await store.delete(key);
-  }
+export const restore = (store: Store, row: Row, rows: readonly Example[]) => undo(store, 'reviews', row, rows);
+
+/** `row` is as it was made from `rows`. Its own label undoes every correction of the text. */
+export function correct(store: Store, row: Row, label: string, rows: readonly Example[], by?: string): Promise<void> {
+  if (label === row.label) return undo(store, 'corrections', row, rows);
+  return store.setRef(keyOf('corrections', row), { label, by, at: new Date().toISOString() });
 }

@@ -13,8 +13,9 @@ import type { Report } from './report.js';
 
 export interface RunRecord {
   id: string;
-  /** When it was last started or resumed, as an ISO date. */
+  /** When it was first started, and last resumed or asked for again, as ISO dates. */
   started: string;
+  resumed?: string;
   version: string;
   /** The absolute path or `s3://` address of the training file or the grid, and the hash of its content. */
   file: string;
@@ -76,6 +77,8 @@ export interface DamagedRun {
 
 export const isDamaged = (run: RunRecord | DamagedRun) => 'damage' in run;
 
+export const lastBegun = ({ started, resumed = started }: Pick<RunRecord, 'started' | 'resumed'>) => resumed;
+
 /** Latest first. */
 export async function listRuns(store: Store, prefix = ''): Promise<(RunRecord | DamagedRun)[]> {
   const entries = (await store.list('runs')).filter((entry) => nameIn(entry).startsWith(prefix));
@@ -85,7 +88,7 @@ export async function listRuns(store: Store, prefix = ''): Promise<(RunRecord | 
     return { id: nameIn(entry), started: new Date(entry.modified).toISOString(), damage: record };
   };
   const runs = await pMap(entries, read, READS);
-  return runs.filter((run) => run !== undefined).sort((a, b) => b.started.localeCompare(a.started));
+  return runs.filter((run) => run !== undefined).sort((a, b) => lastBegun(b).localeCompare(lastBegun(a)));
 }
 
 /** The one run whose id starts with `prefix`, even if it is damaged. */

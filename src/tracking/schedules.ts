@@ -36,6 +36,10 @@ export interface Firings {
   lastSuccess?: { at: string; run: string; count: number; fingerprint: string };
 }
 
+/** A time on the schedule's own clock, as in 2026-01-31 03:00 Europe/Berlin. */
+export const inZone = (time: string, timeZone: string) =>
+  `${new Date(time).toLocaleString('sv-SE', { timeZone }).slice(0, 16)} ${timeZone}`;
+
 export const createSchedule = (store: Store, record: ScheduleRecord) =>
   store.createRef(`schedules/${record.name}`, record);
 export const saveSchedule = (store: Store, record: ScheduleRecord) => store.setRef(`schedules/${record.name}`, record);

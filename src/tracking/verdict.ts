@@ -7,7 +7,7 @@ import type { Tested, Verdict } from '../evaluation/compare.js';
 import { methodTitle } from '../spec/cells.js';
 import { titleOf } from '../spec/variants.js';
 import { TASKS } from '../tasks/index.js';
-import { headlineOf, resultOf, verdictOn, type Findings, type Result } from './report.js';
+import { headlineOf, resultOf, sizeTitle, verdictOn, type Findings, type Result } from './report.js';
 import { fixed, signed } from './result-columns.js';
 
 /** An effect whose whole range lies within this many points of zero is called small. */
@@ -109,13 +109,11 @@ export function verdictOf(report: Findings): {
   const largest = results.filter(({ shots }) => shots === results[results.length - 1].shots);
   const compared = largest.filter(({ comparison }) => comparison);
   const augmented = compared.filter(({ augmenter }) => !augmenterFor(augmenter, task).isControl);
-  const { shots } = largest[0];
-  const size =
-    largest.length < results.length ? ` at ${shots ? `${shots} ${TASKS[task].words.shots}` : 'all rows'}` : '';
+  const size = largest.length < results.length ? ` at ${sizeTitle(task, largest[0])}` : '';
   const heading = `Verdict${size}${results[0].seeds === 1 ? ', for this run (--seeds 3 shows whether it holds)' : ''}:`;
   return {
     warning: noBetterThanMajority(report),
-    heading: compared.length > 0 ? heading : 'No augmenter was compared. Name one with --augmenter.',
+    heading: compared.length > 0 ? heading : `No augmenter was compared${size}. Name one with --augmenter.`,
     sentences: (augmented.length > 0 ? augmented : compared).map((result) => ({
       text: sentenceOn(result, report),
       outcome: verdictOn(result),

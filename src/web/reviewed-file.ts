@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import { InputError } from '../base/errors.js';
 import { LatestLoaded } from '../base/latest-loaded.js';
 import { readAgain } from '../client/augmented-file.js';
-import { lessRejected } from '../client/reviewed-rows.js';
+import { asReviewed } from '../client/reviewed-rows.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Example } from '../data/example.js';
 import { formatNamed } from '../data/formats/catalogue.js';
@@ -64,7 +64,7 @@ export async function wholeFile(record: RunRecord): Promise<Dataset | undefined>
 export async function reviewedFile(store: Store, record: RunRecord, spec: RunSpec, own: Example[], kept: Example[]) {
   const whole = await wholeFile(record);
   const base = whole ?? (await withoutOwnRows(own, spec, record.specs.length === 1 ? record.format : undefined));
-  const { dataset, added } = await lessRejected(store, base, kept, record.options);
+  const { dataset, added } = await asReviewed(store, base, kept, record.options);
   const given = spec.data ?? lastPartOf(record.file);
   const stem = given.slice(0, given.length - extname(given).length).replace(/[^\p{L}\p{N}_.-]/gu, '_');
   const { output, provenance } = await augmentedFile(dataset, added);

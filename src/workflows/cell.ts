@@ -42,19 +42,21 @@ function workflowOf(steps: SampleSteps, at: MethodIndex): Workflow {
   };
 }
 
-/** What the augmenter makes, less the rows that reviewers have rejected. */
+/** What the augmenter makes, as reviewers have left it. */
 export async function augment(
   steps: SampleSteps,
   at: MethodIndex,
 ): Promise<{ augmentation?: Augmentation } & Additions> {
-  const { task, rejected, augmenters } = steps.spec;
+  const { task, rejected, corrected, augmenters } = steps.spec;
   const settings = augmenters[at.augmenter];
   const made: Augmented = await augmenterFor(settings.name, task).run(workflowOf(steps, at), settings);
   const { rule, losses } = made;
   if (!made.added) return { rule };
   const rows = { added: made.added, account: made.account!, dropped: made.dropped };
-  const { added, account, dropped } = rejected ? await steps.take(core.applyReview, { ...rows, rejected }) : rows;
-  return { augmentation: { added, account, dropped, losses }, added, rule };
+  const { added, account, dropped } =
+    rejected || corrected ? await steps.take(core.applyReview, { ...rows, rejected, corrected }) : rows;
+  const unreviewed = added === made.added ? undefined : made.added;
+  return { augmentation: { added, account, dropped, losses, unreviewed }, added, rule };
 }
 
 async function measure(steps: SampleSteps, added: BlobId, subject: string): Promise<Measures> {

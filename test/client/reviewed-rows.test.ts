@@ -2,12 +2,12 @@ import { cpSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { readSettings } from '../../src/base/settings.js';
-import { lessRejected } from '../../src/client/reviewed-rows.js';
+import { asReviewed } from '../../src/client/reviewed-rows.js';
 import { readDataset } from '../../src/data/dataset.js';
-import { namesIn } from '../../src/data/example.js';
+import { labelsIn, namesIn } from '../../src/data/example.js';
 import { planOutput, writeAugmented } from '../../src/data/write-augmented.js';
 import { servicesFor } from '../../src/planning/services.js';
-import { reject } from '../../src/tracking/reviews.js';
+import { correct, reject } from '../../src/tracking/reviews.js';
 import { labelled, samplePath, SAMPLES, scratch, tagged } from '../data/files.js';
 
 test.each(Object.keys(SAMPLES))('rejected rows leave an augmented %s file, and nothing else does', async (format) => {
@@ -23,11 +23,32 @@ test.each(Object.keys(SAMPLES))('rejected rows leave an augmented %s file, and n
   expect(once.written).toBe(3);
   for (const row of [first, last, late, original.examples[0]]) await reject(store, row);
 
-  const { dataset, added } = await lessRejected(store, await readDataset(once.path), [late], {});
+  const { dataset, added } = await asReviewed(store, await readDataset(once.path), [late], {});
   const twice = await writeAugmented(dataset, added, await planOutput(dataset));
   const clean = await writeAugmented(original, [good], scratch(basename(once.path)));
   const textsOf = async (path: string) => (await readDataset(path)).examples.map(({ text, origin }) => [text, origin]);
   expect(await textsOf(twice.path)).toEqual(await textsOf(clean.path));
   if (!['xlsx', 'seq', 'conllu'].includes(format))
     expect(readFileSync(twice.path, 'utf8')).toBe(readFileSync(clean.path, 'utf8'));
+});
+
+test('a corrected label reaches new rows and those added earlier, until it is set back', async () => {
+  const { store } = servicesFor(readSettings({ TENFOLD_HOME: scratch('home') }));
+  const original = await readDataset(samplePath('csv'));
+  const [wrong, right] = labelsIn(original.examples);
+  const early = labelled('zork one', wrong);
+  const late = { ...labelled('zork two', wrong), soft: [[wrong, 1]] satisfies [string, number][] };
+  const once = await writeAugmented(original, [early], scratch('once.csv'));
+  const review = async () => asReviewed(store, await readDataset(once.path), [late], {});
+  for (const row of [early, late]) await correct(store, row, right, original.examples);
+
+  const { dataset, added } = await review();
+  expect(added.map(({ soft }) => soft)).toEqual([undefined, undefined]);
+  const twice = await readDataset((await writeAugmented(dataset, added, scratch('twice.csv'))).path);
+  expect(twice.examples.slice(original.examples.length)).toMatchObject([
+    { text: early.text, label: right, origin: early.origin },
+    { text: late.text, label: right },
+  ]);
+  for (const row of [early, late]) await correct(store, row, wrong, original.examples);
+  expect((await review()).added).toEqual([late]);
 });

@@ -63,7 +63,10 @@ function daiAdel(name: Rule['name'], summary: string) {
     async run({ step, tune, sample, spec }, settings) {
       // 1. Each token, mention or segment changes with probability p, for so many copies of each sentence.
       const rule = ruleOf(name, settings, spec);
-      if (spec.command === 'augment') return step(applyRule, { train: sample.train, rule, seed: sample.seed });
+      if (spec.command === 'augment') {
+        // Rows that are stored go through the review afterwards, which counts what it takes out.
+        return step(applyRule, { train: sample.train, rule: { ...rule, rejected: undefined }, seed: sample.seed });
+      }
       // 2. The tagger draws fresh copies at every epoch.
       if (!settings.tune) return { rule };
       // 3. p and the number of copies are those with the best F1 on the dev rows.
