@@ -2,6 +2,7 @@
 
 It needs: pip install onnxruntime tokenizers
 """
+import hashlib
 import json
 import math
 import sys
@@ -19,12 +20,20 @@ BATCH = 16
 onnxruntime.disable_telemetry_events()
 
 
+def checked(name):
+    """The path of a file of the model, if the file is as it was exported."""
+    path = FOLDER / name
+    if hashlib.sha256(path.read_bytes()).hexdigest() != MANIFEST["checksums"][name]:
+        raise ValueError(f"{path} is damaged; copy or export the model again")
+    return str(path)
+
+
 class Member:
     def __init__(self, entry):
         self.entry = entry
-        self.model = onnxruntime.InferenceSession(str(FOLDER / entry["model"]))
-        self.head = onnxruntime.InferenceSession(str(FOLDER / entry["head"]))
-        self.tokenizer = Tokenizer.from_file(str(FOLDER / entry["tokenizer"]))
+        self.model = onnxruntime.InferenceSession(checked(entry["model"]))
+        self.head = onnxruntime.InferenceSession(checked(entry["head"]))
+        self.tokenizer = Tokenizer.from_file(checked(entry["tokenizer"]))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # A text that spells [SEP] stays text.

@@ -3,6 +3,7 @@
 Words are separated by spaces, so put spaces around punctuation, or call `predict` with your own list of words.
 It needs: pip install onnxruntime tokenizers
 """
+import hashlib
 import json
 import sys
 from pathlib import Path
@@ -12,12 +13,22 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 FOLDER = Path(__file__).parent
-(ENTRY,) = json.loads((FOLDER / "tenfold.json").read_text(encoding="utf-8"))["onnx"]
+MANIFEST = json.loads((FOLDER / "tenfold.json").read_text(encoding="utf-8"))
+(ENTRY,) = MANIFEST["onnx"]
 START, END = ENTRY["marks"]
 
+
+def checked(name):
+    """The path of a file of the model, if the file is as it was exported."""
+    path = FOLDER / name
+    if hashlib.sha256(path.read_bytes()).hexdigest() != MANIFEST["checksums"][name]:
+        raise ValueError(f"{path} is damaged; copy or export the model again")
+    return str(path)
+
+
 onnxruntime.disable_telemetry_events()
-MODEL = onnxruntime.InferenceSession(str(FOLDER / ENTRY["model"]))
-TOKENIZER = Tokenizer.from_file(str(FOLDER / ENTRY["tokenizer"]))
+MODEL = onnxruntime.InferenceSession(checked(ENTRY["model"]))
+TOKENIZER = Tokenizer.from_file(checked(ENTRY["tokenizer"]))
 TOKENIZER.no_padding()
 TOKENIZER.no_truncation()
 TOKENIZER.encode_special_tokens = True  # A word that spells [SEP] stays a word.

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
 import { InputError } from '../base/errors.js';
+import { homeIn } from '../base/settings.js';
+import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
 import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS } from '../options/declared.js';
 import { PRECISIONS } from '../spec/engine.js';
@@ -139,12 +141,14 @@ watchStdout();
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) ending.code = error.exitCode === 0 ? 0 : 2;
+  const isUsage = error instanceof CommanderError;
+  const message = isUsage ? error.message : explainFailure(error as Error, homeIn(process.env));
+  if (isUsage) ending.code = error.exitCode === 0 ? 0 : 2;
   else {
-    printError(error as Error);
+    printError(new Error(message));
     ending.code = error instanceof InputError ? 2 : 1;
   }
-  if (ending.code !== 0 && process.argv.includes('--json')) printJson({ error: (error as Error).message });
+  if (ending.code !== 0 && process.argv.includes('--json')) printJson({ error: message });
 }
 const lost = await flushStdout();
 if (lost) {

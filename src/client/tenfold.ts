@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { forTypedAddress } from '../base/endpoint-key.js';
 import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
 import type { Dataset } from '../data/dataset.js';
@@ -7,7 +8,9 @@ import { describePlan } from '../planning/describe-plan.js';
 import { planRun } from '../planning/plan.js';
 import { servicesFor, type Services } from '../planning/services.js';
 import type { Command } from '../spec/names.js';
+import { unlessDamaged } from '../store/records.js';
 import { READS } from '../store/store.js';
+import { hasDamagedCell } from '../tracking/cells.js';
 import { claimStore } from '../tracking/garbage.js';
 import type { Decision } from '../tracking/named-models.js';
 import type { Report, RunReport } from '../tracking/report.js';
@@ -40,6 +43,8 @@ interface Work {
   record: RunRecord;
   dataset?: Dataset;
   plan?: string;
+  /** The options as this user gave them, without those of a grid file. */
+  typed?: Options;
 }
 
 /** Starts, follows, resumes and cancels runs. The commands of the same names are thin layers over it. */
@@ -83,13 +88,12 @@ export class Tenfold {
     const record = await this.resumed(run);
     // An earlier --force was no leave to replace what is there now.
     record.options = { ...record.options, force };
-    return this.finish(
-      {
-        record,
-        dataset: record.specs[0].command === 'augment' ? await reopen(record, this.services.settings) : undefined,
-      },
-      observer,
-    );
+    const { settings } = this.services;
+    const [{ command, data }] = record.specs;
+    const dataset = command === 'augment' ? await reopen(record, settings) : undefined;
+    // Others can write to a bucket, and the record of a grid has the file's options too.
+    const typed = settings.store || data !== undefined ? undefined : record.options;
+    return this.finish({ record, dataset, typed }, observer);
   }
 
   /** As `resume`, but on the standing workers, and without waiting. */
@@ -154,8 +158,10 @@ export class Tenfold {
     const release = await claimStore(store);
     try {
       const note = (message: string) => observer.note?.(message);
-      const { record: fresh, dataset, seconds } = await planRun(command, file, options, { ...this.services, note });
-      const { owner = fresh.owner, generation, options: earlier = {} } = (await loadRecord(store, fresh.id)) ?? {};
+      const planner = { ...this.trusting(options), note };
+      const { record: fresh, dataset, seconds } = await planRun(command, file, options, planner);
+      const known = await unlessDamaged(loadRecord(store, fresh.id));
+      const { owner = fresh.owner, generation, options: earlier = {} } = known ?? {};
       const tags = [...new Set([earlier.tag ?? [], fresh.options.tag ?? []].flat())];
       const labels = { name: fresh.options.name ?? earlier.name, tag: tags.length > 0 ? tags : undefined };
       const record = { ...fresh, owner, by: settings.user, generation, options: { ...fresh.options, ...labels } };
@@ -163,21 +169,30 @@ export class Tenfold {
         void release().catch(() => undefined);
         observer.started?.(...news);
       };
-      return await then({ record, dataset, plan: describePlan(record.specs, seconds) }, { ...observer, started });
+      const plan = describePlan(record.specs, seconds);
+      return await then({ record, dataset, plan, typed: options }, { ...observer, started });
     } finally {
       await release().catch(() => undefined);
     }
   }
 
+  /** The services, with a key that may go to the address that this user has typed. */
+  private trusting(typed: Options = {}): Services {
+    const { settings } = this.services;
+    const generatorKey = forTypedAddress(settings.generatorKey, typed.generator);
+    return { ...this.services, settings: { ...settings, generatorKey } };
+  }
+
   /** The report of a finished run, if it and the rows or models that it hands over are sound. */
   private async finished(record: RunRecord): Promise<Report | undefined> {
     const { store } = this.services;
-    const outcome = await readOutcome(store, record.id);
+    const outcome = await unlessDamaged(readOutcome(store, record.id));
     const report = await reportOf(store, outcome);
     if (!report || outcome?.state !== 'finished') return undefined;
     for (const id of report.command === 'augment' ? [report.rows] : (outcome.models ?? [])) {
       if (id && !(await store.find(id))) return undefined;
     }
+    if (await hasDamagedCell(store, record.id)) return undefined;
     await saveRun(store, record);
     return report;
   }
@@ -190,11 +205,11 @@ export class Tenfold {
     return this.status(record.id);
   }
 
-  private async finish({ record, dataset, plan }: Work, observer: Observer): Promise<RunResult | AugmentResult> {
+  private async finish({ record, dataset, plan, typed }: Work, observer: Observer): Promise<RunResult | AugmentResult> {
     let report = await this.finished(record);
     if (!report) {
       if (plan) observer.note?.(plan);
-      report = await (await import('./execute.js')).execute(this.services, record, observer);
+      report = await (await import('./execute.js')).execute(this.trusting(typed), record, observer);
     }
     if (report.command === 'augment') return writeResult(this.services, record, dataset!, report);
     const registered = [];

@@ -1,5 +1,6 @@
 import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { checksumsOf } from '../base/checksums.js';
 import { writeOutputs, type OutputRules } from '../data/output-file.js';
 import { Transformer } from '../models/encoders/transformer.js';
 import { MOST_PIECES } from '../models/encoders/word-pieces.js';
@@ -88,6 +89,8 @@ async function writeFolder(source: Source, folder: string): Promise<void> {
     model: model.members ? { ...model, members: placed } : placed[0],
     labels,
     onnx,
+    // The script is the user's to edit.
+    checksums: await checksumsOf(folder, (name) => name !== 'predict.py'),
   };
   await writeFile(join(folder, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
   await writeFile(join(folder, 'README.md'), modelCard({ ...facts, model }, origin, labels, Boolean(onnx)));

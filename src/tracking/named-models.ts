@@ -9,6 +9,7 @@ import type { Method } from '../spec/cells.js';
 import type { TaskName } from '../spec/names.js';
 import { NAME, NAME_RULE } from '../spec/option-types.js';
 import type { BlobId } from '../spec/run-spec.js';
+import { DamagedRecordError } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { TASKS } from '../tasks/index.js';
 import { nameIn } from './runs.js';
@@ -75,14 +76,16 @@ export function checkedName(name: string, what: string): string {
   throw new InputError(`${printable(name)} cannot be the name of ${what}; use ${NAME_RULE}`);
 }
 
+const eventKey = (name: string, number: number) => `models/${name}/${String(number).padStart(8, '0')}`;
+
 /** It has no events if there is no such model. */
 export async function readModel(store: Store, name: string): Promise<NamedModel> {
   const keys = await store.list(`models/${checkedName(name, 'a model')}`);
   const events = await pMap(keys, ({ key }) => store.getRef<ModelEvent>(key), READS);
   const model: NamedModel = { name, versions: [], holders: new Map(), events: [] };
   for (const [i, event] of events.entries()) {
-    if (!event)
-      throw new InputError(`The record ${keys[i].key} is damaged. Restore it, or: tenfold models delete ${name}`);
+    // An event that is lost would shift the history, so a gap in the numbers is damage too.
+    if (!event || keys[i].key !== eventKey(name, i + 1)) throw new DamagedRecordError(eventKey(name, i + 1));
     model.events.push(event);
     if (event.kind === 'version') model.versions.push(event);
     if (event.kind !== 'promoted') continue;
@@ -132,10 +135,9 @@ export async function append<Made extends Change>(
   for (;;) {
     const model = await readModel(store, name);
     const change = decide(model);
-    const number = String(model.events.length + 1).padStart(8, '0');
     if (
       !change ||
-      (await store.createRef(`models/${name}/${number}`, { ...change, by, at: new Date().toISOString() }))
+      (await store.createRef(eventKey(name, model.events.length + 1), { ...change, by, at: new Date().toISOString() }))
     ) {
       return change;
     }
