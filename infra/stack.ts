@@ -67,7 +67,7 @@ export class Stack {
   }
 
   async startTemporal(): Promise<void> {
-    const binary = await temporalBinary(readSettings(process.env), console.error);
+    const binary = await temporalBinary(readSettings(process.env), { note: console.error });
     this.temporal = await startDevServer(binary, join(this.folder, 'temporal'), this.state.temporalPort);
   }
 

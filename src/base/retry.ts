@@ -2,6 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import pRetry from 'p-retry';
 
 const LONGEST_PAUSE_MS = 60_000;
+/** After a 429 that names no time. */
+const RATE_LIMIT_PAUSE_MS = 10_000;
 
 export interface Patience {
   tries: number;
@@ -19,12 +21,19 @@ export class TransientError extends Error {
   }
 }
 
-/** The error for a status that asks for another try, with the pause that `Retry-After` gives in seconds or as a date. */
+/** From `Retry-After`, in seconds or as a date, or else from the `RateLimit` that Hugging Face sends. */
+function askedPauseMs(status: number, headers: Pick<Headers, 'get'>): number {
+  const reset = status === 429 ? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
+  const after = headers.get('retry-after') ?? reset ?? '';
+  const pauseMs = Number.isNaN(Number(after)) ? Date.parse(after) - Date.now() : 1000 * Number(after);
+  return pauseMs > 0 ? pauseMs : 0;
+}
+
+/** The error for a status that asks for another try. */
 export function transientStatus({ status, headers }: { status: number; headers: Pick<Headers, 'get'> }) {
   if (status !== 408 && status !== 429 && status < 500) return undefined;
-  const after = headers.get('retry-after') ?? '';
-  const pauseMs = Number.isNaN(Number(after)) ? Date.parse(after) - Date.now() : 1000 * Number(after);
-  return new TransientError(`it answered with status ${status}`, pauseMs > 0 ? pauseMs : 0);
+  const pauseMs = askedPauseMs(status, headers) || (status === 429 ? RATE_LIMIT_PAUSE_MS : 0);
+  return new TransientError(`it answered with status ${status}`, pauseMs);
 }
 
 /** Tries again after each `TransientError`, and throws the last. */

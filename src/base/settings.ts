@@ -41,6 +41,8 @@ export interface Settings {
   temporalTls?: TemporalSecurity;
   /** The Temporal CLI that runs the embedded server. */
   temporalBinary?: string;
+  /** Where its releases are, in place of GitHub. */
+  temporalMirror?: string;
 }
 
 type Environment = Record<string, string | undefined>;
@@ -94,6 +96,12 @@ export function readSettings(env: Environment): Settings {
     temporalNamespace: env.TEMPORAL_NAMESPACE || 'default',
     temporalTls: security(env),
     temporalBinary: env.TENFOLD_TEMPORAL_BINARY || undefined,
+    temporalMirror: setting(
+      env,
+      'TENFOLD_TEMPORAL_MIRROR',
+      /^https?:\/\/[\w.:[\]-]+(\/\S*)?$/,
+      'an http or https address',
+    ),
   };
 }
 

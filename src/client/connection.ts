@@ -6,19 +6,12 @@ import pRetry from 'p-retry';
 import { ExplainedError, InputError } from '../base/errors.js';
 import type { Settings, TemporalSecurity } from '../base/settings.js';
 import type { Observer } from './events.js';
+import { clientOptionsOf, proxyConfigFor, type Route } from './routes.js';
 import { holdEmbeddedServer, type Server } from './server/embedded-server.js';
 
 const ANSWER_MS = { embedded: 8_000, external: 5_000 };
 const SILENT = 'The embedded Temporal server does not answer. Run the same command again.';
 export const GRPC = { invalid: 3, notFound: 5, denied: 7, unauthenticated: 16 };
-
-/** How a worker connects to the same server. */
-export interface Route {
-  address: string;
-  tls?: TLSConfig;
-  apiKey?: string;
-  metadata?: Record<string, string>;
-}
 
 export interface Link {
   client: Client;
@@ -56,16 +49,21 @@ async function tlsOf({ certPath, keyPath, caPath, serverName }: TemporalSecurity
 
 async function reachExternal({ temporalAddress, temporalNamespace: namespace, temporalTls }: Settings) {
   const address = temporalAddress!;
-  if (/\/|@/.test(address)) throw new InputError('TEMPORAL_ADDRESS must be HOST:PORT, with no scheme or password.');
+  if (/\/|@/.test(address) || !URL.canParse(`https://${address}`))
+    throw new InputError('TEMPORAL_ADDRESS must be HOST:PORT, with no scheme or password.');
   const route: Route = {
     address,
+    proxy: proxyConfigFor(address),
     ...(temporalTls && { tls: await tlsOf(temporalTls) }),
     ...(temporalTls?.apiKey && { apiKey: temporalTls.apiKey, metadata: { 'temporal-namespace': namespace } }),
   };
   let connection: Connection | undefined;
   try {
     const deadline = Date.now() + ANSWER_MS.external;
-    const opened = (connection = await Connection.connect({ ...route, connectTimeout: ANSWER_MS.external }));
+    const opened = (connection = await Connection.connect({
+      ...clientOptionsOf(route),
+      connectTimeout: ANSWER_MS.external,
+    }));
     await opened.withDeadline(deadline + 1_000, () => opened.workflowService.describeNamespace({ namespace }));
     const server: Server = { address, lost: never, release: () => Promise.resolve() };
     return { server, connection, route };
@@ -78,18 +76,23 @@ async function reachExternal({ temporalAddress, temporalNamespace: namespace, te
       throw new InputError('The Temporal server refused access. Check TEMPORAL_API_KEY and TEMPORAL_NAMESPACE.');
     }
     throw new InputError(
-      `No Temporal server answers at ${address}${route.tls ? ' over TLS' : ''}. Check TEMPORAL_ADDRESS and the TEMPORAL_TLS settings.`,
+      `No Temporal server answers at ${address}${route.tls ? ' over TLS' : ''}. Check TEMPORAL_ADDRESS and the TEMPORAL_TLS settings.` +
+        (route.proxy ? ' It was asked through HTTPS_PROXY; add its host to NO_PROXY to go directly.' : ''),
     );
   }
 }
 
 /** One that opens its port and then does not answer is started again. */
-function reachEmbedded(settings: Settings, note: (message: string) => void) {
+function reachEmbedded(settings: Settings, observer: Observer) {
   const reach = async () => {
-    const server = await holdEmbeddedServer(settings, note);
+    const server = await holdEmbeddedServer(settings, observer);
     const route: Route = { address: server.address };
     try {
-      return { server, route, connection: await Connection.connect({ ...route, connectTimeout: ANSWER_MS.embedded }) };
+      return {
+        server,
+        route,
+        connection: await Connection.connect({ ...clientOptionsOf(route), connectTimeout: ANSWER_MS.embedded }),
+      };
     } catch (cause) {
       await server.release();
       throw new Error(SILENT, { cause });
@@ -101,12 +104,13 @@ function reachEmbedded(settings: Settings, note: (message: string) => void) {
 /** Holds a server and a connection while `use` runs. It is given up if the signal aborts or the server is lost. */
 export async function withTemporal<T>(
   settings: Settings,
-  { note = () => undefined, signal }: Observer,
+  observer: Observer,
   use: (link: Link) => Promise<T>,
 ): Promise<T> {
+  const { signal } = observer;
   const { server, connection, route } = await (settings.temporalAddress
     ? reachExternal(settings)
-    : reachEmbedded(settings, note));
+    : reachEmbedded(settings, observer));
   const calls = new AbortController();
   // The SDK adds a listener for each poll, about one a minute, and removes none.
   setMaxListeners(0, calls.signal);

@@ -1,6 +1,7 @@
 // The one way in which a command writes a user's file or folder.
-import { access, constants, lstat, mkdir, mkdtemp, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
+import { access, constants, lstat, mkdir, mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { replaceFile } from '../base/atomic-file.js';
 import { errorCode } from '../base/errors.js';
 import { restrict } from './output-mode.js';
 import { hasReceipt, isUnchanged, saveReceipt } from './output-receipts.js';
@@ -126,9 +127,9 @@ async function publish(target: Draft, draft: string, cache?: string): Promise<vo
   if (!target.write) return rm(target.path, { force: true });
   const real = await throughLinks(target.path);
   if (target.parts && (await exists(real))) {
-    for (const part of await occupants(target)) await rename(part, `${draft}.old.${basename(part)}`);
-    for (const name of await readdir(draft)) await rename(join(draft, name), join(real, name));
-  } else await rename(draft, real);
+    for (const part of await occupants(target)) await replaceFile(part, `${draft}.old.${basename(part)}`);
+    for (const name of await readdir(draft)) await replaceFile(join(draft, name), join(real, name));
+  } else await replaceFile(draft, real);
   if (cache) await saveReceipt(cache, await throughLinks(real), await occupants(target));
 }
 

@@ -23,7 +23,7 @@ export async function checkDevice(): Promise<void> {
           )
           .trim();
     throw new InputError(
-      `--device ${engine.provider} cannot be used: ${cause}. It needs Linux on x64, an NVIDIA driver, CUDA and cuDNN, ` +
+      `--device ${engine.provider} cannot be used: ${cause}. It needs Linux on x64, an NVIDIA driver of release 580 or later, CUDA 13 and cuDNN 9, ` +
         'and Tenfold installed without ONNXRUNTIME_NODE_INSTALL=skip.',
     );
   }

@@ -2,8 +2,10 @@
 import { Readable } from 'node:stream';
 import * as s3 from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
+import { HttpsProxyAgent } from 'https-proxy-agent';
 import pRetry from 'p-retry';
-import { errorCode, StoreError } from '../base/errors.js';
+import { errorCode, InputError, StoreError } from '../base/errors.js';
+import { proxyFor } from '../base/proxy.js';
 import type { Entry } from './backend.js';
 
 const FIRST_ANSWER_MS = 7_000;
@@ -16,7 +18,8 @@ const statusOf = (error: unknown) => (error as s3.S3ServiceException).$metadata?
 
 export class Bucket {
   private readonly client: s3.S3Client;
-  private readonly hasEndpoint = Boolean(process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL);
+  private readonly endpoint = process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL;
+  private readonly proxy?: URL;
   private reached = false;
 
   /** `source` says where the name came from, and `prefix` is a part of the bucket that may be listed. */
@@ -26,14 +29,17 @@ export class Bucket {
     private readonly source: string,
   ) {
     process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+    const server = this.endpoint || `https://${Bucket}.s3.${process.env.AWS_REGION || 'us-east-1'}.amazonaws.com`;
+    this.proxy = URL.canParse(server) ? proxyFor(server) : undefined;
+    const agent = this.proxy && new HttpsProxyAgent(this.proxy, { keepAlive: true });
     this.client = new s3.S3Client({
       // Other servers mostly have neither regions nor a host name for each bucket.
-      ...(this.hasEndpoint && { forcePathStyle: true, region: process.env.AWS_REGION || 'us-east-1' }),
+      ...(this.endpoint && { forcePathStyle: true, region: process.env.AWS_REGION || 'us-east-1' }),
       followRegionRedirects: true,
       // Blobs are checked by their own hash, and many servers lack the SDK's checksums.
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
-      requestHandler: { connectionTimeout: 5_000, socketTimeout: 30_000 },
+      requestHandler: { connectionTimeout: 5_000, socketTimeout: 30_000, httpAgent: agent, httpsAgent: agent },
     });
   }
 
@@ -41,10 +47,9 @@ export class Bucket {
   get(Key: string, unlessTag?: string): Promise<{ body?: AsyncIterable<Uint8Array>; tag?: string } | undefined> {
     return this.call(async () => {
       try {
-        const { Body, ETag } = await this.client.send(
-          new s3.GetObjectCommand({ Bucket: this.Bucket, Key, IfNoneMatch: unlessTag }),
-        );
-        return { body: this.guarded(Body as Readable), tag: ETag };
+        const command = new s3.GetObjectCommand({ Bucket: this.Bucket, Key, IfNoneMatch: unlessTag });
+        const found = await this.unlessHidden(Key, () => this.client.send(command));
+        return found && { body: this.guarded(found.Body as Readable), tag: found.ETag };
       } catch (error) {
         if (statusOf(error) === 304) return {};
         if (error instanceof s3.NoSuchKey) return undefined;
@@ -76,8 +81,9 @@ export class Bucket {
   head(Key: string): Promise<Entry | undefined> {
     return this.call(async () => {
       try {
-        const found = await this.client.send(new s3.HeadObjectCommand({ Bucket: this.Bucket, Key }));
-        return { key: Key, size: found.ContentLength!, modified: found.LastModified!.getTime() };
+        const command = new s3.HeadObjectCommand({ Bucket: this.Bucket, Key });
+        const found = await this.unlessHidden(Key, () => this.client.send(command));
+        return found && { key: Key, size: found.ContentLength!, modified: found.LastModified!.getTime() };
       } catch (error) {
         if (statusOf(error) === 404) return undefined;
         throw error;
@@ -101,6 +107,18 @@ export class Bucket {
 
   async delete(Key: string): Promise<void> {
     await this.call(() => this.client.send(new s3.DeleteObjectCommand({ Bucket: this.Bucket, Key })));
+  }
+
+  /** Amazon answers 403 for a missing key if a policy allows listing under a prefix only. A listing tells which it is. */
+  private async unlessHidden<T>(Key: string, ask: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await ask();
+    } catch (error) {
+      if (statusOf(error) !== 403) throw error;
+    }
+    const { Contents } = await this.client.send(new s3.ListObjectsV2Command({ Bucket: this.Bucket, Prefix: Key }));
+    // A key that is there was either refused or written just now.
+    return Contents?.some((each) => each.Key === Key) ? ask() : undefined;
   }
 
   private async *guarded(body: Readable): AsyncGenerator<Uint8Array> {
@@ -127,10 +145,15 @@ export class Bucket {
   }
 
   /** The server's own words are left out, as they can quote a key. */
-  private explain(error: Error): StoreError {
+  private explain(error: Error): InputError {
     const { name } = error;
     const status = statusOf(error);
     const bucket = `the bucket ${this.Bucket}`;
+    // No waiting helps with this one.
+    if (status === 501)
+      return new InputError(
+        `The server of ${bucket} does not implement a request (status 501). Tenfold needs conditional writes (If-None-Match).`,
+      );
     const message = (() => {
       if (name === 'NoSuchBucket' || name === 'InvalidBucketName')
         return `There is no bucket ${this.Bucket}. Check ${this.source}.`;
@@ -140,8 +163,14 @@ export class Bucket {
         return `Access to ${bucket} was refused (${name}). Check ${CREDENTIALS}, and ${this.source}.`;
       if (/region/i.test(error.message)) return `The region of ${bucket} is missing or wrong. Check AWS_REGION.`;
       if (status === 507) return `There is no room left in ${bucket}. See: tenfold gc`;
-      const cause = errorCode(error) ?? (status ? `status ${status}` : 'no S3 answer');
-      return `The server of ${bucket} cannot be reached (${cause}). Check AWS_ENDPOINT_URL${this.hasEndpoint ? '' : ' and AWS_REGION'}.`;
+      if (status && status >= 400)
+        return `The server of ${bucket} answered with status ${status}. Check AWS_ENDPOINT_URL, or try again later.`;
+      const settings = [
+        'AWS_ENDPOINT_URL',
+        !this.endpoint && 'AWS_REGION',
+        this.proxy && 'the proxy (NO_PROXY goes round it)',
+      ];
+      return `The server of ${bucket} cannot be reached (${errorCode(error) ?? 'no S3 answer'}). Check ${settings.filter(Boolean).join(' and ')}.`;
     })();
     return new StoreError(message);
   }

@@ -7,6 +7,7 @@ import { computeQueueOf } from '../spec/queues.js';
 import { ComputePool } from './compute-pool.js';
 import { forwardingActivities } from './compute-worker.js';
 import { guarded } from './guarded.js';
+import { heartbeatIntervalMs } from './heartbeats.js';
 import { installRuntime } from './runtime.js';
 
 export interface Workers {
@@ -34,11 +35,10 @@ export async function startWorkers(
   const pools = devices.map(() => new ComputePool(settings, slots));
   for (const pool of pools) pool.warmUp();
   const connection = await NativeConnection.connect(server);
-  // A cancellation arrives only with a heartbeat.
   const shared = {
     connection,
     namespace: settings.temporalNamespace,
-    maxHeartbeatThrottleInterval: '1 second',
+    maxHeartbeatThrottleInterval: heartbeatIntervalMs(settings),
   } as const;
   let fail!: (error: unknown) => void;
   const failure = new Promise<never>((_, reject) => (fail = reject));

@@ -39,7 +39,7 @@ test('commands at once in one folder all finish, on a database that a crash left
 
 test('a server that opens its port and never answers is started again', async () => {
   const tools = scratch();
-  const real = await temporalBinary(readSettings(process.env), () => undefined);
+  const real = await temporalBinary(readSettings(process.env));
   const [binary, tried] = ['temporal', 'tried'].map((name) => join(tools, name));
   const silent = `require('net').createServer((s) => s.on('error', Boolean)).listen(process.argv[process.argv.indexOf('--port') + 1], '127.0.0.1')`;
   const script = `#!/bin/sh\n[ -e '${tried}' ] && exec '${real}' "$@"\ntouch '${tried}'\nexec '${process.execPath}' -e "${silent}" -- "$@"\n`;

@@ -25,7 +25,7 @@ test('a launch that fails leaves the database, and a program that has the rememb
 
 test('a damaged database is set aside, and a server that has lost its host is stopped', async () => {
   const folder = scratch();
-  const binary = await temporalBinary(readSettings(process.env), () => undefined);
+  const binary = await temporalBinary(readSettings(process.env));
   writeFileSync(databaseIn(folder), 'rot'.repeat(2_000));
   const orphan = await startDevServer(binary, folder);
   const ended = once(orphan.child, 'exit');

@@ -45,7 +45,10 @@ async function mockHub(files: Record<string, string> = FILES) {
   const close = () => server.close().closeAllConnections();
   closers.push(close);
   const root = scratch();
-  const cache = new ModelCache(root, { endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}` });
+  const cache = new ModelCache(root, {
+    endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    patience: { tries: 2, firstPauseMs: 1 },
+  });
   const get = async (name = 'own/model') => cache.fetch(await cache.pin(name, 'generator'), 'generator');
   return { state, close, root, cache, get };
 }
@@ -64,19 +67,25 @@ test('a model is pinned to its commit, and then needs no network', async () => {
   expect(await get()).toBe(folder);
 });
 
-test.each(['corrupt', 'cut'] as const)('a %s download leaves nothing, and the next try succeeds', async (fault) => {
-  const { state, root, get } = await mockHub();
-  state.fault = fault;
-  await expect(get()).rejects.toThrow('cut short or damaged');
-  expect(readdirSync(root, { recursive: true }).join()).not.toContain('safetensors');
-  state.fault = '';
-  expect(readdirSync(await get())).toContain('model.safetensors');
-});
+test.each(['corrupt', 'cut'] as const)(
+  'a download that is always %s gives no model, and the next try succeeds',
+  async (fault) => {
+    const { state, root, get } = await mockHub();
+    state.fault = fault;
+    await expect(get()).rejects.toThrow(/cut short|damaged/);
+    expect(readdirSync(root, { recursive: true }).join()).not.toContain('/model.safetensors');
+    state.fault = '';
+    expect(readdirSync(await get())).toContain('model.safetensors');
+  },
+);
 
 test('downloads at once into one cache all get whole files, and a file cut short later is fetched again', async () => {
   const { get } = await mockHub();
   const [folder, ...others] = await Promise.all([get(), get(), get()]);
   expect(others).toEqual([folder, folder]);
+  writeFileSync(join(folder, 'model.safetensors'), 'w');
+  writeFileSync(join(folder, 'tenfold-files.json'), '{"con');
+  expect(readFileSync(join(await get(), 'model.safetensors'))).toHaveLength(100_000);
   writeFileSync(join(folder, 'model.safetensors'), 'w');
   expect(readFileSync(join(await get(), 'model.safetensors'))).toHaveLength(100_000);
 });
@@ -107,7 +116,7 @@ test('an unknown name is bad input, and a missing network is named', async () =>
   await expect(get('own/typo')).rejects.toThrow(InputError);
   await expect(get('../no/such/folder')).rejects.toThrow('neither a folder nor');
   close();
-  await expect(get()).rejects.toThrow(/not downloaded yet, and 127\.0\.0\.1:\d+ cannot be reached/);
+  await expect(get()).rejects.toThrow(/not downloaded yet, and 127\.0\.0\.1:\d+ failed: it cannot be reached/);
 });
 
 test('a folder is known by its content', async () => {

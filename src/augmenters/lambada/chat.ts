@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { secretFor, type EndpointKey } from '../../base/endpoint-key.js';
 import { errorCode, ExplainedError, InputError } from '../../base/errors.js';
+import { proxiedFetch } from '../../base/proxy.js';
 import { retryRequest, TransientError, transientStatus } from '../../base/retry.js';
 import { tryParse } from '../../data/formats/json-records.js';
 import { quoted } from '../../data/printable.js';
@@ -49,7 +50,7 @@ export function chatWith(endpoint: Endpoint, ownKey?: EndpointKey, { timeoutMs, 
     let json: unknown;
     try {
       const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
-      response = await fetch(url, {
+      response = await proxiedFetch(url, {
         method: 'POST',
         headers,
         body,
@@ -58,6 +59,7 @@ export function chatWith(endpoint: Endpoint, ownKey?: EndpointKey, { timeoutMs, 
       });
       json = tryParse(await response.text());
     } catch (error) {
+      if (error instanceof InputError) throw error;
       const { name, cause } = error as Error;
       throw new TransientError(
         name === 'TimeoutError' ? 'it did not answer in time' : `it cannot be reached (${errorCode(cause) ?? name})`,

@@ -1,69 +1,74 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { chmod, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { chmod, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
-import { InputError } from '../../base/errors.js';
+import { replaceFile } from '../../base/atomic-file.js';
+import { ExplainedError, InputError } from '../../base/errors.js';
 import type { Settings } from '../../base/settings.js';
+import { downloadProgress, type Observer } from '../events.js';
+import { fromRelease, programOn, VERSION } from './release.js';
 
-const VERSION = '1.7.0';
 const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
 
-const onPath = (name: string, path?: string) => which.sync(name, { nothrow: true, path });
+/** On Windows, Node.js starts no `.bat` or `.cmd` file without a shell, so only programs count. */
+const onPath = (name: string, path?: string) => which.sync(name, { nothrow: true, path, pathExt: '.EXE' });
 
 /** Installs a conda-forge package under `scratch`, and returns its program. Undefined if that cannot be done. */
-export async function fromCondaForge(spec: string, program: string, scratch: string): Promise<string | undefined> {
+export async function fromCondaForge(spec: string, program: string, scratch: string, signal?: AbortSignal) {
   const client = CONDA_CLIENTS.map((name) => onPath(name)).find(Boolean);
-  const prefix = join(scratch, 'env');
   if (!client) return undefined;
-  const channel = ['--override-channels', '--channel', 'conda-forge'];
-  await promisify(execFile)(client, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, spec]).catch(
-    () => undefined,
-  );
+  const prefix = join(scratch, 'env');
+  const flags = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+  try {
+    await promisify(execFile)(client, ['create', ...flags, spec], { signal, windowsHide: true });
+  } catch {
+    return undefined;
+  }
   return onPath(program, [join(prefix, 'bin'), join(prefix, 'Library', 'bin')].join(delimiter)) ?? undefined;
 }
 
-/** The SDK downloads the binary only on its way to starting a server, so one is started and stopped. */
-async function fromTemporal(scratch: string): Promise<string> {
-  const [{ TestWorkflowEnvironment }, { installRuntime }] = await Promise.all([
-    import('@temporalio/testing'),
-    import('../../workers/runtime.js'),
-  ]);
-  installRuntime();
-  const downloadDir = await mkdtemp(join(scratch, 'download-'));
-  const executable = { type: 'cached-download', version: `v${VERSION}`, downloadDir } as const;
-  await (await TestWorkflowEnvironment.createLocal({ server: { executable, ip: '127.0.0.1' } })).teardown();
-  return join(downloadDir, (await readdir(downloadDir))[0]);
+async function install(folder: string, scratch: string, mirror: string | undefined, observer: Observer) {
+  const { signal } = observer;
+  const viaConda = !mirror && (await fromCondaForge(`temporalio-cli=${VERSION}`, 'temporal', scratch, signal));
+  if (viaConda) return viaConda;
+  const progress = (bytes: number, total: number) => downloadProgress(observer)('the Temporal server', bytes, total);
+  try {
+    return await fromRelease(folder, scratch, { mirror, signal, progress });
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (error instanceof InputError) throw error;
+    const source = mirror ? new URL(mirror).host : 'github.com';
+    throw new ExplainedError(
+      `The Temporal server could not be downloaded from ${source}: ${(error as Error).message.replace(/\.?\s*$/, '')}.\n` +
+        'Try again, set HTTPS_PROXY or TENFOLD_TEMPORAL_MIRROR, or put the Temporal CLI on PATH.',
+    );
+  }
 }
 
-/** The Temporal CLI: from the setting or PATH, else our cache, else conda-forge, else Temporal's own download. */
-export async function temporalBinary(
-  { temporalBinary: given, cache }: Settings,
-  note: (message: string) => void,
-): Promise<string> {
+/** The Temporal CLI: from the setting or PATH, else our cache, else conda-forge, else Temporal's own release. */
+export async function temporalBinary(settings: Settings, observer: Observer = {}): Promise<string> {
+  const { temporalBinary: given, temporalMirror, cache } = settings;
   const found = onPath(given ?? 'temporal');
   if (found) return found;
   if (given) throw new InputError(`TENFOLD_TEMPORAL_BINARY is ${given}, which is not a program.`);
   const folder = join(cache, 'temporal', VERSION);
-  const binary = join(folder, process.platform === 'win32' ? 'temporal.exe' : 'temporal');
+  const binary = join(folder, programOn(process));
   if (existsSync(binary)) return binary;
 
-  note('Downloading the Temporal server, once.');
+  observer.note?.('Downloading the Temporal server, once.');
   await mkdir(folder, { recursive: true });
   const scratch = await mkdtemp(join(folder, 'install-'));
   try {
-    const viaConda = await fromCondaForge(`temporalio-cli=${VERSION}`, 'temporal', scratch);
-    const downloaded = viaConda || (await fromTemporal(scratch).catch(() => undefined));
-    if (!downloaded) {
-      throw new Error(
-        'The Temporal server could not be downloaded. Connect to the network once, or put the Temporal CLI on PATH.',
-      );
-    }
-    await chmod(downloaded, 0o755);
-    await rename(downloaded, binary);
-    return binary;
+    const installed = await install(folder, scratch, temporalMirror, observer);
+    await chmod(installed, 0o755);
+    await replaceFile(installed, binary);
+  } catch (error) {
+    // Another command may have been quicker.
+    if (!existsSync(binary)) throw error;
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+  return binary;
 }

@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { makePrivateFolder } from '../../base/private-folder.js';
 import type { Settings } from '../../base/settings.js';
+import type { Observer } from '../events.js';
 import { temporalBinary } from './binary.js';
 import { databaseIn } from './dev-server.js';
 import { askLatestHost, LOOPBACK } from './lease.js';
@@ -20,8 +21,8 @@ export interface Server {
 }
 
 /** Attaches to the Temporal server of this home, and starts it if it is not running. */
-export async function holdEmbeddedServer(settings: Settings, note: (message: string) => void): Promise<Server> {
-  const binary = await temporalBinary(settings, note);
+export async function holdEmbeddedServer(settings: Settings, observer: Observer): Promise<Server> {
+  const binary = await temporalBinary(settings, observer);
   const folder = join(settings.home, 'server');
   makePrivateFolder(folder);
   let replaced = -1;

@@ -1,12 +1,17 @@
 // Single files from the Hugging Face Hub, by plain HEAD and GET, which read-only mirrors also serve.
 import { createHash } from 'node:crypto';
-import { writeAtomically } from '../../base/atomic-file.js';
-import { InputError } from '../../base/errors.js';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { download, request } from '../../base/download.js';
+import { ExplainedError, InputError } from '../../base/errors.js';
+import { hashFiles } from '../../base/hash.js';
+import { TransientError, type Patience } from '../../base/retry.js';
 
 export interface Hub {
   endpoint: string;
   token?: string;
   signal?: AbortSignal;
+  patience?: Patience;
 }
 
 export interface RemoteFile {
@@ -18,37 +23,31 @@ export interface RemoteFile {
 }
 
 const MOST_REDIRECTS = 5;
-/** A mirror may fetch a large file itself before it answers about it. */
-const ANSWER_TIMEOUT_MS = 120_000;
 
 const urlOf = (hub: Hub, model: string, revision: string, file: string) =>
   new URL(`${hub.endpoint.replace(/\/$/, '')}/${model}/resolve/${encodeURIComponent(revision)}/${file}`);
 
-async function request(hub: Hub, model: string, url: URL, init: RequestInit = {}): Promise<Response> {
-  const headers = { 'accept-encoding': 'identity', ...(hub.token && { authorization: `Bearer ${hub.token}` }) };
-  // Unlike AbortSignal.timeout, this keeps the process alive when fetch loses a connection without noticing.
-  const silence = new AbortController();
-  const timer = setTimeout(() => silence.abort(), ANSWER_TIMEOUT_MS);
-  const signal = AbortSignal.any([silence.signal, hub.signal ?? silence.signal]);
-  let response: Response;
-  try {
-    response = await fetch(url, { ...init, headers, signal });
-  } catch {
-    // The cause is left out because it can quote the token.
-    throw new Error(
-      `${model} is not downloaded yet, and ${url.host} cannot be reached. ` +
-        'Connect to the network once, set HF_ENDPOINT to a mirror, or give a folder that holds the model.',
-    );
-  } finally {
-    clearTimeout(timer);
-  }
-  if (response.status === 401 || response.status === 403) {
+const requestingOf = ({ token, signal, patience }: Hub) => ({
+  headers: token ? { authorization: `Bearer ${token}` } : undefined,
+  signal,
+  patience,
+});
+
+function giveUp(error: unknown, model: string, url: URL): never {
+  if (!(error instanceof TransientError)) throw error;
+  throw new ExplainedError(
+    `${model} is not downloaded yet, and ${url.host} failed: ${error.message}. ` +
+      'Try again, set HTTPS_PROXY, set HF_ENDPOINT to a mirror, or give a folder that holds the model.',
+  );
+}
+
+async function head(hub: Hub, model: string, url: URL) {
+  const init = { ...requestingOf(hub), method: 'HEAD', redirect: 'manual' } as const;
+  const { status, headers } = await request(url, init).catch((error) => giveUp(error, model, url));
+  if (status === 401 || status === 403)
     throw new InputError(`${url.host} has no model ${model} that you may read. Check its name, or set HF_TOKEN.`);
-  }
-  if (response.status >= 400 && response.status !== 404) {
-    throw new Error(`${url.host} answered ${response.status} for ${model}. Try again later.`);
-  }
-  return response;
+  if (status >= 400 && status !== 404) throw new ExplainedError(`${url.host} answered ${status} for ${model}.`);
+  return { status, headers };
 }
 
 /** What the hub says of a file, or undefined if there is no such file. */
@@ -60,7 +59,7 @@ export async function findFile(
 ): Promise<RemoteFile | undefined> {
   let url = urlOf(hub, model, revision, file);
   for (let hop = 0; hop < MOST_REDIRECTS; hop++) {
-    const { status, headers } = await request(hub, model, url, { method: 'HEAD', redirect: 'manual' });
+    const { status, headers } = await head(hub, model, url);
     if (status === 404) return undefined;
     const tag = headers.get('x-linked-etag') ?? (status === 200 ? headers.get('etag') : null);
     const hash = /[0-9a-f]{64}|[0-9a-f]{40}/.exec(tag ?? '')?.[0];
@@ -71,7 +70,14 @@ export async function findFile(
     if (next.origin !== url.origin || next.href === url.href) break;
     url = next;
   }
-  throw new Error(`${url.host} gave no commit and hash for ${file} of ${model}, so the download cannot be checked.`);
+  throw new ExplainedError(
+    `${url.host} gave no commit and hash for ${file} of ${model}, so the download cannot be checked.`,
+  );
+}
+
+async function gitHashOf(path: string): Promise<string> {
+  const bytes = await readFile(path);
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }
 
 /** The file appears at `path` only whole, and only if it matches its hash. */
@@ -81,26 +87,9 @@ export async function downloadFile(
   path: string,
   progress: (bytes: number, total: number) => void,
 ): Promise<void> {
-  const response = await request(hub, model, urlOf(hub, model, commit, file));
-  const damaged = () => new Error(`The download of ${file} of ${model} was cut short or damaged. Try again.`);
-  async function* checked() {
-    const large = hash.length === 64;
-    const digest = createHash(large ? 'sha256' : 'sha1');
-    const small: Uint8Array[] = [];
-    let received = 0;
-    try {
-      for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
-        if (large) digest.update(chunk);
-        else small.push(chunk);
-        received += chunk.length;
-        progress(received, Number(response.headers.get('content-length') ?? received));
-        yield chunk;
-      }
-    } catch {
-      throw damaged();
-    }
-    if (!large) digest.update(`blob ${received}\0`).update(Buffer.concat(small));
-    if (digest.digest('hex') !== hash) throw damaged();
-  }
-  await writeAtomically(path, checked());
+  const url = urlOf(hub, model, commit, file);
+  const isSound = async (draft: string) =>
+    (await (hash.length === 64 ? hashFiles([draft]) : gitHashOf(draft))) === hash;
+  if (existsSync(path) && (await isSound(path))) return;
+  await download({ ...requestingOf(hub), url, path, isSound, progress }).catch((error) => giveUp(error, model, url));
 }

@@ -37,6 +37,16 @@ async function hashFolder(folder: string, role: NetworkRole): Promise<string> {
   return hashFiles(modelFiles(folder).map((file) => join(folder, file)));
 }
 
+/** Undefined if the manifest is missing or damaged. The files are then checked against the hub again. */
+function sizesIn(manifest = ''): Record<string, number> | undefined {
+  try {
+    const sizes = JSON.parse(manifest) as Record<string, number>;
+    return REQUIRED.every((file) => file in sizes) ? sizes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Pretrained models on disk. Every file is put in place atomically, so processes can share one cache. */
 export class ModelCache {
   constructor(
@@ -59,7 +69,9 @@ export class ModelCache {
       if (!found) throw new InputError(`--${role} ${given} is neither a folder nor a model on Hugging Face.`);
       await createAtomically(pinFile, found.commit);
     }
-    return { name, revision: await readFile(pinFile, 'utf8') };
+    const commit = await readFile(pinFile, 'utf8');
+    if (!/^[0-9a-f]{40}$/.test(commit)) throw new InputError(`${pinFile} is damaged. Delete it, and try again.`);
+    return { name, revision: commit };
   }
 
   /** The folder that holds a pinned model, downloaded first if need be. */
@@ -120,8 +132,9 @@ export class ModelCache {
 
   private async isComplete(folder: string): Promise<boolean> {
     const manifest = await unlessMissing(readFile(join(folder, MANIFEST), 'utf8'));
-    if (!manifest) return false;
-    for (const [file, size] of Object.entries(JSON.parse(manifest) as Record<string, number>)) {
+    const sizes = sizesIn(manifest);
+    if (!sizes) return false;
+    for (const [file, size] of Object.entries(sizes)) {
       if ((await unlessMissing(stat(join(folder, file))))?.size !== size) return false;
     }
     return true;
