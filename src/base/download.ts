@@ -49,8 +49,10 @@ async function exchange<T>(
   }
 }
 
+type Answer = Pick<Response, 'status' | 'headers'> & { text: string };
+
 /** A small answer, read whole. It throws the last `TransientError` if none comes. */
-export function request(url: URL, init: RequestInit & Requesting = {}) {
+export function request(url: URL, init: RequestInit & Requesting = {}): Promise<Answer> {
   const read = async (response: Response) => {
     const text = await response.text().catch((error) => Promise.reject(networkFailure(error, 'its answer was cut')));
     return { status: response.status, headers: response.headers, text };

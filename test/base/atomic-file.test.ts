@@ -7,7 +7,10 @@ import { scratchFolders } from '../support/scratch.js';
 
 const refusal = () => Promise.reject(Object.assign(new Error('EPERM'), { code: 'EPERM' }));
 const rename = jest.fn(fs.rename);
-jest.unstable_mockModule('node:fs/promises', () => ({ ...fs, link: refusal, rename }));
+// p-retry takes only an Error, which those of Node.js are not within jest.
+const writeFile: typeof fs.writeFile = (...what) =>
+  fs.writeFile(...what).catch((error: object) => Promise.reject(Object.assign(new Error(), error)));
+jest.unstable_mockModule('node:fs/promises', () => ({ ...fs, link: refusal, rename, writeFile }));
 const { createAtomically, writeAtomically } = await import('../../src/base/atomic-file.js');
 
 const scratch = scratchFolders();
