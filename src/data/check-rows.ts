@@ -2,7 +2,6 @@ import { groupBy } from '../base/collections.js';
 import { TASKS } from '../tasks/index.js';
 import type { Dataset } from './dataset.js';
 import { foldedText, textKey } from './example.js';
-import { labelOf } from './formats/format.js';
 import { formatCount, LIMITS } from './limits.js';
 import { findPersonalData } from './personal-patterns.js';
 import { listed, quoted } from './printable.js';
@@ -26,20 +25,21 @@ export type TextIndex = Map<string, number>;
 export function checkDuplicates({ examples, file }: Dataset, problems: ProblemList): TextIndex {
   const index: TextIndex = new Map();
   const annotation = (i: number): string =>
+    examples[i].labels?.toSorted().join(', ') ??
     examples[i].label ??
     JSON.stringify(
       examples[i].spans?.map(({ start, end, type }) => [textKey(examples[i].text.slice(start, end)), type]),
     );
-  examples.forEach(({ text, label }, i) => {
+  examples.forEach(({ text, label, labels }, i) => {
     const key = textKey(text);
     const first = index.get(key);
     if (first === undefined) return void index.set(key, i);
     const same = (): string => `${quoted(text)} is also at line ${file.rowOf[first].line}`;
     if (annotation(i) === annotation(first)) return problems.add('warning', 'duplicate', file.rowOf[i], same);
     problems.add('warning', 'conflicting-labels', file.rowOf[i], () =>
-      label === undefined
+      (labels ?? label) === undefined
         ? `${same()}, with other mentions`
-        : `${same()}, labelled ${quoted(annotation(first))} there and ${quoted(label)} here`,
+        : `${same()}, labelled ${quoted(annotation(first))} there and ${quoted(annotation(i))} here`,
     );
   });
   return index;
@@ -94,30 +94,20 @@ export function checkSpelling({ task, file }: Dataset, problems: ProblemList): v
     const names = areClasses ? row.labels : row.spans?.map(({ type }) => type);
     for (const name of names ?? []) if (!firstRows.has(name)) firstRows.set(name, row);
   }
-  for (const names of groupBy(firstRows.keys(), (name) =>
-    foldedText(name).replace(/[ _-](?=\p{L})|\.0?$/gu, ''),
-  ).values()) {
+  const looseKey = (name: string) => foldedText(name).replace(/[ _-](?=\p{L})|\.0?$|^0+(?=\d)/gu, '');
+  for (const names of groupBy(firstRows.keys(), looseKey).values()) {
     if (names.length === 1) continue;
-    const merged = areClasses && new Set(names.map(labelOf)).size === 1;
-    const effect = merged ? 'they count as one class' : 'they stay distinct, so spell them alike if they are one';
-    const row = firstRows.get(names[1]) ?? {};
-    const kind = merged ? 'padded-labels' : 'similar-labels';
-    problems.add(
-      'warning',
-      kind,
-      row,
-      () => `the labels ${listed(names)} differ only in case, spacing or punctuation; ${effect}`,
-    );
+    const question = `are the labels ${listed(names)} one? They stay distinct, so spell them alike if they are`;
+    problems.add('warning', 'similar-labels', firstRows.get(names[1])!, () => question);
   }
   for (const [name, row] of areClasses ? firstRows : []) {
-    const parts = name.split(/[,;|#+]/).map((part) => part.replace(/^[\s['"]+|['"\]]{1,2}$/g, ''));
-    if (parts.length > 1 && (/^\[.*\]$/.test(name) || parts.every((part) => firstRows.has(part)))) {
-      problems.add(
-        'warning',
-        'joined-labels',
-        row,
-        () => `${quoted(name)} looks like several labels; it counts as one class`,
-      );
-    }
+    const parts = name.split(/[,;|#+]/).map((part) => part.trim());
+    if (parts.length === 1 || !parts.every((part) => firstRows.has(part))) continue;
+    problems.add(
+      'warning',
+      'joined-labels',
+      row,
+      () => `${quoted(name)} looks like several labels; it counts as one class`,
+    );
   }
 }

@@ -2,10 +2,11 @@ import { InputError } from '../base/errors.js';
 import type { Dataset } from './dataset.js';
 import { formatNamed, FORMATS } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
-import { hasLabels, hasSpans, labelsOf, type Content } from './formats/format.js';
+import { hasLabels, hasSpans, type Content } from './formats/format.js';
+import { withValues } from './glossary.js';
 import type { OutputRules } from './output-file.js';
 import { withInput } from './output-path.js';
-import { errorAt, place } from './problems.js';
+import { counted, errorAt, place } from './problems.js';
 import { Source } from './source.js';
 import { Admission, checkRowsOutput, writeRows } from './write-rows.js';
 
@@ -24,7 +25,9 @@ export async function convertDataset(
   to?: string,
   rules: OutputRules = {},
 ): Promise<Converted> {
-  const format = to ? formatNamed(to) : formatOfExtension(out);
+  const named = to ?? formatOfExtension(out)?.name;
+  // Plain JSON has no place for synonyms and lookup tables.
+  const format = named && formatNamed(!to && named === 'json' && dataset.file.blocks?.length ? 'rasa-json' : named);
   if (!format) {
     throw errorAt(
       out,
@@ -34,7 +37,7 @@ export async function convertDataset(
   }
   const codec = await format.load();
   if (!codec.create) throw errorAt(out, undefined, `${format.name} cannot be written; use JSON Lines (.jsonl) instead`);
-  const { rows, added } = dataset.file;
+  const { rows, added, blocks = [] } = dataset.file;
   const keepsLabels = format.holds.includes('labels');
   const keepsSpans = format.holds.includes('spans');
   if (!(keepsLabels && hasLabels(rows)) && !(keepsSpans && hasSpans(rows))) {
@@ -47,21 +50,26 @@ export async function convertDataset(
     const text = keepsSpans && row.spans ? row.text : row.text.trim();
     return {
       text,
-      ...(keepsLabels && { labels: labelsOf(row) }),
+      ...(keepsLabels && { labels: row.labels }),
       ...(keepsSpans && { spans: row.spans, tokens: row.tokens }),
     };
   });
-  const writer = codec.create(contents);
+  const writer = codec.create(contents, blocks);
+  const valued = (row: Content) => (writer.keepsBlocks ? row : withValues(row, dataset.synonyms));
   const admission = new Admission(writer, new Source(out));
   const written = rows.flatMap(({ rejected, broken }, i) => {
     if (rejected) return admission.leaveOut('the annotation was rejected or is missing') ?? [];
-    return (broken && keepsSpans ? admission.leaveOut('a span is broken') : admission.admit(contents[i])) ?? [];
+    return (broken && keepsSpans ? admission.leaveOut('a span is broken') : admission.admit(valued(contents[i]))) ?? [];
   });
   const notes = admission.notes();
   if (written.length === 0)
     throw new InputError([`${place(out)}: no row can be written as ${format.name}.`, ...notes].join(' '));
   if (!keepsLabels && hasLabels(rows)) notes.push(`The labels are left out, since ${format.name} holds only entities.`);
   if (!keepsSpans && hasSpans(rows)) notes.push(`The entities are left out, since ${format.name} holds only labels.`);
+  if (blocks.length > 0 && !writer.keepsBlocks) {
+    const lists = `${counted(blocks.length, 'list')} of synonyms, lookups or regexes`;
+    notes.push(`Left out ${lists}, which only Rasa's formats hold.`);
+  }
 
   const provenance = added.size > 0 ? [...added.values()] : undefined;
   await writeRows(out, await writer.write(written), provenance, withInput(dataset, rules));

@@ -2,9 +2,11 @@ import { sum } from '../base/collections.js';
 import { hashOf, sha256 } from '../base/hash.js';
 import type { TaskName } from '../spec/names.js';
 import { TASKS } from '../tasks/index.js';
-import type { Example } from './example.js';
+import type { Example, Mention } from './example.js';
 import { datasetPath, detectFormat } from './formats/detect.js';
-import type { ReadOptions, Row, Writer } from './formats/format.js';
+import type { Block, ReadOptions, Row, Writer } from './formats/format.js';
+import { lookupsOf, synonymsOf } from './glossary.js';
+import { settleLabels, type KnownLabels } from './labels.js';
 import { assertCount, assertSize, LIMITS } from './limits.js';
 import { errorAt, ProblemList, type Problem } from './problems.js';
 import { readProvenance, type AddedRow } from './provenance.js';
@@ -21,6 +23,10 @@ export interface Dataset {
   hash: string;
   /** Only those that training can use, in file order. An id is the row's line, or its number in a JSON array. */
   examples: Example[];
+  /** The value that each mention stands for, by its text in lower case. */
+  synonyms?: Map<string, string>;
+  /** The names in the file's lookup tables. */
+  lookups?: Mention[];
   /** Plain sentences on what was detected. */
   detected: string[];
   problems: Problem[];
@@ -32,6 +38,8 @@ export interface Dataset {
     rowOf: Row[];
     sources: Source[];
     added: Map<string, AddedRow>;
+    blocks?: Block[];
+    labels?: KnownLabels;
     appender?: Writer;
   };
 }
@@ -44,14 +52,16 @@ function findTask(path: string, rows: readonly Row[], chosen?: TaskName): { task
   return claims.reduce((a, b) => (b.strength > a.strength ? b : a));
 }
 
-/** Reads a file or folder of any format. Throws an `InputError` if it is unreadable; lesser faults go in `problems`. */
-export async function readDataset(named: string, options: ReadOptions = {}): Promise<Dataset> {
+/**
+ * Reads a file or folder of any format. Throws an `InputError` if it is unreadable; lesser faults go in `problems`.
+ * Labels are split and spelt as those of `known` are.
+ */
+export async function readDataset(named: string, options: ReadOptions = {}, known?: KnownLabels): Promise<Dataset> {
   const path = datasetPath(named, options.format);
   const opened = new Map<string, Source>();
   let bytes = 0;
   const open = async (file: string): Promise<Source> => {
-    const known = opened.get(file);
-    if (known) return known;
+    if (opened.has(file)) return opened.get(file)!;
     const source = await openSource(file, options.encoding);
     assertSize(path, (bytes += source.bytes.length), LIMITS.fileBytes, 'the data');
     opened.set(file, source);
@@ -59,11 +69,16 @@ export async function readDataset(named: string, options: ReadOptions = {}): Pro
   };
   const problems = new ProblemList(path);
   const format = await detectFormat(path, { options, problems, open });
-  const { rows, detected, appender, ...reading } = await (await format.load()).read(path, { options, problems, open });
+  const reading = await (await format.load()).read(path, { options, problems, open });
+  const { rows, detected, blocks = [] } = reading;
   assertCount(path, rows.length, 'rows');
   // Workbooks and YAML can refer to one long text many times.
   assertSize(path, sum(rows.map(({ text }) => text.length)), LIMITS.fileBytes, 'the text');
+  const wanted = options.textsOnly ? 'none' : options.task && TASKS[options.task].labelsPerRow;
+  const labels = settleLabels(path, reading, problems, wanted, known);
 
+  if (blocks.length > 0)
+    detected.push(`Synonyms, regexes and lookup tables are not examples (found ${blocks.length}).`);
   const sources = [...opened.values()];
   if (sources[0].encoding !== 'utf-8') detected.unshift(`The encoding is ${sources[0].encoding}.`);
   const { task, remark } = findTask(path, rows, options.task);
@@ -77,9 +92,11 @@ export async function readDataset(named: string, options: ReadOptions = {}): Pro
     task,
     hash: hashes.length === 1 && added.size === 0 ? hashes[0] : hashOf([hashes, [...added.values()]]),
     examples,
+    synonyms: synonymsOf(rows, blocks),
+    lookups: lookupsOf(blocks),
     detected,
     problems: problems.list(),
-    file: { rows, rowOf, sources, added, appender },
+    file: { rows, rowOf, sources, added, blocks, labels, appender: reading.appender },
   };
 }
 
@@ -90,6 +107,6 @@ export async function readDatasets(
 ): Promise<{ train: Dataset; dev?: Dataset; test?: Dataset }> {
   const train = await readDataset(path, options);
   const heldOut = async (other?: string) =>
-    other === undefined ? undefined : readDataset(other, { ...options, task: train.task });
+    other === undefined ? undefined : readDataset(other, { ...options, task: train.task }, train.file.labels);
   return { train, dev: await heldOut(options.dev), test: await heldOut(options.test) };
 }

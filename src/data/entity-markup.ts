@@ -1,6 +1,7 @@
 import { groupBy } from '../base/collections.js';
-import type { Range } from './example.js';
-import { labelsOf, type Mention, type Row } from './formats/format.js';
+import type { Range, Span } from './example.js';
+import { labelsOf, type Row } from './formats/format.js';
+import { detailsOf } from './formats/offsets.js';
 import { tokensOf } from './tokens.js';
 
 /** One place where a value stands in the user's rows, annotated or not. */
@@ -9,7 +10,7 @@ interface Use {
   /** The word before it, which tells "from Bonn" from "to Bonn". */
   before: string;
   written: string;
-  mention?: Mention;
+  mention?: Span;
 }
 
 interface Word extends Range {
@@ -27,10 +28,10 @@ function wordsIn(text: string): Word[] {
 }
 
 const keyOf = (words: readonly Word[]): string => words.map(({ key }) => key).join(' ');
-const roleOf = ({ mention }: Use): string => JSON.stringify([mention?.details?.role, mention?.details?.group]);
+const roleOf = ({ mention }: Use): string => JSON.stringify([mention?.role, mention?.group]);
 
 function commonest(uses: readonly Use[]): Use {
-  const groups = groupBy(uses, ({ mention }) => JSON.stringify([mention?.type, mention?.details?.value]));
+  const groups = groupBy(uses, ({ mention }) => JSON.stringify([mention?.type, mention?.value]));
   return [...groups.values()].reduce((best, group) => (group.length > best.length ? group : best))[0];
 }
 
@@ -66,9 +67,9 @@ export class EntityMarkup {
   }
 
   /** The mentions in a new text, or undefined if the user's rows do not settle the role of one. */
-  mark(text: string, label: string): Mention[] | undefined {
+  mark(text: string, label: string): Span[] | undefined {
     const words = wordsIn(text);
-    const mentions: Mention[] = [];
+    const mentions: Span[] = [];
     for (let i = 0; i < words.length; i++) {
       const before = words[i - 1]?.key ?? '';
       for (const { uses, start, end, length } of this.valuesAt(words, i)) {
@@ -84,11 +85,10 @@ export class EntityMarkup {
     return mentions;
   }
 
-  /** A given span with the synonym and role that the user's rows suggest, or undefined if they settle no role. */
-  detail(text: string, label: string, span: Mention): Mention | undefined {
-    const known = this.uses.get(keyOf(wordsIn(text.slice(span.start, span.end))));
-    const details = known?.find(({ mention }) => mention?.type === span.type)?.mention?.details;
-    return this.withRole({ ...span, details }, label, wordsIn(text.slice(0, span.start)).at(-1)?.key ?? '');
+  /** A given span with its role, or else the one that the user's rows suggest. Undefined if they settle none. */
+  detail(text: string, label: string, span: Span): Span | undefined {
+    if (span.role !== undefined) return span;
+    return this.withRole(span, label, wordsIn(text.slice(0, span.start)).at(-1)?.key ?? '');
   }
 
   /** The known values that start at a word, longest first. */
@@ -99,7 +99,7 @@ export class EntityMarkup {
     }
   }
 
-  private modelFor(uses: readonly Use[], { label, before, written }: Use): Mention | undefined {
+  private modelFor(uses: readonly Use[], { label, before, written }: Use): Span | undefined {
     const own = uses.filter((use) => use.label === label);
     if (own.length > 0) {
       const alike = own.filter((use) => use.before === before);
@@ -113,14 +113,13 @@ export class EntityMarkup {
     return model && this.ofType.has(`${label}\n${model.type}`) ? model : undefined;
   }
 
-  private withRole(mention: Mention, label: string, before: string): Mention | undefined {
+  private withRole(mention: Span, label: string, before: string): Span | undefined {
     const all = this.ofType.get(`${label}\n${mention.type}`) ?? [];
     const settled = [all, all.filter((use) => use.before === before)].find(
       (uses) => new Set(uses.map(roleOf)).size === 1,
     );
     if (all.length > 0 && !settled) return undefined;
-    const { role, group } = settled?.[0].mention?.details ?? {};
-    const entries = Object.entries({ ...mention.details, role, group }).filter(([, value]) => value !== undefined);
-    return { ...mention, details: entries.length > 0 ? Object.fromEntries(entries) : undefined };
+    const { start, end, type, value } = mention;
+    return { start, end, type, ...detailsOf({ ...settled?.[0].mention, value }) };
   }
 }

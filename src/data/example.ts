@@ -8,6 +8,12 @@ export interface Range {
 
 export interface Span extends Range {
   type: string;
+  /** What the mention stands for, where that is not its text: `NYC` for "the big apple". */
+  value?: string;
+  /** Its part in the sentence, such as `origin`. */
+  role?: string;
+  /** Shared by mentions that belong together. */
+  group?: string;
 }
 
 /** A name of some type, outside any sentence. */
@@ -26,6 +32,8 @@ export interface Example {
   /** `user`, or the name of the augmenter that added the row. */
   origin: string;
   label?: string;
+  /** In place of `label`, where a row may have any number of them. */
+  labels?: string[];
   /** In order, and without overlap. */
   spans?: Span[];
   /** The file's own tokens, where it has them. Spans start and end on token boundaries. */
@@ -95,10 +103,10 @@ export function textKey(text: string): string {
   return (folded.replace(/(?<=\p{L})['’](?=\p{L})|\ufe0f/gu, '').match(TELLING) ?? []).join(' ');
 }
 
-/** A row's label, or else the types of its mentions. */
-export const namesIn = ({ label, spans = [] }: Example): string[] =>
-  label === undefined ? spans.map(({ type }) => type) : [label];
+/** A row's labels, or else the types of its mentions. */
+export const namesIn = ({ label, labels, spans = [] }: Example): string[] =>
+  labels ?? (label === undefined ? spans.map(({ type }) => type) : [label]);
 
 /** The labels of some rows, sorted. */
 export const labelsIn = (rows: readonly Example[]): string[] =>
-  [...new Set(rows.flatMap(({ label }) => label ?? []))].sort();
+  [...new Set(rows.flatMap(({ label, labels }) => labels ?? label ?? []))].sort();

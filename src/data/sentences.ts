@@ -10,9 +10,10 @@ const SENTENCE_END = /[\r\n]+|(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])/gu;
 /** Of spans that overlap, the one that starts first; of those that start together, the longest. */
 function outerSpans(row: Row, problems: ProblemList): Span[] {
   const kept: Span[] = [];
-  for (const { start, end, type } of row.spans ?? []) {
+  for (const span of row.spans ?? []) {
+    const { start, end } = span;
     const last = kept.at(-1);
-    if (!last || last.end <= start) kept.push({ start, end, type });
+    if (!last || last.end <= start) kept.push(span);
     else {
       const inner = quoted(row.text.slice(start, end));
       const outer = quoted(row.text.slice(last.start, last.end));

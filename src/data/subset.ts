@@ -5,8 +5,8 @@ import type { Writer } from './formats/format.js';
 
 /** The data set as if its file had been written afresh from its rows, with no other columns. */
 export async function rowsAlone(dataset: Dataset): Promise<Dataset> {
-  const { rows } = dataset.file;
-  const writer = (await formatNamed(dataset.format).load()).create?.(rows);
+  const { rows, blocks } = dataset.file;
+  const writer = (await formatNamed(dataset.format).load()).create?.(rows, blocks);
   const appender: Writer | undefined = writer && { ...writer, write: (added) => writer.write([...rows, ...added]) };
   return { ...dataset, file: { ...dataset.file, appender } };
 }

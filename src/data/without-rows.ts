@@ -1,11 +1,13 @@
 // Takes rows that Tenfold added out of a file's bytes, and leaves every other byte as it is.
 import { InputError } from '../base/errors.js';
+import { TASKS } from '../tasks/index.js';
 import type { Dataset, ReadOptions } from './dataset.js';
 import type { Range } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
 import type { Row } from './formats/format.js';
 import { itemRanges } from './formats/json-records.js';
 import { withRowsCleared } from './formats/sheet-rows.js';
+import { settleLabels } from './labels.js';
 import { quoted } from './printable.js';
 import { errorAt, ProblemList } from './problems.js';
 import { Source } from './source.js';
@@ -46,6 +48,7 @@ const CUTTERS: Record<string, Cutter> = {
   conllu: sentence,
   json: jsonRecord,
   'label-studio': jsonRecord,
+  'rasa-json': jsonRecord,
   xlsx: (source, rows) => withRowsCleared(source.bytes, new Set(rows.map(({ line }) => line))),
 };
 
@@ -66,7 +69,10 @@ export async function withoutRows(dataset: Dataset, unwanted: readonly Row[], op
     const sources = file.sources.map((source, i) => new Source(source.path, cuts[i][way], source.encoding));
     const open = (name: string) => Promise.resolve(sources.find((source) => source.path === name)!);
     try {
-      const { rows, appender } = await codec.read(path, { options, problems: new ProblemList(path), open });
+      const context = { options, problems: new ProblemList(path), open };
+      const reading = await codec.read(path, context);
+      settleLabels(path, reading, context.problems, TASKS[dataset.task].labelsPerRow, file.labels);
+      const { rows, appender } = reading;
       if (contentOf(rows) === contentOf(kept)) return { ...dataset, file: { ...file, rows, sources, appender } };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -3,7 +3,8 @@ import { EntityMarkup } from './entity-markup.js';
 import { textKey, type Example } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
-import { hasLabels, hasSpans, labelOf, type Content, type Writer } from './formats/format.js';
+import { hasLabels, hasSpans, type Content, type Writer } from './formats/format.js';
+import { synonymsOf, withValues } from './glossary.js';
 import type { OutputRules } from './output-file.js';
 import { defaultOutput, withInput } from './output-path.js';
 import { PersonalValues } from './personal-data.js';
@@ -39,34 +40,33 @@ export async function planOutput(
 
 /** Gives a new example what its file has besides: entities beside an intent, or an intent beside entities. */
 function completer({ examples, file: { rows, rowOf } }: Dataset): (example: Example) => Content | string {
-  const spellings = new Map<string, string>();
-  for (const { labels = [] } of rows) {
-    for (const label of labels)
-      if (!spellings.has(labelOf(label)) || label === labelOf(label)) spellings.set(labelOf(label), label);
-  }
-  const markup = hasLabels(rows) && hasSpans(rows) ? new EntityMarkup(rows.filter((row) => !row.rejected)) : undefined;
+  const hasRoles = rows.some(({ spans }) => spans?.some(({ role, group }) => role ?? group));
+  const markup =
+    hasRoles || (hasLabels(rows) && hasSpans(rows)) ? new EntityMarkup(rows.filter((row) => !row.rejected)) : undefined;
+  const values = synonymsOf(rows, []);
   const labelsById = new Map(examples.map(({ id }, i) => [id, rowOf[i].labels]));
   const unclear = "your rows do not settle an entity's role in it";
 
-  return ({ text, label, spans, tokens, source = '' }) => {
+  return ({ text, label, spans, tokens, source = '', ...example }) => {
+    const labels = example.labels ?? (label === undefined ? labelsById.get(source) : [label]);
+    const [intent] = labels ?? [];
     if (!spans) {
-      const marked = markup ? markup.mark(text, label!) : [];
-      return marked ? { text, labels: [spellings.get(label!) ?? label!], spans: marked } : unclear;
+      const marked = markup ? markup.mark(text, intent) : [];
+      return marked ? { text, labels, spans: marked } : unclear;
     }
-    const labels = labelsById.get(source);
-    const detailed = markup
-      ? spans.flatMap((span) => markup.detail(text, labelOf(labels?.[0] ?? ''), span) ?? [])
-      : spans;
-    return detailed.length === spans.length ? { text, labels, spans: detailed, tokens } : unclear;
+    // An augmenter may have changed the mention that a value stood for.
+    const bare = spans.map(({ value, ...span }) => span);
+    const detailed = markup ? bare.flatMap((span) => markup.detail(text, intent, span) ?? []) : bare;
+    return detailed.length === spans.length ? withValues({ text, labels, spans: detailed, tokens }, values) : unclear;
   };
 }
 
 /** For a file that cannot be added to: its rows as JSON Lines, then the new ones. */
-async function jsonLinesWriter({ file }: Dataset): Promise<Writer> {
+async function jsonLinesWriter({ file, synonyms }: Dataset): Promise<Writer> {
   const { jsonLines } = await import('./formats/json.js');
   const own = file.rows.filter((row) => !row.rejected && !row.broken);
   const writer = jsonLines.create!(own);
-  return { ...writer, write: (rows) => writer.write([...own, ...rows]) };
+  return { ...writer, write: (rows) => writer.write([...own, ...rows].map((row) => withValues(row, synonyms))) };
 }
 
 /** The user's bytes plus the added rows, and the origin, source and score of each added row. */

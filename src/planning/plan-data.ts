@@ -89,11 +89,13 @@ export async function planData(command: Command, { name, file, options }: DataIn
   const rules = { inputs, force: options.force, cache: planner.settings.cache };
   const output = command === 'augment' ? resolve(await planOutput(dataset, options.output, rules)) : undefined;
   const labels = labelsIn(files.train);
-  const givenNames =
-    options.labelNames === undefined ? new Map<string, string>() : await readLabelNames(options.labelNames);
-  if (options.labelNames !== undefined && !labels.some((label) => givenNames.has(label))) {
-    throw new InputError(`${place(options.labelNames)}: names none of the labels of ${place(file)}`);
+  const described = options.labelNames === undefined ? undefined : await readLabelNames(options.labelNames, {}, labels);
+  if (described && !labels.some((label) => described.has(label))) {
+    throw new InputError(`${place(options.labelNames!)}: names none of the labels of ${place(file)}`);
   }
+  const givenNames = new Map(
+    Array.from(described ?? [], ([label, given]) => [label, given.name ?? given.description!]),
+  );
   const english = await isEnglish(files.train.map(({ text }) => text));
   const choices = schedule
     ? { ...schedule.methods, notes: [] }

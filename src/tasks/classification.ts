@@ -39,6 +39,7 @@ function checkCounts(counts: Count[]): Problem[] {
 export const classification: TaskEntry = {
   heads: ['label'],
   annotations: ['labels'],
+  labelsPerRow: 'one',
   words: {
     ...{ task: 'classes', row: 'row', label: 'label', name: ['class', 'classes'] },
     ...{ shots: 'rows a class', metric: 'accuracy', model: 'A text classifier' },

@@ -46,6 +46,7 @@ function confusionsIn({ spans = [] }: Example, prediction: Prediction): Confusio
 export const ner: TaskEntry = {
   heads: ['spans'],
   annotations: ['spans'],
+  labelsPerRow: 'none',
   words: {
     ...{ task: 'entities', row: 'sentence', label: 'mention', name: ['type', 'types'] },
     ...{ shots: 'sentences', metric: 'F1', model: 'An entity tagger' },

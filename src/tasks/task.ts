@@ -27,6 +27,8 @@ export interface TaskEntry {
   heads: HeadName[];
   /** The first is what its names, such as classes, come from. */
   annotations: Annotation[];
+  /** Where `--task` names it, this settles whether a cell such as `a,b` is one label or two. */
+  labelsPerRow: 'one' | 'many' | 'none';
   /** What messages call its things. */
   words: {
     task: string;

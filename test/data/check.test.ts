@@ -19,7 +19,7 @@ test('each kind of problem is counted and located', async () => {
     task: 'classification',
     examples: 8,
     usable: 6,
-    labels: 3,
+    labels: 2,
     test: { examples: 2 },
   });
   expect(report).not.toHaveProperty('mentions');
@@ -29,12 +29,11 @@ test('each kind of problem is counted and located', async () => {
     duplicate: 'a.csv:3',
     'conflicting-labels': 'a.csv:4',
     'empty-text': 'a.csv:5',
-    'similar-labels': 'a.csv:6',
+    'merged-labels': 'a.csv:6',
     'long-text': 'a.csv:7',
     'padded-labels': 'a.csv:8',
     'personal-email': 'a.csv:8',
     'no-label': 'a.csv:9',
-    'single-row-class': 'a.csv',
     'train-test-overlap': 't.csv:2',
     'unseen-label': 't.csv:3',
   });

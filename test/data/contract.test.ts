@@ -32,7 +32,7 @@ const HARD_TEXTS = [
   '# - x: y',
   'a\\n <b> &amp;',
 ];
-const HARD_LABELS = ['01', '1.0', 'NA', '-1', '__proto__', 'no', 'größe', '1'];
+const HARD_LABELS = ['01', '1.0', 'NA', '-1', '__proto__', 'no', 'größe', '10'];
 const squeezed = (text: string): string => text.replace(/\s/g, '');
 
 /** Whether `part` is left when bytes are deleted from `whole`. */

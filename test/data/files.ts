@@ -23,6 +23,7 @@ export const SAMPLES: Record<string, string> = {
   trec: 'trec.label',
   'rasa-yaml': 'nlu.yml',
   'rasa-markdown': 'nlu.md',
+  'rasa-json': 'rasa.json',
   brat: 'brat',
   conll: 'tokens.conll',
   conllu: 'tokens.conllu',

@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { augment, labelled, read, tagged } from './files.js';
+import { convertDataset } from '../../src/data/convert.js';
+import { readDataset } from '../../src/data/dataset.js';
+import { augment, labelled, read, scratch, tagged } from './files.js';
 
 const NLU = `nlu:
 - intent: travel
@@ -78,4 +80,29 @@ test('YAML that expands enormously, or is not training data, is refused', async 
   await expect(read('a.yml', 'nlu:\n- intent: a\n  examples: [x\n')).rejects.toThrow(
     /a\.yml:\d: this is not valid YAML/,
   );
+});
+
+const BLOCKS = `
+- synonym: NYC
+  examples: |
+    - Gotham
+- lookup: city
+  examples: |
+    - Oslo
+- regex: zip
+  examples: |
+    - \\d{5}
+`;
+
+test.each([
+  ['b.yml', 'rasa-yaml'],
+  ['b.md', 'rasa-markdown'],
+  ['b.json', 'rasa-json'],
+])('values, roles and blocks outlast a conversion to %s', async (name, format) => {
+  const source = await read('nlu.yml', NLU + BLOCKS, { task: 'ner' });
+  const back = await readDataset((await convertDataset(source, scratch(name), format)).path, { task: 'ner' });
+  expect(back.examples[1].spans).toEqual([{ start: 3, end: 16, type: 'city', value: 'NYC', role: 'goal' }]);
+  expect(Object.fromEntries(back.synonyms!)).toEqual({ 'the big apple': 'NYC', gotham: 'NYC' });
+  expect(back.lookups).toEqual([{ type: 'city', text: 'Oslo' }]);
+  expect(back.file.blocks).toContainEqual({ kind: 'regex', name: 'zip', items: ['\\d{5}'] });
 });

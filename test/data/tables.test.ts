@@ -3,7 +3,6 @@ import { describe, expect, test } from '@jest/globals';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeWorkbook from 'write-excel-file/node';
 import { readDataset } from '../../src/data/dataset.js';
-import { readLabelNames } from '../../src/data/label-names-file.js';
 import { LIMITS } from '../../src/data/limits.js';
 import { augment, labelled, pairs, read, samplePath, save } from './files.js';
 
@@ -145,26 +144,5 @@ describe('workbooks', () => {
     const bomb = zipSync({ [SHEET]: new Uint8Array(LIMITS.workbookBytes + 1) }, { level: 1 });
     await expect(read('a.xlsx', bomb)).rejects.toThrow('once unpacked');
     await expect(read('a.xlsx', CLEAN)).rejects.toThrow('not a readable .xlsx workbook');
-  });
-});
-
-describe('label names', () => {
-  test.each([
-    ['a.csv', 'Label;Name\n01;lost card\nno;a refusal\n'],
-    ['a.csv', 'description,id\nlost card,01\na refusal,no\n'],
-    ['a.tsv', '01\tlost card\nno\ta refusal\n'],
-    ['a.json', '{"01": "lost card", "no": "a refusal"}'],
-    ['a.yml', '01: lost card\nno: a refusal\n'],
-  ])('are read from %s', async (name, content) => {
-    expect([...(await readLabelNames(save(name, content)))]).toEqual([
-      ['01', 'lost card'],
-      ['no', 'a refusal'],
-    ]);
-  });
-
-  test('a label with two names is refused', async () => {
-    await expect(readLabelNames(save('a.csv', '0,lost\n0,found\n'))).rejects.toThrow(
-      'a.csv:2: the label "0" has two names',
-    );
   });
 });

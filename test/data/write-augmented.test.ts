@@ -103,7 +103,7 @@ test('brat gives JSON Lines, and says so', async () => {
 
 test('convert says what the other format cannot hold', async () => {
   const dataset = await read('a.jsonl', jsonLines({ text: 'a', labels: ['x', 'y'] }, { text: 'b', labels: ['x'] }));
-  expect(await convertDataset(dataset, scratch('b.csv'))).toMatchObject({
+  expect(await convertDataset(dataset, scratch('b.label'))).toMatchObject({
     written: 1,
     notes: [expect.stringContaining('one label a row')],
   });

@@ -96,6 +96,13 @@ export const FORMATS: readonly Format[] = [
     load: async () => (await import('./rasa-markdown.js')).rasaMarkdown,
   },
   {
+    name: 'rasa-json',
+    description: 'Rasa training data in JSON',
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./json.js')).rasaJson,
+  },
+  {
     name: 'fasttext',
     description: '__label__NAME and the text on each line',
     extensions: ['.ft', '.fasttext'],

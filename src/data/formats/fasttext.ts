@@ -14,7 +14,9 @@ function fastTextWriter(source: Source, separator: string): Writer {
     },
     write: (rows) =>
       source.withLines(
-        rows.map(({ text, labels = [] }) => labels.map((label) => PREFIX + label).join(' ') + separator + text),
+        rows.map(({ text, labels = [] }) =>
+          labels.length === 0 ? text : labels.map((label) => PREFIX + label).join(' ') + separator + text,
+        ),
       ),
   };
 }
@@ -27,7 +29,7 @@ export const fastText: Codec = {
       return content.trim() ? [{ line: i + 1, labels, text: content.replace(LABEL, '').trim() }] : [];
     });
     const tabbed = /^__label__[^\t\r\n]*\t/.test(source.text);
-    return { rows, detected: [], appender: fastTextWriter(source, tabbed ? '\t' : ' ') };
+    return { rows, detected: [], listsLabels: true, appender: fastTextWriter(source, tabbed ? '\t' : ' ') };
   },
   create: () => fastTextWriter(new Source(''), ' '),
 };

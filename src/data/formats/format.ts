@@ -14,18 +14,20 @@ export interface ReadOptions {
   textsOnly?: boolean;
 }
 
-export interface Mention extends Span {
-  /** Rasa's `value`, `role` and `group`. */
-  details?: Record<string, unknown>;
+/** A list that Rasa keeps beside its examples. A synonym's name is the value that its items stand for. */
+export interface Block {
+  kind: 'synonym' | 'lookup' | 'regex';
+  name: string;
+  items: string[];
 }
 
 /** What a writer is given. */
 export interface Content {
   text: string;
-  /** Absent if the file has no labels. */
+  /** Empty if it was annotated with no label, and absent if it was not annotated with labels at all. */
   labels?: string[];
   /** In UTF-16 units. They may overlap. Absent if the file has no spans. */
-  spans?: Mention[];
+  spans?: Span[];
   tokens?: Range[];
 }
 
@@ -50,8 +52,10 @@ export type Output = Uint8Array | Map<string, Uint8Array>;
 export interface Writer {
   /** The format has no way to write a line break inside a text. */
   oneLine?: boolean;
+  /** The blocks that it was created with are written too. */
+  keepsBlocks?: boolean;
   /** Why the row would not be read back as it is, in words that follow "because". */
-  refuse?(row: Content): string | undefined;
+  refuse?: (row: Content) => string | undefined;
   write(rows: readonly Content[]): Output | Promise<Output>;
 }
 
@@ -59,6 +63,11 @@ export interface Reading {
   rows: Row[];
   /** Plain sentences on the choices that the reader made. */
   detected: string[];
+  /** The file sets a row's labels apart itself, so none of them is a cell that may hold several. */
+  listsLabels?: boolean;
+  /** The number that stands beside each label. */
+  numbered?: ReadonlyMap<string, unknown>;
+  blocks?: Block[];
   /** Where the content shows a closer format than the file's name did. */
   format?: string;
   /** Writes the file as it is, plus rows. Absent if rows cannot sensibly be added to it. */
@@ -75,15 +84,13 @@ export interface ReadContext {
 export interface Codec {
   read(path: string, context: ReadContext): Promise<Reading>;
   /** A writer of a new UTF-8 file, laid out to hold these rows. */
-  create?(rows: readonly Content[]): Writer;
+  create?(rows: readonly Content[], blocks?: readonly Block[]): Writer;
 }
 
 /** Padding is no part of a label, and neither is the way in which an accent is encoded. */
 export const labelOf = (written: string): string => written.trim().normalize('NFC');
 
-export function labelsOf({ labels = [] }: Content): string[] {
-  return labels.length === 1 ? [labelOf(labels[0])] : [...new Set(labels.map(labelOf))];
-}
+export const labelsOf = ({ labels = [] }: Content): string[] => labels;
 
 export function hasLabels(rows: readonly Content[]): boolean {
   return rows.some((row) => row.labels?.length);

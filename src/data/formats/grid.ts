@@ -50,6 +50,17 @@ function startOfTable(grid: readonly GridRow[]): number {
   return grid.slice(0, TITLE_ROWS).findIndex(({ cells }) => filled(cells) >= 2);
 }
 
+/** The position of the row that would name the columns, whatever they hold, or -1. */
+export function headerOf(grid: readonly GridRow[], options: ReadOptions): number {
+  const named = findHeader(grid, options);
+  const top = named >= 0 ? named : startOfTable(grid);
+  const names = grid[top]?.cells.map((cell) => cell.trim()).filter(Boolean) ?? [];
+  const areNames = names.every(
+    (name) => /\p{L}/u.test(name) && name.length < 100 && !/^(x|true|false|yes|no)$/i.test(name),
+  );
+  return new Set(names).size === names.length && (named >= 0 || areNames) ? top : -1;
+}
+
 /** A first row of names, whose label no other row has. The longer the names, the rarer such a label must be. */
 function looksLikeHeader(grid: readonly GridRow[], start: number, { text, label }: Columns): boolean {
   const names = [text, label].map((column) => grid[start].cells[column]?.trim() ?? '');

@@ -4,8 +4,9 @@ import { assertCount } from '../limits.js';
 import { listed } from '../printable.js';
 import { errorAt } from '../problems.js';
 import type { Source } from '../source.js';
+import { isObject, tryParse, type Fields } from './printed.js';
 
-export type Fields = Record<string, unknown>;
+export { tryParse };
 
 export interface JsonRecord {
   line: number;
@@ -24,27 +25,19 @@ export interface Records {
   withRecords: (records: string[]) => Uint8Array;
 }
 
-export function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? (value as unknown[]) : []);
-
 const MAX_DEPTH = 100;
 const STRICT = { disallowComments: true };
 
+const isAnnotations = (value: unknown): value is Fields => isObject(value) && ('cats' in value || 'entities' in value);
+
 function fieldsOf(path: string, line: number, value: unknown): Fields {
   if (isObject(value)) return value;
-  if (Array.isArray(value)) return Object.fromEntries(value.map((field, i) => [i + 1, field]));
+  // spaCy's `[text, {"cats": …, "entities": …}]` has its annotations one level down.
+  const entriesOf = (field: unknown, i: number) =>
+    isAnnotations(field) ? Object.entries(field) : [[i + 1, field] as const];
+  if (Array.isArray(value))
+    return Object.fromEntries<unknown>(value.flatMap<readonly [PropertyKey, unknown]>(entriesOf));
   throw errorAt(path, line, 'expected an object such as {"text": "…", "label": "…"}');
-}
-
-export function tryParse(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 function readLines(source: Source): Records {

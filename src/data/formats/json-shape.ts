@@ -3,9 +3,11 @@ import { errorAt } from '../problems.js';
 import { chosenColumn, nameKey, namedColumn, unclearColumn, usualColumns } from './column-names.js';
 import { findColumns } from './columns.js';
 import type { ReadOptions } from './format.js';
-import { LabelField } from './json-labels.js';
-import { asList, isObject, type JsonRecord } from './json-records.js';
+import { LabelField, type Labels } from './json-labels.js';
+import type { JsonRecord } from './json-records.js';
 import { SpanField, holdsSpans } from './json-spans.js';
+import { MarkFields, markKeys, markList, markListLength, NamesBesideNumbers, twinKeys } from './label-columns.js';
+import { asList, isObject, scalarText, type Fields } from './printed.js';
 import { TagColumn, isTag } from './tags.js';
 
 /** Which fields of a file's records hold what. */
@@ -14,7 +16,7 @@ export interface Shape {
   /** A list of strings, which `tags` go with. */
   words?: string;
   tags: Map<string, TagColumn>;
-  label?: LabelField;
+  label?: Labels;
   spans?: SpanField;
   /** Prodigy's list of token objects. */
   tokens?: string;
@@ -55,6 +57,13 @@ function findTags(path: string, records: readonly JsonRecord[], keys: string[], 
   return named ? [named] : [];
 }
 
+function labelsIn(sample: readonly Fields[], keys: string[], label: string, isChosen: boolean): Labels {
+  const length = markListLength(sample, label);
+  if (length) return markList(label, length);
+  const twins = isChosen ? undefined : twinKeys(sample, keys, label);
+  return twins ? new NamesBesideNumbers(new LabelField(twins.names), twins.numbers) : new LabelField(label);
+}
+
 export function findShape(path: string, records: readonly JsonRecord[], options: ReadOptions): Shape {
   const keySet = new Set<string>();
   for (const { fields } of records) for (const key in fields) if (keySet.size < 200) keySet.add(key);
@@ -72,7 +81,10 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
     return found[0];
   };
   const chosenText = chosen('text', options.textColumn);
-  const chosenLabel = chosen('label', options.labelColumn);
+  const parts = options.labelColumn && !keys.includes(options.labelColumn) ? options.labelColumn.split(',') : [];
+  const chosenMarks = parts.length > 1 ? parts.map((part) => chosen('label', part.trim())!) : undefined;
+  const chosenLabel = chosenMarks ? undefined : chosen('label', options.labelColumn);
+  const all = records.map(({ fields }) => fields);
 
   const wordKeys = chosenText ? [chosenText] : WORD_KEYS.flatMap((name) => keys[namedColumn(name, keys) ?? -1] ?? []);
   let words = wordKeys.find((key) => some(key, isStrings));
@@ -92,13 +104,10 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
   const answers =
     keys.includes('answer') && some('answer', (value) => ['accept', 'reject', 'ignore'].includes(value as string));
   let label = chosenLabel && rest.includes(chosenLabel) ? chosenLabel : undefined;
-  label ??=
-    answers && keys.includes('accept')
-      ? 'accept'
-      : usual(
-          'label',
-          rest.filter((key) => key !== text),
-        );
+  const candidates = rest.filter((key) => key !== text);
+  const marks = chosenMarks ?? (chosenLabel || answers ? [] : markKeys(all, candidates));
+  label ??= marks[0];
+  label ??= answers && keys.includes('accept') ? 'accept' : usual('label', candidates);
 
   if (!label && tagKeys.length === 0) spans ??= ['spans', 'entities'].find((key) => some(key, Array.isArray));
   if ((!text && !words) || (!label && !spans && tagKeys.length === 0)) {
@@ -107,7 +116,7 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
     const cells = records
       .filter((_, i) => i % step < 2)
       .map(({ fields }) => scalars.map((key) => scalarText(fields[key])));
-    if (spans && strings.length === 1) text = strings[0];
+    if ((spans ?? label) && strings.length === 1 && strings[0] !== label) text = strings[0];
     else if (scalars.length < 2 || spans) throw unclearColumn(path, line, text || words ? 'label' : 'text', keys);
     else {
       const columns = findColumns({ path, line }, scalars, cells, {
@@ -122,13 +131,14 @@ export function findShape(path: string, records: readonly JsonRecord[], options:
     text,
     words,
     tags: new Map(tagKeys.map((key) => [key, new TagColumn(typeOfKey(key))])),
-    label: label === undefined ? undefined : new LabelField(label),
+    label:
+      marks.length > 0
+        ? new MarkFields(marks)
+        : label === undefined
+          ? undefined
+          : labelsIn(all, candidates, label, chosenLabel !== undefined),
     spans: spans === undefined ? undefined : new SpanField(spans),
     tokens: some('tokens', (value) => isObject(asList(value)[0])) ? 'tokens' : undefined,
     answers,
   };
-}
-
-export function scalarText(value: unknown): string {
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';
 }

@@ -1,7 +1,7 @@
 import type { Range } from '../example.js';
 import type { Content } from './format.js';
-import { asList, isObject, type Fields } from './json-records.js';
-import { SpanReader, offsetsIn, type SpansRead, type WrittenSpan } from './offsets.js';
+import { SpanReader, detailsOf, offsetsIn, type SpansRead, type WrittenSpan } from './offsets.js';
+import { asList, isObject, type Fields } from './printed.js';
 
 const KEYS = {
   start: ['start', 'start_offset', 'startOffset', 'start_char', 'begin'],
@@ -51,7 +51,9 @@ export class SpanField {
       if (span.answer === 'reject') return [];
       const start = span[keyIn(span, 'start')];
       const end = span[keyIn(span, 'end')];
-      return [span[keyIn(span, 'type')]].flat().map((type: unknown) => ({ start, end, type, quote: span.text }));
+      return [span[keyIn(span, 'type')]]
+        .flat()
+        .map((type: unknown) => ({ start, end, type, quote: span.text, details: span }));
     });
     return this.reader.read(text, written);
   }
@@ -59,7 +61,7 @@ export class SpanField {
   write({ text, spans = [] }: Content, tokens: readonly Range[]): string {
     const offset = offsetsIn(this.reader.unit, text);
     const model = this.model;
-    const written = spans.map(({ start, end, type, details }) => {
+    const written = spans.map(({ start, end, type, ...details }) => {
       if (!isObject(model)) return [offset(start), offset(end), type];
       const typeKey = keyIn(model, 'type');
       return {
@@ -72,7 +74,7 @@ export class SpanField {
           token_start: tokens.findIndex((token) => token.end > start),
           token_end: tokens.findLastIndex((token) => token.start < end),
         }),
-        ...details,
+        ...detailsOf(details),
       };
     });
     return JSON.stringify(this.wrapped ? { entities: written } : written);

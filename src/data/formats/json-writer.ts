@@ -1,7 +1,8 @@
-import { refuseOverlap, refuseSeveralLabels, type Content, type Writer } from './format.js';
-import type { Records } from './json-records.js';
+import { refuseOverlap, type Content, type Output, type Writer } from './format.js';
+import type { JsonRecord, Records } from './json-records.js';
 import type { Shape } from './json-shape.js';
 import { writeTokens } from './json-spans.js';
+import { asList, parsePrinted } from './printed.js';
 import { wordsOf } from './tags.js';
 
 function fieldsOf(row: Content, shape: Shape): Map<string, string> {
@@ -10,7 +11,7 @@ function fieldsOf(row: Content, shape: Shape): Map<string, string> {
   if (shape.text !== undefined) fields.set(shape.text, JSON.stringify(row.text));
   if (shape.words) fields.set(shape.words, JSON.stringify(words));
   if (shape.tokens) fields.set(shape.tokens, writeTokens(row.text, tokens));
-  if (shape.label) fields.set(shape.label.key, shape.label.write(row.labels ?? []));
+  for (const [key, json] of (row.labels && shape.label?.write(row.labels)) ?? []) fields.set(key, json);
   if (shape.spans) fields.set(shape.spans.key, shape.spans.write(row, tokens));
   const columns = [...shape.tags.values()];
   for (const [key, column] of shape.tags) {
@@ -23,20 +24,33 @@ function fieldsOf(row: Content, shape: Shape): Map<string, string> {
   return fields;
 }
 
-/** Writes records of the shape. Fields that Tenfold does not use are left out, or null in an array. */
-export function jsonWriter(shape: Shape, { records, positional, withRecords }: Omit<Records, 'container'>): Writer {
-  const serialise = (fields: Map<string, string>): string =>
-    positional
-      ? `[${Object.keys(records[0].fields)
-          .map((key) => fields.get(key) ?? 'null')
-          .join(', ')}]`
-      : `{${Array.from(fields, ([key, json]) => `${JSON.stringify(key)}: ${json}`).join(', ')}}`;
+/** `write` gets each row's fields as JSON. Those that Tenfold does not use are left out. */
+export function recordWriter(
+  shape: Shape,
+  write: (records: Map<string, string>[]) => Output | Promise<Output>,
+): Writer {
   return {
-    refuse: (row) =>
-      (shape.tags.size > 0 ? refuseOverlap(row) : undefined) ??
-      (row.labels?.length && !shape.label?.holdsSeveral ? refuseSeveralLabels(row) : undefined),
-    write: (rows) => withRecords(rows.map((row) => serialise(fieldsOf(row, shape)))),
+    refuse: (row) => (shape.tags.size > 0 ? refuseOverlap(row) : undefined),
+    write: (rows) => write(rows.map((row) => fieldsOf(row, shape))),
   };
+}
+
+const objectOf = (fields: Iterable<[string, string]>): string =>
+  `{${Array.from(fields, ([key, json]) => `${JSON.stringify(key)}: ${json}`).join(', ')}}`;
+
+/** An array like `model`. Fields with names go in the object that has its place there. */
+function arrayOf(fields: Map<string, string>, model: JsonRecord): string {
+  const named = objectOf([...fields].filter(([key]) => !/^\d+$/.test(key)));
+  const items = asList(parsePrinted(model.json)).map(
+    (_, i) => fields.get(`${i + 1}`) ?? (i + 1 in model.fields ? 'null' : named),
+  );
+  return `[${items.join(', ')}]`;
+}
+
+export function jsonWriter(shape: Shape, { records, positional, withRecords }: Omit<Records, 'container'>): Writer {
+  return recordWriter(shape, (added) =>
+    withRecords(added.map((fields) => (positional ? arrayOf(fields, records[0]) : objectOf(fields)))),
+  );
 }
 
 export function newJsonLines(records: string[]): Uint8Array {

@@ -2,10 +2,11 @@ import { hashOf } from '../../base/hash.js';
 import { errorAt } from '../problems.js';
 import { chosenColumn, unclearColumn, usualColumns } from './column-names.js';
 import type { Content, ReadContext, Reading, Row, Writer } from './format.js';
-import { asList, isObject, type Fields, type JsonRecord, type Records } from './json-records.js';
-import { scalarText } from './json-shape.js';
+import { labelsInValue, PATH_MARK } from './json-labels.js';
+import type { JsonRecord, Records } from './json-records.js';
 import { newJsonArray } from './json-writer.js';
 import { SpanReader, offsetsIn } from './offsets.js';
+import { asList, isObject, scalarText, type Fields } from './printed.js';
 
 /** The names that tie a result to the project's labelling interface. */
 interface Control {
@@ -20,6 +21,8 @@ interface Project {
   spans: SpanReader;
   labels?: Control;
   choices?: Control;
+  /** The choices are paths in a taxonomy. */
+  taxonomy?: boolean;
 }
 
 export function isLabelStudio(records: readonly JsonRecord[]): boolean {
@@ -38,7 +41,9 @@ function taskOf({ text, labels = [], spans = [] }: Content, project: Project): F
   }));
   if (labels.length > 0) {
     const control = project.choices ?? { from_name: 'class', to_name: 'text' };
-    result.push({ ...control, type: 'choices', value: { choices: labels } });
+    const type = project.taxonomy ? 'taxonomy' : 'choices';
+    const chosen = project.taxonomy ? labels.map((label) => label.split(PATH_MARK)) : labels;
+    result.push({ ...control, type, value: { [type]: chosen } });
   }
   return { data: { [project.textKey]: text }, [project.list]: [{ result }] };
 }
@@ -85,22 +90,28 @@ export function readLabelStudio(
     const labels: string[] = [];
     const written = objects(annotation?.result).flatMap(({ from_name, to_name, value }) => {
       if (!isObject(value)) return [];
-      if (value.choices && !('start' in value) && (options.labelColumn ?? from_name) === from_name) {
+      if (
+        (value.choices || value.taxonomy) &&
+        !('start' in value) &&
+        (options.labelColumn ?? from_name) === from_name
+      ) {
         project.choices ??= { from_name, to_name };
         questions.add(scalarText(from_name));
-        for (const label of asList(value.choices)) labels.push(scalarText(label));
+        project.taxonomy ||= 'taxonomy' in value;
+        for (const label of labelsInValue(value) ?? []) labels.push(scalarText(label));
       }
       if (value.labels) project.labels ??= { from_name, to_name };
       return asList(value.labels).map((type) => ({ start: value.start, end: value.end, type, quote: value.text }));
     });
     const { spans, broken } = project.spans.read(text, written);
-    return { line, id, text, labels, spans, broken, rejected: !annotation };
+    return { line, id, text, labels: annotation && labels, spans, broken, rejected: !annotation };
   });
 
   if (questions.size > 1) throw unclearColumn(path, records[0].line, 'label', [...questions]);
+  if (!project.choices) for (const row of rows) row.labels = undefined;
   if (!project.labels) for (const row of rows) row.spans = undefined;
   const detected = [`Tasks have "${project.list}", and their offsets count ${project.spans.unit}.`];
-  return { rows, detected, format: 'label-studio', appender: taskWriter(project, withRecords) };
+  return { rows, detected, format: 'label-studio', listsLabels: true, appender: taskWriter(project, withRecords) };
 }
 
 export function createLabelStudio(): Writer {

@@ -1,5 +1,6 @@
 import type { Span } from '../example.js';
 import { quoted } from '../printable.js';
+import { scalarText, type Fields } from './printed.js';
 
 /** Python tools count code points; JavaScript ones, and Tenfold, count UTF-16 units. They differ after an emoji. */
 export type OffsetUnit = 'code points' | 'UTF-16 units';
@@ -10,6 +11,14 @@ export interface WrittenSpan {
   type: unknown;
   /** The mention's text, where the file repeats it. */
   quote?: unknown;
+  /** Where `value`, `role` and `group` may be. */
+  details?: Fields;
+}
+
+/** The `value`, `role` and `group` among the fields. A value that repeats the mention says nothing. */
+export function detailsOf(fields: Fields, mention?: string): Pick<Span, 'value' | 'role' | 'group'> {
+  const entries = ['value', 'role', 'group'].map((key): [string, string] => [key, scalarText(fields[key])]);
+  return Object.fromEntries(entries.filter(([key, text]) => text && !(key === 'value' && text.trim() === mention)));
 }
 
 /** The UTF-16 offset of each code point and of the end, or undefined if the two units agree on this text. */
@@ -40,7 +49,7 @@ export class SpanReader {
 
   read(text: string, written: readonly WrittenSpan[]): SpansRead {
     const starts = written.length > 0 ? codePointStarts(text) : undefined;
-    const locate = ({ start, end, type, quote }: WrittenSpan, unit: OffsetUnit): Span | string => {
+    const locate = ({ start, end, type, quote, details }: WrittenSpan, unit: OffsetUnit): Span | string => {
       if (typeof start !== 'number' || typeof end !== 'number' || !Number.isInteger(start + end)) {
         return 'a span needs whole numbers for its start and end';
       }
@@ -58,6 +67,7 @@ export class SpanReader {
         start: to - mention.trimStart().length,
         end: from + mention.trimEnd().length,
         type: String(type).trim(),
+        ...(details && detailsOf(details, mention.trim())),
       };
     };
 

@@ -1,8 +1,8 @@
 import { quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
 import { Source } from '../source.js';
-import type { Codec, Row, Writer } from './format.js';
-import { byIntent, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
+import type { Block, Codec, Row, Writer } from './format.js';
+import { BLOCK_KINDS, byIntent, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
 
 /** The end of an intent's last example, and how that line starts. */
 interface Section {
@@ -17,25 +17,32 @@ function withoutComments(text: string): string {
   return blanked + text.slice(closed);
 }
 
-function markdownWriter(source: Source, sections: Map<string, Section>): Writer {
+function markdownWriter(source: Source, sections: Map<string, Section>, more: readonly Block[] = []): Writer {
   const { lineEnd, text } = source;
   const colon = text !== '' && !text.includes(']{');
   return {
     oneLine: true,
+    keepsBlocks: true,
     refuse: (row) =>
       /<!--|-->|[\r\n]/.test(row.text + (row.labels?.join() ?? ''))
         ? 'Markdown would misread a comment mark or line break'
         : refuseInRasa(row),
     write: (rows) =>
-      source.withInsertions(
-        byIntent(rows).map(([intent, own]) => {
+      source.withInsertions([
+        ...byIntent(rows).map(([intent, own]) => {
           const section = sections.get(intent);
           const lines = own.map((row) => `${lineEnd}${section?.bullet ?? '- '}${writeMarkup(row, colon)}`).join('');
           return section
             ? { at: section.at, text: lines }
             : { at: text.length, text: `## intent:${intent}${lines}${lineEnd}${lineEnd}` };
         }),
-      ),
+        ...more.map(({ kind, name, items }) => ({
+          at: text.length,
+          text: [`## ${kind}:${name}`, ...items.map((item) => `- ${item.replace(/[\r\n]+/g, ' ')}`), lineEnd].join(
+            lineEnd,
+          ),
+        })),
+      ]),
   };
 }
 
@@ -45,12 +52,20 @@ export const rasaMarkdown: Codec = {
     const rows: Row[] = [];
     const sections = new Map<string, Section>();
     let intent: string | undefined;
+    const blocks: Block[] = [];
+    let block: Block | undefined;
     let line = 0;
     for (const { 1: whole, index } of withoutComments(source.text).matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
       line++;
       const content = whole.replaceAll('\0', '');
       const bullet = /^\s*[-*+]/.exec(content)?.[0];
-      if (/^\s*##/.test(content)) intent = /^\s*##\s*intent:(.*)/s.exec(content)?.[1].trim();
+      if (/^\s*##/.test(content)) {
+        const [, heading, name] = /^\s*##\s*(\w+):(.*)/s.exec(content) ?? [];
+        const kind = BLOCK_KINDS.find((each) => each === heading);
+        intent = heading === 'intent' ? name.trim() : undefined;
+        block = kind && { kind, name: name.trim(), items: [] };
+        if (block) blocks.push(block);
+      } else if (block && bullet) block.items.push(content.slice(bullet.length).trim());
       else if (intent && bullet) {
         rows.push({ line, labels: [intent], ...parseMarkup(content.slice(bullet.length).trim()) });
         // A comment that opens on this line may run on past it.
@@ -71,7 +86,7 @@ export const rasaMarkdown: Codec = {
       if (intent === '') throw errorAt(path, line, 'this intent has no name');
     }
     if (rows.length === 0) throw errorAt(path, 1, 'expected Rasa training data, with examples under "## intent:NAME"');
-    return { rows, detected: [], appender: markdownWriter(source, sections) };
+    return { rows, detected: [], blocks, appender: markdownWriter(source, sections) };
   },
-  create: () => markdownWriter(new Source(''), new Map()),
+  create: (_, blocks) => markdownWriter(new Source(''), new Map(), blocks),
 };

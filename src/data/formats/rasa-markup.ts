@@ -1,14 +1,16 @@
 import { groupBy } from '../../base/collections.js';
+import type { Span } from '../example.js';
 import { quoted } from '../printable.js';
-import { refuseOverlap, refuseSeveralLabels, type Content, type Mention, type Row } from './format.js';
-import { isObject, tryParse } from './json-records.js';
+import { refuseOverlap, refuseSeveralLabels, type Content, type Row } from './format.js';
+import { detailsOf } from './offsets.js';
+import { isObject, tryParse } from './printed.js';
 
 /** `[text](type)`, `[text](type:value)`, `[text]{…}` or `[text][{…}, …]`. The bounds keep matching linear. */
 const MARKUP =
   /\[([^[\]]{1,2000})\](?:\(([^:()]{1,200})(?::([^)]{1,500}))?\)|(\{[^}]{1,1000}\}|\[\s*\{[^\]]{1,2000}\]))/g;
 
-export function parseMarkup(example: string): Pick<Row, 'text' | 'broken'> & { spans: Mention[] } {
-  const spans: Mention[] = [];
+export function parseMarkup(example: string): Pick<Row, 'text' | 'broken'> & { spans: Span[] } {
+  const spans: Span[] = [];
   let broken: string | undefined;
   let removed = 0;
   const text = example.replace(
@@ -21,7 +23,7 @@ export function parseMarkup(example: string): Pick<Row, 'text' | 'broken'> & { s
         const { entity, ...details } = isObject(annotation) ? annotation : { entity: undefined };
         if (typeof entity !== 'string' || !entity || !words.trim())
           broken ??= `${quoted(markup)} is not valid entity markup`;
-        else spans.push({ ...range, type: entity, ...(Object.keys(details).length > 0 && { details }) });
+        else spans.push({ ...range, type: entity, ...detailsOf(details, words.trim()) });
       }
       return words;
     },
@@ -33,12 +35,12 @@ export function parseMarkup(example: string): Pick<Row, 'text' | 'broken'> & { s
 export function writeMarkup({ text, spans = [] }: Content, colon = false): string {
   let written = '';
   let position = 0;
-  for (const { start, end, type, details = {} } of spans) {
-    const fields = Object.entries({ entity: type, ...details });
+  for (const { start, end, type, ...details } of spans) {
+    const fields = Object.entries({ entity: type, ...detailsOf(details) });
     const { value } = details;
     let annotation = `{${fields.map((field) => field.map((part) => JSON.stringify(part)).join(': ')).join(', ')}}`;
     if (fields.length === 1 && !/[:()]/.test(type)) annotation = `(${type})`;
-    else if (colon && fields.length === 2 && typeof value === 'string') annotation = `(${type}:${value})`;
+    else if (colon && fields.length === 2 && value && !/[:()]/.test(type + value)) annotation = `(${type}:${value})`;
     written += `${text.slice(position, start)}[${text.slice(start, end)}]${annotation}`;
     position = end;
   }
@@ -52,6 +54,8 @@ export function refuseInRasa(row: Content): string | undefined {
   const same = back.text === row.text.trim() && back.spans.length === (row.spans?.length ?? 0);
   return same ? undefined : 'Rasa would misread the brackets in the text';
 }
+
+export const BLOCK_KINDS = ['synonym', 'regex', 'lookup'] as const;
 
 export function byIntent(rows: readonly Content[]): [intent: string, rows: Content[]][] {
   return [...groupBy(rows, ({ labels = [] }) => labels[0])];

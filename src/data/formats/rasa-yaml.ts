@@ -2,12 +2,12 @@ import { isAlias, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml
 import { quoted } from '../printable.js';
 import { errorAt, type ProblemList } from '../problems.js';
 import { Source } from '../source.js';
-import type { Codec, Content, Row, Writer } from './format.js';
-import { byIntent, endOfLine, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
+import type { Block, Codec, Content, Row, Writer } from './format.js';
+import { BLOCK_KINDS, byIntent, endOfLine, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
 import { parseYaml, type Yaml } from './yaml-document.js';
 
 /** Where lines can be added, and how far they are indented. */
-interface LatestLoaded {
+interface Slot {
   at: number;
   indent: string;
 }
@@ -20,14 +20,15 @@ function yamlString(text: string): string {
 }
 
 /** Rows join their intent's block. Where it has none that can grow, they get a new one, which Rasa merges with it. */
-function yamlWriter(source: Source, blocks: Map<string, LatestLoaded>, list: LatestLoaded): Writer {
-  const insertion = ({ at, indent }: LatestLoaded, lines: string[]) => ({
+function yamlWriter(source: Source, blocks: Map<string, Slot>, list: Slot, more: readonly Block[] = []): Writer {
+  const insertion = ({ at, indent }: Slot, lines: string[]) => ({
     at,
     text: lines.map((line) => source.lineEnd + indent + line).join(''),
   });
   const examples = (rows: Content[], indent = ''): string[] => rows.map((row) => `${indent}- ${writeMarkup(row)}`);
   return {
     oneLine: true,
+    keepsBlocks: true,
     refuse: (row) =>
       /(?!\t)[\p{Cc}\ufffe\uffff]/u.test(row.text) ? 'YAML cannot hold a control character' : refuseInRasa(row),
     write(rows) {
@@ -38,7 +39,12 @@ function yamlWriter(source: Source, blocks: Map<string, LatestLoaded>, list: Lat
       const fresh = intents
         .filter(([intent]) => !blocks.has(intent))
         .flatMap(([intent, own]) => [`- intent: ${yamlString(intent)}`, '  examples: |', ...examples(own, '    ')]);
-      return source.withInsertions([...grown, insertion(list, fresh)]);
+      const others = more.flatMap(({ kind, name, items }) => [
+        `- ${kind}: ${yamlString(name)}`,
+        '  examples: |',
+        ...items.map((item) => `    - ${item.replace(/[\r\n]+/g, ' ')}`),
+      ]);
+      return source.withInsertions([...grown, insertion(list, [...fresh, ...others])]);
     },
   };
 }
@@ -63,6 +69,12 @@ function blockRows(block: Scalar, intent: string, { lineAt }: Yaml, problems: Pr
     });
 }
 
+function itemsOf(examples: unknown): string[] {
+  if (isSeq(examples)) return examples.items.map((item) => String(isMap(item) ? item.get('text') : item).trim());
+  const lines = isScalar(examples) ? String(examples.value).split(/\r\n?|\n/) : [];
+  return lines.flatMap((line) => /^\s*-\s*(\S.*)/.exec(line)?.[1].trimEnd() ?? []);
+}
+
 export const rasaYaml: Codec = {
   async read(path, { open, problems }) {
     const source = await open(path);
@@ -75,12 +87,15 @@ export const rasaYaml: Codec = {
     if (!isSeq(nlu)) throw errorAt(path, 1, 'expected Rasa training data, with a list of intents under "nlu:"');
 
     const rows: Row[] = [];
-    const blocks = new Map<string, LatestLoaded>();
+    const others: Block[] = [];
+    const blocks = new Map<string, Slot>();
     for (const item of nlu.items.map(resolved)) {
       if (!isMap(item))
         throw errorAt(path, lineOf(item), 'expected an intent, synonym, regex or lookup, with its examples');
       const name = field(item, 'intent');
       const examples = field(item, 'examples');
+      const kind = BLOCK_KINDS.find((key) => isScalar(field(item, key)));
+      if (kind) others.push({ kind, name: String(field(item, kind)), items: itemsOf(examples) });
       if (name === undefined) continue;
       if (!isScalar(name) || !name.value) throw errorAt(path, lineOf(item), 'this intent has no name');
       const intent = name.source ?? '';
@@ -111,12 +126,10 @@ export const rasaYaml: Codec = {
 
     const [start, end] = nlu.range ?? [0, 0];
     const list = { at: endOfLine(text, end), indent: ' '.repeat(yaml.columnAt(start)) };
-    const others = nlu.items.filter((item) => isMap(item) && !item.has('intent')).length;
-    const detected = others > 0 ? [`Synonyms, regexes and lookup tables are not examples (found ${others}).`] : [];
-    return { rows, detected, appender: nlu.flow ? undefined : yamlWriter(source, blocks, list) };
+    return { rows, detected: [], blocks: others, appender: nlu.flow ? undefined : yamlWriter(source, blocks, list) };
   },
-  create() {
+  create(_, blocks) {
     const head = 'version: "3.1"\nnlu:';
-    return yamlWriter(new Source('', Buffer.from(`${head}\n`)), new Map(), { at: head.length, indent: '' });
+    return yamlWriter(new Source('', Buffer.from(`${head}\n`)), new Map(), { at: head.length, indent: '' }, blocks);
   },
 };

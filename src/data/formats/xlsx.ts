@@ -3,10 +3,11 @@ import { range } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { listed, quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
-import { namesFound, type Columns } from './columns.js';
-import { refuseSeveralLabels, type Codec, type Content, type ReadOptions, type Writer } from './format.js';
-import { findHeader, findLayout, readGrid, type Layout } from './grid.js';
+import { namesFound } from './columns.js';
+import type { Codec, Content, Reading, ReadOptions } from './format.js';
+import { findHeader } from './grid.js';
 import { withSheetRows } from './sheet-rows.js';
+import { newTableWriter, readTable, type Medium } from './table.js';
 import { findTextLayout, textRows } from './text-table.js';
 import { openWorkbook, type Sheet } from './workbook.js';
 
@@ -19,40 +20,27 @@ function refuse(row: Content): string | undefined {
   // Excel reads _x0041_ as an escape for A.
   if (cells.some((cell) => /(?![\t\r\n])[\p{Cc}\ufffe\uffff]|_x[\da-f]{4}_/iu.test(cell)))
     return 'a cell cannot hold one of the characters';
-  return row.labels?.length ? refuseSeveralLabels(row) : undefined;
+  return undefined;
 }
 
-function sheetWriter(
-  parts: () => Unzipped | Promise<Unzipped>,
-  sheet: Pick<Sheet, 'position' | 'typed'>,
-  columns: Columns,
-): Writer {
+function mediumOf(parts: () => Unzipped | Promise<Unzipped>, sheet: Pick<Sheet, 'position' | 'typed'>): Medium {
+  const cellsOf = (cells: string[]) =>
+    cells.flatMap((text, column) => (text ? { column, text, type: sheet.typed[column]?.get(text) } : []));
   return {
     refuse,
-    async write(rows) {
-      const cells = rows.map(({ text, labels = [] }) => [
-        { column: columns.text, text },
-        ...labels.map((label) => ({
-          column: columns.label,
-          text: label,
-          type: sheet.typed[columns.label]?.get(label),
-        })),
-      ]);
-      return withSheetRows(await parts(), sheet.position, cells);
-    },
+    escape: String,
+    unescape: String,
+    write: async (rows) => withSheetRows(await parts(), sheet.position, rows.map(cellsOf)),
   };
 }
 
 /** The first sheet with a header that names both columns, else the first whose columns can be told. */
-function findSheet(path: string, sheets: Sheet[], options: ReadOptions): { sheet: Sheet; layout: Layout } {
+function findSheet<T>(path: string, sheets: Sheet[], options: ReadOptions, read: (sheet: Sheet) => T): [Sheet, T] {
   const isNamed = ({ grid }: Sheet): boolean => namesFound(grid[findHeader(grid, options)]?.cells ?? [], options) === 2;
   let failure: Error | undefined;
   for (const sheet of sheets.some(isNamed) ? sheets.filter(isNamed).slice(0, 1) : sheets) {
     try {
-      return {
-        sheet,
-        layout: (options.textsOnly && sheet.grid.length > 0 ? findTextLayout : findLayout)(path, sheet.grid, options),
-      };
+      return [sheet, read(sheet)];
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       failure ??= error;
@@ -69,7 +57,19 @@ async function newWorkbook(): Promise<Unzipped> {
 export const xlsx: Codec = {
   async read(path, context) {
     const { parts, sheets } = await openWorkbook(await context.open(path));
-    const { sheet, layout } = findSheet(path, sheets, context.options);
+    const { options } = context;
+    const [sheet, reading] = findSheet(path, sheets, options, (each): Reading => {
+      if (!options.textsOnly)
+        return readTable(
+          path,
+          each.grid,
+          mediumOf(() => parts, each),
+          context,
+        );
+      const used = new Set(each.grid.map(({ line }) => line));
+      const blankLines = range(each.grid.at(-1)!.line).filter((line) => !used.has(line));
+      return { rows: textRows(path, each.grid, findTextLayout(path, each.grid, options), blankLines), detected: [] };
+    });
     const others = sheets.filter((other) => other !== sheet).map(({ name }) => name);
     if (others.length > 0) {
       const advice = 'to read another, move it to the front';
@@ -80,17 +80,7 @@ export const xlsx: Codec = {
         () => `only the sheet ${quoted(sheet.name)} is read, not ${listed(others)}; ${advice}`,
       );
     }
-    if (context.options.textsOnly) {
-      const used = new Set(sheet.grid.map(({ line }) => line));
-      const blankLines = range(sheet.grid.at(-1)!.line).filter((line) => !used.has(line));
-      return { rows: textRows(path, sheet.grid, layout, blankLines), detected: [] };
-    }
-    const { rows, detected } = readGrid(path, sheet.grid, layout, context);
-    return {
-      rows,
-      detected: [`The sheet is ${quoted(sheet.name)}.`, ...detected],
-      appender: sheetWriter(() => parts, sheet, layout),
-    };
+    return { ...reading, detected: [`The sheet is ${quoted(sheet.name)}.`, ...reading.detected] };
   },
-  create: () => sheetWriter(newWorkbook, { position: 0, typed: [] }, { text: 0, label: 1 }),
+  create: (rows) => newTableWriter(mediumOf(newWorkbook, { position: 0, typed: [] }), rows),
 };

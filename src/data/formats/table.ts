@@ -1,0 +1,44 @@
+// A table of a CSV file or a sheet, in whichever layout it has.
+import type { Content, Output, ReadContext, Reading, Writer } from './format.js';
+import { findLayout, readGrid, type GridRow, type Layout } from './grid.js';
+import { readRecordTable } from './record-table.js';
+
+/** What CSV files and sheets differ in. */
+export interface Medium extends Pick<Writer, 'oneLine' | 'refuse'> {
+  /** Throws if a row from `first` on has more than `width` cells. */
+  assertWidth?(first: number, width: number): void;
+  /** A text as a cell holds it, and back. */
+  escape(text: string): string;
+  unescape(cell: string): string;
+  /** The file plus these rows. */
+  write(rows: string[][]): Output | Promise<Output>;
+}
+
+/** Several labels go in a JSON list, which no reader takes for one. With `lists`, one label or none does too. */
+export function tableWriter(medium: Medium, layout: Layout, lists = false): Writer {
+  const cellsOf = ({ text, labels }: Content): string[] => {
+    const cells = Array<string>(layout.width).fill('');
+    cells[layout.text] = medium.escape(text);
+    if (labels) cells[layout.label] = lists || labels.length > 1 ? JSON.stringify(labels) : (labels[0] ?? '');
+    return cells;
+  };
+  return { oneLine: medium.oneLine, refuse: medium.refuse, write: (rows) => medium.write(rows.map(cellsOf)) };
+}
+
+/** A writer of a table whose header is `text,label`. */
+export function newTableWriter(medium: Medium, rows: readonly Content[]): Writer {
+  const lists = rows.some(({ labels = [] }) => labels.length > 1);
+  return tableWriter(medium, { text: 0, label: 1, first: 1, width: 2 }, lists);
+}
+
+function readPlain(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Reading {
+  const layout = findLayout(path, grid, context.options);
+  medium.assertWidth?.(layout.first, layout.width);
+  const { rows, detected } = readGrid(path, grid, layout, context);
+  for (const row of rows) row.text = medium.unescape(row.text);
+  return { rows, detected, appender: tableWriter(medium, layout) };
+}
+
+export function readTable(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Reading {
+  return readRecordTable(path, grid, medium, context) ?? readPlain(path, grid, medium, context);
+}

@@ -1,0 +1,32 @@
+// What a Rasa file lists beside its examples.
+import type { Mention } from './example.js';
+import type { Block, Row } from './formats/format.js';
+
+/** A mention's text as `Dataset.synonyms` has it. Rasa too ignores the case. */
+export const synonymKey = (text: string): string => text.trim().toLowerCase();
+
+/** From the blocks and from the values that mentions have. A block wins. */
+export function synonymsOf(rows: readonly Row[], blocks: readonly Block[]): Map<string, string> {
+  const synonyms = new Map<string, string>();
+  for (const { text, spans = [], rejected } of rows) {
+    for (const { start, end, value } of rejected ? [] : spans)
+      if (value !== undefined) synonyms.set(synonymKey(text.slice(start, end)), value);
+  }
+  for (const { kind, name, items } of blocks)
+    if (kind === 'synonym') for (const item of items) synonyms.set(synonymKey(item), name);
+  return synonyms;
+}
+
+export const lookupsOf = (blocks: readonly Block[]): Mention[] =>
+  blocks.flatMap(({ kind, name, items }) => (kind === 'lookup' ? items.map((text) => ({ type: name, text })) : []));
+
+/** The row with the synonyms' values on the mentions that have none of their own. */
+export function withValues<T extends Pick<Row, 'text' | 'spans'>>(row: T, synonyms?: ReadonlyMap<string, string>): T {
+  if (!row.spans || !synonyms?.size) return row;
+  const spans = row.spans.map((span) => {
+    const mention = row.text.slice(span.start, span.end);
+    const value = span.value ?? synonyms.get(synonymKey(mention)) ?? mention;
+    return value === mention ? span : { ...span, value };
+  });
+  return { ...row, spans };
+}
