@@ -40,11 +40,11 @@ class Member:
 
     def windows(self, text):
         """A long text is read in equal windows, never cut."""
-        ids = self.tokenizer.encode(text.strip(), add_special_tokens=False).ids
+        ids = self.tokenizer.encode(self.entry["gap"] + text.strip(), add_special_tokens=False).ids
         count = max(1, math.ceil(len(ids) / self.entry["window"]))
         size = math.ceil(len(ids) / count)
         start, end = self.entry["marks"]
-        return [[start, *ids[i * size : (i + 1) * size], end] for i in range(count)]
+        return [[start, *self.entry["prompt"], *ids[i * size : (i + 1) * size], end] for i in range(count)]
 
     def probabilities(self, texts):
         windows = sorted(((row, ids) for row, text in enumerate(texts) for ids in self.windows(text)), key=lambda w: len(w[1]))

@@ -71,9 +71,9 @@ def predict(words):
     pieces = [TOKENIZER.encode(f" {word}", add_special_tokens=False).ids[: ENTRY["mostPieces"]] or [END] for word in words]
     lengths, emissions = [len(each) for each in pieces], []
     for start, end, first, last in windows(lengths):
-        ids = np.array([[START, *(piece for word in pieces[start:end] for piece in word), END]], np.int64)
+        ids = np.array([[START, *ENTRY["prompt"], *(piece for word in pieces[start:end] for piece in word), END]], np.int64)
         scores, transitions = MODEL.run(None, {"input_ids": ids, "attention_mask": np.ones_like(ids)})
-        emissions.extend(scores[0, np.cumsum([1, *lengths[start:end]])[first - start : last - start]])
+        emissions.extend(scores[0, np.cumsum([1 + len(ENTRY["prompt"]), *lengths[start:end]])[first - start : last - start]])
     return [ENTRY["tags"][tag] for tag in best_path(emissions, transitions.astype(np.float64))]
 
 

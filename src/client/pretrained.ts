@@ -5,7 +5,8 @@ import { InputError } from '../base/errors.js';
 import { distinct } from '../base/hash.js';
 import { isTeam } from '../base/settings.js';
 import { gloveVectors } from '../models/encoders/word-vectors.js';
-import { isOwn, modelFiles, VECTORS_FILE } from '../nn/pretrained/model-cache.js';
+import { isOwn, VECTORS_FILE } from '../nn/pretrained/model-cache.js';
+import { modelFiles } from '../nn/pretrained/model-files.js';
 import { OPTIONS } from '../options/index.js';
 import type { Services } from '../planning/services.js';
 import type { ModelRef } from '../spec/pretrained.js';
@@ -47,7 +48,7 @@ export async function providePretrained({ settings, store, models }: Services, s
     await upload(
       store,
       ref.revision,
-      role === 'vectors' ? [[VECTORS_FILE, path]] : modelFiles(path).map((file) => [file, join(path, file)]),
+      role === 'vectors' ? [[VECTORS_FILE, path]] : modelFiles(path, role, ref).map((file) => [file, join(path, file)]),
     );
   }
 }

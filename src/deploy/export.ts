@@ -7,7 +7,9 @@ import { MOST_PIECES } from '../models/encoders/word-pieces.js';
 import { loadMembers } from '../models/load.js';
 import { memberWeights, type Model } from '../models/model.js';
 import { Pretrained } from '../models/pretrained.js';
-import { modelFiles } from '../nn/pretrained/model-cache.js';
+import { modelFiles } from '../nn/pretrained/model-files.js';
+import { readSentenceConfig } from '../nn/pretrained/sentence-config.js';
+import { TOKENIZER_FILE, tokenizerDefinition } from '../nn/pretrained/tokenizer.js';
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
 import { modelCard } from './model-card.js';
 import { classifierOnnx, taggerOnnx } from './portable.js';
@@ -37,9 +39,15 @@ async function copyPretrained(
   if (!encoder) return member;
   const from = await locate(encoder, 'encoder');
   const name = numbered('encoder', position);
-  for (const file of modelFiles(from)) {
+  const files = modelFiles(from, 'encoder', encoder);
+  for (const file of files) {
     await mkdir(dirname(join(folder, name, file)), { recursive: true });
     await copyFile(join(from, file), join(folder, name, file));
+  }
+  // Other runtimes read this file alone.
+  const { lowerCase } = readSentenceConfig(from, encoder);
+  if (lowerCase || !files.includes(TOKENIZER_FILE)) {
+    await writeFile(join(folder, name, TOKENIZER_FILE), JSON.stringify(tokenizerDefinition(from, lowerCase)));
   }
   return { ...member, encoder: { ...encoder, name } };
 }
@@ -57,7 +65,8 @@ async function writePortable(model: ModelSpec, members: Model[], folder: string)
     const { tags, parameters } = network;
     const encoder = network.encoder as Transformer;
     const files = { model: `${numbered('model', i)}.onnx`, tokenizer: `${numbered('encoder', i)}/tokenizer.json` };
-    const entry = { ...files, marks: encoder.bert.tokenizer.marks };
+    const { prompt, gap, windowTokens } = encoder.reading;
+    const entry = { ...files, marks: encoder.bert.tokenizer.marks, prompt };
     if (tags.length > 0) {
       await writeFile(join(folder, files.model), taggerOnnx(encoder.bert, parameters, tags));
       described.push({ ...entry, tags, window: encoder.window, mostPieces: MOST_PIECES });
@@ -67,7 +76,7 @@ async function writePortable(model: ModelSpec, members: Model[], folder: string)
     const onnx = classifierOnnx(network, encoder);
     await writeFile(join(folder, files.model), onnx.model);
     await writeFile(join(folder, head), onnx.head);
-    described.push({ ...entry, head, window: encoder.reading.windowTokens, weight: weights[i] });
+    described.push({ ...entry, head, gap, window: windowTokens, weight: weights[i] });
   }
   await copyFile(template(networks[0].tags.length > 0 ? 'tag.py' : 'classify.py'), join(folder, 'predict.py'));
   return described;

@@ -15,17 +15,27 @@ function encode(bert: Bert, adapters?: Tensors): { g: Graph; states: Tensor; pre
   return { g, present, states: bert.forwardPadded(ids, present, frozenLayers(g, bert.weights, adapters)) };
 }
 
+/** As the encoder's `pooled` in reading, from `states [texts, tokens, width]`. */
+function pooledRows({ reading, projection }: Transformer, states: Tensor, present: Tensor): Tensor {
+  const g = states.graph;
+  const end = reading.firstTokenOnly ? reading.unpooled + 1 : 2 ** 31;
+  const kept = (t: Tensor) => g.op('Slice', [t, g.ints(reading.unpooled), g.ints(end), g.ints(1)]);
+  const weights = g.op('Unsqueeze', [kept(present), g.ints(2)]);
+  const counted = g.op('Mul', [kept(states), weights]);
+  const parts = projection ? g.op('Concat', [counted, weights], { axis: 2 }) : counted;
+  return g.op('ReduceSum', [parts, g.ints(1)], { keepdims: 0 });
+}
+
 /** The whole model, and its head alone, which takes the sum of `pooled` over the windows of a long text. */
 export function classifierOnnx(network: Network, encoder: Transformer): { model: Uint8Array; head: Uint8Array } {
   const { labels, parameters } = network;
-  const probabilitiesOf = (pooled: Tensor) =>
-    pooled.graph.op('Softmax', [network.logits!(pooled, { graph: pooled.graph, parameters })]);
-  const shapes = { probabilities: ['texts', labels.length], pooled: ['texts', encoder.bert.width] };
+  const probabilitiesOf = (pooled: Tensor) => {
+    const { graph } = pooled;
+    return graph.op('Softmax', [network.logits!(encoder.projection?.apply(pooled) ?? pooled, { graph, parameters })]);
+  };
+  const shapes = { probabilities: ['texts', labels.length], pooled: ['texts', encoder.sumWidth] };
   const { g, states, present } = encode(encoder.bert, parameters);
-  const counted = encoder.reading.firstTokenOnly
-    ? g.op('Slice', [states, g.ints(0), g.ints(1), g.ints(1)])
-    : g.op('Mul', [states, g.op('Unsqueeze', [present, g.ints(2)])]);
-  const pooled = g.op('ReduceSum', [counted, g.ints(1)], { keepdims: 0 });
+  const pooled = pooledRows(encoder, states, present);
   const alone = new Graph();
   return {
     model: toOnnx(g, { probabilities: probabilitiesOf(pooled), pooled }, shapes).model,

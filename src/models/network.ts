@@ -3,7 +3,7 @@ import type { Building } from '../nn/building.js';
 import { Graph, type Tensor } from '../nn/graph.js';
 import { compile, onDemand } from '../nn/program.js';
 import { zeros, type Floats, type Tensors } from '../nn/values.js';
-import type { Encoder } from './encoders/encoder.js';
+import { wordWidthOf, type Encoder } from './encoders/encoder.js';
 import { crfScores } from './heads/crf.js';
 import type { Model, Outputs } from './model.js';
 import { readPooled, readWords } from './reading.js';
@@ -26,7 +26,7 @@ export function networkModel(network: Network, { frozen = false } = {}): Model {
   const body = onDemand(() => {
     const building = { graph: new Graph(), parameters };
     const { pooled, words } = encoder.build(building);
-    const outputs = { pooled, ...(tags.length > 0 && crfScores(words, encoder.width, tags, building)) };
+    const outputs = { pooled, ...(tags.length > 0 && crfScores(words, wordWidthOf(encoder), tags, building)) };
     return compile<string>(building.graph, outputs);
   });
   const head = onDemand(() => {

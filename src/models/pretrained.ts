@@ -24,7 +24,7 @@ export class Pretrained {
   transformer({ encoder }: ModelSpec): Promise<Transformer> {
     return this.transformers.get(
       encoder,
-      async () => new Transformer(await this.locate(encoder!, 'encoder'), this.precision),
+      async () => new Transformer(await this.locate(encoder!, 'encoder'), this.precision, encoder),
     );
   }
 

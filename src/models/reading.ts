@@ -12,7 +12,7 @@ import type { Network } from './network.js';
 
 const BATCH_LENGTH = { texts: 768, words: 320 };
 
-/** `[texts, width]`: the sum of `pooled` over each text's windows. */
+/** `[texts, width]`: each text's vector, from all of its windows. */
 export async function readPooled(
   encoder: Encoder,
   program: Program<'pooled'>,
@@ -20,13 +20,13 @@ export async function readPooled(
   progress?: Progress,
 ): Promise<Floats> {
   const windows = texts.flatMap((text, row) => encoder.segmentsOf(text).map((segment) => ({ row, segment })));
-  const vectors = zeros([texts.length, encoder.width]);
+  const vectors = zeros([texts.length, encoder.sumWidth ?? encoder.width]);
   for (const batch of batchesOf(windows, ({ segment }) => segment.length, BATCH_LENGTH.texts)) {
     const { pooled } = await program.run(encoder.feeds(batch.map(({ segment }) => segment)));
     batch.forEach(({ row }, i) => addTo(rowOf(vectors, row), rowOf(pooled, i)));
     progress?.(batch.at(-1)!.row + 1, texts.length);
   }
-  return vectors;
+  return (await encoder.finish?.(vectors)) ?? vectors;
 }
 
 /** The same word by word, with the CRF's scores. A row's own spans are not looked at, not even to cut it into tokens. */
@@ -46,7 +46,7 @@ export async function readWords(
       kept: range(kept.end - kept.start).map((i) => kept.start - start + i),
     }));
   });
-  const pooled = zeros([rows.length, encoder.width]);
+  const pooled = zeros([rows.length, encoder.sumWidth ?? encoder.width]);
   const emissions = zeros([sum(windows.map(({ kept }) => kept.length)), tags.length]);
   let transitions = zeros([tags.length, tags.length]);
   let token = 0;
@@ -61,5 +61,5 @@ export async function readWords(
     });
     progress?.(batch.at(-1)!.row + 1, rows.length);
   }
-  return { pooled, emissions, transitions };
+  return { pooled: (await encoder.finish?.(pooled)) ?? pooled, emissions, transitions };
 }

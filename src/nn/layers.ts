@@ -60,7 +60,10 @@ export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = 
       }
       return linear(x, weight, biasOf(graph, weights, name), weights.transposed);
     },
-    norm: (x, name, epsilon) => layerNorm(x, constant(`${name}.weight`), constant(`${name}.bias`), epsilon),
+    norm(x, name, epsilon) {
+      const shift = biasOf(graph, weights, name) ?? graph.constant(zeros(weights.shapeOf(`${name}.weight`)));
+      return layerNorm(x, constant(`${name}.weight`), shift, epsilon);
+    },
     rmsNorm: (x, name, epsilon) => rmsNorm(x, constant(`${name}.weight`), epsilon),
   };
 }

@@ -16,6 +16,12 @@ export function exp(x: Tensor): Tensor {
   return x.graph.differentiable(y, [x, (d) => x.graph.op('Mul', [d, y])]);
 }
 
+export function tanh(x: Tensor): Tensor {
+  const g = x.graph;
+  const y = g.op('Tanh', [x]);
+  return g.differentiable(y, [x, (d) => g.op('Mul', [d, g.op('Sub', [g.scalar(1), g.op('Mul', [y, y])])])]);
+}
+
 /** The larger of `x` and a fixed `floor`. */
 export function atLeast(x: Tensor, floor: Tensor): Tensor {
   const g = x.graph;
@@ -62,15 +68,25 @@ export function reshape(x: Tensor, shape: Tensor): Tensor {
 /** Joins tensors along their last axis, on which they have the given `widths`, or else all the same. */
 export function concat(parts: Tensor[], widths?: number[]): Tensor {
   const g = parts[0].graph;
-  const split = shared((d) =>
+  const pieces = shared((d) =>
     widths
       ? g.ops('Split', [d, g.ints(...widths)], parts.length, { axis: -1 })
       : g.ops('Split', [d], parts.length, { axis: -1, num_outputs: parts.length }),
   );
   return g.differentiable(
     g.op('Concat', parts, { axis: -1 }),
-    ...parts.map((part, i): Pullback => [part, (d) => split(d)[i]]),
+    ...parts.map((part, i): Pullback => [part, (d) => pieces(d)[i]]),
   );
+}
+
+/** Cuts a matrix into parts of the given `widths`, side by side. */
+export function split(x: Tensor, widths: number[]): Tensor[] {
+  const g = x.graph;
+  const whole = widths.reduce((a, b) => a + b);
+  return g.ops('Split', [x, g.ints(...widths)], widths.length, { axis: 1 }).map((part, i) => {
+    const before = widths.slice(0, i).reduce((a, b) => a + b, 0);
+    return g.differentiable(part, [x, (d) => g.op('Pad', [d, g.ints(0, before, 0, whole - before - widths[i])])]);
+  });
 }
 
 /** `x [rows, width]`, each row brought to mean 0 and variance 1, then scaled and shifted. */

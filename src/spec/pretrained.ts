@@ -1,5 +1,16 @@
+/** How a model's folder is read. What was trained on one reading gives wrong answers on another. */
+export interface Edition {
+  /**
+   * All of its files count. The pins of release 0.3.0 and earlier lack this mark, and are read as they were then: with
+   * no prompt, dense layer or lower-casing.
+   */
+  whole?: true;
+  /** One that only the model's card states. A prompt in its files comes first. */
+  prompt?: string;
+}
+
 /** A pretrained model, fixed: a Hugging Face name with its commit, or a folder's absolute path with its files' hash. */
-export interface ModelRef {
+export interface ModelRef extends Edition {
   name: string;
   revision: string;
 }
@@ -34,8 +45,8 @@ export const PRETRAINED = {
   largeWords: { english: 'FacebookAI/roberta-base', multilingual: 'FacebookAI/xlm-roberta-base' },
 } satisfies Record<string, Bilingual>;
 
-/** The commits that the tests and the published figures use. Any other name is pinned when it is first downloaded. */
-export const PINNED_COMMITS = new Map([
+/** Both editions compute these alike, so the files that release 0.3.0 downloaded still serve, with no network. */
+export const PLAIN_COMMITS = new Map([
   [DEFAULT_GENERATOR, '2290a62682d06624634c1f46a6ad5be0f47f38aa'],
   ['openai-community/gpt2', '607a30d783dfa663caf39e06633721c8d4cfcd7e'],
   ['HuggingFaceTB/SmolLM2-135M', '93efa2f097d58c2a74874c7e644dbc9b0cee75a2'],
@@ -50,4 +61,14 @@ export const PINNED_COMMITS = new Map([
   ['distilbert/distilbert-base-cased', '6ea81172465e8b0ad3fddeed32b986cdcdcffcf0'],
   [PRETRAINED.largeWords.english, 'e2da8e2f811d1448a5b465c236feacd80ffbac7b'],
   [PRETRAINED.largeWords.multilingual, 'e73636d4f797dec63c3081bb6ed5c7b0bb3f2089'],
+]);
+
+/** The commits that the tests and the published figures use. Any other name is pinned when it is first downloaded. */
+export const PINNED_COMMITS = new Map([
+  ...PLAIN_COMMITS,
+  ['intfloat/e5-small-v2', 'ffb93f3bd4047442299a41ebb6fa998a38507c52'],
+  ['intfloat/e5-base-v2', 'f52bf8ec8c7124536f0efb74aca902b2995e5bcd'],
+  ['sentence-transformers/paraphrase-mpnet-base-v2', '6cc9279c672dc57f94445ef259b28a1b736fec8f'],
+  ['HuggingFaceTB/SmolLM2-135M-Instruct', '12fd25f77366fa6b3b4b768ec3050bf629380bac'],
+  ['HuggingFaceTB/SmolLM2-360M-Instruct', 'a10cc1512eabd3dde888204e902eca88bddb4951'],
 ]);

@@ -24,13 +24,18 @@ export async function upload(store: Store, revision: string, paths: [name: strin
   await store.setRef(nameOf(revision), files);
 }
 
-/** Puts the uploaded files in `folder`, and says whether there are any. Only those in `names` are taken. */
-export async function download(store: Store, revision: string, folder: string, names: string[]): Promise<boolean> {
+/** Puts the uploaded files in `folder`, and says whether there are any. Only `accepted` names are taken. */
+export async function download(
+  store: Store,
+  revision: string,
+  folder: string,
+  accepted: (name: string) => boolean,
+): Promise<boolean> {
   const files = await store.getRef<Files>(nameOf(revision));
   if (files) makePrivateFolder(folder);
   try {
     for (const [name, id] of files ?? []) {
-      if (names.includes(name) && !existsSync(join(folder, name))) await store.saveFile(id, join(folder, name));
+      if (accepted(name) && !existsSync(join(folder, name))) await store.saveFile(id, join(folder, name));
     }
   } catch (error) {
     if (!(error instanceof MissingBlobError)) throw error;

@@ -128,3 +128,39 @@ test('a folder is known by its content', async () => {
   await expect(cache.fetch(ref, 'generator')).rejects.toThrow('has changed');
   await expect(cache.pin(scratch(), 'generator')).rejects.toThrow('lacks config.json');
 });
+
+test('what release 0.3.0 downloaded serves its pins as it is, and a new pin fetches only what it lacks', async () => {
+  const { state, cache, get } = await mockHub({ ...FILES, 'tokenizer_config.json': '{}' });
+  const old = { name: 'own/model', revision: OLD };
+  expect(readdirSync(await cache.fetch(old, 'generator'))).not.toContain('tokenizer_config.json');
+  state.requests.length = 0;
+  await cache.fetch(old, 'generator');
+  expect(state.requests).toEqual([]);
+  await get();
+  expect(state.requests.filter((request) => request.startsWith('GET'))).toEqual([
+    `GET /own/model/resolve/${OLD}/tokenizer_config.json`,
+  ]);
+});
+
+test('a folder that release 0.3.0 pinned keeps its hash', async () => {
+  const { cache, get } = await mockHub({ ...FILES, 'tokenizer_config.json': '{}' });
+  const folder = await get();
+  const revision = sha256(Object.values(FILES).join(''));
+  expect(await cache.fetch({ name: folder, revision }, 'generator')).toBe(folder);
+});
+
+test('shards, a vocab.txt and the files of modules are fetched', async () => {
+  const files = {
+    'config.json': '{"model_type":"bert"}',
+    'modules.json': JSON.stringify([{}, { type: 'sentence_transformers.models.Dense', path: '2_Dense' }]),
+    '2_Dense/config.json': '{}',
+    '2_Dense/model.safetensors': 'dense',
+    'vocab.txt': 'words',
+    'model.safetensors.index.json': JSON.stringify({ weight_map: { a: '1.safetensors', b: '2.safetensors' } }),
+    '1.safetensors': 'first',
+    '2.safetensors': 'second',
+  };
+  const { cache } = await mockHub(files);
+  const folder = await cache.fetch(await cache.pin('own/model', 'encoder'), 'encoder');
+  for (const [file, content] of Object.entries(files)) expect(readFileSync(join(folder, file), 'utf8')).toBe(content);
+});

@@ -14,15 +14,24 @@ export interface Segment {
 
 /** What heads read, for all the segments of a batch. */
 export interface States {
-  /** `[segments, width]`. The windows of a long text add up. */
+  /**
+   * `[segments, width]` in training. In reading it is `[segments, sumWidth]`: the windows of a long text add up, and
+   * `Encoder.finish` makes the text's vector of their sum.
+   */
   pooled: Tensor;
-  /** `[words, width]`, for segments that were made from words. */
+  /** `[tokens, wordWidth]`, end to end, if the encoder reads word pieces. */
+  tokens?: Tensor;
+  /** `[words, wordWidth]`, for segments that were made from words. */
   words: Tensor;
 }
 
 /** What lies under a network's heads. */
 export interface Encoder<Own extends Segment = Segment> {
+  /** Of a text's vector. */
   width: number;
+  /** Both are `width`, unless a dense layer follows the pooling. */
+  wordWidth?: number;
+  sumWidth?: number;
   /** The longest run of words that it reads at once, by `lengthOf`. */
   window: number;
   lengthOf(word: string): number;
@@ -32,9 +41,13 @@ export interface Encoder<Own extends Segment = Segment> {
   build(building: Building): States;
   /** `dropout` is given in training. */
   feeds(segments: readonly Own[], dropout?: Random): Feeds;
-  /** The `pooled` of each text with no training, at length 1, if the encoder is of use untrained. */
+  /** `[texts, width]`, from the sum of `pooled` over each text's windows. Without it, that sum is the vector. */
+  finish?(sums: Floats): Promise<Floats>;
+  /** The vector of each text with no training, at length 1, if the encoder is of use untrained. */
   embed?(texts: readonly string[], progress?: Progress): Promise<Floats>;
 }
+
+export const wordWidthOf = ({ wordWidth, width }: Encoder) => wordWidth ?? width;
 
 /** `[segments, units]`, which turns the states of segments laid end to end into one for each. */
 export function poolingOf(lengths: readonly number[], pool: (segment: number) => { count: number; weight: number }) {

@@ -3,36 +3,55 @@ import { range, sum } from '../../base/collections.js';
 import { hashOf } from '../../base/hash.js';
 import type { Progress } from '../../base/job.js';
 import { Bert } from '../../nn/architectures/bert.js';
+import { openProjection, type Projection } from '../../nn/architectures/projection.js';
 import { adapted, type Building } from '../../nn/building.js';
 import { Graph } from '../../nn/graph.js';
-import { gather, linear } from '../../nn/ops.js';
-import { readPooling } from '../../nn/pretrained/pooling.js';
+import { concat, gather, linear } from '../../nn/ops.js';
+import { readSentenceConfig } from '../../nn/pretrained/sentence-config.js';
 import { compile, onDemand, type Feeds } from '../../nn/program.js';
-import { indices, toUnitRows, type Floats } from '../../nn/values.js';
+import { indices, rowOf, toUnitRows, zeros, type Floats } from '../../nn/values.js';
 import type { Precision } from '../../spec/engine.js';
+import type { Edition } from '../../spec/pretrained.js';
 import { readPooled } from '../reading.js';
-import { poolingOf, type Encoder, type Segment, type States } from './encoder.js';
+import type { Encoder, Segment, States } from './encoder.js';
 import { wordPieces } from './word-pieces.js';
 
 /** Attention over a packed batch grows with the square of its length, and tags rarely depend on more. */
 const WORD_WINDOW = 192;
+/** Some encoders claim thousands of tokens, whose attention would take gigabytes. */
+const TEXT_WINDOW = 1024;
 /** Numbers kept for lists of texts that are asked for again, as a run's cells do: 128 MB. */
 const REMEMBERED = 32_000_000;
 
 export interface Pieces extends Segment {
-  /** With the start and end marks. */
+  /** With the start and end marks, and the encoder's prompt. */
   ids: number[];
   /** Where each word starts among them, if they were made from words. */
   firstPieces: number[];
+}
+
+/** How an encoder's folder says that a text is read. */
+export interface Reading {
+  /** The most tokens of a text that it reads at once. */
+  windowTokens: number;
+  firstTokenOnly: boolean;
+  /** The tokens between the start mark and every text. */
+  prompt: number[];
+  /** The white space at the end of the prompt, which tokenizers join to the text's first word. */
+  gap: string;
+  /** How many tokens at the start are left out of the pooling. */
+  unpooled: number;
 }
 
 /** A BERT-family model with LoRA adapters on every linear layer. A word's state is that of its first piece. */
 export class Transformer implements Encoder<Pieces> {
   readonly bert: Bert;
   readonly width: number;
+  readonly wordWidth: number;
+  readonly sumWidth: number;
   readonly window: number;
-  /** How its folder says that a text is read. */
-  readonly reading: { windowTokens: number; firstTokenOnly: boolean };
+  readonly reading: Reading;
+  readonly projection?: Projection;
   private readonly piecesOf: (word: string) => number[];
   /** By whole list, not by text: a vector's last bits depend on the texts that it was packed with. */
   private readonly embedded = new LRUCache<string, Floats>({
@@ -43,19 +62,36 @@ export class Transformer implements Encoder<Pieces> {
     const graph = new Graph();
     return compile(graph, { pooled: this.build({ graph, parameters: new Map() }).pooled });
   });
+  private readonly projecting = onDemand(() => {
+    const graph = new Graph();
+    const sums = graph.input('sums', 'float32', ['texts', this.sumWidth]);
+    return compile(graph, { vectors: this.projection!.apply(sums) });
+  });
 
+  /** `edition` is the encoder's pin. */
   constructor(
     folder: string,
     private readonly precision: Precision = 'float32',
+    edition: Edition = { whole: true },
   ) {
-    this.bert = new Bert(folder);
+    const config = readSentenceConfig(folder, edition);
+    this.bert = new Bert(folder, config.lowerCase);
     const { maxTokens, tokenizer } = this.bert;
-    const { pooling, mostTokens } = readPooling(folder);
-    this.width = this.bert.width;
-    this.window = Math.min(WORD_WINDOW, maxTokens - tokenizer.marks.length);
+    this.projection = openProjection(folder, config, this.bert.width);
+    this.wordWidth = this.bert.width;
+    this.sumWidth = this.wordWidth + (this.projection ? 1 : 0);
+    this.width = this.projection?.width ?? this.wordWidth;
+
+    const words = config.prompt.trimEnd();
+    const prompt = tokenizer.encode(words);
+    const around = tokenizer.marks.length + prompt.length;
+    this.window = Math.min(WORD_WINDOW, maxTokens - around);
     this.reading = {
-      windowTokens: Math.min(mostTokens, maxTokens) - tokenizer.marks.length,
-      firstTokenOnly: pooling === 'first',
+      windowTokens: Math.min(config.mostTokens, maxTokens, edition.whole ? TEXT_WINDOW : Infinity) - around,
+      firstTokenOnly: config.pooling === 'first',
+      prompt,
+      gap: config.prompt.slice(words.length),
+      unpooled: config.poolsPrompt || !config.prompt ? 0 : 1 + tokenizer.encode(config.prompt).length,
     };
     this.piecesOf = wordPieces(this.bert);
   }
@@ -65,32 +101,37 @@ export class Transformer implements Encoder<Pieces> {
   }
 
   segmentOf(words: string[]): Pieces {
-    const ids: number[] = [];
+    const { prompt } = this.reading;
+    const ids = [...prompt];
     const firstPieces: number[] = [];
     for (const word of words) {
       firstPieces.push(1 + ids.length);
       ids.push(...this.piecesOf(word));
     }
-    return { ids: this.bert.marked(ids), firstPieces, length: ids.length };
+    return { ids: this.bert.marked(ids), firstPieces, length: ids.length - prompt.length };
   }
 
   segmentsOf(text: string, most = Infinity): Pieces[] {
-    const all = this.bert.tokenizer.encode(text);
-    const count = Math.max(1, Math.ceil(all.length / Math.min(most, this.reading.windowTokens)));
+    const { prompt, gap, windowTokens } = this.reading;
+    const all = this.bert.tokenizer.encode(gap + text);
+    const count = Math.max(1, Math.ceil(all.length / Math.min(most, windowTokens)));
     const size = Math.ceil(all.length / count);
     return range(count).map((i) => {
-      const ids = this.bert.marked(all.slice(i * size, (i + 1) * size));
-      return { ids, firstPieces: [], length: ids.length };
+      const ids = this.bert.marked([...prompt, ...all.slice(i * size, (i + 1) * size)]);
+      return { ids, firstPieces: [], length: ids.length - prompt.length };
     });
   }
 
   build(building: Building): States {
     const g = building.graph;
     const tokens = this.bert.forward(g, adapted(building, this.bert.weights, this.precision));
-    return {
-      pooled: linear(g.input('pooling', 'float32', ['segments', 'tokens']), tokens),
-      words: gather(tokens, g.input('firstPieces', 'int64', ['words'])),
-    };
+    const pooling = g.input('pooling', 'float32', ['segments', 'tokens']);
+    let pooled = linear(pooling, tokens);
+    if (this.projection) {
+      const sums = concat([pooled, g.op('ReduceSum', [pooling, g.ints(1)])], [this.wordWidth, 1]);
+      pooled = building.random ? this.projection.apply(sums) : sums;
+    }
+    return { pooled, tokens, words: gather(tokens, g.input('firstPieces', 'int64', ['words'])) };
   }
 
   feeds(segments: readonly Pieces[]): Feeds {
@@ -101,9 +142,14 @@ export class Transformer implements Encoder<Pieces> {
     });
     return {
       ...this.bert.feeds(segments.map(({ ids }) => ids)),
-      pooling: poolingOf(lengths, (i) => ({ count: this.reading.firstTokenOnly ? 1 : lengths[i], weight: 1 })),
+      pooling: this.poolingOf(lengths),
       firstPieces: indices(firstPieces),
     };
+  }
+
+  async finish(sums: Floats): Promise<Floats> {
+    if (!this.projection) return sums;
+    return sums.shape[0] > 0 ? (await this.projecting.run({ sums })).vectors : zeros([0, this.width]);
   }
 
   /** `[texts, width]`, which the caller must not change. */
@@ -115,7 +161,20 @@ export class Transformer implements Encoder<Pieces> {
   }
 
   /** Frees the compiled network. It is compiled again if it is needed. */
-  release(): Promise<void> {
-    return this.frozen.release();
+  async release(): Promise<void> {
+    await this.frozen.release();
+    await this.projecting.release();
+  }
+
+  /** `[segments, tokens]`, with 1 at the tokens that each segment pools. The end mark is never left out. */
+  private poolingOf(lengths: readonly number[]): Floats {
+    const pooling = zeros([lengths.length, sum(lengths)]);
+    let start = 0;
+    lengths.forEach((length, i) => {
+      const first = start + Math.min(this.reading.unpooled, length - 1);
+      start += length;
+      rowOf(pooling, i).fill(1, first, this.reading.firstTokenOnly ? first + 1 : start);
+    });
+    return pooling;
   }
 }

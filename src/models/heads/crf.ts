@@ -10,6 +10,7 @@ import { add, gather, linear, multiply } from '../../nn/ops.js';
 import { MASKED } from '../../nn/packing.js';
 import { filled, indices, rowOf, zeros } from '../../nn/values.js';
 import type { Outputs } from '../model.js';
+import { wordWidthOf } from '../encoders/encoder.js';
 import type { Head, TagShares } from './head.js';
 import { BOUNDARY, forbiddenMoves } from './tag-set.js';
 
@@ -63,8 +64,8 @@ export const spansHead: Head = {
 
   loss({ encoder, tags }, { batchLength }, { words }, building) {
     const g = building.graph;
-    const states = multiply(words, g.input('dropout', 'float32', ['words', encoder.width]));
-    const { emissions, transitions } = crfScores(states, encoder.width, tags, building);
+    const states = multiply(words, g.input('dropout', 'float32', ['words', wordWidthOf(encoder)]));
+    const { emissions, transitions } = crfScores(states, wordWidthOf(encoder), tags, building);
     const byPosition = (name: string) => g.input(name, 'float32', ['positions', tags.length]);
     const chained = add(gather(emissions, g.input('chain', 'int64', ['positions'])), byPosition('forbidden'));
     return multiply(crfLoss(chained, transitions, byPosition('gold'), tags.length), g.scalar(1 / batchLength));
@@ -86,7 +87,7 @@ export const spansHead: Head = {
       chain: wordAt,
       forbidden,
       gold,
-      dropout: dropoutMask([words, encoder.width], recipe.dropout ?? 0, dropout),
+      dropout: dropoutMask([words, wordWidthOf(encoder)], recipe.dropout ?? 0, dropout),
     };
   },
 };

@@ -4,11 +4,12 @@ import { frozenLayers } from '../layers.js';
 import { gelu, linear } from '../ops.js';
 import type { Bert } from './bert.js';
 
-/** The layer, the norm and the bias of the head, in BERT, DistilBERT and RoBERTa. */
+/** The layer, the norm and the bias of the head, in BERT, DistilBERT, RoBERTa and ModernBERT. */
 const NAMES = [
   ['cls.predictions.transform.dense', 'cls.predictions.transform.LayerNorm', 'cls.predictions.bias'],
   ['vocab_transform', 'vocab_layer_norm', 'vocab_projector.bias'],
   ['lm_head.dense', 'lm_head.layer_norm', 'lm_head.bias'],
+  ['head.dense', 'head.norm', 'decoder.bias'],
 ];
 
 /** The pretrained head's scores for the token at each of `states [positions, width]`. */

@@ -14,13 +14,27 @@ function bucketOf(offset: number): number {
   return (offset > 0 ? 2 * EXACT : 0) + (distance < EXACT ? distance : EXACT + Math.min(widening, EXACT - 1));
 }
 
+const whole = ({ graph }: Tensor, value: number) => graph.constant(indices([value], []));
+
+/** 0, 1, 2 and so on, from the int64 vector `[tokens]`. */
+export function countTo(count: Tensor): Tensor {
+  const g = count.graph;
+  return g.op('Range', [whole(count, 0), g.op('Squeeze', [count]), whole(count, 1)]);
+}
+
+/** `[tokens, tokens]`: how far each key lies after each query, kept within ±`furthest`, plus `furthest`. */
+export function offsetColumns(count: Tensor, furthest: number): Tensor {
+  const g = count.graph;
+  const positions = countTo(count);
+  const offsets = g.op('Sub', [positions, g.op('Unsqueeze', [positions, g.ints(1)])]);
+  const kept = g.op('Clip', [offsets, whole(count, -furthest), whole(count, furthest)]);
+  return g.op('Add', [kept, whole(count, furthest)]);
+}
+
 /** `[heads, tokens, tokens]`, from the learned `table [buckets, heads]` and the int64 vector `[tokens]`. */
 export function relativeBias(table: Floats, count: Tensor): Tensor {
   const g = count.graph;
-  const whole = (value: number) => g.constant(indices([value], []));
   const buckets = range(2 * FURTHEST + 1).map((i) => bucketOf(i - FURTHEST));
-  const positions = g.op('Range', [whole(0), g.op('Squeeze', [count]), whole(1)]);
-  const offsets = g.op('Sub', [positions, g.op('Unsqueeze', [positions, g.ints(1)])]);
-  const columns = g.op('Add', [g.op('Clip', [offsets, whole(-FURTHEST), whole(FURTHEST)]), whole(FURTHEST)]);
-  return g.op('Gather', [g.op('Transpose', [g.constant(rowsOf(table, buckets))]), columns], { axis: 1 });
+  const byHead = g.op('Transpose', [g.constant(rowsOf(table, buckets))]);
+  return g.op('Gather', [byHead, offsetColumns(count, FURTHEST)], { axis: 1 });
 }

@@ -4,6 +4,7 @@ import type { Weights } from '../layers.js';
 import { TensorFile } from '../safetensors.js';
 import { addTo, rowOf, rowsOf, type Floats } from '../values.js';
 import { parseConfig, type NetworkRole } from './config.js';
+import { weightFiles } from './model-files.js';
 import { loadTokenizer, type Tokenizer } from './tokenizer.js';
 
 export interface Checkpoint<Config> {
@@ -13,22 +14,29 @@ export interface Checkpoint<Config> {
 }
 
 /** The files of a Hugging Face model folder. Weights are named without the prefix that a task's head adds. */
-export function openCheckpoint<Config>(folder: string, role: NetworkRole): Checkpoint<Config> {
+export function openCheckpoint<Config>(folder: string, role: NetworkRole, lowerCase = false): Checkpoint<Config> {
   const config = parseConfig<Config>(readFileSync(join(folder, 'config.json'), 'utf8'), folder, role);
-  const file = TensorFile.open(join(folder, 'model.safetensors'));
+  const files = weightFiles(folder).map((file) => TensorFile.open(join(folder, file)));
   const plain = (name: string) =>
     name
       .replace(/^(transformer(?=\.(h|wte|wpe|ln_f)\.)|bert|distilbert|roberta|mpnet|model)\./, '')
       .replace(/\.gamma$/, '.weight')
       .replace(/\.beta$/, '.bias');
-  const names = new Map(file.names().map((name) => [plain(name), name]));
+  const places = new Map(files.flatMap((file) => file.names().map((name) => [plain(name), { file, name }] as const)));
+  const placeOf = (name: string) => places.get(name) ?? { file: files[0], name };
   return {
     config,
-    tokenizer: loadTokenizer(folder),
+    tokenizer: loadTokenizer(folder, lowerCase),
     tensors: {
-      has: (name) => names.has(name),
-      get: (name) => file.get(names.get(name) ?? name),
-      shapeOf: (name) => file.entry(names.get(name) ?? name).shape,
+      has: (name) => places.has(name),
+      get(plainName) {
+        const { file, name } = placeOf(plainName);
+        return file.get(name);
+      },
+      shapeOf(plainName) {
+        const { file, name } = placeOf(plainName);
+        return file.entry(name).shape;
+      },
     },
   };
 }

@@ -17,6 +17,7 @@ const ARCHITECTURES: Record<'generator' | 'encoder', Record<string, Variant>> = 
     roberta: BERT,
     'xlm-roberta': BERT,
     mpnet: { hidden_act: 'gelu', relative_attention_num_buckets: 32 },
+    modernbert: { hidden_activation: 'gelu', rope_scaling: null },
   },
 };
 
