@@ -73,7 +73,7 @@ export async function reportCommand(
   run: string | undefined,
   { json, format, html, force }: Flags & { format: ReportFormat | 'json'; html?: string | true; force?: boolean },
 ): Promise<number> {
-  if (html) return (await import('./view.js')).htmlCommand(run, html, { json, force });
+  if (html) return (await import('./html-report.js')).htmlCommand(run, html, { json, force });
   const report = await new Tenfold().report(run);
   const { state, cells, results } = report;
   if (json || format === 'json') printJson(report);

@@ -141,10 +141,10 @@ export class Tenfold {
   private async resumed(run?: string): Promise<RunRecord> {
     const record = await findRun(this.services, run);
     await prepareHome(this.services.settings);
-    return { ...record, started: new Date().toISOString(), by: this.services.settings.user };
+    return { ...record, resumed: new Date().toISOString(), by: this.services.settings.user };
   }
 
-  /** A run that exists keeps its owner, its tags and its workers. */
+  /** A run that exists keeps its start, its owner, its tags and its workers. */
   private async planned<T>(
     command: Command,
     file: string,
@@ -162,9 +162,17 @@ export class Tenfold {
       const { record: fresh, dataset, seconds } = await planRun(command, file, options, planner);
       const known = await unlessDamaged(loadRecord(store, fresh.id));
       const { owner = fresh.owner, generation, options: earlier = {} } = known ?? {};
+      const times = known && { started: known.started, resumed: fresh.started };
       const tags = [...new Set([earlier.tag ?? [], fresh.options.tag ?? []].flat())];
       const labels = { name: fresh.options.name ?? earlier.name, tag: tags.length > 0 ? tags : undefined };
-      const record = { ...fresh, owner, by: settings.user, generation, options: { ...fresh.options, ...labels } };
+      const record = {
+        ...fresh,
+        ...times,
+        owner,
+        by: settings.user,
+        generation,
+        options: { ...fresh.options, ...labels },
+      };
       const started: Observer['started'] = (...news) => {
         void release().catch(() => undefined);
         observer.started?.(...news);

@@ -1,76 +1,63 @@
-// What one model gets wrong, and what its augmenter changed.
-import pMap from 'p-map';
+// What one model gets wrong, and what another does differently.
 import { groupBy } from '../base/collections.js';
 import type { Example, Prediction } from '../data/example.js';
-import { matchRows } from '../evaluation/scores.js';
-import type { MethodIndex } from '../spec/cells.js';
+import { meanAndSd } from '../evaluation/compare.js';
+import { matchRows, score } from '../evaluation/scores.js';
 import type { TaskName } from '../spec/names.js';
-import { READS, type Store } from '../store/store.js';
 import { TASKS } from '../tasks/index.js';
 import type { Confusion } from '../tasks/task.js';
-import { keyOf, loadAnswers, trialsOf, type FinishedCell } from './answers.js';
-import { readCell } from './cells.js';
-import type { RunRecord } from './runs.js';
-
-export interface Changed {
-  row: Example;
-  before: Prediction;
-  after: Prediction;
-}
+import type { Predicted } from './trials.js';
 
 export interface Mistakes {
   seed: number;
   /** The commonest first. */
   confusions: (Confusion & { count: number })[];
-  /** Rows with fewer errors than without augmentation, and rows with more. */
-  fixed: Changed[];
-  broken: Changed[];
+  /** The surest first, as those are the likeliest to have a wrong label themselves. */
+  wrong: { row: Example; predictions: [Prediction] }[];
 }
 
-function errorCounts(task: TaskName, gold: readonly Example[], predicted: readonly Prediction[]): number[] {
+export interface Changed {
+  row: Example;
+  predictions: [before: Prediction, after: Prediction];
+}
+
+function errorCounts(task: TaskName, { gold, predicted }: Predicted): number[] {
   return matchRows(task, gold, predicted).map((row) => row.gold.length + row.predicted.length - 2 * row.correct.length);
 }
 
-/** On the scored rows of the first seed at one size. Undefined until that has finished. */
-export async function findMistakes(
-  store: Store,
-  { id, specs }: RunRecord,
-  data: number,
-  shots: number | null,
-  at: MethodIndex,
-): Promise<Mistakes | undefined> {
-  const { samples, task } = specs[data];
-  const baseline = { model: at.model, augmenter: 0 };
-  const wanted = samples.flatMap((sample, position) =>
-    sample.test && sample.shots === shots && sample.seed === samples[0].seed
-      ? (at.augmenter > 0 ? [baseline, at] : [at]).map((method) => ({ ...method, sample, position }))
-      : [],
-  );
-  const cells = await pMap(
-    wanted,
-    async (each) => ({ ...each, cell: await readCell(store, id, { ...each, data, sample: each.position }) }),
-    READS,
-  );
-  const answers = await loadAnswers(store, samples, cells.filter(({ cell }) => cell?.test) as FinishedCell[], 'test');
-  const [before, after] = [baseline, at].map((method) => trialsOf(answers.get(keyOf(shots, method)) ?? []).at(0));
-  if (!before || !after) return undefined;
-
-  const { gold, seed } = after;
+export function mistakesIn(task: TaskName, trial: Predicted): Mistakes {
+  const { gold, predicted, seed } = trial;
   const pairs = groupBy(
-    gold.flatMap((row, i) => TASKS[task].confusionsIn(row, after.predicted[i])),
+    gold.flatMap((row, i) => TASKS[task].confusionsIn(row, predicted[i])),
     (pair) => JSON.stringify(pair),
   );
-  const [was, is] = [before, after].map(({ predicted }) => errorCounts(task, gold, predicted));
-  const changed = (sign: number) =>
-    gold.flatMap((row, i) =>
-      Math.sign(is[i] - was[i]) === sign ? { row, before: before.predicted[i], after: after.predicted[i] } : [],
-    );
+  const confusions = Array.from(pairs.values(), (alike) => ({ ...alike[0], count: alike.length }));
+  const errors = errorCounts(task, trial);
+  const wrong = [...gold.keys()].filter((i) => errors[i] > 0);
+  wrong.sort((a, b) => (predicted[b].probability ?? 0) - (predicted[a].probability ?? 0));
   return {
     seed,
-    confusions: Array.from(pairs.values(), (alike) => ({ ...alike[0], count: alike.length })).sort(
-      (a, b) => b.count - a.count,
-    ),
-    fixed: changed(-1),
-    broken: changed(1),
+    confusions: confusions.sort((a, b) => b.count - a.count),
+    wrong: wrong.map((i) => ({ row: gold[i], predictions: [predicted[i]] })),
   };
+}
+
+/** The rows with fewer errors than before, and those with more. Both trials have the same rows in the same order. */
+export function changesBetween(task: TaskName, before: Predicted, after: Predicted) {
+  const was = errorCounts(task, before);
+  const is = errorCounts(task, after);
+  const changed = (sign: number) =>
+    after.gold.flatMap((row, i): Changed[] =>
+      Math.sign(is[i] - was[i]) === sign ? [{ row, predictions: [before.predicted[i], after.predicted[i]] }] : [],
+    );
+  return { fixed: changed(-1), broken: changed(1) };
+}
+
+/** Each label's F1, as a mean over the trials that have it. */
+export function f1ByLabel(task: TaskName, trials: Predicted[]): { label: string; f1: number }[] {
+  const scores = trials.flatMap(({ gold, predicted }) => score(task, gold, predicted).byLabel);
+  return Array.from(
+    groupBy(scores, ({ label }) => label),
+    ([label, seeds]) => ({ label, f1: meanAndSd(seeds.map(({ f1 }) => f1)).mean }),
+  );
 }

@@ -1,7 +1,7 @@
 // The pieces that pages share. The `html` tag escapes every value that is not itself made by it.
 import { html } from 'hono/html';
-import type { Span } from '../data/example.js';
 import { formatCount } from '../data/limits.js';
+import { naturally } from './titles.js';
 
 export { html };
 export type Html = ReturnType<typeof html>;
@@ -11,37 +11,46 @@ export type Query = Record<string, string | undefined>;
 export function urlOf(path: string, query: Record<string, string | number | undefined> = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
   const search = new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)])).toString();
-  return search ? `${path}?${search}` : path;
+  return search ? `${path}${path.includes('?') ? '&' : '?'}${search}` : path;
 }
 
 /** A position given in a URL, kept within a list. */
 export const positionIn = ({ length }: { length: number }, given: string | undefined, usual = 0) =>
   /^\d+$/.test(given ?? '') && Number(given) < length ? Number(given) : usual;
 
-const TONES: Record<string, string> = {
-  ...{ helped: 'good', kept: 'good', trained: 'good', running: 'busy', waiting: 'busy' },
-  ...{
-    hurt: 'bad',
-    failed: 'bad',
-    damaged: 'bad',
-    rejected: 'bad',
-    interrupted: 'warn',
-    cancelled: 'warn',
-    paused: 'warn',
-  },
+const TONES = {
+  good: ['helped', 'kept', 'trained', 'best'],
+  bad: ['hurt', 'failed', 'damaged', 'rejected'],
+  warn: ['interrupted', 'cancelled', 'paused'],
+  busy: ['running', 'waiting'],
 };
 
-export const badge = (word?: string) => word && html`<span class="badge ${TONES[word] ?? ''}">${word}</span>`;
+/** A busy one is true only for now, so the browser takes it back when it loses touch. */
+export function badge(word?: string): Content {
+  const [tone] = Object.entries(TONES).find(([, words]) => words.includes(word ?? '')) ?? [];
+  return word && html`<span class="badge ${tone}" ${tone === 'busy' && 'data-passing'}>${word}</span>`;
+}
+
+/**
+ * The attributes of an element with an id that the browser keeps up to date, from `url` or else the page's own address.
+ * When its `mark` changes, the whole page is updated.
+ */
+export const live = (everyMs: number, { url, mark }: { url?: string; mark?: string } = {}) =>
+  html`data-every="${everyMs}" ${url && html`data-url="${url}"`} ${mark && html`data-mark="${mark}"`}`;
 
 /** The browser puts it in local time. */
 export const time = (iso: string) => html`<time datetime="${iso}">${iso.slice(0, 16).replace('T', ' ')} UTC</time>`;
 
 export const runLink = (run: string) => html`<a class="id" href="/runs/${run}">${run}</a>`;
 
-/** `align` has an `r` for each column that is set to the right. A wide table scrolls by itself. */
-export function table(label: string, header: Content[], rows: Content[][], align = ''): Html {
+/**
+ * `align` has an `r` for each column that is set to the right. A wide table scrolls by itself, but on a phone a
+ * `stacked` one puts each row's cells under their titles.
+ */
+export function table(label: string, header: Content[], rows: Content[][], align = '', style?: 'stacked'): Html {
+  const titleOf = (column: number) => style && html`data-title="${header[column]}"`;
   const side = (column: number) => (align[column] === 'r' ? 'number' : '');
-  return html`<div class="scroll" role="region" aria-label="${label}" tabindex="0">
+  return html`<div class="scroll ${style}" role="region" aria-label="${label}" tabindex="0">
     <table>
       <thead>
         <tr>
@@ -52,7 +61,7 @@ export function table(label: string, header: Content[], rows: Content[][], align
         ${rows.map(
           (row) =>
             html`<tr>
-              ${row.map((cell, i) => html`<td class="${side(i)}">${cell}</td>`)}
+              ${row.map((cell, i) => html`<td class="${side(i)}" ${titleOf(i)}>${cell}</td>`)}
             </tr>`,
         )}
       </tbody>
@@ -76,29 +85,22 @@ export function select(
   >`;
 }
 
+/** A choice among values, or any. One that the address asks for is offered even if nothing has it, so that it shows. */
+export function filter(label: string, name: string, values: (string | undefined)[], chosen?: string): Html {
+  const offered = [...new Set([...values, chosen])].flatMap((value) => value || []).sort(naturally);
+  return select(label, name, [['', 'Any'], ...offered.map((value): [string, string] => [value, value])], chosen);
+}
+
 export const searchBox = (label: string, value = '') =>
   html`<label class="grow"><span>${label}</span><input type="search" name="q" value="${value}" /></label>`;
 
-const HUES = 6;
-const hueOf = (type: string) =>
-  [...type].reduce((total, letter) => (31 * total + letter.codePointAt(0)!) % 9973, 0) % HUES;
-
-/** A text with its mentions marked. */
-export function marked(text: string, spans: readonly Span[] = []): Html {
-  const parts = spans.map(({ start, end, type }, i) => [
-    text.slice(spans[i - 1]?.end, start),
-    html`<mark class="hue-${hueOf(type)}">${text.slice(start, end)}<small>${type}</small></mark>`,
-  ]);
-  return html`<span class="text" dir="auto">${parts}${text.slice(spans.at(-1)?.end)}</span>`;
-}
-
-/** One page of a list, and the links to its neighbours. */
+/** One page of a list, the position of its first item, and the links to its neighbours. */
 export function paged<T>(
   items: readonly T[],
   size: number,
   path: string,
   query: Query,
-): { shown: T[]; pager: Content } {
+): { shown: T[]; first: number; pager: Content } {
   const pages = Math.max(1, Math.ceil(items.length / size));
   const page = Math.min(Math.max(1, Math.floor(Number(query.page)) || 1), pages);
   const link = (to: number, rel: string, text: string) =>
@@ -107,6 +109,7 @@ export function paged<T>(
       : html`<span></span>`;
   return {
     shown: items.slice((page - 1) * size, page * size),
+    first: (page - 1) * size,
     pager:
       pages > 1 &&
       html`<nav class="pager" aria-label="Pages">

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { raw } from 'hono/html';
+import { SIGN_OUT } from './guard.js';
 import { html, type Content, type Html } from './html.js';
 
 export const STYLE = readFileSync(new URL('../../templates/view.css', import.meta.url), 'utf8');
@@ -34,14 +35,18 @@ export function servedPage({ title, section, body }: Page, project?: string): Ht
   return document(
     title,
     html`<link rel="stylesheet" href="/view.css" />
-      <script src="/view.js"></script>`,
+      <script src="/scripts/theme.js"></script>
+      <script src="/scripts/morphdom.js" defer></script>
+      <script src="/scripts/view.js" type="module"></script>`,
     html`<a class="skip" href="#main">Skip to the content</a>
       <header class="top">
         <a class="brand" href="/">Tenfold</a>${project && html`<span class="badge">${project}</span>`}
         <nav aria-label="Sections">${Object.entries(SECTIONS).map(link)}</nav>
         <button id="theme" type="button" aria-label="Switch between light and dark">◐</button>
+        <form method="post" action="${SIGN_OUT}"><button>Sign out</button></form>
       </header>
-      <main id="main">${body}</main>`,
+      <main id="main">${body}</main>
+      <div id="notices" role="alert"></div>`,
   );
 }
 

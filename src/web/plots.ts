@@ -5,7 +5,7 @@ import { parseHTML } from 'linkedom';
 import { groupBy } from '../base/collections.js';
 import { methodTitle } from '../spec/cells.js';
 import { TASKS } from '../tasks/index.js';
-import { headlineOf, type Findings } from '../tracking/report.js';
+import { headlineOf, sizeOf, sizeTitle, type Findings } from '../tracking/report.js';
 import { signed } from '../tracking/result-columns.js';
 import { metricOf } from '../tracking/verdict.js';
 import { html, type Content, type Html } from './html.js';
@@ -53,7 +53,8 @@ export function gainPlot(findings: Findings): Content {
   if (gains.length === 0) return undefined;
   const tone = ({ outcome }: (typeof gains)[number]) => TONE[outcome];
   const longest = Math.min(Math.max(...gains.map(({ title }) => title.length)), 30);
-  return figure('Gain over no augmentation', 'Each line is the likely range. Grey means no clear difference.', {
+  const size = findings.results[0].shots === shots ? '' : `At ${sizeTitle(findings.task, findings.results.at(-1)!)}. `;
+  return figure('Gain over no augmentation', `${size}Each line is the likely range. Grey means no clear difference.`, {
     height: Math.max(220, 56 + 30 * gains.length),
     marginTop: 8,
     marginLeft: 20 + 7.2 * longest,
@@ -85,14 +86,14 @@ export function gainPlot(findings: Findings): Content {
 /** The best model's results come first, if there are too many to show. */
 export function sizePlot(findings: Findings): Content {
   const { results, task, best } = findings;
-  const sizes = [...new Set(results.map(({ shots }) => String(shots ?? 'all')))];
+  const sizes = [...new Set(results.map(sizeOf))];
   if (sizes.length < 2) return undefined;
   const ranked = results.toSorted((a, b) => Number(b.model === best.model) - Number(a.model === best.model));
   const series = [...groupBy(ranked, methodTitle)].slice(0, MOST_SERIES);
   const points = series.flatMap(([title, members]) =>
     members.map((result) => {
       const { mean, sd } = headlineOf(task, result);
-      return { title, size: String(result.shots ?? 'all'), mean, low: mean - sd, high: mean + sd };
+      return { title, size: sizeOf(result), mean, low: mean - sd, high: mean + sd };
     }),
   );
   return figure(

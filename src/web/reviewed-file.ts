@@ -15,7 +15,7 @@ import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import { TASKS } from '../tasks/index.js';
 import type { RunRecord } from '../tracking/runs.js';
-import { lastPartOf } from './run-index.js';
+import { lastPartOf } from './titles.js';
 
 /** A data set whose file starts empty. The stored rows only show how new ones are to be written. */
 async function withoutOwnRows(examples: Example[], { task }: RunSpec, name = 'jsonl'): Promise<Dataset> {
@@ -60,11 +60,11 @@ export async function wholeFile(record: RunRecord): Promise<Dataset | undefined>
   return dataset?.file.appender && dataset.format !== 'seq' ? dataset : undefined;
 }
 
-/** The user's whole file with the added rows, or else those rows alone, and the list of origins that belongs beside it. */
-export async function reviewedFile(store: Store, record: RunRecord, spec: RunSpec, own: Example[], kept: Example[]) {
+/** The user's whole file with the added rows as reviewed, or else those rows alone, and the list of origins that belongs beside it. */
+export async function reviewedFile(store: Store, record: RunRecord, spec: RunSpec, own: Example[], made: Example[]) {
   const whole = await wholeFile(record);
   const base = whole ?? (await withoutOwnRows(own, spec, record.specs.length === 1 ? record.format : undefined));
-  const { dataset, added } = await asReviewed(store, base, kept, record.options);
+  const { dataset, added } = await asReviewed(store, base, made, record.options);
   const given = spec.data ?? lastPartOf(record.file);
   const stem = given.slice(0, given.length - extname(given).length).replace(/[^\p{L}\p{N}_.-]/gu, '_');
   const { output, provenance } = await augmentedFile(dataset, added);

@@ -1,11 +1,12 @@
-// The rows that one augmenter made on one sample, ready to be filtered and reviewed.
-import type { Dropped } from '../augmenters/account.js';
+// The rows that one augmenter made on one sample, as they were before any review, so that the present one decides.
+import { REJECTED, type Dropped } from '../augmenters/account.js';
 import { augmenterFor } from '../augmenters/index.js';
 import { loadRule } from '../augmenters/rules/draw.js';
 import { ruleOf } from '../augmenters/rules/entry.js';
 import { loadList } from '../augmenters/stored-rows.js';
 import { LatestLoaded } from '../base/latest-loaded.js';
-import { namesIn, type Example } from '../data/example.js';
+import { labelsIn, namesIn, type Example } from '../data/example.js';
+import type { Review } from '../data/review.js';
 import { hashesOf } from '../data/text-hash.js';
 import { methodsOf, sampleTitle, titleAt } from '../spec/cells.js';
 import type { Rule } from '../spec/run-spec.js';
@@ -13,6 +14,7 @@ import { titleOf } from '../spec/variants.js';
 import type { Store } from '../store/store.js';
 import { readCell } from '../tracking/cells.js';
 import type { RunRecord } from '../tracking/runs.js';
+import { typesIn } from './annotations.js';
 import { positionIn, type Query } from './html.js';
 
 export class Entry {
@@ -30,14 +32,21 @@ export class Entry {
     this.names = namesIn(row);
   }
 
-  isIn(rejections: ReadonlySet<string>): boolean {
-    return rejections.size > 0 && (this.hashes ??= hashesOf(this.row.text)).some((hash) => rejections.has(hash));
+  /** `label` is its correction, if it has one. */
+  under(review: Review): { state: 'kept' | 'rejected' | 'dropped'; label?: string } {
+    if (this.reason) return { state: 'dropped' };
+    if (review.isEmpty) return { state: 'kept' };
+    const { rejected, label } = review.on(this.row, (this.hashes ??= hashesOf(this.row.text)));
+    return { state: rejected ? 'rejected' : 'kept', label };
   }
 }
 
 export interface RowSet {
   originals: Example[];
   entries: Entry[];
+  /** The labels that a row can be corrected to, and the entity types. */
+  labels: string[];
+  types: string[];
   /** A rule in a `run` draws fresh copies at every epoch, and these are the first. */
   drawn: boolean;
 }
@@ -90,16 +99,22 @@ export class RowSets {
     const { train, seed } = spec.samples[address.sample];
     const { name } = spec.augmenters[address.augmenter];
     const { augmentation } = cell;
-    const rule = !augmentation && cell.rule ? ruleOf(name as Rule['name'], cell.rule, spec) : undefined;
+    const lists = { mentions: spec.mentions };
+    const rule = !augmentation && cell.rule ? ruleOf(name as Rule['name'], cell.rule, lists) : undefined;
     return this.held.get([train, seed, augmentation, rule], async () => {
-      const kept = rule
+      const made = rule
         ? (await loadRule(store, train, rule, seed))(0).added
-        : await loadList<Example>(store, augmentation?.added);
-      const dropped = await loadList<Dropped>(store, augmentation?.dropped);
-      const entries = kept.map((row, i) => new Entry(i, row));
-      for (const { reason, ...row } of dropped)
-        entries.push(new Entry(entries.length, { id: '', origin: name, ...row }, reason));
-      return { originals: await store.getJson<Example[]>(train), entries, drawn: Boolean(rule) };
+        : await loadList<Example>(store, augmentation?.unreviewed ?? augmentation?.added);
+      const entries = made.map((row, i) => new Entry(i, row));
+      for (const { reason, ...row } of await loadList<Dropped>(store, augmentation?.dropped)) {
+        // Runs of release 0.3.0 have their rejected rows only here.
+        if (reason === REJECTED && augmentation?.unreviewed) continue;
+        const why = reason === REJECTED ? undefined : reason;
+        entries.push(new Entry(entries.length, { id: '', origin: name, ...row }, why));
+      }
+      const originals = await store.getJson<Example[]>(train);
+      const labels = rule ? [] : labelsIn(originals);
+      return { originals, entries, labels, types: typesIn(originals), drawn: Boolean(rule) };
     });
   }
 }

@@ -1,108 +1,113 @@
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { serve } from '@hono/node-server';
-import { Hono } from 'hono';
+import { randomBytes } from 'node:crypto';
+import { Hono, type Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import { errorCode, InputError, StoreError } from '../base/errors.js';
-import { isLoopback } from '../base/loopback.js';
+import { InputError, StoreError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
-import { servicesFor } from '../planning/services.js';
-import { guard } from './guard.js';
+import { openStore } from '../store/open-store.js';
+import { assetRoutes } from './assets.js';
+import { checkToken, guard, type Access } from './guard.js';
 import { html } from './html.js';
-import { servedPage, STYLE } from './layout.js';
-import { modelRoutes } from './model-routes.js';
-import { runRoutes } from './run-routes.js';
+import { servedPage } from './layout.js';
+import { listen } from './listen.js';
+import { runsPage } from './pages/runs.js';
+import { signInPage } from './pages/sign-in.js';
+import { RunIndex } from './run-index.js';
 import { NotFound, type Site } from './site.js';
 
-const LEAST_TOKEN = 16;
 const SELF = ["'self'"];
+const POLICY = {
+  ...{ defaultSrc: ["'none'"], scriptSrc: SELF, connectSrc: SELF, formAction: SELF, imgSrc: ['data:'] },
+  // Plots and bars have styles of their own.
+  ...{ styleSrc: [...SELF, "'unsafe-inline'"], baseUri: ["'none'"], frameAncestors: ["'none'"] },
+};
 
-function appOf(site: Site, token?: string): Hono {
-  const script = readFileSync(new URL('./browser/view.js', import.meta.url), 'utf8');
-  const app = new Hono();
-  const policy = {
-    ...{ defaultSrc: ["'none'"], scriptSrc: SELF, connectSrc: SELF, formAction: SELF, imgSrc: ['data:'] },
-    // Plots and bars have styles of their own.
-    ...{ styleSrc: [...SELF, "'unsafe-inline'"], baseUri: ["'none'"], frameAncestors: ["'none'"] },
-  };
-  app.use(
-    secureHeaders({ contentSecurityPolicy: policy, referrerPolicy: 'same-origin', strictTransportSecurity: false }),
-  );
-  app.use(bodyLimit({ maxSize: 2 ** 20 }), guard(token), async (c, next) => {
-    await next();
-    c.header('cache-control', 'no-store');
-  });
-  app.get('/view.css', (c) => c.body(STYLE, 200, { 'content-type': 'text/css; charset=utf-8' }));
-  app.get('/view.js', (c) => c.body(script, 200, { 'content-type': 'text/javascript; charset=utf-8' }));
-  app.route('/', runRoutes(site)).route('/', modelRoutes(site));
-  app.all('*', () => Promise.reject(new NotFound('There is no such page.')));
-  app.onError((error, c) => {
+/** The routes under each first part of a path. They are loaded when first asked for, so that the list comes quickly. */
+const SECTIONS: Record<string, (site: Site) => Promise<Hono>> = {
+  runs: async (site) => (await import('./run-routes.js')).runRoutes(site),
+  compare: async (site) => (await import('./compare-routes.js')).compareRoutes(site),
+  models: async (site) => (await import('./model-routes.js')).modelRoutes(site),
+  schedules: async (site) => (await import('./schedule-routes.js')).scheduleRoutes(site),
+};
+
+const noSuchPage = () => Promise.reject(new NotFound('There is no such page.'));
+
+function errorPage({ show }: Site) {
+  return (error: Error, c: Context) => {
     if (error instanceof HTTPException) return error.getResponse();
     const status =
       error instanceof NotFound ? 404 : error instanceof StoreError ? 503 : error instanceof InputError ? 400 : 500;
     const title = status === 404 ? 'Not found' : 'That did not work';
-    return site.show(
-      c,
-      {
-        title,
-        body: html`<section class="card empty">
-          <h1>${title}</h1>
-          <p class="text">${error.message}</p>
-          <a href="/">Back to the runs</a>
-        </section>`,
-      },
-      status,
-    );
+    const body = html`<section class="card empty">
+      <h1>${title}</h1>
+      <p class="text" id="cause">${error.message}</p>
+      <a href="/">Back to the runs</a>
+    </section>`;
+    return show(c, { title, body }, status);
+  };
+}
+
+function appOf(site: Site, access: Access): Hono {
+  const app = new Hono();
+  const finished = (routes: Hono) => routes.all('*', noSuchPage).onError(errorPage(site));
+  const index = new RunIndex(site.store, site.signal);
+  app.use(
+    secureHeaders({ contentSecurityPolicy: POLICY, referrerPolicy: 'same-origin', strictTransportSecurity: false }),
+    async (c, next) => {
+      await next();
+      c.header('cache-control', 'no-store');
+    },
+    bodyLimit({ maxSize: 2 ** 20 }),
+    guard(access),
+  );
+  app.route('/', assetRoutes());
+  app.get('/', async (c) => {
+    const { run, ...query } = c.req.query();
+    const listing = await (Object.keys(query).length > 0 ? index.all() : index.newest());
+    return site.show(c, runsPage(listing, query, c.req.queries('run')));
   });
-  return app;
+  for (const [name, load] of Object.entries(SECTIONS)) {
+    let routes: Promise<Hono> | undefined;
+    app.all(`/${name}/*`, async (c) => (await (routes ??= load(site).then(finished))).fetch(c.req.raw));
+  }
+  return finished(app);
 }
 
 export interface View {
+  /** The address to open. It holds the token, unless that is the user's own. */
   url: string;
   /** Also stops, and checkpoints, any run that was resumed here. */
   close(): Promise<void>;
 }
 
+/** Loopback is open to every user of a machine, and the store is not. So without a `token` it makes one up. */
 export async function startView(
   settings: Settings,
-  { host, port, token }: { host: string; port: number; token?: string },
+  { host, port, token: given }: { host: string; port: number; token?: string },
 ): Promise<View> {
-  if (token === undefined ? !isLoopback(host) : token.length < LEAST_TOKEN) {
-    const why = token === undefined ? `--host ${host} would let others in.` : 'The access token is too short.';
-    throw new InputError(`${why} Set TENFOLD_VIEW_TOKEN to a secret of at least ${LEAST_TOKEN} characters.`);
-  }
-  const services = servicesFor(settings);
-  await services.store.stat('probe');
+  checkToken(host, given, 'TENFOLD_VIEW_TOKEN');
+  const token = given ?? randomBytes(16).toString('hex');
+  const hint = given
+    ? 'The token is the TENFOLD_VIEW_TOKEN that tenfold view was started with.'
+    : 'Open the address that tenfold view printed, or enter the token at its end. Each start has a new one.';
+  const store = openStore(settings);
+  await store.stat('probe');
   const stopping = new AbortController();
   const work = [] as Promise<unknown>[];
   const site: Site = {
-    services,
+    settings,
+    store,
     show: (c, page, status = 200) => c.html(servedPage(page, settings.project), status),
     signal: stopping.signal,
     keepUntilDone: (each) => void work.push(each),
   };
-  const server = serve({
-    fetch: appOf(site, token).fetch,
-    hostname: host,
-    port,
-    overrideGlobalObjects: false,
-  }) as Server;
-  await once(server, 'listening').catch((error) => {
-    const cause =
-      errorCode(error) === 'EADDRINUSE'
-        ? 'is in use. Choose another --port'
-        : `cannot be listened on (${errorCode(error)}). Check --host and --port`;
-    throw new InputError(`Port ${port} of ${host} ${cause}.`);
-  });
+  const server = await listen(appOf(site, { token, isLocal: !given, refuse: signInPage(hint) }), host, port);
   return {
-    url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    url: given ? server.origin : `${server.origin}/?token=${token}`,
     async close() {
       stopping.abort();
-      server.close().closeAllConnections();
+      server.close();
       await Promise.all(work);
     },
   };

@@ -1,11 +1,14 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { Services } from '../planning/services.js';
+import type { Settings } from '../base/settings.js';
+import type { Store } from '../store/store.js';
+import { loadRecord, type RunRecord } from '../tracking/runs.js';
 import type { Page } from './layout.js';
 
 /** What the routes work with. */
 export interface Site {
-  services: Services;
+  settings: Settings;
+  store: Store;
   show: (c: Context, page: Page, status?: ContentfulStatusCode) => Response | Promise<Response>;
   /** Aborts when the server stops. */
   signal: AbortSignal;
@@ -14,6 +17,14 @@ export interface Site {
 }
 
 export class NotFound extends Error {}
+
+export async function recordOf(store: Store, run: string): Promise<RunRecord> {
+  const record = /^[\da-f]+$/.test(run) && (await loadRecord(store, run));
+  if (!record) throw new NotFound('There is no such run. It may have been deleted.');
+  return record;
+}
+
+export const formOf = async (c: Context) => new URLSearchParams(await c.req.text());
 
 export const attachment = (name: string) => ({
   'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,

@@ -1,88 +1,72 @@
-import { groupBy } from '../../base/collections.js';
-import { methodTitle } from '../../spec/cells.js';
-import { findingsIn, headlineOf } from '../../tracking/report.js';
-import { fixed, signed } from '../../tracking/result-columns.js';
+import type { Store } from '../../store/store.js';
+import { findingsIn } from '../../tracking/report.js';
 import type { RunRecord } from '../../tracking/runs.js';
-import type { Status } from '../../tracking/status.js';
-import { metricOf } from '../../tracking/verdict.js';
-import { badge, html, table, time, type Content } from '../html.js';
+import { isActive } from '../../tracking/status.js';
+import { badge, html, live, table, time, type Content, type Query } from '../html.js';
 import type { Page } from '../layout.js';
-import { titleOfRun } from '../run-index.js';
-import { factsOf } from '../spec-facts.js';
+import { locate } from '../pairing.js';
+import { factsOf, type Fact } from '../spec-facts.js';
+import { titleOfRun } from '../titles.js';
+import { scoresSection } from './compare-scores.js';
 import { verdictCard } from './findings.js';
+import { resultsSoFar } from './run.js';
 
-type Side = { record: RunRecord; status: Status };
+const NAMES = ['A', 'B'];
+const REFRESH_MS = 10_000;
 
-const findingsOf = ({ status: { report } }: Side) => (report?.command === 'run' ? findingsIn(report) : []);
-
-function scores(sides: Side[], names: Content[]): Content {
-  const entries = sides.flatMap((each, side) =>
-    findingsOf(each).flatMap((findings, _, all) =>
-      findings.results.map((result) => ({
-        side,
-        label: [
-          all.length > 1 && findings.data,
-          methodTitle(result),
-          result.shots && `${result.shots} shots`,
-          metricOf(findings),
-        ]
-          .filter(Boolean)
-          .join(', '),
-        ...headlineOf(findings.task, result),
-        seeds: result.seeds,
-      })),
-    ),
-  );
-  const rows = Array.from(
-    groupBy(entries, ({ label }) => label),
-    ([label, found]) => {
-      const [a, b] = [0, 1].map((side) => found.find((entry) => entry.side === side));
-      return [
-        label,
-        ...[a, b].map((entry) => entry && fixed(entry.mean) + (entry.seeds > 1 ? ` ± ${fixed(entry.sd)}` : '')),
-        a && b && signed(b.mean - a.mean),
-      ];
-    },
-  );
-  return (
-    rows.length > 0 &&
-    html`<h2>Scores</h2>
-      ${table('Scores', ['Method', ...names, 'B − A'], rows, 'lrrr')}
-      <p class="quiet">The difference is not tested, and means little unless both were scored on the same rows.</p>`
-  );
+/** The settings of a method that only one run has are left out, as the line of methods says it all. */
+function factLines(a: Map<string, Fact>, b: Map<string, Fact>) {
+  const methodsIn = (facts: Map<string, Fact>) =>
+    ['Models', 'Augmenters'].flatMap((key) => facts.get(key)?.text.split(', ') ?? []);
+  const common = methodsIn(a).filter((name) => methodsIn(b).includes(name));
+  const different: Content[][] = [];
+  const shared: Content[][] = [];
+  for (const [key, { of }] of new Map([...a, ...b])) {
+    if (of && !common.includes(of)) continue;
+    const inA = a.get(key) ?? { text: 'none' };
+    const inB = b.get(key) ?? { text: 'none' };
+    if (inA.text !== inB.text) different.push([key, inA.text, inB.text]);
+    else if (inA.content !== inB.content) different.push([key, inA.text, `${inB.text}, but not the same ones`]);
+    else shared.push([key, inA.text]);
+  }
+  return { different, shared };
 }
 
-export function comparePage(sides: Side[]): Page {
-  const names = ['A', 'B'];
-  const facts = sides.map(({ record }) => factsOf(record));
-  const lines = [...new Set(facts.flatMap((each) => [...each.keys()]))].map((key) => [
-    key,
-    ...facts.map((each) => each.get(key) ?? '–'),
-  ]);
-  const [different, alike] = [true, false].map((differs) => lines.filter(([, a, b]) => (a !== b) === differs));
-  const head = (side: Side, i: number) => {
-    const { run, name, file, state, owner, started } = side.status;
-    return html`<section>
-      <h2>${names[i]}: <a href="/runs/${run}">${titleOfRun(name, file)}</a></h2>
-      <p class="meta">${badge(state)}<span class="id">${run}</span><span>${owner}</span>${time(started)}</p>
-      ${findingsOf(side).map(verdictCard)}
-    </section>`;
+async function sideOf(store: Store, record: RunRecord, name: string) {
+  const { status, report } = await resultsSoFar(store, record);
+  const all = report?.command === 'run' ? findingsIn(report) : [];
+  const { run, state, owner, started } = status;
+  const head = html`<section>
+    <h2>${name}: <a href="/runs/${run}">${titleOfRun(status)}</a></h2>
+    <p class="meta">${badge(state)}<span class="id">${run}</span><span>${owner}</span>${time(started)}</p>
+    ${state === 'finished' ? all.map(verdictCard) : html`<p class="quiet">It has not finished, so its scores are those of its finished cells.</p>`}
+  </section>`;
+  return {
+    status,
+    head,
+    facts: await factsOf(store, record),
+    results: all.flatMap((findings) => findings.results.map((result) => locate(record, findings, result))),
+    isFinished: state === 'finished',
   };
+}
+
+export async function comparePage(store: Store, records: RunRecord[], query: Query): Promise<Page> {
+  const [a, b] = await Promise.all(records.map((record, i) => sideOf(store, record, NAMES[i])));
+  const { different, shared } = factLines(a.facts, b.facts);
+  const address = `/compare?run=${records[0].id}&run=${records[1].id}`;
   return {
     title: 'Two runs',
     section: 'Runs',
-    body: html`<h1>Two runs</h1>
-      <div class="columns">${sides.map(head)}</div>
+    body: html`<div id="two-runs" ${[a, b].some(({ status }) => isActive(status)) && live(REFRESH_MS)}>
+      <h1>Two runs</h1>
+      <div class="columns">${a.head}${b.head}</div>
       <h2>What differs</h2>
-      ${different.length > 0 ? table('What differs', ['Setting', ...names], different) : html`<p>Nothing in their specs.</p>`}
-      ${scores(sides, names)}
-      <details>
+      ${different.length > 0 ? table('What differs', ['Setting', ...NAMES], different) : html`<p>Nothing in their specs.</p>`}
+      <details id="shared">
         <summary>What they share</summary>
-        ${table(
-          'What they share',
-          ['Setting', 'Both'],
-          alike.map((line) => line.slice(0, 2)),
-        )}
-      </details>`,
+        ${table('What they share', ['Setting', 'Both'], shared)}
+      </details>
+      ${await scoresSection(store, a, b, address, query)}
+    </div>`,
   };
 }

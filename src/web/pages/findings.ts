@@ -1,17 +1,17 @@
 // What a run found on one data set. The served page and the HTML report share it.
 import pMap from 'p-map';
 import { distinct } from '../../base/hash.js';
-import { methodAt, methodsOf, methodTitle, titleAt } from '../../spec/cells.js';
+import { methodsOf, titleAt } from '../../spec/cells.js';
 import { READS, type Store } from '../../store/store.js';
 import { readCell } from '../../tracking/cells.js';
-import { findMistakes } from '../../tracking/mistakes.js';
-import { resultOf, type Findings, type Result } from '../../tracking/report.js';
+import { resultOf, type Findings } from '../../tracking/report.js';
 import { scoreColumns, tabulate } from '../../tracking/result-columns.js';
 import type { RunRecord } from '../../tracking/runs.js';
 import { footnotes, verdictOf } from '../../tracking/verdict.js';
 import { badge, html, positionIn, select, table, type Content, type Html, type Query } from '../html.js';
+import { locate } from '../pairing.js';
 import { gainPlot, lossPlot, MOST_SERIES, sizePlot } from '../plots.js';
-import { changedList, confusionTable, labelTable } from './mistakes.js';
+import { methodSection, resultTitle } from './method.js';
 
 export function verdictCard(findings: Findings): Html {
   const { warning, heading, sentences, best } = verdictOf(findings);
@@ -25,29 +25,20 @@ export function verdictCard(findings: Findings): Html {
   </section>`;
 }
 
-function resultsTable(findings: Findings): Html {
+function resultsTable(findings: Findings, isFinished: boolean): Html {
   const {
     rows: [header, ...body],
     align,
-  } = tabulate(findings.results, [
-    ...(['seeds', ...scoreColumns(findings.task), 'gain', 'range', 'overControl', 'outcome'] as const),
-  ]);
-  const best = findings.results.indexOf(resultOf(findings, findings.best));
-  const outcome = header.indexOf('');
-  const ranked = (content: Content, column: number) =>
-    ['seeds', 'added'].includes(header[column]) ? html`<span class="minor">${content}</span>` : content;
-  const cell = (text: string, column: number, row: number) =>
-    ranked(
-      column === outcome ? badge(text) : row === best && findings.chosenOn ? html`<strong>${text}</strong>` : text,
-      column,
-    );
-  const rows = body.map((row, i) => row.map((text, column) => cell(text, column, i)));
-  return html`${table(
-      'Results',
-      header.map((title, column) => ranked(title || 'verdict', column)),
-      rows,
-      align,
-    )}
+  } = tabulate(findings.results, ['seeds', ...scoreColumns(findings.task), 'gain', 'range', 'overControl', 'outcome']);
+  const best = isFinished && body.length > 1 && findings.results.indexOf(resultOf(findings, findings.best));
+  const cell = (text: string, title: string, row: number): Content => {
+    if (title === '') return badge(text);
+    if (title === 'augmenter' && row === best) return html`${text} ${badge('best')}`;
+    return title === 'likely range' && text ? html`<span class="whole">${text}</span>` : text;
+  };
+  const rows = body.map((row, i) => row.map((text, column) => cell(text, header[column], i)));
+  const titles = header.map((title) => title || 'verdict');
+  return html`${table('Results', titles, rows, align, 'stacked')}
     <p class="quiet">${footnotes(findings).join(' ')}</p>`;
 }
 
@@ -76,53 +67,31 @@ async function lossCurves(store: Store, { id, specs }: RunRecord, data: number, 
   );
 }
 
-/** With a `query`, the reader can choose whose mistakes to look at. */
+/**
+ * With a `query`, the reader can choose whose mistakes to look at. Without one it shows those of the best, and of the
+ * method that the verdict is on.
+ */
 export async function findingsSection(
   store: Store,
   record: RunRecord,
   findings: Findings,
-  query?: Query,
+  { isFinished, query }: { isFinished: boolean; query?: Query },
 ): Promise<Content> {
-  const { results } = findings;
-  const data = Math.max(
-    0,
-    record.specs.findIndex((spec) => spec.data === findings.data),
-  );
-  const chosen = positionIn(
-    results,
-    query?.result,
-    results.indexOf(resultOf(findings, findings.verdictOn ?? findings.best)),
-  );
-  const spec = record.specs[data];
-  const result = results[chosen];
-  const method = methodsOf(spec).find((each) => methodTitle(methodAt(spec, each)) === methodTitle(result))!;
-  const plain = methodTitle({ ...result, augmenter: 'none', augmenterVariant: undefined });
-  const baseline =
-    result.comparison && results.find((each) => each.shots === result.shots && methodTitle(each) === plain);
-  const mistakes = await findMistakes(store, record, data, result.shots, method);
-  const titleOf = (each: Result) =>
-    methodTitle(each) + (each.shots === results.at(-1)!.shots ? '' : `, ${each.shots} shots`);
+  const { results, best, verdictOn = best } = findings;
+  const chosen = positionIn(results, query?.result, results.indexOf(resultOf(findings, best)));
+  const shown = new Set([results[chosen], ...(query ? [] : [resultOf(findings, verdictOn)])]);
+  const located = [...shown].map((result) => locate(record, findings, result));
+  const choices = results.map((each, i): [number, string] => [i, resultTitle(findings, each)]);
+  const picker =
+    query &&
+    results.length > 1 &&
+    html`<form class="filters" action="#mistakes">
+      ${query.data && html`<input type="hidden" name="data" value="${query.data}" />`}
+      ${select('Method', 'result', choices, chosen)}<button>Show</button>
+    </form>`;
+  const losses = await lossCurves(store, record, located[0].data, results[chosen].shots);
   return html`<h2>Results</h2>
-    ${resultsTable(findings)}
-    <div class="columns">
-      ${[gainPlot(findings), sizePlot(findings), lossPlot(await lossCurves(store, record, data, result.shots))]}
-    </div>
-    <div class="bar" id="mistakes">
-      <h2>Mistakes of ${titleOf(result)}</h2>
-      ${
-        query &&
-        results.length > 1 &&
-        html`<form class="filters" action="#mistakes">
-          <input type="hidden" name="data" value="${query.data}" />
-          ${select(
-            'Method',
-            'result',
-            results.map((each, i) => [i, titleOf(each)]),
-            chosen,
-          )}<button>Show</button>
-        </form>`
-      }
-    </div>
-    <div class="columns">${labelTable(findings, result, baseline)}${mistakes && confusionTable(mistakes)}</div>
-    ${mistakes && baseline && html`<div class="columns">${changedList('Test rows that augmentation fixed', mistakes.fixed)}${changedList('Test rows that it broke', mistakes.broken)}</div>`}`;
+    ${resultsTable(findings, isFinished)}
+    <div class="columns">${[gainPlot(findings), sizePlot(findings), lossPlot(losses)]}</div>
+    ${await Promise.all(located.map((at) => methodSection(store, at, picker)))}`;
 }

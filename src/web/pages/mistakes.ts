@@ -1,49 +1,44 @@
-import type { Prediction } from '../../data/example.js';
+import type { Example, Prediction } from '../../data/example.js';
 import { formatCount } from '../../data/limits.js';
 import { TASKS } from '../../tasks/index.js';
 import type { Changed, Mistakes } from '../../tracking/mistakes.js';
 import type { Findings, Result } from '../../tracking/report.js';
 import { fixed, signed } from '../../tracking/result-columns.js';
-import { capitalised, html, marked, table, type Html } from '../html.js';
+import { annotated, plainText, typesIn } from '../annotations.js';
+import { capitalised, html, table, type Html } from '../html.js';
 
 const MOST_PAIRS = 12;
-const MOST_CHANGED = 100;
+const MOST_QUOTED = 100;
 
 /** The worst first. */
-export function labelTable({ task }: Findings, { byLabel }: Result, baseline?: Result): Html {
-  const before = new Map(baseline?.byLabel.map(({ label, f1 }) => [label, f1]));
+export function labelTable({ task }: Findings, { byLabel }: Result, gains?: Map<string, number>): Html {
+  const gainOf = (label: string) => {
+    const gain = gains?.get(label);
+    return (
+      gain !== undefined && html`<span class="${gain >= 1 ? 'up' : gain <= -1 ? 'down' : ''}">${signed(gain)}</span>`
+    );
+  };
   const rows = byLabel
     .toSorted((a, b) => a.f1 - b.f1)
-    .map(({ label, f1, precision, recall, support }) => {
-      const change = f1 - (before.get(label) ?? 0);
-      return [
-        html`<span class="text">${label}</span>`,
-        html`<span class="meter"><i style="width: ${f1.toFixed(0)}%"></i></span>${fixed(f1)}`,
-        ...(baseline
-          ? [html`<span class="${change >= 1 ? 'up' : change <= -1 ? 'down' : ''}">${signed(change)}</span>`]
-          : []),
-        fixed(precision),
-        fixed(recall),
-        formatCount(Math.round(support)),
-      ];
-    });
-  const header = [
-    capitalised(TASKS[task].words.name[0]),
-    'F1',
-    ...(baseline ? ['Gain'] : []),
-    'Precision',
-    'Recall',
-    'Count',
-  ];
+    .map(({ label, f1, precision, recall, support }) => [
+      plainText(label),
+      html`<span class="meter"><i style="width: ${f1.toFixed(0)}%"></i></span>${fixed(f1)}`,
+      ...(gains ? [gainOf(label)] : []),
+      fixed(precision),
+      fixed(recall),
+      formatCount(Math.round(support)),
+    ]);
+  const [noun] = TASKS[task].words.name;
+  const header = [capitalised(noun), 'F1', ...(gains ? ['Gain'] : []), 'Precision', 'Recall', 'Count'];
   return html`<section class="tall">
-    <h3>By ${header[0].toLowerCase()}, worst first</h3>
-    ${table(`Scores by ${header[0]}`, header, rows, 'lrrrrr')}
+    <h3>By ${noun}, worst first</h3>
+    ${table(`Scores by ${noun}`, header, rows, 'lrrrrr')}
   </section>`;
 }
 
 export function confusionTable({ confusions, seed }: Mistakes): Html {
   const side = (name: string | undefined, otherwise: string) =>
-    name === undefined ? html`<em>${otherwise}</em>` : html`<span class="text">${name}</span>`;
+    name === undefined ? html`<em>${otherwise}</em>` : plainText(name);
   const rows = confusions
     .slice(0, MOST_PAIRS)
     .map(({ gold, predicted, count }) => [
@@ -60,23 +55,39 @@ export function confusionTable({ confusions, seed }: Mistakes): Html {
 /** Whether a rendered page shows any test row. */
 export const quotesRows = (page: string) => page.includes('<li data-quoted>');
 
-export function changedList(title: string, changed: Changed[]): Html {
-  const item = ({ row, before, after }: Changed) => {
-    const version = (name: string, { spans }: Prediction) =>
-      html`<div class="side"><span class="quiet">${name}</span>${marked(row.text, spans)}</div>`;
-    const texts = after.spans
-      ? [version('Right', row), version('Before', before), version('After', after)]
-      : marked(row.text);
-    return html`<li>
-      ${texts}${after.label !== undefined && html`<div class="quiet text">${before.label} → ${after.label}</div>`}
+/** Test rows with their right answers, and a prediction under each of `names`. `gold` is all the rows scored. */
+export function quotedList(
+  title: string,
+  quoted: { row: Example; predictions: Prediction[] }[],
+  names: string[],
+  gold: Example[],
+): Html {
+  const style = { types: typesIn(gold), textIsShown: true };
+  const item = ({ row, predictions }: (typeof quoted)[number]) => {
+    const side = (name: string, answer: Prediction) =>
+      html`<div>
+        <dt>${name}</dt>
+        <dd>${annotated(row.text, answer, style)}</dd>
+      </div>`;
+    return html`<li data-quoted>
+      ${!row.spans && plainText(row.text)}
+      <dl class="sides">${side('Should be', row)}${predictions.map((each, i) => side(names[i], each))}</dl>
     </li>`;
   };
   return html`<section class="tall">
     <h3>
-      ${title}: ${formatCount(changed.length)}${changed.length > MOST_CHANGED && `, of which the first ${MOST_CHANGED}`}
+      ${title}: ${formatCount(quoted.length)}${quoted.length > MOST_QUOTED && `, of which the first ${MOST_QUOTED}`}
     </h3>
     <ul class="list scroll" tabindex="0" aria-label="${title}">
-      ${changed.length > 0 ? changed.slice(0, MOST_CHANGED).map(item) : html`<li class="quiet">None.</li>`}
+      ${quoted.length > 0 ? quoted.slice(0, MOST_QUOTED).map(item) : html`<li class="quiet">None.</li>`}
     </ul>
   </section>`;
+}
+
+type Both<T> = Record<'fixed' | 'broken', T>;
+
+export function changedLists(changes: Both<Changed[]>, titles: Both<string>, names: string[], gold: Example[]): Html {
+  return html`<div class="columns">
+    ${quotedList(titles.fixed, changes.fixed, names, gold)}${quotedList(titles.broken, changes.broken, names, gold)}
+  </div>`;
 }

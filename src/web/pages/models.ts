@@ -1,8 +1,9 @@
 import type { ModelSummary } from '../../client/named-models.js';
 import type { Prediction } from '../../data/example.js';
 import { methodTitle } from '../../spec/cells.js';
-import { describeDecision } from '../../tracking/named-models.js';
-import { emptyState, html, marked, runLink, select, table, time, type Html } from '../html.js';
+import { DEFAULT_ALIAS, describeDecision } from '../../tracking/named-models.js';
+import { annotated, plainText } from '../annotations.js';
+import { emptyState, html, runLink, select, table, time, type Html } from '../html.js';
 import type { Page } from '../layout.js';
 
 const LIKELIEST = 5;
@@ -27,24 +28,31 @@ export function modelsPage(models: ModelSummary[]): Page {
             'tenfold run train.csv --register NAME',
           )
         : html`<h1>Models</h1>
-            ${table('Models', ['Model', 'Aliases', 'Versions', 'Latest'], models.map(row), 'llr')}`,
+            ${table('Models', ['Model', 'Aliases', 'Versions', 'Latest'], models.map(row), 'llr', 'stacked')}`,
   };
 }
 
 export interface TriedText {
-  version: string;
+  version: number;
   text: string;
   prediction: Prediction;
 }
 
-function answer({ text, prediction: { spans, probabilities = {} } }: TriedText): Html {
-  const ranked = Object.entries(probabilities)
+function answer({ text, prediction }: TriedText): Html {
+  const ranked = Object.entries(prediction.probabilities ?? {})
     .sort((a, b) => b[1] - a[1])
     .slice(0, LIKELIEST);
-  return html`${spans && html`<p>${marked(text, spans)}</p>`}${ranked.map(([label, share]) => html`<label class="step"><span class="text">${label}</span><progress value="${share}"></progress><span class="quiet">${Math.round(100 * share)}%</span></label>`)}`;
+  const bar = ([label, share]: [string, number]) =>
+    html`<label class="step">
+      ${plainText(label)}<progress value="${share}"></progress><span class="quiet">${Math.round(100 * share)}%</span>
+    </label>`;
+  return html`<p>${annotated(text, prediction)}</p>
+    ${ranked.map(bar)}`;
 }
 
-export function modelPage({ name, aliases, versions, decisions }: ModelSummary, trial?: TriedText): Page {
+/** `storedRuns` are those of its versions' runs that have not been deleted. */
+export function modelPage(model: ModelSummary, storedRuns: string[], trial?: TriedText): Page {
+  const { name, aliases, versions, decisions } = model;
   const aliasesOf = (version: number) => Object.keys(aliases).filter((alias) => aliases[alias] === version);
   const latest = versions.toReversed();
   const marks = latest.map(({ version }): [number, string] => [
@@ -55,7 +63,7 @@ export function modelPage({ name, aliases, versions, decisions }: ModelSummary, 
     each.version,
     aliasesOf(each.version).map((alias) => html`<span class="badge busy">${alias}</span> `),
     methodTitle(each),
-    runLink(each.run),
+    storedRuns.includes(each.run) ? runLink(each.run) : html`<span class="id">${each.run}</span> (deleted)`,
     each.by,
     time(each.at),
   ]);
@@ -68,19 +76,21 @@ export function modelPage({ name, aliases, versions, decisions }: ModelSummary, 
           <label class="grow"
             ><span>Try a text</span><input name="text" value="${trial?.text}" required ${trial && 'autofocus'}
           /></label>
-          ${select('With', 'version', marks, trial?.version ?? Object.values(aliases)[0])}<button class="primary">
+          ${select('With', 'version', marks, trial?.version ?? aliases[DEFAULT_ALIAS])}<button class="primary">
             Predict
           </button>
         </form>
         <div id="answer" role="status">${trial && answer(trial)}</div>
       </section>
       <h2>Versions</h2>
-      ${table('Versions', ['Version', 'Aliases', 'Model', 'Run', 'By', 'Added'], rows)}
+      ${table('Versions', ['Version', 'Aliases', 'Model', 'Run', 'By', 'Added'], rows, '', 'stacked')}
       <h2>Promotions</h2>
       ${table(
         'Promotions',
         ['When', 'By', 'What was decided'],
         decisions.toReversed().map((each) => [time(each.at), each.by, describeDecision(name, each)]),
+        '',
+        'stacked',
       )}`,
   };
 }

@@ -1,153 +1,130 @@
 import { namesIn } from '../../data/example.js';
 import { formatCount } from '../../data/limits.js';
 import { counted } from '../../data/problems.js';
+import type { Review } from '../../data/review.js';
 import { TASKS } from '../../tasks/index.js';
 import type { RunRecord } from '../../tracking/runs.js';
-import type { Status } from '../../tracking/status.js';
-import { badge, capitalised, html, marked, paged, searchBox, select, urlOf, type Html, type Query } from '../html.js';
+import { annotated } from '../annotations.js';
+import { capitalised, filter, html, paged, searchBox, select, urlOf } from '../html.js';
+import type { Content, Html, Query } from '../html.js';
 import type { Page } from '../layout.js';
 import { choicesOf, type Entry, type RowSet } from '../row-sets.js';
-import { runHeader } from './run.js';
+import { naturally } from '../titles.js';
+import { rowItem, tally } from './review-list.js';
 
 const PAGE_SIZE = 50;
 const MOST_ORIGINALS = 50;
-const SHOWING = { kept: 'Kept', dropped: 'Dropped', rejected: 'Rejected', all: 'All' };
 
-function item(entry: Entry, rejected: boolean, action: string, withLabel: boolean): Html {
-  const { row, reason, position } = entry;
-  const why = reason ?? (row.score === undefined ? `made by ${row.origin}` : 'labelled by the judge');
-  const isReviewed = !reason || rejected;
-  return html`<li class="row ${rejected && 'rejected'}" tabindex="-1" id="row-${position}">
-    <div class="grow">
-      ${row.text ? marked(row.text, row.spans) : html`<em class="quiet">no text</em>`}
-      <div class="meta">
-        ${badge(reason ? 'dropped' : 'kept')}${withLabel && row.label !== undefined && html`<span class="text strong">${row.label}</span>`}
-        ${row.score !== undefined && html`<span>score ${row.score.toFixed(2)}</span>`}<span>${why}</span>
-      </div>
-    </div>
-    ${
-      isReviewed &&
-      html`<form method="post" action="${action}" class="review">
-        <input type="hidden" name="row" value="${position}" /><input
-          type="hidden"
-          name="rejected"
-          value="${String(!rejected)}"
-        />
-        <button>${rejected ? 'Restore' : 'Reject'}</button>
-      </form>`
-    }
-  </li>`;
+type Standing = ReturnType<Entry['under']>;
+
+/** The first keeps rejected rows in their places, so that no row moves to another page during a review. */
+const SHOWING: Record<string, { title: string; has: (standing: Standing) => boolean }> = {
+  kept: { title: 'Kept or rejected', has: ({ state }) => state !== 'dropped' },
+  rejected: { title: 'Rejected', has: ({ state }) => state === 'rejected' },
+  corrected: { title: 'Corrected', has: ({ label }) => label !== undefined },
+  dropped: { title: 'Dropped', has: ({ state }) => state === 'dropped' },
+  all: { title: 'All', has: () => true },
+};
+const ORDERS: Record<string, { title: string; sign: number }> = {
+  '': { title: 'As made', sign: 0 },
+  low: { title: 'Lowest score', sign: 1 },
+  high: { title: 'Highest score', sign: -1 },
+};
+
+const keyIn = (choices: object, given = '') => (Object.hasOwn(choices, given) ? given : Object.keys(choices)[0]);
+const optionsOf = (choices: Record<string, { title: string }>) =>
+  Object.entries(choices).map(([key, { title }]): [string, string] => [key, title]);
+
+export interface MadeRows {
+  set: RowSet;
+  review: Review;
+  hasWholeFile: boolean;
 }
 
-export function rowsPage(
-  record: RunRecord,
-  status: Status,
-  set: RowSet | undefined,
-  rejections: Set<string>,
-  query: Query,
-  hasWholeFile: boolean,
-): Page {
-  const { samples, methods, sample, method, spec } = choicesOf(record, query);
-  const path = `/runs/${record.id}/rows`;
-  const page = (...parts: Html[]): Page => ({
-    title: 'New rows',
-    section: 'Runs',
-    body: [runHeader(record, status, 'New rows'), parts],
-  });
-  const pickers = [
-    samples.length > 1 &&
-      select(
-        'Sample',
-        'sample',
-        samples.map(({ title }, i) => [i, title]),
-        sample,
-      ),
-    methods.length > 1 &&
-      select(
-        'Augmenter',
-        'method',
-        methods.map(({ title }, i) => [i, title]),
-        method,
-      ),
-  ];
-  if (!set)
-    return page(
-      html`<form class="filters">${pickers}<button>Apply</button></form>
-        <p class="card">These rows have not been made.</p>`,
-    );
-
-  const { originals, entries, drawn } = set;
-  const noun = capitalised(TASKS[spec.task].words.name[0]);
-  const names = [...new Set(originals.flatMap(namesIn))].sort();
-  const name = names.find((each) => each === query.class);
-  const show = Object.hasOwn(SHOWING, query.show ?? '') ? (query.show as keyof typeof SHOWING) : 'kept';
-  const isRejected = (entry: Entry) => entry.isIn(rejections);
-  const passes = {
-    kept: (entry: Entry) => !entry.reason,
-    dropped: (entry: Entry) => entry.reason,
-    rejected: isRejected,
-    all: () => true,
-  }[show];
-  const words = (query.q ?? '').toLowerCase().trim();
-  const found = entries.filter(
-    (entry) => (name === undefined || entry.names.includes(name)) && entry.searched.includes(words) && passes(entry),
-  );
-  if (query.sort) found.sort((a, b) => (query.sort === 'low' ? 1 : -1) * ((a.row.score ?? 1) - (b.row.score ?? 1)));
-  const { shown, pager } = paged(found, PAGE_SIZE, path, query);
-
-  const onPage = new Set(name === undefined ? shown.flatMap((entry) => entry.names) : [name]);
-  const beside = originals
-    .filter((row) => namesIn(row).some((each) => onPage.has(each)))
-    .sort((a, b) => (a.label ?? '').localeCompare(b.label ?? ''));
-  const which = { sample, method };
-  const action = urlOf(`${path}/review`, { ...query, ...which });
-  return page(
-    html`<form class="filters" role="search">
-      ${pickers}${select(noun, 'class', [['', 'Any'], ...names.map((each): [string, string] => [each, each])], name)}
-      ${select('Show', 'show', Object.entries(SHOWING), show)}
-      ${select(
-        'Order',
-        'sort',
-        [
-          ['', 'As made'],
-          ['low', 'Lowest score'],
-          ['high', 'Highest score'],
-        ],
-        query.sort,
-      )}
-      ${searchBox('Search', query.q)}<button>Apply</button>
-    </form>`,
-    html`<div class="bar">
+function downloads(path: string, which: Record<string, number>, { set, review, hasWholeFile }: MadeRows): Html {
+  const address = (part?: string) => urlOf(`${path}/download`, { ...which, part });
+  return html`<div class="bar">
+      <div>
+        ${tally(set, review)}
         <p class="quiet keys">
-          <kbd>j</kbd> <kbd>k</kbd> move, <kbd>x</kbd> rejects or restores. Later runs leave rejected rows out.
-        </p>
-        <p class="meta">
-          <a class="button primary" href="${urlOf(`${path}/download`, which)}"
-            >${hasWholeFile ? 'Download reviewed file' : 'Download the new rows only'}</a
-          >
-          <a
-            href="${urlOf(`${path}/download`, { ...which, part: 'origins' })}"
-            title="Keep it beside the file, so that Tenfold never scores the new rows"
-            >and its origins</a
-          >
+          <kbd>j</kbd> <kbd>k</kbd> move, <kbd>x</kbd> rejects or
+          restores${set.labels.length > 0 && html`, <kbd>c</kbd> corrects the label`}. Later runs follow your review.
         </p>
       </div>
-      ${!hasWholeFile && html`<p class="quiet">The download holds the new rows only, and none of yours. Your data has changed since this run, is not on this machine, or is not one file.</p>`}
-      <p id="notice" class="error" role="alert"></p>`,
+      <p class="meta">
+        <a class="button primary" href="${address()}"
+          >${hasWholeFile ? 'Download reviewed file' : 'Download the new rows only'}</a
+        >
+        <a href="${address('origins')}" title="Keep it beside the file, so that Tenfold never scores the new rows"
+          >and its origins</a
+        >
+      </p>
+    </div>
+    ${!hasWholeFile && html`<p class="quiet">The download holds the new rows only, and none of yours. Your data has changed since this run, is not on this machine, or is not one file.</p>`}`;
+}
+
+function ownRows({ originals, types }: RowSet, names: Set<string>): Html {
+  const beside = originals
+    .filter((row) => namesIn(row).some((each) => names.has(each)))
+    .sort((a, b) => naturally(a.label ?? '', b.label ?? ''));
+  return html`<section class="aside">
+    <h3>Your rows${beside.length > MOST_ORIGINALS && `, ${MOST_ORIGINALS} of ${formatCount(beside.length)}`}</h3>
+    <ul class="list scroll" tabindex="0" aria-label="Your rows">
+      ${beside.slice(0, MOST_ORIGINALS).map((row) => html`<li>${annotated(row.text, row, { types })}</li>`)}
+    </ul>
+  </section>`;
+}
+
+export function rowsPage(record: RunRecord, header: Html, made: MadeRows | undefined, query: Query): Page {
+  const { samples, methods, sample, method, spec } = choicesOf(record, query);
+  const page = (...parts: Content[]): Page => ({ title: 'New rows', section: 'Runs', body: [header, parts] });
+  const picker = (label: string, name: string, choices: { title: string }[], chosen: number) =>
+    choices.length > 1 &&
+    select(
+      label,
+      name,
+      choices.map(({ title }, i) => [i, title]),
+      chosen,
+    );
+  const pickers = [picker('Sample', 'sample', samples, sample), picker('Augmenter', 'method', methods, method)];
+  if (!made) {
+    return page(
+      pickers.some(Boolean) && html`<form class="filters">${pickers}<button>Apply</button></form>`,
+      html`<p class="card">These rows have not been made.</p>`,
+    );
+  }
+
+  const { set, review } = made;
+  const show = keyIn(SHOWING, query.show);
+  const order = keyIn(ORDERS, query.sort);
+  const words = (query.q ?? '').toLowerCase().trim();
+  const found = set.entries.filter((entry) => {
+    if (!entry.searched.includes(words)) return false;
+    const standing = entry.under(review);
+    const isOfClass = !query.class || entry.names.includes(query.class) || standing.label === query.class;
+    return isOfClass && SHOWING[show].has(standing);
+  });
+  if (order) found.sort((a, b) => ORDERS[order].sign * ((a.row.score ?? 1) - (b.row.score ?? 1)));
+  const path = `/runs/${record.id}/rows`;
+  const { shown, pager } = paged(found, PAGE_SIZE, path, query);
+  const action = urlOf(`${path}/review`, { ...query, sample, method });
+  const noun = capitalised(TASKS[spec.task].words.name[0]);
+  return page(
+    html`<form class="filters" role="search">
+      ${pickers}${filter(noun, 'class', set.originals.flatMap(namesIn), query.class)}
+      ${select('Show', 'show', optionsOf(SHOWING), show)}${select('Order', 'sort', optionsOf(ORDERS), order)}
+      ${searchBox('Search', query.q)}<button>Apply</button>
+    </form>`,
+    downloads(path, { sample, method }, made),
     html`<div class="columns uneven">
       <section>
-        <h3>${counted(found.length, 'new row')}${drawn && ', of the first epoch'}</h3>
-        <ul class="list" id="rows">
-          ${shown.length > 0 ? shown.map((entry) => item(entry, isRejected(entry), action, name === undefined)) : html`<li class="quiet">No row matches.</li>`}
+        <h3>${counted(found.length, 'new row')} listed${set.drawn && ', of the first epoch'}</h3>
+        <ul class="list" id="rows" data-settled>
+          ${shown.length > 0 ? shown.map((entry) => rowItem(entry, set, review, action)) : html`<li class="quiet">No row matches.</li>`}
         </ul>
         ${pager}
       </section>
-      <section class="aside">
-        <h3>Your rows${beside.length > MOST_ORIGINALS && `, ${MOST_ORIGINALS} of ${formatCount(beside.length)}`}</h3>
-        <ul class="list scroll" tabindex="0" aria-label="Your rows">
-          ${beside.slice(0, MOST_ORIGINALS).map((row) => html`<li>${marked(row.text, row.spans)}${name === undefined && html`<div class="quiet text">${row.label}</div>`}</li>`)}
-        </ul>
-      </section>
+      ${ownRows(set, new Set(query.class ? [query.class] : shown.flatMap(({ names }) => names)))}
     </div>`,
   );
 }

@@ -1,40 +1,57 @@
 import type { ScheduleStatus } from '../../client/schedules.js';
-import { badge, emptyState, html, runLink, table, time } from '../html.js';
+import { inZone } from '../../tracking/schedules.js';
+import { badge, emptyState, html, live, runLink, table, type Content } from '../html.js';
 import type { Page } from '../layout.js';
 
-/** `trouble` is why the next firings are unknown. */
-export function schedulesPage(schedules: ScheduleStatus[], trouble?: string): Page {
-  const page = { title: 'Schedules', section: 'Schedules' } as const;
-  if (schedules.length === 0) {
-    return {
-      ...page,
-      body: emptyState(
-        'No schedules yet',
-        'A schedule retrains a named model whenever its data has changed.',
-        'tenfold schedule create NAME train.csv --cron @daily',
-      ),
-    };
-  }
-  const row = ({ name, file, cron, timezone, register, paused, firing, next, last, lastSuccess }: ScheduleStatus) => [
+const REFRESH_MS = 5_000;
+const WITH_TIMES = '/schedules?times=1';
+const HEADER = ['Schedule', 'When', 'Next firing', 'Last firing', 'Last success', 'Model'];
+
+interface Knowledge {
+  /** Temporal has yet to be asked for the next firings. */
+  isPending?: boolean;
+  /** Some worker is there, so firings may come and go. */
+  isServed?: boolean;
+  /** Why the next firings are unknown. */
+  trouble?: string;
+}
+
+function row(schedule: ScheduleStatus, isPending = false): Content[] {
+  const { name, file, cron, timezone, register, paused, firing, next, last, lastSuccess, waitingFor } = schedule;
+  const when = (time: string) => inZone(time, timezone);
+  const coming = isPending ? html`<a href="${WITH_TIMES}">ask Temporal</a>` : next ? when(next) : 'unknown';
+  return [
     html`<span class="strong">${name}</span>
-      <div class="quiet text">${file}</div>`,
+      <div class="quiet path">${file}</div>`,
     html`<code>${cron}</code>
       <div class="quiet">${timezone}</div>`,
-    firing ? badge('running') : paused ? badge('paused') : next ? time(next) : 'unknown',
+    firing ? badge(waitingFor ? 'waiting' : 'running') : paused ? badge('paused') : coming,
     last
-      ? html`${badge(last.outcome)} ${time(last.at)}${last.error && html`<div class="error">${last.error}</div>`}`
+      ? html`${badge(last.outcome)} ${when(last.at)}${last.error && html`<div class="error">${last.error}</div>`}`
       : 'never',
     lastSuccess
-      ? html`${time(lastSuccess.at)}
+      ? html`${when(lastSuccess.at)}
           <div>${runLink(lastSuccess.run)}</div>`
       : 'never',
     lastSuccess ? html`<a href="/models/${register.split('@')[0]}">${register}</a>` : register,
   ];
+}
+
+export function schedulesPage(schedules: ScheduleStatus[], { isPending, isServed, trouble }: Knowledge): Page {
+  const page = { title: 'Schedules', section: 'Schedules' } as const;
+  if (schedules.length === 0) {
+    const advice = 'A schedule retrains a named model whenever its data has changed.';
+    const command = 'tenfold schedule create NAME train.csv --cron @daily';
+    return { ...page, body: emptyState('No schedules yet', advice, command) };
+  }
   const notices = new Set([trouble, ...schedules.map(({ waitingFor }) => waitingFor)].filter(Boolean));
+  const rows = schedules.map((schedule) => row(schedule, isPending));
   return {
     ...page,
-    body: html`<h1>Schedules</h1>
+    body: html`<div id="schedules" ${(isPending || isServed) && live(isPending ? 0 : REFRESH_MS, { url: WITH_TIMES })}>
+      <h1>Schedules</h1>
       ${[...notices].map((notice) => html`<p class="card error">${notice}</p>`)}
-      ${table('Schedules', ['Schedule', 'When', 'Next firing', 'Last firing', 'Last success', 'Model'], schedules.map(row))}`,
+      ${table('Schedules', HEADER, rows, '', 'stacked')}
+    </div>`,
   };
 }
