@@ -19,7 +19,7 @@ import type { Command, TaskName } from '../spec/names.js';
 import { endpointsOf, type BlobId, type RunSpec, type Sample } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import { assertSameTask, DEFAULT_ALIAS, readModel } from '../tracking/named-models.js';
-import { rejectedFor } from '../tracking/reviews.js';
+import { correctedFor, rejectedFor } from '../tracking/reviews.js';
 import type { ScheduleRecord } from '../tracking/schedules.js';
 import { checkGridSize, checkSamples } from './check-sizes.js';
 import { choose } from './choices.js';
@@ -120,6 +120,7 @@ export async function planData(command: Command, { name, file, options }: DataIn
   const methods = schedule?.methods ?? (await resolveMethods(command, choices, options, { task, english }, planner));
   for (const endpoint of endpointsOf(methods.augmenters)) assertSafe(endpoint, planner.settings.generatorKey);
   const rejected = await rejectedFor(store, files.train);
+  const corrected = await correctedFor(store, files.train);
   const save = sampleSaver(store);
   const samples = [] as Sample[];
   for (const sample of drawn) samples.push(await save(sample));
@@ -138,6 +139,7 @@ export async function planData(command: Command, { name, file, options }: DataIn
     referee: referee && (await store.putJson(referee)),
     mentions: mentions && (await store.putJson(mentions)),
     rejected: rejected.length > 0 ? await store.putJson(rejected) : undefined,
+    corrected: corrected.length > 0 ? await store.putJson(corrected) : undefined,
     engine,
     register: named ? { name: named, alias, firing: schedule?.firing } : undefined,
   };
