@@ -59,11 +59,16 @@ async function publishNew(from: string, to: string): Promise<void> {
   }
 }
 
-async function viaTemporaryFile(path: string, content: Content, publish: typeof replaceFile): Promise<void> {
+async function viaTemporaryFile(
+  path: string,
+  content: Content,
+  publish: typeof replaceFile,
+  mode?: number,
+): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const temporary = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
   try {
-    await writeFile(temporary, content, { flush: true });
+    await writeFile(temporary, content, { flush: true, mode });
     await publish(temporary, path);
   } catch (error) {
     if (errorCode(error) !== 'ENOSPC') throw error;
@@ -75,14 +80,14 @@ async function viaTemporaryFile(path: string, content: Content, publish: typeof 
 }
 
 /** A reader sees the old file or the new one, never a part of it. */
-export function writeAtomically(path: string, content: Content): Promise<void> {
-  return viaTemporaryFile(path, content, replaceFile);
+export function writeAtomically(path: string, content: Content, mode?: number): Promise<void> {
+  return viaTemporaryFile(path, content, replaceFile, mode);
 }
 
 /** Writes the file whole unless it exists, and says whether it did. Of two racing writers exactly one succeeds. */
-export async function createAtomically(path: string, content: Content): Promise<boolean> {
+export async function createAtomically(path: string, content: Content, mode?: number): Promise<boolean> {
   try {
-    await viaTemporaryFile(path, content, publishNew);
+    await viaTemporaryFile(path, content, publishNew, mode);
     return true;
   } catch (error) {
     if (errorCode(error) === 'EEXIST') return false;

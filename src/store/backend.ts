@@ -20,6 +20,8 @@ export interface Backend {
   list(prefix: string): Promise<Entry[]>;
   /** Does nothing if there is no such key. */
   delete(key: string): Promise<void>;
+  /** The store's own clock, as of its last answer. */
+  now(): number;
   /** Removes what deletions and crashes have left on this machine: empty folders, half-written files and local copies. */
   tidy(): Promise<void>;
   /** Removes all local copies, if it keeps any. */

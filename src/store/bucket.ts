@@ -17,6 +17,8 @@ const CONFLICT = 409;
 const statusOf = (error: unknown) => (error as s3.S3ServiceException).$metadata?.httpStatusCode;
 
 export class Bucket {
+  /** How far the server's clock is ahead of this machine's, to within a second or so. */
+  clockAheadMs = 0;
   private readonly client: s3.S3Client;
   private readonly endpoint = process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL;
   private readonly proxy?: URL;
@@ -41,6 +43,15 @@ export class Bucket {
       responseChecksumValidation: 'WHEN_REQUIRED',
       requestHandler: { connectionTimeout: 5_000, socketTimeout: 30_000, httpAgent: agent, httpsAgent: agent },
     });
+    this.client.middlewareStack.add(
+      (next) => async (request) => {
+        const answer = await next(request);
+        const date = Date.parse((answer.response as { headers: Record<string, string> }).headers.date);
+        if (date) this.clockAheadMs = date - Date.now();
+        return answer;
+      },
+      { step: 'deserialize' },
+    );
   }
 
   /** Undefined if there is no such key. It has no body if its tag is still `unlessTag`. */

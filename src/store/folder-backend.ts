@@ -50,14 +50,15 @@ export function folderBackend(root: string): Backend {
   return {
     read: async (key) => unlessMissing(readFile(pathOf(key))),
     stream: async (key) => (await unlessMissing(open(pathOf(key))))?.createReadStream(),
-    write: (key, content) => inFolder(key, (path) => writeAtomically(path, content)),
-    create: (key, bytes) => inFolder(key, (path) => createAtomically(path, bytes)),
+    write: (key, content) => inFolder(key, (path) => writeAtomically(path, content, OWNER_ONLY.file)),
+    create: (key, bytes) => inFolder(key, (path) => createAtomically(path, bytes, OWNER_ONLY.file)),
     stat: entryOf,
     async list(prefix) {
       const entries = await pMap(await keysUnder(prefix), entryOf, { concurrency: 16 });
       return entries.filter((entry) => entry !== undefined).sort(byKey);
     },
     delete: async (key) => rm(pathOf(key), { force: true }),
+    now: () => Date.now(),
     tidy: () => removeEmptyFolders(root),
   };
 }

@@ -5,7 +5,7 @@ import pMap from 'p-map';
 import { createAtomically, removeAbandoned, writeAtomically } from '../base/atomic-file.js';
 import { unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
-import { makePrivateFolder } from '../base/private-folder.js';
+import { makePrivateFolder, OWNER_ONLY } from '../base/private-folder.js';
 import type { Backend } from './backend.js';
 import { LAST_SWEEP } from './sweeps.js';
 
@@ -40,7 +40,8 @@ export class LocalCopies {
     if (bytes.length < LEAST_BYTES || bytes.length > this.mostBytes) return;
     makePrivateFolder(this.folder);
     await createAtomically(join(this.folder, '.gitignore'), '*\n');
-    await writeAtomically(this.pathOf(key), Buffer.concat([Buffer.from(`${sha256(bytes)} ${tag}\n`), bytes]));
+    const copy = Buffer.concat([Buffer.from(`${sha256(bytes)} ${tag}\n`), bytes]);
+    await writeAtomically(this.pathOf(key), copy, OWNER_ONLY.file);
     const files = [];
     for (const name of await this.names()) {
       const stats = await unlessMissing(stat(join(this.folder, name)));

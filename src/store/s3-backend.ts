@@ -1,14 +1,17 @@
 import { buffer } from 'node:stream/consumers';
 import { byKey, checkedKey, isKey, type Backend } from './backend.js';
+import type { Bucket } from './bucket.js';
 import type { LocalCopies } from './local-copies.js';
 import { openUrl } from './s3-url.js';
 
 /** A local copy is used only after the bucket has said that it is current, so it hides no deletion or damage. */
 export function s3Backend(url: string, copies: LocalCopies): Backend {
   let opening: ReturnType<typeof openUrl> | undefined;
+  let opened: Bucket | undefined;
   let tidying: Promise<void> | undefined;
   const locate = async (key: string) => {
     const { bucket, key: root } = await (opening ??= openUrl(url.replace(/\/*$/, '/'), 'TENFOLD_STORE'));
+    opened = bucket;
     return { bucket, root, path: root + checkedKey(key) };
   };
   const read = async (key: string) => {
@@ -51,6 +54,7 @@ export function s3Backend(url: string, copies: LocalCopies): Backend {
       await bucket.delete(path);
       await copies.drop(key);
     },
+    now: () => Date.now() + (opened?.clockAheadMs ?? 0),
     tidy: () => copies.dropDeleted(backend),
     dropCopies: () => copies.dropAll(),
   };

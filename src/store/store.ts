@@ -123,6 +123,11 @@ export class Store {
     return this.backend.stat(key);
   }
 
+  /** In milliseconds, by the store's clock, which this machine's may differ from. */
+  ageOf({ modified }: Entry): number {
+    return this.backend.now() - modified;
+  }
+
   delete(name: string): Promise<void> {
     return this.backend.delete(name);
   }

@@ -18,7 +18,7 @@ export function writeProgress(store: Store, run: string, worker: string, steps: 
 
 /** The steps of the workers that are still reporting. */
 export async function readProgress(store: Store, run: string): Promise<StepProgress[]> {
-  const live = (await store.list(`working/${run}`)).filter(({ modified }) => Date.now() - modified < SILENCE_MS);
+  const live = (await store.list(`working/${run}`)).filter((entry) => store.ageOf(entry) < SILENCE_MS);
   const steps = await pMap(live, async ({ key }) => (await store.getRef<StepProgress[]>(key)) ?? [], READS);
   const begun = steps.flat().filter(({ title }) => title !== STARTING.title);
   return begun.length > 0 ? begun : steps.flat();

@@ -9,6 +9,7 @@ import { sha256 } from '../../src/base/hash.js';
 import { proxyFor } from '../../src/base/proxy.js';
 import { transientStatus } from '../../src/base/retry.js';
 import { archiveFor, fromRelease } from '../../src/client/server/release.js';
+import { heartbeatIntervalMs } from '../../src/workers/heartbeats.js';
 import { listening, sendRange } from '../support/network.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -108,4 +109,9 @@ test.each<[string, string, boolean]>([
   ['https://[fd00::1]', 'fd00::/8', false],
 ])('with HTTPS_PROXY, %s and NO_PROXY=%s use the proxy: %s', (url, NO_PROXY, used) => {
   expect(proxyFor(url, { HTTPS_PROXY: 'proxy.test:3128', NO_PROXY })?.host).toBe(used ? 'proxy.test:3128' : undefined);
+});
+
+test('only a server on this machine gets a heartbeat every second', () => {
+  const addresses = [undefined, '127.0.0.1:7233', 'localhost', 'team.tmprl.test:7233'];
+  expect(addresses.map((temporalAddress) => heartbeatIntervalMs({ temporalAddress }))).toEqual([1e3, 1e3, 1e3, 5e3]);
 });

@@ -90,7 +90,12 @@ test('a damaged export is refused, and one without checksums opens but never ans
 
   rewrite(join(folder, 'tenfold.json'), (bytes) => bytes.toString().replace('"checksums"', '"unknown"'));
   const predict = async () => (await loadModel(folder)).predict(['where is my parcel']);
-  for (const damaged of [Buffer.from(sound).fill(0, sound.length >> 1), Buffer.from(sound).fill(0, 50), cut(sound)]) {
+  for (const damaged of [
+    Buffer.from(sound).fill(0, sound.length - 40),
+    Buffer.from(sound).fill(255, 8 + sound.readUInt32LE(), sound.length >> 1),
+    Buffer.from(sound).fill(0, 50),
+    cut(sound),
+  ]) {
     writeFileSync(weights, damaged);
     await expect(predict()).rejects.toThrow(InputError);
   }
@@ -99,8 +104,10 @@ test('a damaged export is refused, and one without checksums opens but never ans
 });
 
 test('a home is private, and an open one is closed by the next command unless it holds other files', () => {
-  const own = ['', 'store', 'server'].map((name) => modeOf(join(original.path, '.tenfold', name)));
-  expect(own).toEqual([0o700, 0o700, 0o700]);
+  const own = ['', 'store', 'server', `store/runs/${run}`, 'server/temporal.db'].map((name) =>
+    modeOf(join(original.path, '.tenfold', name)),
+  );
+  expect(own).toEqual([0o700, 0o700, 0o700, 0o600, 0o600]);
   const { home, settings } = copy();
   const reopened = () => {
     const folders = [home, join(home, 'store')];

@@ -5,8 +5,11 @@ import { StoreError } from '../../src/base/errors.js';
 import { Bucket } from '../../src/store/bucket.js';
 import { listening } from '../support/network.js';
 
+const HOUR_MS = 3_600_000;
+
 const server = await listening(
   createServer(({ method, url }, response) => {
+    response.setHeader('date', new Date(Date.now() - HOUR_MS).toUTCString());
     const prefix = new URL(url!, 'http://s3.test').searchParams.get('prefix');
     if (prefix === null) return response.writeHead(method === 'PUT' ? 501 : 403).end();
     const contents = 'team/secret'.startsWith(prefix) ? '<Contents><Key>team/secret</Key></Contents>' : '';
@@ -33,4 +36,9 @@ test('a 501 names what the server lacks, and is not waited for', async () => {
   const writing = bucket.putIfAbsent('team/new', Buffer.of(1));
   await expect(writing).rejects.toThrow('conditional writes');
   await expect(writing).rejects.not.toThrow(StoreError);
+});
+
+test("the server's clock is known from its answers", async () => {
+  await bucket.list('team/none');
+  expect(bucket.clockAheadMs / HOUR_MS).toBeCloseTo(-1, 1);
 });

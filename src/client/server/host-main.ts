@@ -13,6 +13,9 @@ const FIRST_CLIENT_TIMEOUT_MS = 10_000;
 /** Old files are kept for a while, so that a slow rival cannot win a number that was used before. */
 const FILES_KEPT = 20;
 
+// The server inherits this, so its database is private.
+process.umask(0o077);
+
 const [binary, folder] = process.argv.slice(2);
 const id = randomUUID();
 const clients = new Set<Socket>();

@@ -1,6 +1,7 @@
 // A linear SVM on TF-IDF, one class against the rest, with the squared hinge loss. It is solved in the dual by
 // coordinate descent with shrinking (Hsieh et al. 2008), to a fixed tolerance, so every data set is trained to the end.
 import { clamp, range } from '../../base/collections.js';
+import { InputError } from '../../base/errors.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import { labelsIn, USER, type Labelled } from '../../data/example.js';
@@ -108,6 +109,8 @@ function loadSvm(saved: Uint8Array): Model {
   const { tensors, info } = loadTensors<Info>(saved);
   const { labels } = info;
   const tfIdf = new TfIdf(info.terms, tensors.get('idf')!.data);
+  // An export may have no checksums. The end of its file is the frequencies, which are never under 1.
+  if (!tfIdf.idf.every((idf) => idf >= 1)) throw new InputError('The svm is damaged. Copy or export it again.');
   const weights = tensors.get('weights')!;
   return {
     labels,
