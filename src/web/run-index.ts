@@ -75,7 +75,7 @@ export class RunIndex {
       ['runs', 'outcomes', 'working'].map((prefix) => this.store.list(prefix)),
     );
     const ended = new Map(outcomes.map((entry) => [nameIn(entry), entry.modified]));
-    const live = new Set(working.filter(({ modified }) => Date.now() - modified < SILENCE_MS).map(nameIn));
+    const live = new Set(working.filter((entry) => this.store.ageOf(entry) < SILENCE_MS).map(nameIn));
     const present = new Set(runs.map(nameIn));
     for (const run of this.known.keys()) if (!present.has(run)) this.known.delete(run);
     return runs
