@@ -1,6 +1,6 @@
 // What a model declares. Workflows import declarations, so a model's computing is loaded only through `code`.
 import type { TaskName } from '../spec/names.js';
-import { option, type Declarations, type Resolver } from '../spec/option.js';
+import { option, type Declarations, type Fixed, type Resolver } from '../spec/option.js';
 import { word } from '../spec/option-types.js';
 import { PRETRAINED, type Bilingual } from '../spec/pretrained.js';
 import type { ModelSpec } from '../spec/run-spec.js';
@@ -31,7 +31,7 @@ export interface ModelEntry<Options extends Declarations = Declarations> {
   cost(work: Workload): number;
   /** A blend has members in place of code. */
   members?(resolver: Resolver): Promise<ModelSpec[]>;
-  code?(): Promise<ModelCode>;
+  code?(): Promise<ModelCode<NoInfer<Fixed<Options>>>>;
 }
 
 export function defineModel<Options extends Declarations>(entry: ModelEntry<Options>): ModelEntry<Options> {

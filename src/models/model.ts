@@ -45,10 +45,11 @@ export interface TrainingData {
   seed: number;
 }
 
-export interface ModelCode {
+/** `Settings` are the values of the entry's own options. */
+export interface ModelCode<Settings = object> {
   /** Returns the bytes that `load` takes. */
-  train(spec: ModelSpec, data: TrainingData, pretrained: Pretrained, job: Job): Promise<Uint8Array>;
-  load(spec: ModelSpec, saved: Uint8Array, pretrained: Pretrained): Promise<Model>;
+  train(spec: ModelSpec & Settings, data: TrainingData, pretrained: Pretrained, job: Job): Promise<Uint8Array>;
+  load(spec: ModelSpec & Settings, saved: Uint8Array, pretrained: Pretrained): Promise<Model>;
 }
 
 export function saveOutputs({ scores, ...info }: Outputs): Uint8Array {

@@ -4,15 +4,19 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
+import { fromFolder } from '../../src/deploy/source.js';
 import { loadModel, readDataset, type ClassPrediction, type RunResult } from '../../src/index.js';
+import { loadMembers } from '../../src/models/load.js';
+import { Pretrained } from '../../src/models/pretrained.js';
 import { loadTokenizer } from '../../src/nn/pretrained/tokenizer.js';
 import { Folder } from '../support/cli.js';
 import { expectClose } from '../support/numbers.js';
+import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
-const [TRAIN, TEST] = ['requests.csv', 'requests-test.csv'].map((name) => resolve('examples', name));
-const trained = new Folder(scratch());
+const trained = new Project(scratch());
+const TEST = trained.at('test.csv');
 /** It has no store and no downloads, and any use of Temporal or the hub would fail. */
 const elsewhere = new Folder(scratch(), {
   TENFOLD_CACHE: scratch(),
@@ -21,17 +25,26 @@ const elsewhere = new Folder(scratch(), {
 });
 let report: RunResult;
 
+function padded(rows: number[][]) {
+  const width = Math.max(...rows.map(({ length }) => length));
+  const tensor = (cell: (id?: number) => number) =>
+    new Tensor(
+      'int64',
+      rows.flatMap((row) => Array.from({ length: width }, (_, i) => cell(row[i]))),
+      [rows.length, width],
+    );
+  return { input_ids: tensor((id) => id ?? 0), attention_mask: tensor((id) => Number(id !== undefined)) };
+}
+
 beforeAll(async () => {
-  report = await trained.json<RunResult>('run', TRAIN, '--test', TEST, '--model', 'prototype', '--augmenter', 'none');
+  report = await trained.train('train.csv', { test: TEST, model: ['prototype'], augmenter: ['none'] });
   await trained.json('export', report.run.slice(0, 6), 'model');
   renameSync(join(trained.path, 'model'), join(elsewhere.path, 'model'));
 });
 
 test('the run and its exported folder give the labels that were scored', async () => {
-  const { predictions } = trained
-    .refs<{ step: string; result: { predictions: string } }>('steps')
-    .find(({ step }) => step === 'evaluate')!.result;
-  const scored = JSON.parse(trained.read(`.tenfold/store/blobs/${predictions.slice(0, 2)}/${predictions}`)) as string[];
+  const { predictions } = trained.runner.computed('predict')[0].result;
+  const scored = (await trained.store.getJson<ClassPrediction[]>(predictions as string)).map(({ label }) => label);
   const fromRun = await trained.json<ClassPrediction[]>('predict', 'latest', '-i', TEST);
   expect(fromRun.map(({ label }) => label)).toEqual(scored);
   expect(await elsewhere.json('predict', 'model', '-i', TEST)).toEqual(fromRun);
@@ -40,7 +53,7 @@ test('the run and its exported folder give the labels that were scored', async (
 
 test('the ONNX files give the probabilities of loadModel', async () => {
   const folder = join(elsewhere.path, 'model');
-  const texts = (await readDataset(TEST)).examples.filter((_, i) => i % 20 === 0).map(({ text }) => text);
+  const texts = (await readDataset(TEST)).examples.map(({ text }) => text);
   const model = await loadModel(folder);
   const expected = ((await model.predict(texts)) as ClassPrediction[]).flatMap(({ probabilities }) =>
     model.labels.map((label) => probabilities[label]),
@@ -49,35 +62,52 @@ test('the ONNX files give the probabilities of loadModel', async () => {
 
   const tokenizer = loadTokenizer(join(folder, 'encoder'));
   const rows = texts.map((text) => [tokenizer.marks[0], ...tokenizer.encode(text), tokenizer.marks[1]]);
-  const width = Math.max(...rows.map(({ length }) => length));
-  const padded = (cell: (id?: number) => number) =>
-    new Tensor(
-      'int64',
-      rows.flatMap((row) => Array.from({ length: width }, (_, i) => cell(row[i]))),
-      [rows.length, width],
-    );
-  const [whole, head] = await Promise.all(
-    ['model.onnx', 'head.onnx'].map((name) => InferenceSession.create(join(folder, name))),
-  );
-  const { probabilities, pooled } = await whole.run({
-    input_ids: padded((id) => id ?? 0),
-    attention_mask: padded((id) => Number(id !== undefined)),
-  });
+  const whole = await InferenceSession.create(join(folder, 'model.onnx'));
+  const head = await InferenceSession.create(join(folder, 'head.onnx'));
+  const { probabilities, pooled } = await whole.run(padded(rows));
   expectClose(probabilities.data as Float32Array, expected, 1e-4);
   expectClose((await head.run({ pooled })).probabilities.data as Float32Array, expected, 1e-4);
   expect(readFileSync(join(folder, 'model.onnx')).includes('com.microsoft')).toBe(false);
+});
+
+test("a tagger's ONNX file gives the scores of its network, on padded rows", async () => {
+  const project = new Project(scratch());
+  await project.train('train.conll', { test: 'test.conll', model: ['bert-crf'], augmenter: ['none'] });
+  await project.json('export', 'latest', 'tagger');
+  const { model, saved, locate } = await fromFolder(project.at('tagger'));
+  const [tagger] = await loadMembers(model, saved, new Pretrained(locate));
+  const texts = ['we drive to Bern on Sunday', 'to Zug'];
+  const { scores } = await tagger.read(texts.map((text) => ({ text })));
+  await tagger.release();
+
+  const tokenizer = loadTokenizer(project.at('tagger/encoder'));
+  const pieces = texts.map((text) => text.split(' ').map((word) => tokenizer.encode(word)));
+  const rows = pieces.map((words) => [tokenizer.marks[0], ...words.flat(), tokenizer.marks[1]]);
+  const { emissions, transitions } = await (
+    await InferenceSession.create(project.at('tagger/model.onnx'))
+  ).run(padded(rows));
+  const [, width, tags] = emissions.dims;
+  const atFirstPieces = pieces.flatMap((words, row) =>
+    words.flatMap((_, word) => {
+      const start = tags * (row * width + 1 + words.slice(0, word).flat().length);
+      return [...(emissions.data as Float32Array).subarray(start, start + tags)];
+    }),
+  );
+  expectClose(atFirstPieces, scores.emissions!.data, 1e-3);
+  expectClose(transitions.data as Float32Array, scores.transitions!.data, 1e-5);
 });
 
 test('the model card has the scores and labels, and no text or path', () => {
   const card = elsewhere.read('model/README.md') + elsewhere.read('model/tenfold.json');
   expect(card).toContain(`Accuracy is ${report.results[0].accuracy.mean.toFixed(1)}`);
   expect(card).toContain('- track\\_parcel');
-  expect(card).not.toMatch(/depot|examples|\.cache/);
+  expect(card).not.toMatch(/shipped|tenfold-test-/);
 });
 
 test('stdin is answered line by line, and a blank or doubtful text gets no label', async () => {
-  const { child, ended } = elsewhere.start('predict', 'model', '--jsonl', '--threshold', '0.8');
-  child.stdin.write('how much does it cost to send a parcel abroad\n');
+  const [{ probability }] = await elsewhere.json<ClassPrediction[]>('predict', 'model', 'where is my parcel');
+  const { child, ended } = elsewhere.start('predict', 'model', '--jsonl', '--threshold', String(probability - 1e-4));
+  child.stdin.write('where is my parcel\n');
   await once(child.stdout, 'data');
   child.stdin.end('\r\nviolin \u001b[31m lessons');
   const { code, stdout } = await ended;
@@ -87,7 +117,7 @@ test('stdin is answered line by line, and a blank or doubtful text gets no label
     .split('\n')
     .map((line) => JSON.parse(line) as unknown);
   expect(lines).toMatchObject([
-    { line: 1, label: 'shipping_cost' },
+    { line: 1, label: 'track_parcel' },
     { text: '', label: null },
     { line: 3, label: null },
   ]);

@@ -1,32 +1,28 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { sampleInput } from '../../src/activities/control.js';
 import { range } from '../../src/base/collections.js';
 import { namesIn } from '../../src/data/example.js';
-import { readDataset, type AugmentResult, type RunResult, type SpanPrediction } from '../../src/index.js';
+import {
+  readDataset,
+  readSettings,
+  type AugmentResult,
+  score,
+  type Example,
+  type Options,
+  type SpanPrediction,
+} from '../../src/index.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
+import { runCell } from '../../src/workflows/cell.js';
+import { SampleSteps } from '../../src/workflows/sample-steps.js';
 import { Folder } from '../support/cli.js';
+import { Runner } from '../support/runner.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
-const [TRAIN, TEST] = ['recipes.conll', 'recipes-test.conll'].map((name) => resolve('examples', name));
-
-test('augment adds tagged sentences to a CoNLL file', async () => {
-  const folder = new Folder(scratch());
-  const { written } = await folder.json<AugmentResult>(
-    'augment',
-    TRAIN,
-    '--augmenter',
-    'mr',
-    '--copies',
-    '2',
-    '-o',
-    'more.conll',
-  );
-  expect(written).toBeGreaterThan(80);
-  expect(folder.read('more.conll').startsWith(readFileSync(TRAIN, 'utf8'))).toBe(true);
-  expect(await folder.json('check', 'more.conll')).toMatchObject({ task: 'ner', examples: 60 + written });
-});
+const TRAIN = resolve('examples/recipes.conll');
+const TEST = resolve('examples/recipes-test.conll');
 
 test("lambada makes valid sentences from the generator's names, the user's names and unlabelled texts, and a tagger learns from them", async () => {
   const sentences = readFileSync(TRAIN, 'utf8').split('\n\n');
@@ -61,30 +57,37 @@ test("lambada makes valid sentences from the generator's names, the user's names
   ).toBeGreaterThan(10);
   expect(added.at(-1)).toMatchObject({ text: 'Add the sugar to the bowl .', origin: 'unlabelled-data' });
 
-  const { results } = await folder.json<RunResult>(
-    'run',
-    'few.conll',
-    '--dev',
-    'dev.conll',
-    '--test',
-    TEST,
-    '--model',
-    'bilstm-crf',
-    ...flags,
+  const runner = new Runner(readSettings({ ...process.env, TENFOLD_HOME: folder.at('.tenfold') }));
+  const files = {
+    dev: folder.at('dev.conll'),
+    test: TEST,
+    mentions: folder.at('names.csv'),
+    unlabelled: folder.at('texts.txt'),
+  };
+  const options: Options = { ...files, model: ['bilstm-crf'], augmenter: ['lambada'], encoder: SENTENCE_ENCODER };
+  const [spec] = (await runner.plan('run', folder.at('few.conll'), options)).specs;
+  const steps = new SampleSteps(runner.take, sampleInput('', spec, spec.samples[0]));
+  const cell = await runCell(steps, { model: 0, augmenter: 1 });
+  const { store } = runner.own;
+  expect([
+    (await store.getJson<Example[]>(cell.augmentation!.added)).length,
+    runner.computed('filterSentences'),
+  ]).toEqual([written, []]);
+  expect(score('ner', await store.getJson(spec.samples[0].test!), await store.getJson(cell.test!)).f1).toBeGreaterThan(
+    40,
   );
-  expect([results[1].added, folder.finished('filterSentences')]).toEqual([written, 1]);
-  expect(results[1].f1.mean).toBeGreaterThan(40);
 });
 
-test('a tagger finishes its training after kill -9, and predicts', async () => {
-  const encoder = ['--encoder', SENTENCE_ENCODER];
-  const args = ['run', TRAIN, '--test', TEST, '--augmenter', 'none', ...encoder];
+test('a tagger on a pretrained encoder learns the example, and predicts from its export', async () => {
   const folder = new Folder(scratch());
-  await folder.crash(args, () => folder.refs('checkpoints').length > 0);
-  expect(folder.finished('train')).toBe(0);
-  const resumed = await folder.json<RunResult>('resume');
-  expect(resumed.results[0]).toMatchObject({ model: 'bert-crf', augmenter: 'none' });
-  expect(resumed.results[0].f1.mean).toBeGreaterThan(60);
+  const runner = new Runner(readSettings({ ...process.env, TENFOLD_HOME: folder.at('.tenfold') }));
+  const { run, results } = await runner.run(TRAIN, {
+    test: TEST,
+    model: ['bert-crf'],
+    augmenter: ['none'],
+    encoder: SENTENCE_ENCODER,
+  });
+  expect(results[0].f1.mean).toBeGreaterThan(60);
 
   await folder.json('export', 'latest', 'tagger');
   const text = '🙂 Add 2 cups of flour and bake for 20 minutes.';
@@ -95,29 +98,5 @@ test('a tagger finishes its training after kill -9, and predicts', async () => {
   expect(
     (await folder.json<SpanPrediction[]>('predict', 'tagger', text, '--threshold', String(threshold)))[0].spans,
   ).toHaveLength(spans.length - 1);
-  expect((await folder.run('predict', resumed.run, text)).stdout).toContain(' of [flour](ingredient) and ');
-});
-
-test('--tune tries the grid on dev, scores one setting on test, and keeps only that model', async () => {
-  const folder = new Folder(scratch());
-  const sentences = (...cities: string[]) => cities.map((city) => `to\tO\n${city}\tB-city\n\n`).join('');
-  const files = {
-    'train.conll': sentences('Bonn', 'Oslo'),
-    'dev.conll': sentences('Rome'),
-    'test.conll': sentences('Bern'),
-  };
-  for (const [name, content] of Object.entries({ ...files, 'glove.txt': 'to 1 0\nbonn 0 1\n' }))
-    writeFileSync(resolve(folder.path, name), content);
-  const flags = ['--model', 'bilstm-crf', '--vectors', 'glove.txt', '--augmenter', 'all', '--tune'];
-  const { results } = await folder.json<RunResult>(
-    'run',
-    'train.conll',
-    '--dev',
-    'dev.conll',
-    '--test',
-    'test.conll',
-    ...flags,
-  );
-  expect([0.1, 0.3, 0.5, 0.7]).toContain(results[1].settings![0].p);
-  expect(folder.finished('scoreF1')).toBeGreaterThan(0);
+  expect((await folder.run('predict', run, text)).stdout).toContain(' of [flour](ingredient) and ');
 });

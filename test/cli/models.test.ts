@@ -8,6 +8,7 @@ import {
   readDataset,
   readSettings,
   type Example,
+  type Options,
   type RunResult,
   type ScheduleStatus,
 } from '../../src/index.js';
@@ -16,6 +17,7 @@ import { openStore } from '../../src/store/open-store.js';
 import { claimStore } from '../../src/tracking/garbage.js';
 import { readRun } from '../../src/tracking/runs.js';
 import { Folder, until } from '../support/cli.js';
+import { Runner } from '../support/runner.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
@@ -29,13 +31,15 @@ const folder = new Folder(scratch()).write({
   'secret.csv': table(lines.filter((_, i) => i % 4 === 0).map((line) => line.replace(' ', ' wombat '))),
 });
 const settings = readSettings({ TENFOLD_HOME: join(folder.path, '.tenfold') });
+const runner = new Runner(settings);
+const REGISTERED: Options = { model: ['svm'], augmenter: ['none'], register: 'desk' };
 const models = new NamedModels(settings);
 const store = openStore(settings);
 let few: RunResult;
 let all: RunResult;
 beforeAll(async () => {
   few = await folder.json('run', 'few.csv', ...SVM, '--register', 'desk');
-  all = await folder.json('run', ALL, ...SVM, '--register', 'desk');
+  all = await runner.run(ALL, REGISTERED);
 });
 
 test('without a test file, versions are compared on rows that the name reserves and none trains on', async () => {
@@ -52,7 +56,7 @@ test('without a test file, versions are compared on rows that the name reserves 
 });
 
 test('a version is refused if it has lost classes or has no unseen rows; a rollback undoes one promotion', async () => {
-  const cut = await folder.json<RunResult>('run', 'cut.csv', ...SVM, '--register', 'desk');
+  const cut = await runner.run(folder.at('cut.csv'), REGISTERED);
   expect(cut.registered).toMatchObject([{ version: 3, holder: 2, reason: 'lost labels' }]);
   await (await planCleanUp({ runs: [cut.run] }, settings)).remove();
   expect(await folder.run('models', 'promote', 'desk@3')).toMatchObject({
@@ -83,7 +87,7 @@ test('of racing promotions exactly one wins', async () => {
 });
 
 test('deleting a run takes its texts and leaves the rest; gc shows first, and spares what is claimed', async () => {
-  const { run } = await folder.json<RunResult>('run', 'secret.csv', '--model', 'svm', '--augmenter', 'eda');
+  const { run } = await runner.run(folder.at('secret.csv'), { model: ['svm'], augmenter: ['eda'], perClass: 2 });
   const stray = await store.putJson('left by a crash');
   expect(folder.dump('.tenfold/store')).toContain('wombat');
   await folder.json('runs', 'delete', run);

@@ -1,14 +1,15 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
-import type { Results, RunResult, Status } from '../../src/index.js';
-import { Folder } from '../support/cli.js';
+import { describe, expect, test } from '@jest/globals';
+import type { ClassPrediction, Results, RunResult, Status } from '../../src/index.js';
+import { until } from '../support/cli.js';
+import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
 
 test('what release 0.1 stored opens, and its unfinished run finishes', async () => {
-  const folder = new Folder(scratch());
+  const folder = new Project(scratch());
   cpSync('test/fixtures/release-0.1/store', join(folder.path, '.tenfold', 'store'), { recursive: true });
   cpSync('test/fixtures/release-0.1/rows.csv', join(folder.path, 'rows.csv'));
   const [unfinished, augmented, finished] = await folder.json<Status[]>('runs');
@@ -24,14 +25,15 @@ test('what release 0.1 stored opens, and its unfinished run finishes', async () 
   );
   await folder.json('resume', augmented.run);
   expect(folder.read('rows.augmented.csv')).toContain('track parcel,track_parcel');
-  expect((await folder.json<RunResult>('resume', unfinished.run)).results).toMatchObject([
+  // It has the real generator's name, under which a tiny one stands.
+  expect(((await folder.runner.resume(unfinished.run)) as RunResult).results).toMatchObject([
     { augmenter: 'none' },
     { augmenter: 'lambada-paper' },
   ]);
 });
 
 test('what release 0.2 stored opens, finishes, predicts, and outlasts gc', async () => {
-  const folder = new Folder(scratch());
+  const folder = new Project(scratch());
   cpSync('test/fixtures/release-0.2/store', join(folder.path, '.tenfold', 'store'), { recursive: true });
   const [unfinished, finished] = await folder.json<Status[]>('runs');
   expect([unfinished.state, finished.state]).toEqual(['interrupted', 'finished']);
@@ -41,5 +43,74 @@ test('what release 0.2 stored opens, finishes, predicts, and outlasts gc', async
   expect(await folder.json('predict', 'desk@production', 'refund me')).toMatchObject([{ label: 'refund' }]);
   await folder.json('report', finished.run, '--html', 'old.html');
   expect(folder.read('old.html')).toContain('Mistakes of svm with label-names');
-  expect((await folder.json<RunResult>('resume')).results).toMatchObject([{ augmenter: 'none' }, { augmenter: 'eda' }]);
+  expect(((await folder.runner.resume()) as RunResult).results).toMatchObject([
+    { augmenter: 'none' },
+    { augmenter: 'eda' },
+  ]);
+});
+
+describe('what release 0.3 made', () => {
+  const FIXTURE = 'test/fixtures/release-0.3';
+  const project = new Project(scratch());
+  const { runner } = project;
+  for (const name of ['rows.csv', 'dev.csv', 'test.csv', 'export'])
+    cpSync(join(FIXTURE, name), project.at(name), { recursive: true });
+  cpSync(join(FIXTURE, 'store'), project.at('.tenfold/store'), { recursive: true });
+
+  test('its runs and reports open', async () => {
+    const runs = await runner.runs();
+    expect(runs).toMatchObject([
+      { state: 'interrupted', owner: 'tester' },
+      { state: 'finished', report: { account: { added: 4 } } },
+      { state: 'finished', name: 'first', tags: ['old'] },
+    ]);
+    expect(await runner.report(runs[0].run)).toMatchObject({
+      cells: { planned: 9, finished: 1 },
+      results: [{ seeds: 1 }],
+    });
+    expect((await project.run('status', runs[2].run)).stdout).toContain('Best: svm with none, chosen on the dev file.');
+    await project.json('report', runs[2].run, '--html', 'old.html');
+    expect(project.read('old.html')).toContain('Mistakes of svm with');
+  });
+
+  test('its export, its named model and a new export of that answer as they did', async () => {
+    const before = JSON.parse(readFileSync(join(FIXTURE, 'predicted.json'), 'utf8')) as ClassPrediction[];
+    await project.json('export', 'desk@production', 'again');
+    for (const model of ['export', 'desk@production', 'again'])
+      expect(await project.json('predict', model, ...before.map(({ text }) => text))).toMatchObject(before);
+  });
+
+  test('its review still keeps a row out', async () => {
+    await project.augment('rows.csv', { augmenter: ['eda'], perClass: 2 });
+    expect(project.read('rows.augmented.csv')).toContain('track order');
+    expect(project.read('rows.augmented.csv')).not.toContain('my parcel is latterly');
+  });
+
+  test('its named model meets a new version', async () => {
+    const { registered } = await project.train('rows.csv', {
+      test: 'test.csv',
+      model: ['svm'],
+      augmenter: ['none'],
+      register: 'desk',
+    });
+    expect(registered).toMatchObject([{ version: 2, holder: 1, contest: { rows: 4 } }]);
+  });
+
+  test('its unfinished run finishes, and its schedule fires', async () => {
+    await project.withTemporal();
+    const worker = project.start('worker');
+    try {
+      await until(() => project.refs('workers').length > 0, worker.ended);
+      await project.json('schedule', 'trigger', 'nightly');
+      await until(() => project.refs('firings').length > 0, worker.ended);
+      expect(project.refs('firings')).toMatchObject([{ last: { outcome: 'trained' } }]);
+      const { run } = (await runner.runs()).find(({ state }) => state === 'interrupted')!;
+      expect((await project.json<RunResult>('resume', run)).results).toMatchObject(
+        ['none', 'label-names', 'eda'].map((augmenter) => ({ augmenter, seeds: 3 })),
+      );
+    } finally {
+      worker.child.kill('SIGTERM');
+      await worker.ended;
+    }
+  });
 });

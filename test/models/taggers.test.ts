@@ -12,9 +12,9 @@ import { gloveVectors } from '../../src/models/encoders/word-vectors.js';
 import { tagSetOf } from '../../src/models/heads/tag-set.js';
 import type { TrainingData } from '../../src/models/model.js';
 import { batchesFor } from '../../src/models/train-network.js';
-import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import { pretrained, Trainer } from '../support/models.js';
+import { Trainer } from '../support/models.js';
 import { scratchFolders } from '../support/scratch.js';
+import { tinyBert, writeCheckpoint } from '../support/tiny.js';
 
 const scratch = scratchFolders();
 
@@ -32,7 +32,7 @@ describe.each(['bilstm-crf', 'bert-crf'] as const)('%s', (name) => {
       mentioning('🙂 we drove to ', 'St. Gallen'),
       mentioning('\u200b ', 'Oslo'),
     ];
-    const tagger = await new Trainer(await pretrained(SENTENCE_ENCODER, 'encoder')).fit(name, rows);
+    const tagger = await new Trainer(writeCheckpoint(scratch(), tinyBert())).fit(name, rows);
     const tag = async (texts: Text[]) => decode('ner', await tagger.read(texts), texts).map(({ spans }) => spans!);
     const found = await tag([{ text: ' ' }, ...rows]);
     expect(found).toEqual([[], ...rows.map(({ spans }) => spans)]);

@@ -1,6 +1,6 @@
 import { execFileSync, spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
@@ -10,6 +10,24 @@ export interface Ended {
   code: number | null;
   stdout: string;
   stderr: string;
+}
+
+function unlessGone<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** The arguments of the command that a message suggests after `lead`, as a shell splits them. */
+export function suggestedIn(message: string, lead: string): string[] {
+  const [, line] = new RegExp(`${lead}.*?\\btenfold (.*)`).exec(message) ?? [];
+  if (!line) throw new Error(`No command follows "${lead}" in:\n${message}`);
+  return execFileSync('sh', ['-c', `printf '%s\\n' ${line}`], { encoding: 'utf8' })
+    .trimEnd()
+    .split('\n');
 }
 
 /** The built command, run in a folder as a user would. */
@@ -41,14 +59,23 @@ export class Folder {
     return this.start(...args).ended;
   }
 
+  /** Runs the command that a message suggests after `lead`. */
+  follow(message: string, lead: string): Promise<Ended> {
+    return this.run(...suggestedIn(message, lead));
+  }
+
   async json<T>(...args: string[]): Promise<T> {
     const { code, stdout, stderr } = await this.run(...args, '--json');
     if (code !== 0) throw new Error(`tenfold ${args.join(' ')} ended with ${code}:\n${stderr}`);
     return JSON.parse(stdout) as T;
   }
 
+  at(name: string): string {
+    return resolve(this.path, name);
+  }
+
   read(name: string): string {
-    return readFileSync(join(this.path, name), 'utf8');
+    return readFileSync(this.at(name), 'utf8');
   }
 
   write(files: Record<string, string>): this {
@@ -64,16 +91,14 @@ export class Folder {
       .join();
   }
 
-  /** The values of the store's references under a prefix. */
+  /** The values of the store's records under a prefix. Only one that is gone counts as absent. */
   refs<T>(prefix: string): T[] {
-    const folder = join('.tenfold', 'store', prefix);
-    try {
-      const paths = readdirSync(join(this.path, folder), { recursive: true, encoding: 'utf8' });
-      const names = paths.filter((name) => !name.includes('.') && statSync(join(this.path, folder, name)).isFile());
-      return names.map((name) => (JSON.parse(this.read(join(folder, name))) as { value: T }).value);
-    } catch {
-      return [];
-    }
+    const folder = join(this.path, '.tenfold', 'store', prefix);
+    const entries = unlessGone(() => readdirSync(folder, { recursive: true, withFileTypes: true })) ?? [];
+    return entries
+      .filter((entry) => entry.isFile() && !entry.name.includes('.'))
+      .flatMap((entry) => unlessGone(() => readFileSync(join(entry.parentPath, entry.name), 'utf8')) ?? [])
+      .map((json) => (JSON.parse(json) as { value: T }).value);
   }
 
   /** Whether a step whose title starts so is in hand. */
@@ -96,7 +121,8 @@ export class Folder {
   async crash(args: string[], moment: () => boolean): Promise<void> {
     const command = this.start(...args);
     await until(moment, command.ended);
-    for (const pid of [-command.pid, ...this.servers()]) process.kill(pid, 'SIGKILL');
+    process.kill(-command.pid, 'SIGKILL');
+    for (const pid of this.servers()) process.kill(pid, 'SIGKILL');
     await command.ended;
   }
 }

@@ -2,6 +2,8 @@ import { TestEnvironment } from 'jest-environment-node';
 
 // A test's own process.env is a copy that native code never sees.
 process.env.ORT_DISABLE_TELEMETRY = '1';
+// Files run side by side, each on a core.
+process.env.TENFOLD_THREADS = '1';
 
 const SHARED = [
   'ArrayBuffer',

@@ -53,7 +53,7 @@ export const undisturbed = (path: string, seeds: number) =>
     .json<RunResult>('run', 'grid.yaml', '--concurrency', '2');
 
 function phaseOf({ inHand }: WorkerProcess): (typeof PHASES)[number] | undefined {
-  if (inHand?.activityType === 'runCell') return /\/1\/\d+$/.test(inHand.workflowId!) ? 'tagger training' : undefined;
+  if (inHand?.activityType === 'train') return /\/1\/\d+$/.test(inHand.workflowId!) ? 'tagger training' : undefined;
   return ({ fineTune: 'fine-tuning', generate: 'generation' } as const)[inHand?.activityType as 'generate'];
 }
 

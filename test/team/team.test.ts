@@ -23,7 +23,8 @@ import { scratchFolders } from '../support/scratch.js';
 import { Team } from '../support/team.js';
 
 const scratch = scratchFolders();
-const [ROWS, TEST] = ['requests.csv', 'requests-test.csv'].map((name) => resolve('examples', name));
+const ROWS = resolve('examples/requests.csv');
+const TEST = resolve('examples/requests-test.csv');
 const SVM = ['--model', 'svm', '--augmenter', 'none'];
 let team: Team;
 beforeAll(async () => void (team = await Team.start(scratch())));
@@ -35,7 +36,7 @@ function nextRelease(): string {
   const folder = scratch();
   for (const part of ['dist', 'package.json']) cpSync(part, join(folder, part), { recursive: true });
   symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
-  const steps = join(folder, 'dist/spec/steps.js');
+  const steps = join(folder, 'dist/spec/step.js');
   writeFileSync(
     steps,
     readFileSync(steps, 'utf8').replace(`RUN_VERSION = ${RUN_VERSION}`, `RUN_VERSION = ${RUN_VERSION + 1}`),
@@ -99,7 +100,7 @@ test('a detached run waits for a worker, and outlasts a cancel, a restart and an
   expect((await upgraded.json<RunResult>('resume', run)).results).toMatchObject([{ seeds: 2 }]);
   expect(await store.list('checkpoints')).toEqual([]);
   expect(await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).toMatch(
-    /temporal_activity_execution_latency.*runCell/,
+    /temporal_activity_execution_latency.*train/,
   );
 
   // The named model outlasts its run, with the vectors that only the starter had.
@@ -197,12 +198,13 @@ test('a damaged artifact is made again, a GPU run waits for a GPU, and a failure
   const { stdout } = await worker.stop();
   expect((new Folder(team.stack.folder).dump('temporal') + stdout).includes('wombat')).toBe(false);
   expect(
-    worker.log.filter(({ message, activityType }) => message === 'Step started' && activityType === 'runCell'),
+    worker.log.filter(({ message, activityType }) => message === 'Step started' && activityType === 'predict'),
   ).toHaveLength(2);
 });
 
 test('a server behind TLS is reached with a client certificate, and not without', async () => {
-  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(team.stack.folder, name));
+  const key = join(team.stack.folder, 'key.pem');
+  const cert = join(team.stack.folder, 'cert.pem');
   const subject = [
     '-subj',
     '/CN=localhost',

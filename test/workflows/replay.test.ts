@@ -19,14 +19,14 @@ async function failures(json: string): Promise<string[]> {
   return failed;
 }
 
-// If this fails, an unfinished run cannot go on after the upgrade. Raise RUN_VERSION, and run record.ts.
+// If this fails, an unfinished run cannot go on after the upgrade. Raise RUN_VERSION, and: npm run record:histories
 test('the recorded histories replay', async () => {
   for (const name of [
     'handOverWorkflow',
     'fineTune',
     'ask',
     'applyRule',
-    'discardModels',
+    'discard',
     'recordCell',
     'filterSentences',
     'planFiring',
@@ -37,7 +37,7 @@ test('the recorded histories replay', async () => {
 });
 
 test('a history that the workflows would not make does not', async () => {
-  expect(await failures(recorded.replaceAll('"runCell"', '"other"'))).toContainEqual(
+  expect(await failures(recorded.replaceAll('"train"', '"other"'))).toContainEqual(
     expect.stringMatching(/nondeterminism/i),
   );
 });
