@@ -8,6 +8,7 @@ import { adviceAfterAugment, adviceAfterRun } from '../../src/cli/advice.js';
 import { addWorkFlags } from '../../src/cli/flags.js';
 import { readDataset, type Example, type Options, type RunResult } from '../../src/index.js';
 import { suggestedIn } from '../support/cli.js';
+import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -98,9 +99,10 @@ test('the way out of a refusal', async () => {
   const project = new Project(scratch());
   const svm: Options = { test: 'test.csv', model: ['svm'], augmenter: ['none'], register: 'desk@staging' };
   const first = await project.train('train.csv', svm);
-  await project.train('train.csv', { ...svm, shots: [1] });
+  project.write({ 'cut.csv': DATA['train.csv'].replace(/.*log_in\n/g, '') });
+  await project.train('cut.csv', svm);
   const refused = await project.run('models', 'promote', 'desk@2', '--alias', 'staging');
-  await project.follow(refused.stdout, '');
+  await project.follow(refused.stdout, 'If you meant that');
   expect(await project.json('models', 'show', 'desk')).toMatchObject({ aliases: { staging: 2 } });
 
   const unknown = await project.run('predict', 'desk@9', 'hello');

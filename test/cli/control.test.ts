@@ -40,7 +40,8 @@ test('commands at once in one folder all finish, on a database that a crash left
 test('a server that opens its port and never answers is started again', async () => {
   const tools = scratch();
   const real = await temporalBinary(readSettings(process.env));
-  const [binary, tried] = ['temporal', 'tried'].map((name) => join(tools, name));
+  const binary = join(tools, 'temporal');
+  const tried = join(tools, 'tried');
   const silent = `require('net').createServer((s) => s.on('error', Boolean)).listen(process.argv[process.argv.indexOf('--port') + 1], '127.0.0.1')`;
   const script = `#!/bin/sh\n[ -e '${tried}' ] && exec '${real}' "$@"\ntouch '${tried}'\nexec '${process.execPath}' -e "${silent}" -- "$@"\n`;
   writeFileSync(binary, script, { mode: 0o755 });

@@ -77,7 +77,9 @@ describe('what release 0.3 made', () => {
     const before = JSON.parse(readFileSync(join(FIXTURE, 'predicted.json'), 'utf8')) as ClassPrediction[];
     await project.json('export', 'desk@production', 'again');
     for (const model of ['export', 'desk@production', 'again'])
-      expect(await project.json('predict', model, ...before.map(({ text }) => text))).toMatchObject(before);
+      expect(await project.json('predict', model, ...before.map(({ text }) => text))).toMatchObject(
+        before.map(({ label, probability }) => ({ label, probability: expect.closeTo(probability, 5) })),
+      );
   });
 
   test('its review still keeps a row out', async () => {

@@ -28,7 +28,9 @@ export const readRecordings = () => JSON.parse(readFileSync(RECORDINGS, 'utf8'))
 
 /** Where a checkpoint or an endpoint is changes nothing. */
 const placeless = (_: string, value: unknown) =>
-  value && typeof value === 'object' && ('revision' in value || 'url' in value) ? 'pinned' : value;
+  value && typeof value === 'object' && ('revision' in value || 'url' in value)
+    ? ((value as { prompt?: string }).prompt ?? 'pinned')
+    : value;
 
 /** Plays a scenario in an empty folder. It throws if the entry breaks its contract. */
 export async function play(title: string, folder: string): Promise<Recording> {

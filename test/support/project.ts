@@ -33,7 +33,7 @@ export class Project extends Folder {
 
   /** Lets its commands start a real Temporal server. */
   async withTemporal(): Promise<this> {
-    this.env.TENFOLD_TEMPORAL_BINARY = await temporalBinary(readSettings(process.env), () => undefined);
+    this.env.TENFOLD_TEMPORAL_BINARY = await temporalBinary(readSettings(process.env));
     return this;
   }
 

@@ -126,11 +126,13 @@ export function writeCheckpoint(folder: string, files: Files): string {
 /** Fills a TENFOLD_CACHE in which every default model is a tiny one. */
 export function writeTinyCache(cache: string): string {
   const encoder = tinyBert();
+  const generator = tinyGpt2();
   for (const [name, commit] of PINNED_COMMITS) {
-    const files = name === DEFAULT_GENERATOR ? tinyGpt2() : encoder;
+    const files = name === DEFAULT_GENERATOR || /gpt|smollm/i.test(name) ? generator : encoder;
     const folder = writeCheckpoint(join(cache, 'models', name.replace('/', '--'), commit), files);
     const sizes = Object.keys(files).map((file) => [file, statSync(join(folder, file)).size]);
-    writeFileSync(join(folder, 'tenfold-files.json'), JSON.stringify(Object.fromEntries(sizes)));
+    for (const manifest of ['tenfold-files.json', 'tenfold-all-files.json'])
+      writeFileSync(join(folder, manifest), JSON.stringify(Object.fromEntries(sizes)));
   }
   return cache;
 }

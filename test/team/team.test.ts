@@ -94,7 +94,7 @@ test('a detached run waits for a worker, and outlasts a cancel, a restart and an
   const main = nextRelease();
   await team.worker(project, ['--metrics', String(port)], main);
   const upgraded = team.member(project, main);
-  expect((await upgraded.json<Status>('status', run)).waitingFor).toContain('tenfold resume --detach');
+  expect((await upgraded.json<Status>('status', run)).waitingFor).toContain(`tenfold resume --detach ${run}`);
   await upgraded.json('resume', run, '--detach');
   await expect(mate.resubmit(run)).rejects.toThrow('later release');
   expect((await upgraded.json<RunResult>('resume', run)).results).toMatchObject([{ seeds: 2 }]);

@@ -20,7 +20,7 @@ const settings = readSettings({ ...project.env, TENFOLD_HOME: project.at('.tenfo
 const { holdEmbeddedServer } = (await import(
   resolve('dist/client/server/embedded-server.js')
 )) as typeof import('../../src/client/server/embedded-server.js');
-const server = await holdEmbeddedServer(settings, console.error);
+const server = await holdEmbeddedServer(settings, { note: console.error });
 const endpoint = await mockEndpoint(paraphrasing, [(response) => response.writeHead(400).end()]);
 
 const asked = { name: 'lambada-paper', generator: endpoint.url };
