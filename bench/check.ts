@@ -19,9 +19,8 @@ async function measure(path: string): Promise<object> {
   try {
     const { format, examples, labels, mentions } = checkDatasets({ train: await readDataset(path) });
     const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-    const [seconds, cpuSeconds] = [process.uptime(), (userCPUTime + systemCPUTime) / 1e6].map(
-      (time) => +time.toFixed(1),
-    );
+    const seconds = +process.uptime().toFixed(1);
+    const cpuSeconds = +((userCPUTime + systemCPUTime) / 1e6).toFixed(1);
     return { format, examples, labels, mentions, seconds, cpuSeconds, peakMB: Math.round(maxRSS / 1024) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -6,7 +6,8 @@ import { range } from '../src/base/collections.js';
 import { Team } from '../test/support/team.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
-const [train, test] = ['recipes.conll', 'recipes-test.conll'].map((name) => resolve('examples', name));
+const train = resolve('examples/recipes.conll');
+const test = resolve('examples/recipes-test.conll');
 const flags = ['--test', test, '--model', 'bilstm-crf', '--augmenter', 'none', '--seeds', process.argv[2] ?? '8'];
 const team = await Team.start(scratch);
 try {

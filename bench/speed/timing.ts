@@ -50,7 +50,8 @@ export async function bareRate(precision: 'float32' | 'int8'): Promise<number> {
   const rows = 320;
   const shape = [768, 3072];
   const x = g.input('x', precision === 'int8' ? 'uint8' : 'float32', [rows, shape[0]]);
-  const [states, weight] = [[rows, shape[0]], shape].map((each) => filled(each, () => 1));
+  const states = filled([rows, shape[0]], () => 1);
+  const weight = filled(shape, () => 1);
   const y =
     precision === 'int8'
       ? g.op('MatMulInteger', [x, g.constant({ data: Int8Array.from(weight.data), shape })])

@@ -23,11 +23,11 @@ function accountTable(classes: ClassAccount[]): string {
 }
 
 export function renderAugmentation({ classes, notes, written, path, provenancePath }: AugmentResult): string {
-  const [file, beside] = [path, provenancePath].map((each) => printable(relative('', each)));
+  const shown = (file: string) => printable(relative('', file));
   const lines = [
     ...notes,
-    `Wrote your rows and ${counted(written, 'new one')} to ${file}.`,
-    `Their origins are in ${beside}.`,
+    `Wrote your rows and ${counted(written, 'new one')} to ${shown(path)}.`,
+    `Their origins are in ${shown(provenancePath)}.`,
   ];
   return (classes ? `${accountTable(classes)}\n` : '') + lines.join('\n');
 }

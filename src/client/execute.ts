@@ -72,7 +72,7 @@ function watch(
   let told: string | undefined;
   const look = async () => {
     const [step] = await readProgress(store, id);
-    const lack = generation ? unserved(await presentWorkers(store), specs) : undefined;
+    const lack = generation ? unserved(await presentWorkers(store), specs, generation, id) : undefined;
     if (!watching) return;
     if (step) observer.progress?.(step);
     if (lack && lack !== told) observer.note?.(lack);

@@ -58,7 +58,8 @@ export class KeyValueCache {
     const { heads, width } = this.shape;
     this.lengths = rows.map((row) => this.lengths[row]);
     const room = Math.max(...this.lengths) + GROWTH;
-    const [before, after] = [this.room, room].map((tokens) => (tokens * width) / heads);
+    const before = (this.room * width) / heads;
+    const after = (room * width) / heads;
     this.planes.forEach((plane, index) => {
       const moved = (this.planes[index] = new Float32Array(rows.length * room * width));
       rows.forEach((from, to) => {

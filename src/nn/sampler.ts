@@ -34,10 +34,12 @@ function cachedAttention(heads: Heads, qkv: Tensor, block: number, mask: Tensor,
   const g = qkv.graph;
   const byHead = g.op('Reshape', [qkv, g.ints(0, -1, 1, heads.width)]);
   const [q, key, value] = g.ops('Split', [byHead, g.ints(heads.queries, heads.keys, heads.keys)], 3, { axis: 1 });
-  const [keys, values] = [key, value].map((entry, i) => {
+  const cached = (entry: Tensor, i: number) => {
     outputs[`entry${2 * block + i}`] = entry;
     return g.input(`past${2 * block + i}`, 'float32', ['tokens', heads.keys, 'room', heads.width]);
-  });
+  };
+  const keys = cached(key, 0);
+  const values = cached(value, 1);
   const query = g.op('Mul', [g.op('Reshape', [q, g.ints(0, heads.keys, -1, 0)]), g.scalar(heads.width ** -0.5)]);
   // keys · query, in this order, reads the keys as they lie. It pays only where each head of keys has one query.
   const single = () => g.op('MatMul', [keys, g.op('Reshape', [query, g.ints(0, 0, -1, 1)])]);

@@ -46,6 +46,7 @@ export function unserved(
   workers: Presence[],
   specs: Pick<RunSpec, 'engine'>[],
   generation = RUN_VERSION,
+  run = 'RUN',
 ): string | undefined {
   const lines = devicesFor(specs).flatMap((device) => {
     const able = workers.filter((worker) => worker.device === device);
@@ -54,7 +55,7 @@ export function unserved(
     if (able.length === 0)
       return `${queue}. Start one with: tenfold worker${device === 'cpu' ? '' : ` --device ${device}`}`;
     return able.some((worker) => worker.generation > generation)
-      ? `${queue} of this run's release. With the workers' release, move it over: tenfold resume --detach`
+      ? `${queue} of this run's release. With the workers' release, move it over: tenfold resume --detach ${run}`
       : `${queue} of this release. Upgrade the workers.`;
   });
   return lines.join('\n') || undefined;

@@ -51,7 +51,7 @@ export async function statusOf(store: Store, record: RunRecord | DamagedRun): Pr
     return { ...about, state: outcome.state, error, report };
   }
   const steps = await readProgress(store, run);
-  const waitingFor = generation ? unserved(await presentWorkers(store), specs, generation) : undefined;
+  const waitingFor = generation ? unserved(await presentWorkers(store), specs, generation, run) : undefined;
   if (steps.length > 0) return { ...about, state: 'running', progress: steps[0], steps, waitingFor };
   return { ...about, state: generation ? 'waiting' : 'interrupted', waitingFor };
 }

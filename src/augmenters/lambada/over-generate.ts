@@ -10,11 +10,11 @@ import { checkCounts, EPOCH_TOKENS, EPOCHS, expectedTokens, tokensIn, wantedCoun
 import { ask, fineTune, filter, generate, planGeneration, screen, writePrompts } from './steps.js';
 
 type Generating = Fixed<typeof GENERATOR_OPTIONS>;
-type Plan = { orders: BlobId; shards: number };
+type GenerationPlan = { orders: BlobId; shards: number };
 
 const TOKENS_A_SECOND = { fineTuning: 800, sampling: 1_400 };
 
-const shardsOf = ({ orders, shards }: Plan, seed: number) =>
+const shardsOf = ({ orders, shards }: GenerationPlan, seed: number) =>
   Array.from({ length: shards }, (_, shard) => ({ orders, shard, seed }));
 
 /** Fine-tunes the language model on the prompted texts in `lines`, and samples every shard of the plan from it. */
@@ -22,7 +22,7 @@ export async function sampleFrom(
   { step, each, sample }: Workflow,
   generator: ModelRef,
   lines: BlobId,
-  plan: Plan,
+  plan: GenerationPlan,
   epochs?: number,
 ) {
   const { adapters, losses } = await step(fineTune, { generator, lines, epochs, seed: sample.seed });
@@ -34,7 +34,11 @@ export async function sampleFrom(
 }
 
 /** The candidates of a plan. A model behind an endpoint is shown examples, in place of being fine-tuned. */
-export async function overGenerate(workflow: Workflow, { generator, generatorEpochs }: Generating, plan: Plan) {
+export async function overGenerate(
+  workflow: Workflow,
+  { generator, generatorEpochs }: Generating,
+  plan: GenerationPlan,
+) {
   const { step, each, sample, spec } = workflow;
   const named = { train: sample.train, names: spec.names };
   if (!('url' in generator))

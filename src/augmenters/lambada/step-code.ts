@@ -101,7 +101,7 @@ export async function screen(
   return { sound: await blobs.putJson(sound), flawed: await blobs.putJson(flawed) };
 }
 
-export interface Filtering {
+export interface FilterInputs {
   name: string;
   selection: SelectionName;
   sound: BlobId;
@@ -113,7 +113,7 @@ export interface Filtering {
   seed: number;
 }
 
-export async function filter(inputs: Filtering, { blobs }: StepContext) {
+export async function filter(inputs: FilterInputs, { blobs }: StepContext) {
   const { labels, scores } = await loadReading(blobs, inputs.judged);
   const { kept, classes, dropped } = filterCandidates({
     ...inputs,

@@ -1,6 +1,6 @@
 // Label-wise token replacement (Dai & Adel 2020): with probability p, a token becomes a training token of the same BIO
 // tag, drawn by frequency. Stop words stay, as in the authors' code, and are not drawn either.
-import type { Rule } from './rule.js';
+import type { Transformation } from './rule.js';
 import { replacing, type Segment, type Token } from './sentence.js';
 import { isReplaceable } from './stop-words.js';
 
@@ -10,7 +10,7 @@ interface Pool {
   varied: boolean;
 }
 
-export const lwtr: Rule = {
+export const lwtr: Transformation = {
   name: 'lwtr',
   obstacle: 'no token, other than stop words, whose tag another token shares',
   learn(segments) {

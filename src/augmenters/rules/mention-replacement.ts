@@ -1,12 +1,12 @@
 // Mention replacement (Dai & Adel 2020): with probability p, a mention becomes a training mention of its type, drawn
 // by frequency and possibly itself. If names of that type are listed, half of the draws are from the list.
 import { groupBy } from '../../base/collections.js';
-import type { Rule } from './rule.js';
+import type { Transformation } from './rule.js';
 import type { Segment } from './sentence.js';
 
 const wording = ({ tokens }: Segment) => tokens.map(({ text }) => text).join(' ');
 
-export const mr: Rule = {
+export const mr: Transformation = {
   name: 'mr',
   obstacle: 'no mention of a type that has another mention',
   learn(segments, listed) {

@@ -32,7 +32,7 @@ export interface Rewriter {
   rewrite(segment: Segment, p: number, random: Random, edits: Edit[]): void;
 }
 
-export interface Rule {
+export interface Transformation {
   name: string;
   /** Completes "3 sentences had …", of those in which the rule can change no segment. */
   obstacle: string;
@@ -59,7 +59,11 @@ function checked({ p = 0.3, copies = 1, seed = 0, epoch = 0 }: RuleOptions) {
 const sentencesOf = (count: number) => `${count} ${count === 1 ? 'sentence' : 'sentences'}`;
 
 /** Unlike Dai & Adel's code, this draws again when a copy repeats a source or another copy, and never keeps one. */
-export function applyRules(rules: readonly Rule[], examples: readonly Tagged[], options: RuleOptions = {}): RuleResult {
+export function applyRules(
+  rules: readonly Transformation[],
+  examples: readonly Tagged[],
+  options: RuleOptions = {},
+): RuleResult {
   const { p, copies, seed, epoch } = checked(options);
   const wanted = rules.length * examples.length * copies;
   if (wanted === 0) return { added: [], shortfall: 0 };

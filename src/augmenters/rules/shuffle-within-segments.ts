@@ -1,11 +1,11 @@
 // Shuffle within segments (Dai & Adel 2020): with probability p, the tokens of a mention, or of a run between mentions,
 // are shuffled while the tags stay in place. The parts of a longer word, such as `e-mail`, do not move.
-import type { Rule } from './rule.js';
+import type { Transformation } from './rule.js';
 import { replacing, type Token } from './sentence.js';
 
 const movable = (tokens: readonly Token[]) => tokens.filter(({ bound }) => !bound);
 
-export const sis: Rule = {
+export const sis: Transformation = {
   name: 'sis',
   obstacle: 'no segment with two different tokens',
   learn: () => ({

@@ -1,7 +1,7 @@
 // Synonym replacement (Dai & Adel 2020): with probability p, a token becomes a WordNet synonym of any of its senses.
 // A synonym of several words stays inside the token's mention. Unlike the paper, it takes over a leading capital.
 import { casedLike } from '../casing.js';
-import type { Rule } from './rule.js';
+import type { Transformation } from './rule.js';
 import { replacing, type Token, type Word } from './sentence.js';
 import { isReplaceable } from './stop-words.js';
 import { synonymsOf } from './wordnet.js';
@@ -12,7 +12,7 @@ function wordsFor(synonym: string, original: string): Word[] {
     .map((text) => ({ text, gap: ' ' }));
 }
 
-export const sr: Rule = {
+export const sr: Transformation = {
   name: 'sr',
   obstacle: 'no word with a synonym in WordNet, which is English only',
   learn() {

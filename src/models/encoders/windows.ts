@@ -24,7 +24,9 @@ export function trainingParts(lengths: readonly number[], tags: readonly string[
 /** For tagging: overlapping windows. Each word is in the `kept` part of exactly one, with context on both sides. */
 export function readingWindows(lengths: readonly number[], window: number): (Range & { kept: Range })[] {
   const windows: (Range & { kept: Range })[] = [];
-  for (let [start, done] = [0, 0]; done < lengths.length;) {
+  let start = 0;
+  let done = 0;
+  while (done < lengths.length) {
     while (reach(lengths, start, window) <= done) start++;
     const end = reach(lengths, start, window);
     const context = end === lengths.length ? 0 : Math.floor((end - done) / 6);

@@ -48,13 +48,16 @@ export function llama({ config, tokenizer, tensors }: Checkpoint<Config>): Langu
       return { embedded: rowsOf(words, ids), cos: table(Math.cos), sin: table(Math.sin) };
     },
     forward(graph, layers, attend) {
-      const [cos, sin] = ['cos', 'sin'].map((name) => graph.input(name, 'float32', ['tokens', 1, 2, half]));
+      const cos = graph.input('cos', 'float32', ['tokens', 1, 2, half]);
+      const sin = graph.input('sin', 'float32', ['tokens', 1, 2, half]);
       let x = graph.input('embedded', 'float32', ['tokens', words.shape[1]]);
       for (const block of range(config.num_hidden_layers)) {
         const dense = (input: Tensor, name: string) => layers.dense(input, `layers.${block}.${name}_proj`);
         const norm = (name: string) => layers.rmsNorm(x, `layers.${block}.${name}_layernorm`, epsilon);
         const before = norm('input');
-        const [q, k, v] = ['q', 'k', 'v'].map((name) => dense(before, `self_attn.${name}`));
+        const q = dense(before, 'self_attn.q');
+        const k = dense(before, 'self_attn.k');
+        const v = dense(before, 'self_attn.v');
         const qkv = concat([rotate(q, cos, sin, heads.width), rotate(k, cos, sin, heads.width), v], widths);
         x = add(x, dense(attend(qkv, block), 'self_attn.o'));
         const after = norm('post_attention');
