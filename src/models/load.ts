@@ -1,9 +1,9 @@
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
 import { MODELS } from './index.js';
-import { blendOutputs, type Model, type Outputs } from './model.js';
+import { blendOutputs, type Model, type ModelCode, type Outputs } from './model.js';
 import type { Pretrained } from './pretrained.js';
 
-export const codeOf = ({ name }: ModelSpec) => MODELS[name].code!();
+export const codeOf = ({ name }: ModelSpec): Promise<ModelCode> => MODELS[name].code!();
 
 /** `saved` has the bytes of each member. */
 export async function loadMembers(spec: ModelSpec, saved: readonly Uint8Array[], pretrained: Pretrained) {
