@@ -57,5 +57,5 @@ export async function proxiedFetch(url: string | URL, init: RequestInit = {}): P
       return uri ? new undici.ProxyAgent({ uri, proxyTunnel: false }) : new undici.Pool(origin, options);
     },
   });
-  return undici.fetch(url, { ...(init as object), dispatcher }) as unknown as Response;
+  return undici.fetch(url, { ...(init as object), dispatcher });
 }
