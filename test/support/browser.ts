@@ -20,10 +20,19 @@ export function launchBrowser(): Promise<Browser> {
 
 /** Runs `tenfold view` on a free port. */
 export async function startView(folder: Folder, ...flags: string[]) {
-  const { child, ended } = folder.start('view', '--port', '0', ...flags);
+  const { child, ended, pid } = folder.start('view', '--port', '0', ...flags);
   const [line] = (await Promise.race([
     once(child.stdout, 'data'),
     ended.then(({ stderr }) => Promise.reject(new Error(stderr))),
   ])) as string[];
-  return { url: /http\S+/.exec(line)![0], stop: () => (child.kill('SIGTERM'), ended) };
+  const url = /http\S+/.exec(line)![0];
+  const { origin, searchParams } = new URL(url);
+  const headers = { authorization: `Bearer ${searchParams.get('token') ?? folder.env.TENFOLD_VIEW_TOKEN}` };
+  return {
+    ...{ url, origin, pid },
+    fetch: (path: string, request?: RequestInit) => fetch(origin + path, { headers, ...request }),
+    stop: () => (child.kill('SIGTERM'), ended),
+  };
 }
+
+export type RunningView = Awaited<ReturnType<typeof startView>>;

@@ -1,0 +1,87 @@
+import { execFileSync } from 'node:child_process';
+import { get, request } from 'node:http';
+import { createServer } from 'node:https';
+import { expect, test } from '@jest/globals';
+import { startView as startHere } from '../../src/web/server.js';
+import { startView } from '../support/browser.js';
+import { listening } from '../support/network.js';
+import type { Site } from './site.js';
+
+/** It passes the Host header on, as the docs ask. */
+function tlsProxy(target: string) {
+  const flags = '-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout -';
+  const pem = execFileSync('openssl', ['req', ...flags.split(' ')], { stdio: 'pipe' });
+  const server = createServer({ key: pem, cert: pem }, (incoming, response) => {
+    const { method, headers, url } = incoming;
+    const onward = request(target + url!, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+    );
+    incoming.pipe(onward.on('error', () => response.destroy()));
+  });
+  return listening(server);
+}
+
+export function accessTests(site: Site): void {
+  test('on loopback only the printed address lets a reader in, and its token leaves the address bar', async () => {
+    const { origin, url } = site.view;
+    const { run } = await site.run('five');
+    for (const path of ['/', '/?token=guess', `/runs/${run}/rows/download`, `/runs/${run}/live`, '/models'])
+      expect([path, (await fetch(origin + path)).status]).toEqual([path, 401]);
+    expect((await fetch(`${origin}/runs/${run}/cancel`, { method: 'POST', headers: { origin } })).status).toBe(401);
+    await site.page.goto(url);
+    expect(site.page.url()).toBe(`${origin}/`);
+  });
+
+  test('other host names, other sites and other addresses are refused', async () => {
+    const { origin, url } = site.view;
+    const statusAs = (host: string) =>
+      new Promise((resolve) => get(url, { headers: { host } }, (reply) => resolve(reply.resume().statusCode)));
+    const hosts = ['localhost:1', 'tenfold.example', '127.0.0.1.example'];
+    expect(await Promise.all(hosts.map(statusAs))).toEqual([303, 403, 403]);
+    const cancel = `${origin}/runs/${(await site.run('five')).run}/cancel`;
+    const post = async (headers: Record<string, string>) =>
+      (await site.page.request.post(cancel, { headers, maxRedirects: 0 })).status();
+    expect([await post({ origin: 'http://tenfold.example' }), await post({}), await post({ origin })]).toEqual([
+      403, 401, 303,
+    ]);
+    await expect(startHere(site.team.settings(), { host: '0.0.0.0', port: 0 })).rejects.toThrow('TENFOLD_VIEW_TOKEN');
+  });
+
+  test('behind a TLS proxy a reader signs in, lapses, comes back to the same page, and signs out', async () => {
+    const token = 'a secret of some length';
+    const locked = await startView(site.team.member({ TENFOLD_VIEW_TOKEN: token }));
+    const proxy = await tlsProxy(locked.origin);
+    const { id } = await site.copy((await site.run('five')).run, 'guarded');
+    const address = `https://127.0.0.1:${proxy.port}/runs/${id}`;
+    const page = await site.openPage(address);
+    const signIn = async (given: string) => {
+      await page.getByLabel('Access token').fill(given);
+      await site.leave(() => page.keyboard.press('Enter'), page);
+    };
+    try {
+      await signIn('a guess');
+      expect(await site.text('.error', page)).toBe('That is not the token.');
+      await signIn(`${token} `);
+      expect(page.url()).toBe(address);
+      expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
+
+      await page.context().clearCookies();
+      await site.sees('no longer signed in', page);
+      expect(await site.text('[data-passing]', page)).toBe('unknown');
+      // As a browser without scripts would.
+      await site.leave(() => page.evaluate("document.getElementById('order').submit()"), page);
+      await signIn(token);
+      expect(page.url()).toBe(address);
+
+      await site.leave(() => page.getByRole('button', { name: 'Sign out' }).press('Enter'), page);
+      expect((await page.goto(address))!.status()).toBe(401);
+      const body = new URLSearchParams({ token, next: 'https://tenfold.example//elsewhere.example' });
+      const { headers } = await fetch(`${locked.origin}/sign-in`, { method: 'POST', body, redirect: 'manual' });
+      expect(headers.get('location')).toBe('/elsewhere.example');
+    } finally {
+      await page.close();
+      proxy.close();
+      expect(JSON.stringify(await locked.stop())).not.toContain(token);
+    }
+  });
+}

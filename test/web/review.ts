@@ -1,0 +1,129 @@
+import { expect, test } from '@jest/globals';
+import { parse } from 'csv-parse/sync';
+import type { Page } from 'playwright-core';
+import type { Example } from '../../src/data/example.js';
+import { planRun } from '../../src/planning/plan.js';
+import { servicesFor } from '../../src/planning/services.js';
+import { readCell, saveCell } from '../../src/tracking/cells.js';
+import { saveRun } from '../../src/tracking/runs.js';
+import { LABEL, MARKUP, type Site } from './site.js';
+
+const TEXTS = '.row .grow > .text';
+const CELL = { data: 0, sample: 0, augmenter: 1, model: 0 };
+
+export function reviewTests(site: Site): void {
+  const type = async (keys: string, page: Page = site.page) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const openRows = async (query = '') => site.open(`/runs/${(await site.run('five')).run}/rows${query}`);
+  /** The label of each row that the download adds. */
+  async function downloaded(): Promise<Map<string, string>> {
+    const { content } = await site.download('Download reviewed file');
+    const own = site.folder.read('rows.csv');
+    expect(content.startsWith(own)).toBe(true);
+    return new Map(parse(content.slice(own.length)) as [string, string][]);
+  }
+
+  test('a rejection and a correction reach the download and a later run, where they can be undone', async () => {
+    await openRows(`?class=${encodeURIComponent(LABEL)}`);
+    expect(await site.text('[aria-label="Your rows"]')).toContain(MARKUP);
+    const [corrected, rejected] = await site.page.locator(TEXTS).allTextContents();
+    const before = await downloaded();
+    await type('jxxjxkcs');
+    await site.page.keyboard.press('Enter');
+    await site.sees('79 kept (1 corrected), 1 rejected');
+    expect(await site.text('.row:focus .corrected')).toBe(`corrected from ${LABEL}`);
+    const after = await downloaded();
+    expect([after.size, after.get(corrected), after.has(rejected)]).toEqual([before.size - 1, 'shipping_cost', false]);
+    const origins = JSON.parse((await site.download('its origins')).content) as { rows: Example[] };
+    expect(origins.rows.find(({ text }) => text === corrected)).toMatchObject({ label: 'shipping_cost' });
+
+    const [file, options] = site.job('five');
+    const later = await site.as('ben').run(file, { ...options, name: 'later', register: undefined });
+    const { augmentation } = (await readCell(site.store, later.run, CELL))!;
+    const taught = await site.store.getJson<Example[]>(augmentation!.added);
+    const reviewed = taught.filter(({ text }) => text === corrected || text === rejected);
+    expect(reviewed).toMatchObject([{ text: corrected, label: 'shipping_cost' }]);
+
+    await site.open(`/runs/${later.run}/rows?class=${encodeURIComponent(LABEL)}`);
+    await site.page.getByRole('button', { name: 'Restore' }).click();
+    await site.page.getByLabel('Label').first().selectOption({ label: LABEL });
+    await site.sees('80 kept, 0 rejected');
+    expect(await downloaded()).toEqual(before);
+  });
+
+  test('the keyboard keeps its place between pages, and an unsaved choice stays in sight', async () => {
+    const { page } = site;
+    await openRows();
+    await page.locator('#row-49').focus();
+    await site.leave(() => type('j'));
+    expect(await page.locator('.row:focus').getAttribute('id')).toBe('row-50');
+    await site.leave(() => type('k'));
+    expect(await page.locator('.row:focus').getAttribute('id')).toBe('row-49');
+
+    await page.route('**/review?*', (route) => route.abort(), { times: 1 });
+    await type('xkx');
+    await site.sees('1 rejected');
+    expect(await site.text('#notices')).toMatch(/^1 choice was not saved/);
+    expect((await page.locator('#notices').boundingBox())!.y).toBeGreaterThan(600);
+    expect((await page.locator('#notices').boundingBox())!.y).toBeLessThan(720);
+    expect(await page.locator('.unsaved').getAttribute('id')).toBe('row-49');
+    await type('xjxx');
+    await page.locator('#notice-review').waitFor({ state: 'detached' });
+    await site.sees('0 rejected');
+  });
+
+  test('two reviewers at once lose none of their choices', async () => {
+    await openRows('?class=late_delivery');
+    const other = await site.openPage();
+    await other.goto(site.page.url());
+    await Promise.all([type('jxjjx'), type('jjxjjxjcc', other)]);
+    await other.locator('.corrected').waitFor();
+    await site.page.locator('.rejected').nth(1).waitFor();
+    await other.close();
+    await site.page.reload();
+    expect(await site.text('#tally')).toMatch(/^76 kept \(1 corrected\), 4 rejected/);
+  });
+
+  test('entity types have colours of their own, and a later run counts and restores rejected sentences', async () => {
+    await site.startWorker();
+    const file = site.path('recipes.conll');
+    const augment = (output: string) => site.as('ada').augment(file, { augmenter: ['mr'], output: site.path(output) });
+    const first = await augment('first.conll');
+    await site.open(`/runs/${first.run}/rows`);
+    const colours = await site.page.evaluate<string[]>(
+      `[...document.querySelectorAll('mark')].map((e) => e.lastChild.textContent + ':' + getComputedStyle(e).backgroundColor)`,
+    );
+    expect(new Set(colours).size).toBe(4);
+    expect(new Set(colours.map((each) => each.split(':')[1])).size).toBe(4);
+    await type('jx');
+    await site.sees('1 rejected');
+    const rejected = await site.text('.rejected .grow > .text');
+    const second = await augment('second.conll');
+    expect(second.written).toBe(first.written - 1);
+    expect(second.notes).toContain('Left out 1 row that a review rejected.');
+
+    // In a run the rule draws its rows afresh, so the page needs only the record of the cell.
+    const planner = { ...servicesFor(site.team.settings()), note: () => undefined };
+    const options = { model: ['bilstm-crf' as const], augmenter: ['mr' as const], test: site.path('held.conll') };
+    site.folder.write({ 'held.conll': 'Add O\nsaffron B-ingredient\n' });
+    const { record } = await planRun('run', file, options, planner);
+    await saveRun(site.store, record);
+    await saveCell(site.store, record.id, CELL, { rule: { p: 0.3, copies: 1 } });
+    await site.open(`/runs/${record.id}/rows?show=rejected`);
+    expect(await site.text(TEXTS)).toBe(rejected);
+    await type('jx');
+    await site.sees(`${first.written} kept, 0 rejected`);
+  });
+
+  test('without the original file, the download says that it holds the new rows only', async () => {
+    const original = site.folder.read('rows.csv');
+    await site.run('five');
+    site.folder.write({ 'rows.csv': `${original}one more,late_delivery\n` });
+    await openRows();
+    const { name, content } = await site.download('Download the new rows only');
+    site.folder.write({ 'rows.csv': original });
+    expect(name).toBe('rows.new-rows-only.csv');
+    expect(await site.text('#tally')).toMatch(new RegExp(`^${parse(content).length - 1} kept`));
+  });
+}
