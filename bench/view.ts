@@ -43,11 +43,21 @@ try {
   });
   await pMap(many.slice(0, 100), (row) => reject(store, row), READS);
 
+  for (let i = 0; i < 5; i++) {
+    const [seconds, started] = await timed(async () => {
+      const view = await startView(person);
+      if (!/of 1,000 runs/.test(await (await view.fetch('/')).text())) throw new Error('The first list shows nothing.');
+      return view;
+    });
+    console.log(`From the start of view to the first list: ${Math.round(1000 * seconds)} ms`);
+    await started.stop();
+  }
+
   const view = await startView(person);
   const rows = `/runs/${run}/rows`;
   for (const path of [
-    '/',
     '/?q=eda&sort=score',
+    '/',
     `${rows}?page=1500`,
     `${rows}?q=parcel&class=track_parcel`,
     `${rows}?sort=low`,
@@ -55,7 +65,7 @@ try {
   ]) {
     const times = [];
     for (let i = 0; i < 8; i++) {
-      const [seconds, page] = await timed(async () => (await fetch(view.url + path)).text());
+      const [seconds, page] = await timed(async () => (await view.fetch(path)).text());
       if (!/[1-9][\d,]* (runs|new rows)/.test(page)) throw new Error(`${path} shows nothing.`);
       times.push(Math.round(1000 * seconds));
     }
