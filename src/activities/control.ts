@@ -11,6 +11,7 @@ import {
 import type { BlobId, RunSpec, Sample } from '../spec/run-spec.js';
 import { READS, type Store } from '../store/store.js';
 import { isFinished, saveCell } from '../tracking/cells.js';
+import { completeReport, type Handing } from '../tracking/complete-report.js';
 import { clearProgress } from '../tracking/progress.js';
 import { readRun, saveOutcome, type Outcome, type RunRecord } from '../tracking/runs.js';
 import { saveFiring, type Firing } from '../tracking/schedules.js';
@@ -26,6 +27,9 @@ export interface SampleInput {
   spec: Omit<RunSpec, 'samples'>;
   sample: Sample;
 }
+
+/** `peers` are the scored samples that have the final one's rows, whole or in folds. */
+export type FinalInput = SampleInput & { peers: Sample[] };
 
 export function sampleInput(run: string, whole: RunSpec, sample: Sample): SampleInput {
   const { samples, ...spec } = whole;
@@ -65,10 +69,15 @@ export function controlActivities(store: Store) {
     },
 
     /** Null if the run hands over no model. */
-    async loadFinal(run: string, data: number): Promise<SampleInput | null> {
+    async loadFinal(run: string, data: number): Promise<FinalInput | null> {
       const spec = (await specsOf(run))[data];
-      return spec.final ? { ...sampleInput(run, spec, spec.final), title: spec.data ?? '' } : null;
+      const { final, samples } = spec;
+      if (!final) return null;
+      const peers = samples.filter(({ shots, seed }) => shots === final.shots && seed === final.seed);
+      return { ...sampleInput(run, spec, final), title: spec.data ?? '', peers };
     },
+
+    completeReport: (report: BlobId, handed: (Handing | null)[]) => completeReport(store, report, handed),
 
     recordCell: (run: string, address: CellAddress, cell: Cell) => saveCell(store, run, address, cell),
     /** The steps that made these blobs keep their records. */

@@ -24,8 +24,8 @@ export interface Workflow {
   each: <Inputs, Result>(step: Step<Inputs, Result>, inputs: NoInfer<Inputs>[]) => Promise<Result[]>;
   /** Trains a model on the sample's rows. */
   train: (model: ModelSpec, additions?: Additions) => Promise<Trained>;
-  /** `texts` is the blob of a list of rows. */
-  read: (trained: Trained, texts: BlobId) => Promise<Reading>;
+  /** `texts` is the blob of a list of rows. With `vectors`, the outputs keep the encoders' vectors. */
+  read: (trained: Trained, texts: BlobId, extras?: { vectors: true }) => Promise<Reading>;
   /** Of these, the additions that give the model the best F1 on the dev rows; of equals, the first. */
   tune: (choices: Additions[]) => Promise<Additions>;
 }

@@ -15,3 +15,13 @@ export const AUGMENTER_ENTRIES = Object.entries(AUGMENTERS).flatMap(([name, entr
 export function augmenterFor(name: AugmenterName, task: TaskName): AugmenterEntry {
   return AUGMENTERS[name].find(({ tasks }) => tasks.includes(task)) ?? AUGMENTERS[name][0];
 }
+
+/** What an augmenter's gain is judged against in a run. One that uses the unlabelled texts must beat those alone. */
+export function controlOf(
+  name: AugmenterName,
+  task: TaskName,
+  others: readonly AugmenterName[],
+): AugmenterName | undefined {
+  const { control, options, needsUnlabelled } = augmenterFor(name, task);
+  return 'unlabelled' in options && !needsUnlabelled && others.includes('self-training') ? 'self-training' : control;
+}

@@ -1,6 +1,7 @@
 // The inputs and results that the steps of augmenters share.
 import pMap from 'p-map';
 import { labelsIn, type Example, type Labelled } from '../data/example.js';
+import type { LabelName } from '../data/label-names-file.js';
 import { withStandIns } from '../data/personal-data.js';
 import { blendOutputs, loadOutputs, type Outputs } from '../models/model.js';
 import type { BlobId } from '../spec/run-spec.js';
@@ -23,7 +24,9 @@ export async function loadSources<Row extends Example = Labelled>(blobs: Blobs, 
 
 export async function loadNamed(blobs: Blobs, { train, names }: NamedRows) {
   const rows = await loadSources(blobs, train);
-  return { rows, names: labelNames(labelsIn(rows), await loadMap<string>(blobs, names)) };
+  const stored = await blobs.getJson<[string, LabelName | string][]>(names);
+  const given = new Map(stored.map(([label, name]) => [label, typeof name === 'string' ? { name } : name]));
+  return { rows, names: labelNames(labelsIn(rows), given), given };
 }
 
 export async function loadMap<Value>(blobs: Blobs, id: BlobId): Promise<Map<string, Value>> {
@@ -39,8 +42,12 @@ export async function loadShards<Item>(blobs: Blobs, ids: BlobId[]): Promise<Ite
   return (await pMap(ids, (id) => blobs.getJson<Item[]>(id), { concurrency: 16 })).flat();
 }
 
-export async function loadReading(blobs: Blobs, { model, outputs }: Reading): Promise<Outputs> {
-  return blendOutputs(model, await Promise.all(outputs.map(async (id) => loadOutputs(await blobs.get(id)))));
+export function loadMemberOutputs(blobs: Blobs, { outputs }: Reading): Promise<Outputs[]> {
+  return Promise.all(outputs.map(async (id) => loadOutputs(await blobs.get(id))));
+}
+
+export async function loadReading(blobs: Blobs, reading: Reading): Promise<Outputs> {
+  return blendOutputs(reading.model, await loadMemberOutputs(blobs, reading));
 }
 
 export async function saveAdded(blobs: Blobs, added: Example[], account: Omit<Account, 'added'>, dropped?: Dropped[]) {

@@ -4,3 +4,4 @@ export { lambada, lambadaPaper as 'lambada-paper' } from './lambada/entry.js';
 export { unlabelledData as 'unlabelled-data', unlabelledGpt as 'unlabelled-gpt' } from './lambada/controls.js';
 export { cbert, cvae, eda } from './rivals/entry.js';
 export { all, lwtr, mr, sis, sr } from './rules/entry.js';
+export { selfTraining as 'self-training' } from './self-training/entry.js';

@@ -28,7 +28,7 @@ function augmentLine(result: Result, { task }: RunResult, file: string, options:
   return commandLine('augment', file, { ...flags, ...own, ...tuned });
 }
 
-export function adviceAfterRun(report: RunResult, file: string, options: Options): string {
+export function adviceAfterRun(report: RunResult, file: string | undefined, options: Options): string {
   const { run, results, data, datasets } = report;
   const largest = results.filter(({ shots }) => shots === results.at(-1)!.shots);
   const helped = data === undefined ? largest.filter((result) => verdictOn(result) === 'helped') : [];
@@ -36,9 +36,10 @@ export function adviceAfterRun(report: RunResult, file: string, options: Options
   const pick = { data: datasets && data };
   return [
     `To use the best model: ${commandLine('predict', run, pick)} "a text"`,
+    `To score it again later: ${commandLine('evaluate', run, pick)} FILE`,
     'To look at the rows and the errors: tenfold view',
     !noBetterThanMajority(findingsIn(report)[0]) && `To ship it: ${commandLine('export', run, pick)} FOLDER`,
-    most && `To get the new rows: ${augmentLine(most, report, file, options)}`,
+    most && file !== undefined && `To get the new rows: ${augmentLine(most, report, file, options)}`,
   ]
     .filter(Boolean)
     .join('\n');

@@ -11,6 +11,7 @@ import { readTexts, STDIN, type Text } from '../data/texts.js';
 import type { LoadedModel } from '../deploy/predictor.js';
 import { batchesOf } from '../nn/packing.js';
 import type { Precision } from '../spec/engine.js';
+import { numberIn } from './flags.js';
 import { commandLine, printJson, printNote } from './output.js';
 import { LINES, styleOf, type Style } from './prediction-lines.js';
 import { print } from './stdout.js';
@@ -24,6 +25,7 @@ interface Flags extends ReadOptions {
   force?: boolean;
   threshold?: string;
   data?: string;
+  student?: boolean;
   precision?: Precision;
   json?: boolean;
   jsonl?: boolean;
@@ -32,7 +34,7 @@ interface Flags extends ReadOptions {
 type Texts = Iterable<Text[]> | AsyncIterable<Text[]>;
 
 /** The output, a batch at a time. A JSON array is closed also when the input fails. */
-async function* answers(model: LoadedModel, texts: Texts, threshold: number, style: Style) {
+async function* answers(model: LoadedModel, texts: Texts, threshold: number | undefined, style: Style) {
   const json = style === 'json';
   let opened = false;
   const inArray = (line: string) => {
@@ -57,14 +59,14 @@ async function* answers(model: LoadedModel, texts: Texts, threshold: number, sty
 }
 
 export async function predictCommand(name: string, given: string[], flags: Flags): Promise<number> {
-  const { input, output, force, data, precision, threshold: least, format, encoding, textColumn } = flags;
+  const { input, output, force, data, student, precision, threshold: least, format, encoding, textColumn } = flags;
   if (given.length > 0 && input !== undefined) throw new InputError('Give texts or -i FILE, not both.');
   const style = styleOf(flags);
   const file = input === undefined || input === STDIN ? ['/dev/stdin'] : [input, provenancePathOf(input)];
   const rules = { inputs: [name, ...(given.length > 0 ? [] : file)], force, cache: readSettings(process.env).cache };
   if (output !== undefined) await checkOutputs([{ path: output }], rules);
-  const model = await loadModel(name, { data, precision });
-  const threshold = least === undefined ? 0 : Number(least.trim() || NaN);
+  const model = await loadModel(name, { data, student, precision });
+  const threshold = numberIn(least);
   // A bad threshold is refused before any input is waited for.
   await model.predict([], { threshold });
   if (given.length === 0 && input === undefined && process.stdin.isTTY)
@@ -83,8 +85,8 @@ export async function predictCommand(name: string, given: string[], flags: Flags
   return 0;
 }
 
-export async function exportCommand(run: string, path: string, { data, force, json }: Flags): Promise<number> {
-  const files = await exportModel(run, path, { data, force });
+export async function exportCommand(run: string, path: string, { data, student, force, json }: Flags): Promise<number> {
+  const files = await exportModel(run, path, { data, student, force });
   if (json) printJson({ path, files });
   else {
     console.log(printable(`Wrote ${files.join(', ')} to ${path}.`));

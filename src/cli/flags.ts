@@ -26,3 +26,6 @@ export function addWorkFlags(target: Command, name: keyof typeof OPTIONS): Comma
   const help = [catalogue('Models', Object.entries(MODELS)), catalogue('Augmenters', AUGMENTER_ENTRIES)];
   return addFlags(target, OPTIONS[name]).addHelpText('after', help.join('\n'));
 }
+
+/** A flag's number, which is NaN if it has none. */
+export const numberIn = (value?: string) => (value === undefined ? undefined : Number(value.trim() || NaN));

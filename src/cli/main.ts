@@ -4,7 +4,7 @@ import { InputError } from '../base/errors.js';
 import { homeIn } from '../base/settings.js';
 import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
-import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS } from '../options/declared.js';
+import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../options/declared.js';
 import { PRECISIONS } from '../spec/engine.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
@@ -45,15 +45,26 @@ addWorkFlags(
 addWorkFlags(
   command(
     program,
-    'run <file>',
-    'augment, train, evaluate, and say whether it helped; the file may be a grid',
+    'run [file]',
+    'train a model and say how good it is, from a file, a grid, or --label-names alone',
     async () => (await work()).runCommand,
   )
     .option(...DETACH)
     .addOption(new Option('--dry-run', 'show the cells and steps, and which are stored').conflicts('detach')),
   'run',
 );
-const addDataOption = (target: Command) => target.option('--data <name>', "one of a grid's data sets");
+const addDataOption = (target: Command) =>
+  target
+    .option('--data <name>', "one of a grid's data sets")
+    .option('--student', 'the smaller model that a run at --effort best hands over too');
+const THRESHOLD = [
+  '--threshold <p>',
+  "give no label or mention that is less likely than this (default: the model's own)",
+] as const;
+const precision = () =>
+  new Option('--precision <name>', 'int8 is faster, and may answer a doubtful text differently')
+    .choices(PRECISIONS)
+    .default('float32');
 addDataOption(
   command(
     program,
@@ -65,16 +76,27 @@ addDataOption(
   .option('-i, --input <file>', 'a file of texts, one a line or in any format that Tenfold reads')
   .option('-o, --output <file>', 'write the lines to a file, whole or not at all')
   .option(...FORCE)
-  .option('--threshold <p>', 'give no label or mention that is less likely than this')
-  .addOption(
-    new Option('--precision <name>', 'int8 is faster, and may answer a doubtful text differently')
-      .choices(PRECISIONS)
-      .default('float32'),
-  )
+  .option(...THRESHOLD)
+  .addOption(precision())
   .addOption(new Option('--jsonl', 'print a line of JSON for each text').conflicts('json'))
   .option('--format <name>', "the input's format, if detection fails; lines is plain text")
   .option('--encoding <name>', "the input's encoding (default: UTF-8, or its byte-order mark)")
   .option('--text-column <name>', 'the column or field with the text');
+addFlags(
+  addDataOption(
+    command(
+      program,
+      'evaluate <model> <file>',
+      'score a run, NAME@ALIAS or an exported folder on a labelled file',
+      async () => (await import('./evaluate.js')).evaluateCommand,
+    ),
+  )
+    .option('--at-least <score>', 'exit with 1 if the accuracy, or the F1 of other tasks, is below this')
+    .option('--off-topic <file>', 'texts that the model should not answer')
+    .option(...THRESHOLD)
+    .addOption(precision()),
+  { ...TEXT_OPTIONS, labelColumn: READ_OPTIONS.labelColumn },
+);
 addDataOption(
   command(
     program,

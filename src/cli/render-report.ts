@@ -4,9 +4,10 @@ import { markdownText } from '../base/markdown.js';
 import { escapeFormula } from '../data/formats/formulas.js';
 import { printable } from '../data/printable.js';
 import { titleOf } from '../spec/variants.js';
-import { findingsIn, type Findings, type Result, type RunReport } from '../tracking/report.js';
+import { headlineLines } from '../tracking/headline.js';
+import { findingsIn, resultOf, type Findings, type Result, type RunReport } from '../tracking/report.js';
 import { scoreColumns, tabulate } from '../tracking/result-columns.js';
-import { describeBest, footnotes, noBetterThanMajority } from '../tracking/verdict.js';
+import { describeBest, footnotes } from '../tracking/verdict.js';
 import { table } from './output.js';
 import { renderVerdict } from './render-verdict.js';
 
@@ -15,6 +16,8 @@ const LEGEND =
 
 interface Section {
   title?: string;
+  /** What it leads with, once the run has finished. */
+  headline: string[];
   rows: string[][];
   align: string;
   notes: string[];
@@ -24,22 +27,26 @@ function sectionOf(findings: Findings, finished: boolean): Section {
   const { data, task, results } = findings;
   return {
     title: data && printable(data),
-    ...tabulate(results, [
-      'seeds',
-      ...scoreColumns(task),
-      'gain',
-      'mark',
-      'range',
-      'overControl',
-      'p',
-      'pairedT',
-      'mcnemar',
-      'fidelity',
-      'novelty',
-      'diversity',
-    ]),
+    headline: finished ? headlineLines(findings) : [],
+    ...tabulate(
+      results,
+      [
+        'seeds',
+        ...scoreColumns(task),
+        'gain',
+        'mark',
+        'range',
+        'overControl',
+        'p',
+        'pairedT',
+        'mcnemar',
+        'fidelity',
+        'novelty',
+        'diversity',
+      ],
+      finished ? resultOf(findings, findings.best) : undefined,
+    ),
     notes: [
-      ...(finished ? [noBetterThanMajority(findings) ?? []].flat() : []),
       ...footnotes(findings),
       ...(results.some(({ comparison }) => comparison) ? [LEGEND] : []),
       ...(finished && results.length > 1 ? [describeBest(findings)] : []),
@@ -56,25 +63,31 @@ const LATEX: Record<string, string> = {
   '|': '\\textbar{}',
   '±': '$\\pm$',
   '†': '\\dag{}',
+  '→': '$\\rightarrow$',
   '’': "'",
 };
 
 const latexText = (text: string) =>
   printable(text)
-    .replace(/[\\~^<>|±†’{}$&#%_]/g, (mark) => LATEX[mark] ?? `\\${mark}`)
+    .replace(/[\\~^<>|±†→’{}$&#%_]/g, (mark) => LATEX[mark] ?? `\\${mark}`)
     .replace(/(?<=^| )-(?=\d)/g, '$$-$$')
     .replaceAll('--', '-{}-');
 
 const LAYOUTS = {
-  table: ({ title, rows, align, notes }: Section) =>
-    [title, table(rows, align), notes.join('\n')].filter(Boolean).join('\n\n'),
+  table: ({ title, headline, rows, align, notes }: Section) =>
+    [title, headline.join('\n'), rows.length > 1 && table(rows, align), notes.join('\n')].filter(Boolean).join('\n\n'),
 
-  markdown({ title, rows, align, notes }: Section) {
+  markdown({ title, headline, rows, align, notes }: Section) {
     const [header, ...body] = rows.map((row) => row.map((cell) => markdownText(printable(cell))));
     const lines = [header, Array.from(align, (side) => (side === 'r' ? '--:' : ':--')), ...body].map(
       (row) => `| ${row.join(' | ')} |`,
     );
-    return [title && `## ${markdownText(title)}`, lines.join('\n'), markdownText(notes.join(' '))]
+    return [
+      title && `## ${markdownText(title)}`,
+      markdownText(headline.join(' ')),
+      body.length > 0 && lines.join('\n'),
+      markdownText(notes.join(' ')),
+    ]
       .filter(Boolean)
       .join('\n\n');
   },

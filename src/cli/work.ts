@@ -64,7 +64,7 @@ async function follow(
 }
 
 export async function runCommand(
-  file: string,
+  file: string | undefined,
   { json, dryRun, detach, ...options }: Flags & { dryRun?: boolean },
 ): Promise<number> {
   const next = (result: RunResult | AugmentResult) => adviceAfterRun(result as RunResult, file, options);

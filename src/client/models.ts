@@ -4,8 +4,9 @@ import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
 import { madeFrom } from '../data/output-path.js';
 import { errorAt } from '../data/problems.js';
+import type { EvaluateOptions, Evaluation } from '../deploy/evaluate.js';
 import { predictorOf, type LoadedModel } from '../deploy/predictor.js';
-import { fromFolder, fromRun, fromVersion } from '../deploy/source.js';
+import { fromFolder, fromRun, fromVersion, type ModelSource } from '../deploy/source.js';
 import { servicesFor } from '../planning/services.js';
 import type { Precision } from '../spec/engine.js';
 import { findModel, versionAt } from '../tracking/named-models.js';
@@ -14,6 +15,8 @@ import { loadRecord } from '../tracking/runs.js';
 export interface ModelOptions {
   /** One of a grid's data sets. */
   data?: string;
+  /** The smaller model that a run at the effort `best` hands over too. */
+  student?: boolean;
   /** For `loadModel`. int8 is faster, and may answer a doubtful text differently. */
   precision?: Precision;
   /** For `exportModel`: write into a folder that is not empty, or over an export that has changed. */
@@ -23,23 +26,38 @@ export interface ModelOptions {
 
 const isStored = (model: string) => /^(latest|[\da-f]{1,12}|[\w-]+@[\w-]+)$/.test(model);
 
-async function storedSource(model: string, { data, settings = readSettings(process.env) }: ModelOptions) {
+async function storedSource(model: string, { data, student, settings = readSettings(process.env) }: ModelOptions) {
   const services = servicesFor(settings);
   const [name, mark] = model.split('@');
+  if (mark && student) throw new InputError('--student is for a run. A named model holds only the best one.');
   return mark
     ? fromVersion(services, versionAt(await findModel(services.store, name), mark))
-    : fromRun(services, model, data);
+    : fromRun(services, model, data, student);
+}
+
+async function sourceOf(model: string, options: ModelOptions): Promise<ModelSource> {
+  if (existsSync(model)) return fromFolder(model);
+  if (isStored(model)) return storedSource(model, options);
+  throw errorAt(
+    model,
+    undefined,
+    'this is neither an exported folder nor a run; give one of those, latest or NAME@ALIAS first',
+  );
 }
 
 /** `model` is an exported folder, the start of a run's id, `latest`, `NAME@ALIAS` or `NAME@VERSION`. */
 export async function loadModel(model: string, options: ModelOptions = {}): Promise<LoadedModel> {
-  if (existsSync(model)) return predictorOf(await fromFolder(model), options.precision);
-  if (isStored(model)) return predictorOf(await storedSource(model, options), options.precision);
-  throw errorAt(
-    model,
-    undefined,
-    'this is neither an exported folder nor a run; give one of those, latest or NAME@ALIAS before the texts',
-  );
+  return predictorOf(await sourceOf(model, options), options.precision);
+}
+
+/** Scores such a model on a labelled file. */
+export async function evaluateModel(
+  model: string,
+  file: string,
+  options: ModelOptions & EvaluateOptions = {},
+): Promise<Evaluation> {
+  const { evaluate } = await import('../deploy/evaluate.js');
+  return evaluate(await sourceOf(model, options), file, options);
 }
 
 /** Writes a stored model to a folder, and returns the names in it. */

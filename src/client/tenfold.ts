@@ -55,7 +55,8 @@ export class Tenfold {
     this.services = servicesFor(settings);
   }
 
-  run(file: string, options: Options = {}, observer: Observer = {}): Promise<RunResult> {
+  /** With no `file`, the names or descriptions in `labelNames` are all that it learns from. */
+  run(file: string | undefined, options: Options = {}, observer: Observer = {}): Promise<RunResult> {
     return this.planned('run', file, options, observer, (...work) => this.finish(...work)) as Promise<RunResult>;
   }
 
@@ -66,12 +67,12 @@ export class Tenfold {
   }
 
   /** Hands a run to the standing workers, and returns at once. */
-  submit(file: string, options: Options = {}, observer: Observer = {}): Promise<Status> {
+  submit(file: string | undefined, options: Options = {}, observer: Observer = {}): Promise<Status> {
     return this.planned('run', file, options, observer, (...work) => this.handOff(...work));
   }
 
   /** What `run` would do, and how much of it is stored. It computes and stores nothing. */
-  async dryRun(file: string, options: Options = {}, observer: Observer = {}): Promise<DryRun> {
+  async dryRun(file: string | undefined, options: Options = {}, observer: Observer = {}): Promise<DryRun> {
     const services = { ...this.services, store: this.services.store.sandbox() };
     const note = (message: string) => observer.note?.(message);
     const { record, seconds } = await planRun('run', file, checkedOptions('run', options), { ...services, note });
@@ -147,7 +148,7 @@ export class Tenfold {
   /** A run that exists keeps its start, its owner, its tags and its workers. */
   private async planned<T>(
     command: Command,
-    file: string,
+    file: string | undefined,
     given: unknown,
     observer: Observer,
     then: (work: Work, observer: Observer) => Promise<T>,

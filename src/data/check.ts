@@ -137,7 +137,7 @@ export function checkDatasets({ train, dev, test }: { train: Dataset; dev?: Data
 }
 
 /** Throws one `InputError` that lists every error in the report. */
-export function assertUsable({ problems }: CheckReport): void {
+export function assertUsable({ problems }: Pick<CheckReport, 'problems'>): void {
   const errors = problems.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new InputError(errors.map(({ message }) => message).join('\n'));
 }

@@ -6,7 +6,7 @@ import { provenancePathOf } from './provenance.js';
 
 /** The options that may name a file or a folder. */
 const PATH_OPTIONS = [
-  ...['dev', 'test', 'unlabelled', 'labelNames', 'mentions'],
+  ...['dev', 'test', 'unlabelled', 'labelNames', 'mentions', 'offTopic'],
   ...['vectors', 'encoder', 'generator', 'maskedModel'],
 ];
 
@@ -20,9 +20,11 @@ export function defaultOutput({ path, file }: Dataset): string {
 const filesOf = ({ path, file }: Dataset) => [path, provenancePathOf(path), ...file.sources.map((each) => each.path)];
 
 /** The absolute paths of all that a command reads: the data set's files, and those that its options name. */
-export function inputsOf(dataset: Dataset, options: Record<string, unknown>): string[] {
+export function inputsOf(dataset: Dataset | undefined, options: Record<string, unknown>): string[] {
   const named = PATH_OPTIONS.map((key) => options[key]).filter((value) => typeof value === 'string');
-  const paths = [...filesOf(dataset), ...named, ...named.map(provenancePathOf)].filter((path) => existsSync(path));
+  const paths = [...(dataset ? filesOf(dataset) : []), ...named, ...named.map(provenancePathOf)].filter((path) =>
+    existsSync(path),
+  );
   return [...new Set(paths.map((path) => resolve(path)))];
 }
 

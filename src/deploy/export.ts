@@ -54,7 +54,9 @@ async function copyPretrained(
 
 /** Writes the ONNX files and their script, if the model has any. Returns what the script needs to know. */
 async function writePortable(model: ModelSpec, members: Model[], folder: string) {
-  const networks = members.flatMap(({ network }) => (network?.encoder instanceof Transformer ? network : []));
+  const networks = members.flatMap(({ network }) =>
+    network?.encoder instanceof Transformer && !network.nearest ? network : [],
+  );
   if (networks.length < members.length) return undefined;
   const weights = memberWeights(
     model,
@@ -83,7 +85,7 @@ async function writePortable(model: ModelSpec, members: Model[], folder: string)
 }
 
 async function writeFolder(source: Source, folder: string): Promise<void> {
-  const { model, saved, locate, origin, ...facts } = source;
+  const { model, saved, locate, origin, privatelyTrainedOn, ...facts } = source;
   const placed: ModelSpec[] = [];
   for (const [i, member] of membersOf(model).entries()) {
     await writeFile(join(folder, weightsFile(i)), saved[i]);

@@ -7,27 +7,32 @@ import { MODELS } from '../models/index.js';
 import type { ModelFacts } from '../models/packed-model.js';
 import { membersOf } from '../spec/run-spec.js';
 import { TASKS } from '../tasks/index.js';
-import { resultOf, verdictOn, type Findings } from '../tracking/report.js';
+import { headlineFor } from '../tracking/headline.js';
+import { resultOf, type Findings } from '../tracking/report.js';
 import type { Origin } from './source.js';
 
 const shown = (text: string) => markdownText(printable(text));
 
 function scores(findings: Findings): string[] {
-  const { task, rows, scoredOn, chosenOn, majority } = findings;
-  const result = resultOf(findings, findings.best);
-  const figures = TASKS[task].describe({ accuracy: result.accuracy.mean, f1: result.f1.mean });
-  const how = scoredOn === 'cross-validation' ? 'by cross-validation' : `of the ${scoredOn}`;
-  const { comparison } = result;
+  const { task, results, scoredOn, chosenOn, trust } = findings;
+  const { warning = [], sentences, next } = headlineFor(findings);
+  const result = results.length > 0 ? resultOf(findings, findings.best) : undefined;
   return [
-    `${figures}, on ${counted(Math.round(rows), 'row')} ${how}.`,
+    warning,
+    sentences,
+    result &&
+      `${TASKS[task].describe({ accuracy: result.accuracy.mean, f1: result.f1.mean, spanF1: result.spanF1?.mean })}.`,
     scoredOn === 'cross-validation' &&
       'Those scores are of models that each trained on a part of the rows. This one trained on all.',
-    result.seeds > 1 && `They are means over ${result.seeds} seeds, and this is the model of the first.`,
-    chosenOn === scoredOn && 'The same scores chose it, so they are a little high.',
-    majority !== undefined && `Always answering the commonest class scores ${majority.toFixed(1)}.`,
-    comparison &&
-      `The verdict on its augmenter is "${verdictOn(result)}", at ${comparison.difference.toFixed(1)} points.`,
-  ].filter((line) => typeof line === 'string');
+    result && result.seeds > 1 && `They are means over ${result.seeds} seeds, and this is the model of the first.`,
+    result && chosenOn === scoredOn && 'The same scores chose it, so they are a little high.',
+    trust?.calibrationError !== undefined &&
+      `Its probabilities were off by ${trust.calibrationError.toFixed(1)} points on average.`,
+    next,
+  ]
+    .flat()
+    .filter((line) => typeof line === 'string')
+    .map(markdownText);
 }
 
 /** It holds the labels, and none of the user's texts or paths. */
@@ -37,7 +42,7 @@ export function modelCard(
   labels: string[],
   portable: boolean,
 ): string {
-  const { model, augmenter, rows, added } = facts;
+  const { model, augmenter, rows, added, calibration } = facts;
   const bases = membersOf(model).flatMap(({ encoder, vectors }) => encoder ?? vectors ?? []);
   const credits = bases.map(
     ({ name, revision }) => `${shown(isAbsolute(name) ? basename(name) : name)} (${revision.slice(0, 12)})`,
@@ -76,7 +81,7 @@ console.log(await model.predict(['a text']));
 ${portable ? python : 'This kind of model has no ONNX file.\n'}
 ## Limits
 
-It has seen few rows, so check it on text like that which it will meet. Its probabilities are not calibrated.${isTagger ? '' : ' It gives every text one of its labels, unless you set a threshold.'}${model.name === 'svm' ? ' Its weights name the words of the training rows, so share it only where you would share those.' : ''}
+It has seen few rows, so check it on text like that which it will meet. ${calibration ? '' : 'Its probabilities are not calibrated. '}It ${calibration?.target ? 'withholds the answers that it is unsure of' : 'gives its likeliest answer for every text'}, unless you set a threshold.${membersOf(model).some(({ name }) => MODELS[name].plain) ? ' Its weights name the words of the training rows, so share it only where you would share those.' : ''}
 
 ## ${isTagger ? 'Types' : 'Labels'}
 

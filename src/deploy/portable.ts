@@ -1,7 +1,8 @@
 // Encoder models as ONNX files in standard operators, which take padded token ids as other runtimes expect.
+import type { Summary } from '../models/network.js';
 import { Transformer } from '../models/encoders/transformer.js';
 import { crfScores } from '../models/heads/crf.js';
-import type { Network } from '../models/network.js';
+import { labelScores, type Network } from '../models/network.js';
 import type { Bert } from '../nn/architectures/bert.js';
 import { Graph, type Tensor } from '../nn/graph.js';
 import { frozenLayers } from '../nn/layers.js';
@@ -29,18 +30,27 @@ function pooledRows({ reading, projection }: Transformer, states: Tensor, presen
 /** The whole model, and its head alone, which takes the sum of `pooled` over the windows of a long text. */
 export function classifierOnnx(network: Network, encoder: Transformer): { model: Uint8Array; head: Uint8Array } {
   const { labels, parameters } = network;
-  const probabilitiesOf = (pooled: Tensor) => {
-    const { graph } = pooled;
-    return graph.op('Softmax', [network.logits!(encoder.projection?.apply(pooled) ?? pooled, { graph, parameters })]);
+  const probabilitiesOf = (summary: Summary<Tensor>) => {
+    const { graph } = summary.pooled;
+    return graph.op('Softmax', [
+      labelScores(
+        network,
+        { pooled: encoder.projection?.apply(summary.pooled) ?? summary.pooled },
+        { graph, parameters },
+      ).logits,
+    ]);
   };
   const shapes = { probabilities: ['texts', labels.length], pooled: ['texts', encoder.sumWidth] };
   const { g, states, present } = encode(encoder.bert, parameters);
   const pooled = pooledRows(encoder, states, present);
   const alone = new Graph();
   return {
-    model: toOnnx(g, { probabilities: probabilitiesOf(pooled), pooled }, shapes).model,
-    head: toOnnx(alone, { probabilities: probabilitiesOf(alone.input('pooled', 'float32', shapes.pooled)) }, shapes)
-      .model,
+    model: toOnnx(g, { probabilities: probabilitiesOf({ pooled }), pooled }, shapes).model,
+    head: toOnnx(
+      alone,
+      { probabilities: probabilitiesOf({ pooled: alone.input('pooled', 'float32', shapes.pooled) }) },
+      shapes,
+    ).model,
   };
 }
 

@@ -1,10 +1,10 @@
 import { InputError } from '../base/errors.js';
 import type { Prediction, Range } from '../data/example.js';
 import { formatCount, LIMITS } from '../data/limits.js';
-import { decode } from '../models/heads/index.js';
+import { answersOf } from '../models/answers.js';
 import { typesOf } from '../models/heads/tag-set.js';
 import { blendOf, loadMembers } from '../models/load.js';
-import type { Outputs, Vocabulary } from '../models/model.js';
+import type { Model, Outputs, Vocabulary } from '../models/model.js';
 import { Pretrained } from '../models/pretrained.js';
 import type { Precision } from '../spec/engine.js';
 import type { TaskName } from '../spec/names.js';
@@ -12,7 +12,7 @@ import type { ModelSource } from './source.js';
 
 export interface ClassPrediction {
   text: string;
-  /** Null if the text is blank, or if no label reaches the threshold. */
+  /** Null if the text is blank, or if the model withholds its answer. */
   label: string | null;
   /** Of the likeliest label. */
   probability: number;
@@ -32,7 +32,7 @@ interface Predictor<Kind extends TaskName, Answer> {
   task: Kind;
   /** The classes, or the entity types. */
   labels: string[];
-  /** One prediction for each text. A label or a mention that is less likely than `threshold` is left out. */
+  /** One prediction for each text. A `threshold` takes the place of the model's own rules for withholding an answer. */
   predict(texts: readonly Input[], options?: { threshold?: number }): Promise<Answer[]>;
   /** Frees the native memory. */
   release(): Promise<void>;
@@ -40,8 +40,11 @@ interface Predictor<Kind extends TaskName, Answer> {
 
 export type LoadedModel = Predictor<'classification', ClassPrediction> | Predictor<'ner', SpanPrediction>;
 
-function checked(inputs: readonly Input[], threshold: number): Exclude<Input, string>[] {
+export function checkThreshold(threshold = 0): void {
   if (!(threshold >= 0 && threshold <= 1)) throw new InputError('--threshold must be a number from 0 to 1');
+}
+
+function checked(inputs: readonly Input[]): Exclude<Input, string>[] {
   if (typeof (inputs as unknown) === 'string') throw new InputError('predict takes an array of texts.');
   return inputs.map((input, i) => {
     const row = typeof input === 'string' ? { text: input } : input;
@@ -51,48 +54,47 @@ function checked(inputs: readonly Input[], threshold: number): Exclude<Input, st
 }
 
 /** An export without checksums may be damaged unnoticed. */
-function assertFinite({ scores }: Outputs): void {
-  if (Object.values(scores).every(({ data }) => data.every(Number.isFinite))) return;
+function assertFinite(outputs: Outputs): Outputs {
+  if (Object.values(outputs.scores).every(({ data }) => data.every(Number.isFinite))) return outputs;
   throw new InputError('The model gives no numbers, so its weights are damaged. Copy or export it again.');
 }
 
-/** A prediction with its text, less what is under the threshold. */
-function answerTo(text: string, { label, spans, ...rest }: Prediction, threshold: number) {
-  const likely = spans?.filter(({ probability }) => probability! >= threshold);
-  return {
-    text,
-    ...(label !== undefined && { label: text.trim() && rest.probability! >= threshold ? label : null }),
-    ...rest,
-    ...(likely && {
-      spans: likely.map(({ probability, ...span }) => ({
-        ...span,
-        text: text.slice(span.start, span.end),
-        probability,
-      })),
-    }),
-  };
+function withText(text: string, { spans, ...rest }: Prediction) {
+  const mentions = spans?.map(({ probability, ...span }) => ({
+    ...span,
+    text: text.slice(span.start, span.end),
+    probability,
+  }));
+  return { text, ...rest, ...(mentions && { spans: mentions }) };
 }
 
 /** A model's classes, or else its entity types. */
 export const namesOf = ({ labels, tags }: Vocabulary) => (labels.length > 0 ? labels : typesOf(tags));
 
-export async function predictorOf(
-  { task, model, saved, locate }: ModelSource,
-  precision?: Precision,
-): Promise<LoadedModel> {
+export async function openModel({ model, saved, locate }: ModelSource, precision?: Precision): Promise<Model> {
   const pretrained = new Pretrained(locate, precision);
   const loaded = blendOf(model, await loadMembers(model, saved, pretrained));
   return {
-    task,
+    ...loaded,
+    read: async (texts) => assertFinite(await loaded.read(texts)),
+    release: () => loaded.release().then(() => pretrained.release()),
+  };
+}
+
+export async function predictorOf(source: ModelSource, precision?: Precision): Promise<LoadedModel> {
+  const loaded = await openModel(source, precision);
+  return {
+    task: source.task,
     labels: namesOf(loaded),
-    async predict(inputs: readonly Input[], { threshold = 0 } = {}) {
-      const rows = checked(inputs, threshold);
+    async predict(inputs: readonly Input[], { threshold }: { threshold?: number } = {}) {
+      checkThreshold(threshold);
+      const rows = checked(inputs);
       // Offsets count from the start of a text, so only a model without them reads it trimmed.
       const texts = loaded.tags.length > 0 ? rows : rows.map(({ text }) => ({ text: text.trim() }));
-      const outputs = await loaded.read(texts);
-      assertFinite(outputs);
-      return decode(task, outputs, texts, true).map((prediction, i) => answerTo(rows[i].text, prediction, threshold));
+      return answersOf(source, await loaded.read(texts), texts, threshold).map((answer, i) =>
+        withText(rows[i].text, answer),
+      );
     },
-    release: () => loaded.release().then(() => pretrained.release()),
+    release: () => loaded.release(),
   } as LoadedModel;
 }

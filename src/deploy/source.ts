@@ -73,6 +73,7 @@ export async function handedOver(
   services: Services,
   prefix: string,
   data?: string,
+  student = false,
 ): Promise<{ run: string; release: string; data: number; model: BlobId; report: BlobId }> {
   const { store } = services;
   const { id: run, version, specs } = await findRun(services, prefix === 'latest' ? undefined : prefix, 'run');
@@ -89,7 +90,9 @@ export async function handedOver(
         ? `Name one of the data sets of run ${run} with --data: ${listed(names)}`
         : '--data is for the data sets of a grid',
     );
-  const id = outcome.models?.[position];
+  const id = (student ? outcome.students : outcome.models)?.[position];
+  if (!id && student)
+    throw new InputError(`Run ${run} has no student. One comes with --effort best and its own choice of models.`);
   if (!id)
     throw new InputError(`Run ${run} is from release ${version}, which handed over no model. Run its command again.`);
   return { run, release: version, data: position, model: id, report: outcome.report };
@@ -103,9 +106,12 @@ async function sourceOf(
   return { ...unpackModel(await store.get(packed)), locate: models.locate, origin };
 }
 
-export async function fromRun(services: Services, prefix: string, name?: string) {
-  const { run, release, data, model, report } = await handedOver(services, prefix, name);
-  const findings = findingsIn(await services.store.getJson<RunReport>(report))[data];
+export async function fromRun(services: Services, prefix: string, name?: string, student?: boolean) {
+  const { run, release, data, model, report } = await handedOver(services, prefix, name, student);
+  const all = findingsIn(await services.store.getJson<RunReport>(report))[data];
+  const findings = student
+    ? { ...all, best: all.student ?? all.best, student: undefined, trust: undefined, confused: undefined }
+    : all;
   return sourceOf(services, model, { run, version: release, findings });
 }
 

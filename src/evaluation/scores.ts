@@ -1,7 +1,9 @@
+import { groupBy } from '../base/collections.js';
 import type { Example, Prediction, Span } from '../data/example.js';
 import type { TaskName } from '../spec/names.js';
 import { TASKS } from '../tasks/index.js';
 import type { Matches, Scores } from '../tasks/tally.js';
+import type { Confusion } from '../tasks/task.js';
 
 /** A label or a list of spans may stand for a prediction, as they do in store formats 1 to 3. */
 export type Answer = Prediction | string | Span[];
@@ -29,3 +31,18 @@ export function score(task: TaskName, gold: readonly Example[], predicted: reado
 /** The score that models are compared on. */
 export const headlineScore = (task: TaskName, gold: readonly Example[], predicted: readonly Answer[]) =>
   score(task, gold, predicted)[TASKS[task].headline];
+
+/** The commonest first. */
+export function confusionsIn(
+  task: TaskName,
+  gold: readonly Example[],
+  predicted: readonly Prediction[],
+): (Confusion & { count: number })[] {
+  const pairs = groupBy(
+    gold.flatMap((row, i) => TASKS[task].confusionsIn(row, predicted[i])),
+    (pair) => JSON.stringify(pair),
+  );
+  return Array.from(pairs.values(), (alike) => ({ ...alike[0], count: alike.length })).sort(
+    (a, b) => b.count - a.count,
+  );
+}

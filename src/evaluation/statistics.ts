@@ -68,3 +68,11 @@ export function holm(pValues: readonly number[]): number[] {
     });
   return adjusted;
 }
+
+/** Wilson's interval (1927) for a share of `count` trials, `z` standard errors wide on each side. */
+export function wilson(share: number, count: number, z: number): { low: number; high: number } {
+  const pull = z ** 2 / count;
+  const middle = (share + pull / 2) / (1 + pull);
+  const half = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4) / (1 + pull);
+  return { low: Math.max(0, middle - half), high: Math.min(1, middle + half) };
+}

@@ -1,7 +1,9 @@
+import { range } from '../base/collections.js';
 import type { Job, Progress } from '../base/job.js';
 import type { Example, Text } from '../data/example.js';
+import { tokensOf } from '../data/tokens.js';
 import { loadTensors, saveTensors } from '../nn/safetensors.js';
-import { addTo, zeros, type Floats } from '../nn/values.js';
+import { addTo, floats, rowsOf, zeros, type Floats } from '../nn/values.js';
 import type { TaskName } from '../spec/names.js';
 import type { ModelSpec } from '../spec/run-spec.js';
 import type { Network } from './network.js';
@@ -23,7 +25,11 @@ export interface Outputs extends Vocabulary {
     emissions?: Floats;
     /** `[tags, tags]` */
     transitions?: Floats;
+    /** `[texts]`: how near each text is to the nearest class. */
+    closeness?: Floats;
   };
+  /** `[texts, width]`: the encoder's unit vectors. */
+  vectors?: Floats;
   /** Of its encoder, if it has one. */
   width?: number;
 }
@@ -52,13 +58,40 @@ export interface ModelCode<Settings = object> {
   load(spec: ModelSpec & Settings, saved: Uint8Array, pretrained: Pretrained): Promise<Model>;
 }
 
-export function saveOutputs({ scores, ...info }: Outputs): Uint8Array {
-  return saveTensors(new Map(Object.entries(scores)), info);
+export function saveOutputs({ scores, vectors, ...info }: Outputs): Uint8Array {
+  return saveTensors(new Map(Object.entries({ ...scores, ...(vectors && { vectors }) })), info);
 }
 
 export function loadOutputs(bytes: Uint8Array): Outputs {
   const { tensors, info } = loadTensors<Omit<Outputs, 'scores'>>(bytes);
-  return { ...info, scores: Object.fromEntries(tensors) };
+  const { vectors, ...scores } = Object.fromEntries(tensors);
+  return { ...info, scores, vectors };
+}
+
+/** The outputs for some of the texts. */
+export function outputsFor(
+  { labels, tags, scores }: Outputs,
+  texts: readonly Text[],
+  isKept: (text: number) => boolean,
+): Outputs {
+  const { logits, closeness, emissions, transitions } = scores;
+  const kept = range(texts.length).filter(isKept);
+  const ownerOfToken = emissions ? texts.flatMap(({ text, tokens }, i) => tokensOf({ text, tokens }).map(() => i)) : [];
+  return {
+    labels,
+    tags,
+    scores: {
+      logits: logits && rowsOf(logits, kept),
+      closeness: closeness && floats(kept.map((i) => closeness.data[i])),
+      emissions:
+        emissions &&
+        rowsOf(
+          emissions,
+          range(ownerOfToken.length).filter((token) => isKept(ownerOfToken[token])),
+        ),
+      transitions,
+    },
+  };
 }
 
 /** How much each member of a blend counts. The weights sum to 1. */

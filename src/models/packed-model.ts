@@ -2,9 +2,11 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import type { AugmenterName, TaskName } from '../spec/names.js';
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
+import type { Calibration } from './calibration.js';
+import type { Fingerprints } from './fingerprints.js';
 import { MODELS } from './index.js';
 
-export interface ModelFacts {
+export interface ModelFacts extends Fingerprints {
   task: TaskName;
   model: ModelSpec;
   augmenter: AugmenterName;
@@ -12,6 +14,8 @@ export interface ModelFacts {
   rows: number;
   /** Absent for the rules, which add theirs afresh at each epoch. */
   added?: number;
+  /** Absent before store format 4. */
+  calibration?: Calibration;
 }
 
 /** `saved` has the bytes of each member. */

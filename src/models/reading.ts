@@ -5,28 +5,48 @@ import type { Text } from '../data/example.js';
 import { tokensOf, wordsOf } from '../data/tokens.js';
 import { batchesOf } from '../nn/packing.js';
 import type { Program } from '../nn/program.js';
-import { addTo, rowOf, zeros, type Floats } from '../nn/values.js';
+import { addTo, filled, rowOf, zeros, type Floats } from '../nn/values.js';
 import type { Encoder } from './encoders/encoder.js';
 import { readingWindows } from './encoders/windows.js';
-import type { Network } from './network.js';
+import type { Network, Summary } from './network.js';
 
 const BATCH_LENGTH = { texts: 768, words: 320 };
 
-/** `[texts, width]`: each text's vector, from all of its windows. */
-export async function readPooled(
+/** Joins the summaries of a batch's windows into those of their texts: `pooled` adds up, and `nearest` is the largest. */
+function joinWindows(whole: Summary, part: Summary, rows: readonly number[]): void {
+  const [texts] = whole.pooled.shape;
+  if (part.nearest) whole.nearest ??= filled([texts, part.nearest.shape[1]], () => -1);
+  rows.forEach((row, i) => {
+    addTo(rowOf(whole.pooled, row), rowOf(part.pooled, i));
+    if (!part.nearest) return;
+    const best = rowOf(whole.nearest!, row);
+    rowOf(part.nearest, i).forEach((score, k) => (best[k] = Math.max(best[k], score)));
+  });
+}
+
+async function finished(encoder: Encoder, whole: Summary): Promise<Summary> {
+  return { ...whole, pooled: (await encoder.finish?.(whole.pooled)) ?? whole.pooled };
+}
+
+/** Each text's summary, from all of its windows. */
+export async function readTexts(
   encoder: Encoder,
-  program: Program<'pooled'>,
+  program: Program,
   texts: readonly string[],
   progress?: Progress,
-): Promise<Floats> {
+): Promise<Summary> {
   const windows = texts.flatMap((text, row) => encoder.segmentsOf(text).map((segment) => ({ row, segment })));
-  const vectors = zeros([texts.length, encoder.sumWidth ?? encoder.width]);
+  const whole: Summary = { pooled: zeros([texts.length, encoder.sumWidth ?? encoder.width]) };
   for (const batch of batchesOf(windows, ({ segment }) => segment.length, BATCH_LENGTH.texts)) {
-    const { pooled } = await program.run(encoder.feeds(batch.map(({ segment }) => segment)));
-    batch.forEach(({ row }, i) => addTo(rowOf(vectors, row), rowOf(pooled, i)));
+    const { pooled, nearest } = await program.run(encoder.feeds(batch.map(({ segment }) => segment)));
+    joinWindows(
+      whole,
+      { pooled, nearest },
+      batch.map(({ row }) => row),
+    );
     progress?.(batch.at(-1)!.row + 1, texts.length);
   }
-  return (await encoder.finish?.(vectors)) ?? vectors;
+  return finished(encoder, whole);
 }
 
 /** The same word by word, with the CRF's scores. A row's own spans are not looked at, not even to cut it into tokens. */
@@ -35,7 +55,7 @@ export async function readWords(
   program: Program,
   rows: readonly Text[],
   progress?: Progress,
-): Promise<{ pooled: Floats; emissions: Floats; transitions: Floats }> {
+): Promise<Summary & { emissions: Floats; transitions: Floats }> {
   const windows = rows.flatMap(({ text, tokens }, row) => {
     const words = wordsOf(text, tokensOf({ text, tokens }));
     const lengths = words.map((word) => encoder.lengthOf(word));
@@ -46,7 +66,7 @@ export async function readWords(
       kept: range(kept.end - kept.start).map((i) => kept.start - start + i),
     }));
   });
-  const pooled = zeros([rows.length, encoder.sumWidth ?? encoder.width]);
+  const whole: Summary = { pooled: zeros([rows.length, encoder.sumWidth ?? encoder.width]) };
   const emissions = zeros([sum(windows.map(({ kept }) => kept.length)), tags.length]);
   let transitions = zeros([tags.length, tags.length]);
   let token = 0;
@@ -54,12 +74,16 @@ export async function readWords(
     const results = await program.run(encoder.feeds(batch.map(({ segment }) => segment)));
     transitions = results.transitions;
     let first = 0;
-    batch.forEach(({ row, words, kept }, i) => {
-      addTo(rowOf(pooled, row), rowOf(results.pooled, i));
+    joinWindows(
+      whole,
+      { pooled: results.pooled, nearest: results.nearest },
+      batch.map(({ row }) => row),
+    );
+    batch.forEach(({ words, kept }) => {
       for (const word of kept) rowOf(emissions, token++).set(rowOf(results.emissions, first + word));
       first += words;
     });
     progress?.(batch.at(-1)!.row + 1, rows.length);
   }
-  return { pooled: (await encoder.finish?.(pooled)) ?? pooled, emissions, transitions };
+  return { ...(await finished(encoder, whole)), emissions, transitions };
 }

@@ -1,8 +1,8 @@
 // The models, by name. A new one is a folder and a line here.
 export { bert } from './bert/entry.js';
+export { blend, ensemble } from './blend/entry.js';
 export { bertCrf as 'bert-crf', bilstmCrf as 'bilstm-crf' } from './crf/entry.js';
 export { embedding } from './embedding/entry.js';
-export { ensemble } from './ensemble/entry.js';
 export { lstm } from './lstm/entry.js';
 export { prototype } from './prototype/entry.js';
 export { svm } from './svm/entry.js';

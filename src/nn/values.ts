@@ -61,6 +61,19 @@ export function toUnitRows(matrix: Floats): Floats {
   return matrix;
 }
 
+/** `[width]` */
+export function meanOfRows(matrix: Floats): Floats {
+  const [rows, width] = matrix.shape;
+  const total = new Float32Array(width);
+  for (let i = 0; i < rows; i++) addTo(total, rowOf(matrix, i));
+  return floats(total.map((value) => value / rows));
+}
+
+/** A copy of a matrix, with `centre` taken from each row. */
+export function centred({ data, shape }: Floats, centre: Floats): Floats {
+  return { data: data.map((value, i) => value - centre.data[i % shape[1]]), shape };
+}
+
 export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array<ArrayBuffer> {
   return new Uint8Array(buffer as ArrayBuffer, byteOffset, byteLength);
 }

@@ -11,6 +11,8 @@ const named = (value: string, help: string) => option({ schema: word, value, hel
 const file = (help: string) => option({ schema: word, value: 'file', help, data: true });
 const short = word.max(100, 'takes at most 100 characters');
 
+const TARGET_RULE = 'must be a number from 50 to 99.9, such as 95';
+
 /** How to read a file of texts. */
 export const TEXT_OPTIONS = {
   format: named('name', `the file's format, if detection fails: ${FORMATS.map(({ name }) => name).join(', ')}`),
@@ -53,7 +55,7 @@ export const SHARED_OPTIONS = {
     help: 'train on this many rows a class, or sentences, drawn from the file',
   }),
   seed: option({ schema: whole(0, 2 ** 31), value: 'n', help: 'fixes every random choice (default: 1)' }),
-  labelNames: file('a name in words for each label'),
+  labelNames: file('a name, a description or both for each label'),
   device: DEVICE,
   precision: option({
     schema: oneOf(PRECISIONS),
@@ -67,6 +69,12 @@ export const SHARED_OPTIONS = {
 export const RUN_OPTIONS = {
   ...HELD_OUT_OPTIONS,
   seeds: option({ schema: whole(1, 1000), value: 'n', help: 'repeat with this many seeds (default: 1)' }),
+  targetAccuracy: option({
+    schema: z.coerce.number({ error: TARGET_RULE }).min(50, TARGET_RULE).max(99.9, TARGET_RULE),
+    value: 'n',
+    help: 'answer only where about this many answers in 100 are right',
+  }),
+  offTopic: file('texts that the model should not answer, for --target-accuracy'),
   register: option({
     schema: word.regex(new RegExp(`^${NAME}(@${NAME})?$`), `takes NAME or NAME@ALIAS, each ${NAME_RULE}`),
     value: 'name[@alias]',

@@ -22,6 +22,8 @@ export interface Facts {
   /** Whether any label has a name in words. */
   named: boolean;
   english: boolean;
+  /** The classes' names are all that it has. */
+  rowless: boolean;
   /** The length of the training rows, if all of them train. */
   tokens?: number;
 }
@@ -81,17 +83,26 @@ function withControls(augmenters: Named<AugmenterName>[], task: TaskName): Named
   return distinct([{ name: 'none' }, ...augmenters, ...lacking.map((name) => ({ name }))]);
 }
 
+function usualMethods(command: Command, { effort, unlabelled }: Options, { task, rowless, tokens = 0 }: Facts) {
+  const defaults = defaultsFor(task, effort);
+  const models = defaults.models.filter((name) => tokens <= (MODELS[name].mostTokens ?? Infinity) || effort === 'best');
+  if (command === 'augment') return { models: models.slice(0, 1), augmenters: [defaults.augmenter] };
+  const real: AugmenterName[] = unlabelled === undefined ? [] : ['self-training'];
+  if (rowless) return { models: [defaults.student ?? [], defaults.teacher].flat(), augmenters: real };
+  return { models, augmenters: [...defaults.augmenters, ...real] };
+}
+
 /** The models and augmenters of a command. Throws one error with every option that does not fit the data. */
-export function choose(command: Command, options: Options, { task, named, english, tokens = 0 }: Facts): Choices {
-  const defaults = defaultsFor(task, options.effort);
-  const usual = defaults.models.filter(
-    (name) => tokens <= (MODELS[name].mostTokens ?? Infinity) || options.effort === 'best',
-  );
-  const models = expanded(options.model ?? (command === 'run' ? usual : usual.slice(0, 1)));
-  const asked = expanded(options.augmenter ?? (command === 'run' ? defaults.augmenters : [defaults.augmenter]));
+export function choose(command: Command, options: Options, facts: Facts): Choices {
+  const { task, named, english, rowless } = facts;
+  const usual = usualMethods(command, options, facts);
+  const models = expanded(options.model ?? usual.models);
+  const asked = expanded(options.augmenter ?? usual.augmenters);
   const choices: Choices = { models, augmenters: command === 'run' ? withControls(asked, task) : asked, notes: [] };
   const problems = problemsWith(command, options, choices, task);
   const entryOf = ({ name }: Named<AugmenterName>) => augmenterFor(name, task);
+  // The names are its rows already.
+  if (rowless) choices.augmenters = choices.augmenters.filter((each) => entryOf(each).names !== 'needed');
   if (!named && choices.augmenters.some((each) => entryOf(each).names)) {
     const message =
       'The labels are not words, so they cannot serve as rows or prompts. --label-names FILE gives them names.';

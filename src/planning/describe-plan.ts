@@ -9,11 +9,12 @@ const LONG_JOB_SECONDS = 20;
 const namesOf = (methods: { name: string }[]) => [...new Set(methods.map(({ name }) => name))].join(', ');
 
 function describeSpec({ command, data, models, augmenters, samples, scoredOn }: RunSpec): string {
-  const scoring = scoredOn === 'cross-validation' ? 'by cross-validation' : `on the ${scoredOn}`;
+  const where = scoredOn === 'cross-validation' ? 'by cross-validation' : `on the ${scoredOn}`;
+  const scoring = scoredOn ? `, on ${counted(samples.length, 'sample')}, and score ${where}` : '';
   const work =
     command === 'augment'
       ? `add rows with ${namesOf(augmenters)}`
-      : `train ${namesOf(models)} with ${namesOf(augmenters)}, on ${counted(samples.length, 'sample')}, and score ${scoring}`;
+      : `train ${namesOf(models)} with ${namesOf(augmenters)}${scoring}`;
   return `Plan${data ? ` for ${data}` : ''}: ${work}.`;
 }
 

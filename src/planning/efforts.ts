@@ -9,20 +9,22 @@ interface Defaults {
   augmenter: AugmenterName;
   /** What labels new rows. */
   teacher: ModelName;
+  /** The smaller model that is handed over beside the best one. */
+  student?: ModelName;
 }
 
 const CLASSES = {
   augmenters: ['label-names', 'lambada'],
   augmenter: 'lambada',
-  teacher: 'prototype',
+  teacher: 'blend',
 } satisfies Partial<Defaults>;
 const ENTITIES = { augmenters: ['all'], augmenter: 'all', teacher: 'bert-crf' } satisfies Partial<Defaults>;
 
 export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
   classification: {
-    quick: { ...CLASSES, models: ['svm', 'embedding'], augmenters: ['label-names'] },
-    normal: { ...CLASSES, models: ['svm', 'embedding', 'prototype'] },
-    best: { ...CLASSES, models: ['svm', 'embedding', 'prototype', 'ensemble'], teacher: 'ensemble' },
+    quick: { ...CLASSES, models: ['svm', 'embedding'], augmenters: ['label-names'], teacher: 'prototype' },
+    normal: { ...CLASSES, models: ['svm', 'embedding', 'blend'] },
+    best: { ...CLASSES, models: ['svm', 'embedding', 'blend', 'ensemble'], teacher: 'ensemble', student: 'blend' },
   },
   ner: {
     quick: { ...ENTITIES, models: ['bilstm-crf'] },

@@ -9,7 +9,11 @@ import type { RunSpec } from '../spec/run-spec.js';
 import { givenTo } from './choices.js';
 import type { DrawnSample } from './samples.js';
 
-function sampleSeconds(spec: RunSpec, sample: DrawnSample, options: Options): number {
+export function sampleSeconds(
+  spec: Pick<RunSpec, 'command' | 'task' | 'models' | 'augmenters'>,
+  sample: DrawnSample,
+  options: Options,
+): number {
   const own = tokensIn(sample.train);
   const read = tokensIn(sample.dev) + tokensIn(sample.test);
   const byAugmenter = groupBy(methodsOf(spec, sample), ({ augmenter }) => spec.augmenters[augmenter]);

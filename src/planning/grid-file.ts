@@ -25,7 +25,8 @@ const FOLDER_KEYS = keysWith('encoder', 'generator');
 export interface DataInput {
   /** In a grid. */
   name?: string;
-  file: string;
+  /** Absent where the classes' names are all there is. */
+  file?: string;
   options: Options;
 }
 

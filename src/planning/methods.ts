@@ -5,10 +5,12 @@ import { InputError, unlessMissing } from '../base/errors.js';
 import { hashFiles } from '../base/hash.js';
 import { MODELS } from '../models/index.js';
 import type { Options } from '../options/index.js';
-import type { Command, ModelName } from '../spec/names.js';
+import { methodsOf, type MethodIndex } from '../spec/cells.js';
+import type { Command, ModelName, TaskName } from '../spec/names.js';
 import type { Declarations, Resolver } from '../spec/option.js';
 import type { ModelRef } from '../spec/pretrained.js';
 import type { AugmenterSpec, ModelSpec, RunSpec } from '../spec/run-spec.js';
+import { byRank } from '../tracking/best.js';
 import { givenTo, type Choices, type Facts } from './choices.js';
 import { defaultsFor } from './efforts.js';
 import type { Services } from './services.js';
@@ -71,4 +73,16 @@ export async function resolveMethods(
     models.push({ ...named, ...(isTrained && (await resolveModel(named.name, resolverFor(givenTo(named, options))))) });
   }
   return { models, augmenters };
+}
+
+/** The effort's student, with the augmenter through which the teacher teaches it most. */
+export function studentOf(
+  task: TaskName,
+  methods: Pick<RunSpec, 'models' | 'augmenters'>,
+  { effort, model }: Options,
+): MethodIndex | undefined {
+  const { student } = defaultsFor(task, effort);
+  const own = model ? [] : methodsOf(methods).filter((at) => methods.models[at.model].name === student);
+  // Generated rows come with the unlabelled ones.
+  return own.find((at) => methods.augmenters[at.augmenter].generator) ?? own.sort(byRank({ task, ...methods })).at(0);
 }

@@ -7,9 +7,7 @@ import { tokensIn } from '../augmenters/lambada/counts.js';
 import { InputError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
 import { labelsIn, type Example } from '../data/example.js';
-import { readLabelNames } from '../data/label-names-file.js';
 import { inputsOf } from '../data/output-path.js';
-import { place } from '../data/problems.js';
 import { drawShots, seenInTrain } from '../data/splits.js';
 import { planOutput } from '../data/write-augmented.js';
 import { MODELS } from '../models/index.js';
@@ -24,9 +22,12 @@ import type { ScheduleRecord } from '../tracking/schedules.js';
 import { checkGridSize, checkSamples } from './check-sizes.js';
 import { choose } from './choices.js';
 import { estimateSeconds } from './estimate.js';
+import { withFoldMethods } from './fold-methods.js';
 import type { DataInput } from './grid-file.js';
 import { isEnglish } from './language.js';
-import { resolveMethods } from './methods.js';
+import { resolveMethods, studentOf } from './methods.js';
+import { readNamedClasses } from './named-classes.js';
+import { offTopicFor } from './off-topic.js';
 import { readFiles } from './read-files.js';
 import { reserveRows } from './reserved-rows.js';
 import { drawSamples, type DrawnSample, type Parts } from './samples.js';
@@ -79,31 +80,31 @@ function refereeRows(task: TaskName, { train, test }: Parts, { shots }: Options)
 export async function planData(command: Command, { name, file, options }: DataInput, planner: Planner) {
   const { store, note, schedule } = planner;
   const engine = engineOf(options, planner.settings);
-  const { dataset, files, mentions } = await readFiles(file, options, note);
-  const { task } = dataset;
+  const { task, dataset, files, mentions } = await readFiles(file, options, note);
+  const rowless = file === undefined;
+  if (rowless && (options.shots ?? (files.test ? undefined : options.register)))
+    throw new InputError('With names alone there is no row for --shots to draw, and --register needs --test.');
+  const offTopic = await offTopicFor(task, options, files.test);
   const [named, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
   if (named) assertSameTask(await readModel(store, named), task);
   const reserves = named && !files.test;
   if (reserves) Object.assign(files, reserveRows(named, files.train, note));
   const inputs = inputsOf(dataset, options);
   const rules = { inputs, force: options.force, cache: planner.settings.cache };
-  const output = command === 'augment' ? resolve(await planOutput(dataset, options.output, rules)) : undefined;
-  const labels = labelsIn(files.train);
-  const described = options.labelNames === undefined ? undefined : await readLabelNames(options.labelNames, {}, labels);
-  if (described && !labels.some((label) => described.has(label))) {
-    throw new InputError(`${place(options.labelNames!)}: names none of the labels of ${place(file)}`);
-  }
-  const givenNames = new Map(
-    Array.from(described ?? [], ([label, given]) => [label, given.name ?? given.description!]),
+  const output = command === 'augment' ? resolve(await planOutput(dataset!, options.output, rules)) : undefined;
+  const { given, standIns } = await readNamedClasses(options.labelNames, file, task, files, note);
+  const labels = labelsIn([...files.train, ...standIns]);
+  const english = await isEnglish(
+    rowless ? [...standIns.map(({ text }) => text), ...(files.unlabelled ?? [])] : files.train.map(({ text }) => text),
   );
-  const english = await isEnglish(files.train.map(({ text }) => text));
   const choices = schedule
     ? { ...schedule.methods, notes: [] }
     : choose(command, options, {
         task,
         english,
+        rowless,
         tokens: options.shots ? undefined : tokensIn(files.train),
-        named: labelNames(labels, givenNames).size > 0,
+        named: labelNames(labels, given).size > 0,
       });
   choices.notes.forEach(note);
   checkGridSize(choices, options);
@@ -113,6 +114,7 @@ export async function planData(command: Command, { name, file, options }: DataIn
     ...sources
   } = drawSamples(command, task, files, options, {
     choosing: choices.models.length * choices.augmenters.length > 1,
+    standIns: command === 'run' ? standIns : [],
     unlabelled: choices.augmenters.some(({ name }) => augmenterFor(name, task).needsUnlabelled),
   });
   checkSamples(task, final ? [...drawn, final] : drawn, choices, options);
@@ -122,8 +124,10 @@ export async function planData(command: Command, { name, file, options }: DataIn
   const rejected = await rejectedFor(store, files.train);
   const corrected = await correctedFor(store, files.train);
   const save = sampleSaver(store);
+  const student = command === 'run' ? studentOf(task, methods, options) : undefined;
+  const planned = drawn.map((sample) => withFoldMethods({ command, task, ...methods, student }, sample, options));
   const samples = [] as Sample[];
-  for (const sample of drawn) samples.push(await save(sample));
+  for (const sample of planned) samples.push(await save(sample));
   const referee = MODELS.svm.tasks.includes(task) ? refereeRows(task, files, options) : undefined;
   const spec: RunSpec = {
     command,
@@ -134,7 +138,10 @@ export async function planData(command: Command, { name, file, options }: DataIn
     ...(reserves && { scoredOn: 'reserved rows' }),
     ...methods,
     final: final && (await save(final)),
-    names: await store.putJson([...givenNames]),
+    student,
+    target: options.targetAccuracy,
+    offTopic: offTopic && (await store.putJson(offTopic)),
+    names: await store.putJson([...given]),
     ownUnlabelled: files.unlabelled && true,
     referee: referee && (await store.putJson(referee)),
     mentions: mentions && (await store.putJson(mentions)),
@@ -143,5 +150,5 @@ export async function planData(command: Command, { name, file, options }: DataIn
     engine,
     register: named ? { name: named, alias, firing: schedule?.firing } : undefined,
   };
-  return { spec, dataset, inputs, output, seconds: estimateSeconds(spec, drawn, options) };
+  return { spec, dataset, inputs, output, seconds: estimateSeconds(spec, planned, options) };
 }

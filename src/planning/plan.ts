@@ -22,7 +22,7 @@ import { withRemoteFiles, type Remote } from './remote-files.js';
 export interface Plan {
   record: RunRecord;
   /** The first data set. */
-  dataset: Dataset;
+  dataset?: Dataset;
   /** Roughly, on two cores. */
   seconds: number;
 }
@@ -36,13 +36,15 @@ export const concurrencyOf = ({ options }: RunRecord, settings: Settings) =>
 export const absolute = (path: string) => (isS3(path) ? path : resolve(path));
 
 async function localised({ name, file, options }: DataInput, { local }: Remote): Promise<DataInput> {
-  return { name, file: await local(file), options: await withFiles(options, local) };
+  return { name, file: file && (await local(file)), options: await withFiles(options, local) };
 }
 
 /** Checks everything that can be checked without computing, stores the inputs, and resolves the specs. */
-export function planRun(command: Command, file: string, options: Options, planner: Planner): Promise<Plan> {
-  if (command === 'augment' && isS3(file))
-    throw new InputError(`${place(file)}: augment writes beside its file, so copy it here first`);
+export function planRun(command: Command, file: string | undefined, options: Options, planner: Planner): Promise<Plan> {
+  if (file === undefined && (command !== 'run' || options.labelNames === undefined))
+    throw new InputError('Give a file of labelled rows, or for run the names of the classes with --label-names FILE.');
+  if (command === 'augment' && isS3(file!))
+    throw new InputError(`${place(file!)}: augment writes beside its file, so copy it here first`);
   return withRemoteFiles((remote) =>
     planFiles(command, file, options, { ...planner, note: (message) => planner.note(remote.reword(message)) }, remote),
   );
@@ -50,14 +52,14 @@ export function planRun(command: Command, file: string, options: Options, planne
 
 async function planFiles(
   command: Command,
-  file: string,
+  file: string | undefined,
   options: Options,
   planner: Planner,
   remote: Remote,
 ): Promise<Plan> {
-  const grid = await readGrid(file, options, remote.local);
+  const grid = file === undefined ? undefined : await readGrid(file, options, remote.local);
   if (grid && command === 'augment')
-    throw new InputError(`${place(file)}: this is a grid, not data; start it with tenfold run`);
+    throw new InputError(`${place(file!)}: this is a grid, not data; start it with tenfold run`);
   const parts = [];
   for (const input of grid?.inputs ?? [{ file, options }]) {
     const named = (message: string) => (grid ? message.replace(/^/gm, () => `${printable(input.name!)}: `) : message);
@@ -82,10 +84,10 @@ async function planFiles(
     id: hashOf([specs, COMPUTED_BY]).slice(0, 12),
     started: new Date().toISOString(),
     version: VERSION,
-    file: absolute(file),
-    format: dataset.format,
+    file: absolute(file ?? options.labelNames!),
+    format: dataset?.format ?? 'label names',
     owner: planner.settings.user,
-    fileHash: grid?.hash ?? dataset.hash,
+    fileHash: grid?.hash ?? dataset?.hash ?? specs[0].names,
     inputs: parts.flatMap(({ inputs }) => inputs),
     options: { ...grid?.whole, ...options, output },
     specs,

@@ -1,53 +1,60 @@
 import { InputError } from '../base/errors.js';
 import { assertUsable, checkDatasets } from '../data/check.js';
-import { readDatasets, type Dataset } from '../data/dataset.js';
+import { readDataset, readDatasets, type Dataset } from '../data/dataset.js';
 import { namesIn, USER, type Mention } from '../data/example.js';
-import { assertCount } from '../data/limits.js';
 import { readMentions } from '../data/mentions-file.js';
 import { PersonalValues, withStandIns } from '../data/personal-data.js';
-import { counted, errorAt, place } from '../data/problems.js';
+import { counted, place } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
-import { readTexts } from '../data/texts.js';
+import { readTextList } from '../data/text-list.js';
 import type { Options } from '../options/index.js';
+import type { TaskName } from '../spec/names.js';
 import { TASKS } from '../tasks/index.js';
 import type { Files } from './samples.js';
-
-/** Its format is its own, and it has the training file's encoding. */
-async function readUnlabelled(path: string, { encoding, textColumn }: Options): Promise<string[]> {
-  const texts: string[] = [];
-  for await (const batch of readTexts(path, { encoding, textColumn })) {
-    for (const { text } of batch) if (text.trim()) texts.push(text.trim());
-    assertCount(path, texts.length, 'rows');
-  }
-  if (texts.length === 0) throw errorAt(path, undefined, 'the file holds no text');
-  return texts;
-}
 
 const usersRows = ({ file: { rows, added } }: Dataset) =>
   added.size > 0 ? rows.filter(({ text }) => !added.has(contentKey(text))) : rows;
 
+/** With no training file, the other files say which task it is. */
+async function readHeldOut({
+  dev,
+  test,
+  ...options
+}: Options): Promise<{ train?: Dataset; dev?: Dataset; test?: Dataset }> {
+  const tested = test === undefined ? undefined : await readDataset(test, options);
+  return {
+    test: tested,
+    dev: dev === undefined ? undefined : await readDataset(dev, { ...options, task: tested?.task ?? options.task }),
+  };
+}
+
 /** Reads and checks the files. Rows that Tenfold added earlier neither train nor are scored. */
 export async function readFiles(
-  file: string,
+  file: string | undefined,
   options: Options,
   note: (message: string) => void,
-): Promise<{ dataset: Dataset; files: Files; mentions?: Mention[] }> {
-  const { train, dev, test } = await readDatasets(file, options);
+): Promise<{ task: TaskName; dataset?: Dataset; files: Files; mentions?: Mention[] }> {
+  const { train, dev, test } = await (file === undefined ? readHeldOut(options) : readDatasets(file, options));
+  const task = (train ?? test ?? dev)?.task ?? options.task ?? 'classification';
+  if (!train && !TASKS[task].labelled)
+    throw new InputError(`Names alone cannot teach ${TASKS[task].words.task}; give a file of rows.`);
   const own = (dataset: Dataset) => {
     const rows = dataset.examples.filter(({ origin }) => origin === USER);
     const added = dataset.examples.length - rows.length;
     if (added > 0) note(`${place(dataset.path)}: left out ${counted(added, 'row')} that Tenfold added earlier.`);
     return rows;
   };
-  const report = checkDatasets({ train, dev, test });
+  const report = train
+    ? checkDatasets({ train, dev, test })
+    : { problems: [dev, test].flatMap((each) => each?.problems ?? []) };
   assertUsable(report);
-  for (const sentence of train.detected) note(sentence);
+  for (const sentence of train?.detected ?? []) note(sentence);
   for (const { severity, message } of report.problems) note(`${severity}: ${message}`);
-  const files: Files = { train: own(train), dev: dev && own(dev), test: test && own(test) };
-  if (files.train.length === 0)
-    throw new InputError(`${place(file)}: every row was added by Tenfold; give your own rows`);
-  if (options.unlabelled) files.unlabelled = await readUnlabelled(options.unlabelled, options);
-  if (options.mentions && !TASKS[train.task].annotations.includes('spans'))
+  const files: Files = { train: train ? own(train) : [], dev: dev && own(dev), test: test && own(test) };
+  if (train && files.train.length === 0)
+    throw new InputError(`${place(train.path)}: every row was added by Tenfold; give your own rows`);
+  if (options.unlabelled) files.unlabelled = await readTextList(options.unlabelled, options);
+  if (options.mentions && !TASKS[task].annotations.includes('spans'))
     throw new InputError('--mentions is for entities');
   const types = [...new Set(files.train.flatMap(namesIn))];
   const mentions = options.mentions ? await readMentions(options.mentions, types, options, note) : undefined;
@@ -59,6 +66,7 @@ export async function readFiles(
     ...(mentions ?? []),
   ]);
   return {
+    task,
     dataset: train,
     files: { ...files, train: files.train.map((row) => personal.marked(row)), personal },
     mentions: mentions && withStandIns(mentions, personal),

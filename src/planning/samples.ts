@@ -1,7 +1,7 @@
 import { claim, groupBy, range } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
-import { textKey, type Example } from '../data/example.js';
+import { namesIn, textKey, type Example } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import { withStandIns, type PersonalValues } from '../data/personal-data.js';
 import { drawShots, makeFolds, seenInTrain } from '../data/splits.js';
@@ -12,6 +12,7 @@ import { TASKS } from '../tasks/index.js';
 
 const FOLDS = 3;
 const DEFAULT_SEED = 1;
+const ENOUGH = { toCalibrate: 120, forThreshold: 2_000 };
 export type Parts = { train: Example[]; dev?: Example[]; test?: Example[]; unlabelled?: string[] };
 /** With the personal values of all the run's files. */
 export type Files = Parts & { personal?: PersonalValues };
@@ -28,6 +29,8 @@ export interface Sampling {
 export interface Needs {
   /** There is more than one cell to choose from. */
   choosing: boolean;
+  /** The rows that stand for classes with none. Every sample trains on them. */
+  standIns: Example[];
   /** Without a file of them, the left-over rows serve as unlabelled texts. */
   unlabelled?: boolean;
 }
@@ -70,9 +73,15 @@ function draw(rows: Example[], task: TaskName, shots: number, seed: number): Dra
   return { shots, seed, train, rest, ...(rest.length === 0 && { available: Math.max(...sizes) }) };
 }
 
+/** The first folds that hold enough labels or mentions to calibrate on. A threshold needs all that there are. */
+function enoughOf(folds: DrawnSample[], { targetAccuracy }: Options): DrawnSample[] {
+  const before = (fold: number) => folds.slice(0, fold).flatMap(({ dev }) => dev!.flatMap(namesIn)).length;
+  return folds.filter((_, i) => before(i) < (targetAccuracy === undefined ? ENOUGH.toCalibrate : ENOUGH.forThreshold));
+}
+
 /**
- * Which rows train, which choose and which score. Test rows never choose: without a dev set, and with more than one
- * cell to choose from, the first seed's training rows are cross-validated for that.
+ * Which rows train, which choose and calibrate, and which score. Test rows only score: without a dev set, the first
+ * seed's training rows are cross-validated for the rest.
  */
 export function drawSamples(command: Command, task: TaskName, files: Files, options: Options, needs: Needs): Sampling {
   const seeds = range(options.seeds ?? 1).map((i) => (options.seed ?? DEFAULT_SEED) + i);
@@ -86,21 +95,24 @@ export function drawSamples(command: Command, task: TaskName, files: Files, opti
   const hidesLabels = needs.unlabelled && !files.unlabelled;
   if (hidesLabels && !(leftOver && (files.test || command === 'augment'))) {
     throw new InputError(
-      'unlabelled-data needs --unlabelled FILE, or rows that --shots leaves over and that are not the test rows.',
+      'This augmenter needs --unlabelled FILE, or rows that --shots leaves over and that are not the test rows.',
     );
   }
   const scoredOn: Split = files.test ? 'test file' : leftOver ? 'left-over rows' : 'cross-validation';
-  let chosenOn: Split | undefined = files.dev && 'dev file';
-  if (needs.choosing) chosenOn ??= files.test && leftOver ? 'left-over rows' : 'cross-validation';
+  let heldOut: Split | undefined = files.dev && 'dev file';
+  if (command === 'run') heldOut ??= files.test && leftOver ? 'left-over rows' : 'cross-validation';
 
   const ownDev = files.dev && withoutSeen(files.test ?? [], files.dev);
-  const wholes = drawn.map(({ rest, ...sample }): DrawnSample => {
+  const finalAt = drawn.length - seeds.length;
+  const wholes = drawn.map(({ rest, ...sample }, i): DrawnSample => {
     const test = command === 'run' && scoredOn === 'left-over rows' ? rest : files.test;
     const most = Math.min(TASKS[task].mostDevRows, Math.ceil(rest.length / (hidesLabels ? 2 : 1)));
-    const dev = chosenOn === 'left-over rows' ? new Random(sample.seed, 'dev').shuffled(rest).slice(0, most) : ownDev;
+    const isHeld = heldOut === 'left-over rows' && (needs.choosing || i === finalAt);
+    const dev = isHeld ? new Random(sample.seed, 'dev').shuffled(rest).slice(0, most) : ownDev;
     // A text that is also a test row does not choose.
     const whole = {
       ...sample,
+      train: [...sample.train, ...needs.standIns],
       test,
       dev: dev && test && (dev !== ownDev || test === rest) ? withoutSeen(test, dev) : dev,
     };
@@ -118,22 +130,28 @@ export function drawSamples(command: Command, task: TaskName, files: Files, opti
       available,
       seed,
       fold: i + 1,
-      train,
+      train: [...train, ...needs.standIns],
       unlabelled,
       dev: dev && withoutSeen(held, dev),
       [part]: held,
     }));
-  const final = wholes[wholes.length - seeds.length];
+  const final = wholes[finalAt];
+  if (files.train.length === 0 && !files.test) return { samples: [], final };
   const samples = scoredOn === 'cross-validation' ? wholes.flatMap((whole) => foldsOf(whole, 'test')) : [...wholes];
-  if (chosenOn === 'cross-validation' && scoredOn !== chosenOn) {
+  if (heldOut === 'cross-validation' && scoredOn !== heldOut) {
     try {
-      samples.push(...foldsOf(final, 'dev'));
+      samples.push(...enoughOf(foldsOf(final, 'dev'), options));
     } catch (error) {
       // With one row a class nothing can be held out. The comparison still stands, with no choice of best.
       if (!(error instanceof InputError)) throw error;
-      chosenOn = undefined;
+      heldOut = undefined;
     }
   }
   samples.forEach(requireUnseen);
-  return { samples, final: { ...final, test: undefined }, scoredOn, chosenOn };
+  return {
+    samples,
+    final: { ...final, test: undefined },
+    scoredOn,
+    chosenOn: needs.choosing || files.dev ? heldOut : undefined,
+  };
 }

@@ -43,7 +43,9 @@ export const PRETRAINED = {
   words: { english: 'distilbert/distilbert-base-uncased', multilingual: 'google-bert/bert-base-multilingual-cased' },
   /** The judge of `lambada` for entities. */
   largeWords: { english: 'FacebookAI/roberta-base', multilingual: 'FacebookAI/xlm-roberta-base' },
-} satisfies Record<string, Bilingual>;
+  /** English encoders that were trained for search. They know tone and form, where those above know topics. */
+  queries: { small: 'intfloat/e5-small-v2', large: 'intfloat/e5-base-v2' },
+};
 
 /** Both editions compute these alike, so the files that release 0.3.0 downloaded still serve, with no network. */
 export const PLAIN_COMMITS = new Map([

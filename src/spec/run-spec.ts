@@ -70,7 +70,12 @@ export interface RunSpec {
   chosenOn?: Split;
   models: (ModelSpec & Named<ModelName>)[];
   augmenters: AugmenterSpec[];
-  /** The `[label, name]` pairs that the user gave. */
+  /** The default-sized model that the best one teaches. It is handed over too. */
+  student?: MethodIndex;
+  /** The accuracy at which the model should answer, and texts that it should not answer. */
+  target?: number;
+  offTopic?: BlobId;
+  /** The `[label, { name, description }]` pairs that the user gave. Before store format 4, each had a bare name. */
   names: BlobId;
   /** Whether the unlabelled texts are from `--unlabelled`, and so for `lambada` too. */
   ownUnlabelled?: true;

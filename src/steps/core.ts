@@ -5,6 +5,7 @@ import { defineStep } from '../spec/step.js';
 
 const models = () => import('./model-steps.js');
 const rows = () => import('./row-steps.js');
+const trust = () => import('./trust-steps.js');
 const hasNetwork = ({ model }: { model: ModelSpec }) => !MODELS[model.name].plain;
 
 export const train = defineStep({
@@ -34,9 +35,30 @@ export const predict = defineStep({
 
 export const handOver = defineStep({
   name: 'handOver',
-  version: 2,
+  version: 3,
   title: 'packing',
   code: async () => (await models()).handOver,
+});
+
+export const calibrate = defineStep({
+  name: 'calibrate',
+  version: 1,
+  title: 'calibrating',
+  code: async () => (await trust()).calibrate,
+});
+
+export const assess = defineStep({
+  name: 'assess',
+  version: 1,
+  title: 'checking the calibration',
+  code: async () => (await trust()).assess,
+});
+
+export const weigh = defineStep({
+  name: 'weigh',
+  version: 1,
+  title: 'timing',
+  code: async () => (await trust()).weigh,
 });
 
 export const scoreF1 = defineStep({

@@ -1,7 +1,8 @@
 import type { Reading } from '../augmenters/entry.js';
 import { additionsOf } from '../augmenters/rules/draw.js';
 import { loadReading } from '../augmenters/stored-rows.js';
-import type { Example, Text } from '../data/example.js';
+import { USER, type Example, type Text } from '../data/example.js';
+import { fingerprintsOf } from '../models/fingerprints.js';
 import { decode } from '../models/heads/index.js';
 import { codeOf } from '../models/load.js';
 import { saveOutputs } from '../models/model.js';
@@ -10,6 +11,7 @@ import { Pretrained, type Locate } from '../models/pretrained.js';
 import type { AugmenterName, TaskName } from '../spec/names.js';
 import type { Additions, BlobId, ModelSpec } from '../spec/run-spec.js';
 import type { StepContext } from '../spec/step.js';
+import type { Fitted } from './trust-steps.js';
 
 /** The members of a blend take turns. */
 const MODELS_KEPT = 3;
@@ -36,11 +38,15 @@ export async function train(
   return { saved: await context.blobs.put(saved) };
 }
 
-export async function read({ model, saved, texts }: Member & { saved: BlobId; texts: BlobId }, context: StepContext) {
+export async function read(
+  { model, saved, texts, vectors }: Member & { saved: BlobId; texts: BlobId; vectors?: true },
+  context: StepContext,
+) {
   const { blobs, keep, job } = context;
   const load = async () => (await codeOf(model)).load(model, await blobs.get(saved), pretrainedOf(context));
   const loaded = await keep([model, saved], load, MODELS_KEPT);
-  return { outputs: await blobs.put(saveOutputs(await loaded.read(await blobs.getJson<Text[]>(texts), job.progress))) };
+  const outputs = await loaded.read(await blobs.getJson<Text[]>(texts), job.progress);
+  return { outputs: await blobs.put(saveOutputs({ ...outputs, vectors: vectors && outputs.vectors })) };
 }
 
 export async function predict(
@@ -60,17 +66,23 @@ export async function handOver(
     augmenter: AugmenterName;
     train: BlobId;
     added?: BlobId;
+    fitted: BlobId;
   },
   { blobs }: StepContext,
 ) {
   const { task, model, augmenter } = inputs;
-  const count = async (id: BlobId) => (await blobs.getJson<Example[]>(id)).length;
+  const train = await blobs.getJson<Example[]>(inputs.train);
+  const rows = train.filter(({ origin }) => origin === USER);
+  const added = inputs.added === undefined ? undefined : await blobs.getJson<Example[]>(inputs.added);
+  const { calibration } = await blobs.getJson<Fitted>(inputs.fitted);
   const facts = {
     task,
     model,
     augmenter,
-    rows: await count(inputs.train),
-    added: inputs.added ? await count(inputs.added) : undefined,
+    rows: rows.length,
+    added: added?.length,
+    calibration,
+    ...fingerprintsOf(train),
   };
   const saved = await Promise.all(inputs.members.map((id) => blobs.get(id)));
   return { model: await blobs.put(packModel({ ...facts, saved })) };

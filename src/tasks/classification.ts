@@ -42,7 +42,7 @@ export const classification: TaskEntry = {
   labelsPerRow: 'one',
   words: {
     ...{ task: 'classes', row: 'row', label: 'label', name: ['class', 'classes'] },
-    ...{ shots: 'rows a class', metric: 'accuracy', model: 'A text classifier' },
+    ...{ shots: 'rows a class', metric: 'accuracy', model: 'A text classifier', answers: 'the texts' },
   },
 
   claim: (rows) => ({
@@ -60,6 +60,8 @@ export const classification: TaskEntry = {
     return [{ ...example, text: row.text.trim(), label: labels[0] }];
   },
   checkCounts,
+
+  labelled: (label) => ({ label }),
 
   classOf: ({ label = '' }) => label,
   strataOf: () => (row) => [row.label ?? ''],

@@ -49,7 +49,7 @@ export const ner: TaskEntry = {
   labelsPerRow: 'none',
   words: {
     ...{ task: 'entities', row: 'sentence', label: 'mention', name: ['type', 'types'] },
-    ...{ shots: 'sentences', metric: 'F1', model: 'An entity tagger' },
+    ...{ shots: 'sentences', metric: 'F1', model: 'An entity tagger', answers: 'its mentions' },
   },
 
   claim: (rows) => ({ strength: rows.some((row) => row.spans) && !hasLabels(rows) ? 2 : 0 }),

@@ -19,6 +19,8 @@ export interface Scores extends Rates {
   rows: number;
   /** Over rows for classes, and over the tokens' BIO tags for entities. */
   accuracy: number;
+  /** Of the entities, where rows have a label too. */
+  spanF1?: number;
   /** Every label that is gold or predicted, sorted. */
   byLabel: LabelScores[];
 }

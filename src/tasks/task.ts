@@ -38,6 +38,8 @@ export interface TaskEntry {
     shots: string;
     metric: string;
     model: string;
+    /** What a threshold keeps a share of. */
+    answers: string;
   };
 
   /** How well it suits a file that `--task` says nothing of. The highest takes the file, and may say why. */
@@ -48,6 +50,9 @@ export interface TaskEntry {
   examplesOf(row: Row, example: Example, problems: ProblemList): Example[] | { kind: string; reason: string };
   /** `counts` are those of the training rows, largest first. */
   checkCounts(counts: Count[], examples: number): Problem[];
+
+  /** The annotations of a text that is of one class and nothing more. Absent if the task has no classes. */
+  labelled?(label: string): Partial<Example>;
 
   /** The group that `--shots` draws from. A fold never holds the whole of one. */
   classOf: (row: Example) => string;
@@ -70,5 +75,5 @@ export interface TaskEntry {
   /** The cells of a prediction's line in a table. */
   show(text: string, prediction: Prediction): string[];
   /** A model's scores in a sentence. */
-  describe(scores: { accuracy: number; f1: number }): string;
+  describe: (scores: Pick<Scores, 'accuracy' | 'f1' | 'spanF1'>) => string;
 }

@@ -1,10 +1,11 @@
 import type { Account } from '../augmenters/account.js';
-import { augmenterFor } from '../augmenters/index.js';
+import { augmenterFor, controlOf } from '../augmenters/index.js';
 import { groupBy, sum } from '../base/collections.js';
-import { namesIn } from '../data/example.js';
+import { namesIn, USER, type Example } from '../data/example.js';
 import { compare, meanAndSd, withVerdicts, type Trial } from '../evaluation/compare.js';
-import { headlineScore, score } from '../evaluation/scores.js';
-import { methodAt, type Measures, type MethodIndex } from '../spec/cells.js';
+import { estimateOf } from '../evaluation/estimate.js';
+import { confusionsIn, headlineScore, score } from '../evaluation/scores.js';
+import { methodAt, methodsOf, type Measures, type MethodIndex } from '../spec/cells.js';
 import type { AugmenterName } from '../spec/names.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
@@ -12,7 +13,7 @@ import { TASKS } from '../tasks/index.js';
 import type { LabelScores, Scores } from '../tasks/tally.js';
 import { keyOf, loadAnswers, trialsOf, type Answers, type FinishedCell } from './answers.js';
 import { byRank, chooseBest, type Contender } from './best.js';
-import { verdictOn, type Findings, type Result } from './report.js';
+import { verdictOn, type Findings, type Handed, type Result } from './report.js';
 
 interface Row extends Contender {
   answers: Answers[];
@@ -62,6 +63,7 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[]): Promis
     f1: spread(scores, 'f1'),
     precision: spread(scores, 'precision'),
     recall: spread(scores, 'recall'),
+    spanF1: scores[0].spanF1 === undefined ? undefined : meanAndSd(scores.map(({ spanF1 }) => spanF1!)),
     byLabel: meanByLabel(scores),
     bySeed: scores.map(({ seed, accuracy, f1 }) => ({ seed, accuracy, f1 })),
     wholeFile: whole && { accuracy: spread(whole, 'accuracy'), f1: spread(whole, 'f1') },
@@ -110,8 +112,40 @@ async function tableOf(store: Store, spec: RunSpec, cells: FinishedCell[]): Prom
   const size = ({ result }: Row) => result.shots ?? Number.MAX_SAFE_INTEGER;
   table.sort((a, b) => size(a) - size(b) || a.model - b.model || a.augmenter - b.augmenter);
   addComparisons(spec, table, 'comparison', (name) => (name === 'none' ? undefined : 'none'));
-  addComparisons(spec, table, 'overControl', (name) => augmenterFor(name, task).control);
+  addComparisons(spec, table, 'overControl', (name) =>
+    controlOf(
+      name,
+      task,
+      table.map(({ result }) => result.augmenter),
+    ),
+  );
   return table;
+}
+
+/** With names alone there is a model, and no row to score it on. */
+function unscored(spec: RunSpec): { findings: Findings; best: MethodIndex } {
+  const [best] = methodsOf(spec).sort(byRank(spec));
+  const nothing = { results: [], rows: 0, overlap: 0, notEvaluated: [] };
+  const student = spec.student && methodAt(spec, spec.student);
+  return {
+    best,
+    findings: {
+      data: spec.data,
+      task: spec.task,
+      verdict: 'no clear difference',
+      best: methodAt(spec, best),
+      student,
+      ranked: true,
+      ...nothing,
+    },
+  };
+}
+
+async function classesUnderShots(store: Store, { task, final }: RunSpec): Promise<string[] | undefined> {
+  if (!final?.shots) return undefined;
+  const rows = (await store.getJson<Example[]>(final.train)).filter(({ origin }) => origin === USER);
+  const short = [...groupBy(rows, TASKS[task].classOf)].filter(([name, { length }]) => name && length < final.shots!);
+  return short.length > 0 ? short.map(([name]) => name) : undefined;
 }
 
 /** What the finished cells of a data set show. Undefined until a seed of some cell has been scored. */
@@ -121,6 +155,7 @@ export async function findingsOf(
   cells: FinishedCell[],
 ): Promise<{ findings: Findings; best: MethodIndex } | undefined> {
   const { task } = spec;
+  if (spec.samples.length === 0) return unscored(spec);
   const table = await tableOf(store, spec, cells);
   if (table.length === 0) return undefined;
   const largest = table.filter(({ result }) => result.shots === table.at(-1)!.result.shots);
@@ -133,16 +168,27 @@ export async function findingsOf(
   const { answers, result } = best;
   const unseen = answers.flatMap(({ gold, seen }) => gold.filter((_, i) => !seen[i]));
   const evaluated = new Set(unseen.flatMap(namesIn));
+  const handed = (row: Row): Handed => ({
+    ...methodAt(spec, row),
+    score: estimateOf(task, trialsOf(row.answers), spec.scoredOn === 'cross-validation'),
+  });
+  const student = largest.find(
+    (row) => row !== best && row.model === spec.student?.model && row.augmenter === spec.student.augmenter,
+  );
+  const [first] = trialsOf(answers);
   const findings: Findings = {
     data: spec.data,
     task,
     verdict: subject ? verdictOn(subject.result) : 'no clear difference',
     verdictOn: subject && methodAt(spec, subject),
-    best: methodAt(spec, best),
+    best: handed(best),
+    student: student && handed(student),
+    confused: confusionsIn(task, first.gold, first.predicted)[0],
+    fewerThanShots: await classesUnderShots(store, spec),
     overruled: overruled && methodAt(spec, overruled),
     ranked: true,
     results: table.map((row) => row.result),
-    scoredOn: spec.scoredOn!,
+    scoredOn: spec.scoredOn,
     chosenOn: spec.chosenOn,
     rows: unseen.length / result.seeds,
     overlap: (sum(answers.map(({ gold }) => gold.length)) - unseen.length) / result.seeds,

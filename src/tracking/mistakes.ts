@@ -2,9 +2,8 @@
 import { groupBy } from '../base/collections.js';
 import type { Example, Prediction } from '../data/example.js';
 import { meanAndSd } from '../evaluation/compare.js';
-import { matchRows, score } from '../evaluation/scores.js';
+import { confusionsIn, matchRows, score } from '../evaluation/scores.js';
 import type { TaskName } from '../spec/names.js';
-import { TASKS } from '../tasks/index.js';
 import type { Confusion } from '../tasks/task.js';
 import type { Predicted } from './trials.js';
 
@@ -27,17 +26,12 @@ function errorCounts(task: TaskName, { gold, predicted }: Predicted): number[] {
 
 export function mistakesIn(task: TaskName, trial: Predicted): Mistakes {
   const { gold, predicted, seed } = trial;
-  const pairs = groupBy(
-    gold.flatMap((row, i) => TASKS[task].confusionsIn(row, predicted[i])),
-    (pair) => JSON.stringify(pair),
-  );
-  const confusions = Array.from(pairs.values(), (alike) => ({ ...alike[0], count: alike.length }));
   const errors = errorCounts(task, trial);
   const wrong = [...gold.keys()].filter((i) => errors[i] > 0);
   wrong.sort((a, b) => (predicted[b].probability ?? 0) - (predicted[a].probability ?? 0));
   return {
     seed,
-    confusions: confusions.sort((a, b) => b.count - a.count),
+    confusions: confusionsIn(task, gold, predicted),
     wrong: wrong.map((i) => ({ row: gold[i], predictions: [predicted[i]] })),
   };
 }

@@ -1,10 +1,13 @@
 import type { Account } from '../augmenters/account.js';
 import type { Tested, Verdict } from '../evaluation/compare.js';
+import type { Assessment } from '../models/answers.js';
+import type { Estimate } from '../evaluation/estimate.js';
 import { methodTitle, type Measures, type Method } from '../spec/cells.js';
 import type { AugmenterName, TaskName } from '../spec/names.js';
 import type { BlobId, RuleSettings, Split } from '../spec/run-spec.js';
 import { TASKS } from '../tasks/index.js';
 import type { LabelScores } from '../tasks/tally.js';
+import type { Confusion } from '../tasks/task.js';
 
 export interface Spread {
   mean: number;
@@ -27,6 +30,8 @@ export interface Result extends Method, Measures {
   f1: Spread;
   precision: Spread;
   recall: Spread;
+  /** Of the entities, where rows have a label too. */
+  spanF1?: Spread;
   /** Means over seeds. */
   byLabel: LabelScores[];
   bySeed: { seed: number; accuracy: number; f1: number }[];
@@ -53,6 +58,25 @@ export const sizeTitle = (task: TaskName, size: Pick<Result, 'shots' | 'availabl
 
 export const headlineOf = (task: TaskName, result: Result): Spread => result[TASKS[task].headline];
 
+/** A model's size with its pretrained files, and its speed on the worker that trained it. */
+export interface Weight {
+  megabytes: number;
+  textsPerSecond: number;
+}
+
+/** A method whose model is handed over. Before store format 4 it had no `score`. */
+export type Handed = Method & { score?: Estimate; weight?: Weight };
+
+/** How far the best model's probabilities can be trusted, on the test rows or else on the rows that calibrated it. */
+export interface Trust extends Partial<Assessment> {
+  /** The held-out rows that calibrated it. */
+  rows: number;
+  target?: number;
+  threshold?: number;
+  /** If those could not show that the target is reached: about how many more would. */
+  moreRows?: number;
+}
+
 /** What a run found on one data set. */
 export interface Findings {
   data?: string;
@@ -60,13 +84,20 @@ export interface Findings {
   /** Of the best model, with its most promising augmenter. */
   verdict: Verdict;
   verdictOn?: Method;
-  best: Method;
+  best: Handed;
+  student?: Handed;
+  trust?: Trust;
+  /** The best model's commonest mistake. */
+  confused?: Confusion & { count: number };
+  /** The classes that have fewer rows than the largest `shots`. */
+  fewerThanShots?: string[];
   /** The method that is best in general, if the rows that choose clearly favoured `best` over it. */
   overruled?: Method;
   /** Set where `best` is that of the ranks, unless `overruled`. Before store format 4 the top score chose. */
   ranked?: true;
+  /** Empty, and `scoredOn` absent, where names alone were given. */
   results: Result[];
-  scoredOn: Split;
+  scoredOn?: Split;
   chosenOn?: Split;
   /** Rows scored, and rows left out because they occur in train, as means over seeds. */
   rows: number;

@@ -72,12 +72,18 @@ export type ColumnName = keyof typeof COLUMNS;
 
 export const scoreColumns = (task: TaskName): ColumnName[] => ['added', ...TASKS[task].columns];
 
-/** The header and the rows, without the columns that are all blank, and each column's alignment. */
-export function tabulate(results: Result[], names: ColumnName[]): { rows: string[][]; align: string } {
+/** The header and the rows, without the columns that are all blank, with an arrow at `handedOver`, and each column's alignment. */
+export function tabulate(
+  results: Result[],
+  names: ColumnName[],
+  handedOver?: Result,
+): { rows: string[][]; align: string } {
   const sized = new Set(results.map(({ shots }) => shots)).size > 1;
-  const columns = [...(sized ? ['shots' as const] : []), 'model' as const, 'augmenter' as const, ...names]
-    .map((name): Column => COLUMNS[name])
-    .filter(({ cell }) => results.some((result) => cell(result) !== undefined));
+  const named = [...(sized ? ['shots' as const] : []), 'model' as const, 'augmenter' as const, ...names].map(
+    (name): Column => COLUMNS[name],
+  );
+  const mark = text('', (result) => (result === handedOver ? '→' : undefined));
+  const columns = [mark, ...named].filter(({ cell }) => results.some((result) => cell(result) !== undefined));
   return {
     rows: [
       columns.map(({ title }) => title),

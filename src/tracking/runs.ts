@@ -36,8 +36,8 @@ export interface RunRecord {
 }
 
 export type Outcome =
-  /** `models` has the model that was handed over for each data set. */
-  | { state: 'finished'; report: BlobId; models?: (BlobId | null)[] }
+  /** `models` has the model that was handed over for each data set, and `students` the smaller one that it taught. */
+  | { state: 'finished'; report: BlobId; models?: (BlobId | null)[]; students?: (BlobId | null)[] }
   | { state: 'cancelled' }
   | ({ state: 'failed' } & Failure);
 

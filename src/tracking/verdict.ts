@@ -1,5 +1,5 @@
 // What a run found, in words.
-import { augmenterFor } from '../augmenters/index.js';
+import { augmenterFor, controlOf } from '../augmenters/index.js';
 import { groupBy } from '../base/collections.js';
 import { listed, printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
@@ -15,15 +15,21 @@ const SMALL = 2;
 
 export const metricOf = ({ task }: Pick<Findings, 'task'>) => TASKS[task].words.metric;
 
-export function footnotes(report: Findings): string[] {
-  const { results, scoredOn, overlap, majority, notEvaluated } = report;
+/** As in `300 rows of the test file`. */
+export function scoredRows(report: Findings): string {
   const rows = counted(Math.round(report.rows), TASKS[report.task].words.row);
   const where =
     {
       'cross-validation': 'by cross-validation',
       'left-over rows': 'that --shots left over',
       'reserved rows': 'that the name reserves',
-    }[scoredOn as string] ?? 'of the test file';
+    }[report.scoredOn as string] ?? 'of the test file';
+  return `${rows} ${where}`;
+}
+
+export function footnotes(report: Findings): string[] {
+  const { results, overlap, notEvaluated } = report;
+  if (results.length === 0) return [];
   const describe = ({ settings = [] }: Result) =>
     [...new Set(settings.map(({ p, copies }) => `p ${p}, copies ${copies}`))].join('; ');
   const bySettings = groupBy(
@@ -31,11 +37,11 @@ export function footnotes(report: Findings): string[] {
     describe,
   );
   return [
-    `Scored on ${rows} ${where}, with ${counted(results[0].plannedSeeds ?? results[0].seeds, 'seed')}.` +
+    `Scored on ${scoredRows(report)}, with ${counted(results[0].plannedSeeds ?? results[0].seeds, 'seed')}.` +
       (results.some(({ comparison }) => comparison) ? ` Gain is points of ${metricOf(report)} over none.` : ''),
     results.some(({ comparison }) => comparison?.outcome === 'no clear difference' && comparison.p < 0.05) &&
       'Among several comparisons one can stand out by luck, so a range that only just misses zero is not enough.',
-    majority !== undefined && `Always answering the commonest class scores ${fixed(majority)}.`,
+
     overlap > 0 &&
       `${counted(Math.ceil(overlap), 'row')} also in train ${overlap > 1 ? 'count' : 'counts'} only under "whole file".`,
     notEvaluated.length > 0 && `Not evaluated, for want of rows: ${listed(notEvaluated)}.`,
@@ -56,12 +62,16 @@ function doubtIn(tested: Tested): string {
     : `The effect may be ${rangeOf(tested)}; more test rows or --seeds would tell.`;
 }
 
-function sentenceOn(result: Result, report: Findings): string {
+export function sentenceOn(result: Result, report: Findings): string {
   const model = titleOf(result.model, result.modelVariant);
   const augmenter = titleOf(result.augmenter, result.augmenterVariant);
   const { comparison, overControl } = result as Result & { comparison: Tested };
   const points = ({ difference }: Tested) => `${fixed(Math.abs(difference))} points of ${metricOf(report)}`;
-  const control = augmenterFor(result.augmenter, report.task).control;
+  const control = controlOf(
+    result.augmenter,
+    report.task,
+    report.results.map((each) => each.augmenter),
+  );
   if (comparison.outcome === 'hurt') return `${augmenter} hurt ${model}, by ${points(comparison)}. Leave it out.`;
   if (!overControl) {
     return comparison.outcome === 'helped'
@@ -77,21 +87,22 @@ function sentenceOn(result: Result, report: Findings): string {
 }
 
 export function describeBest({ best, overruled, ranked, chosenOn, scoredOn }: Findings): string {
-  const name = `Best: ${printable(methodTitle(best))}`;
+  const name = `Handed over: ${printable(methodTitle(best))}`;
   const where = chosenOn === 'cross-validation' ? 'by cross-validation on the training rows' : `on the ${chosenOn}`;
   const isFlattered = chosenOn === 'cross-validation' && scoredOn === chosenOn;
   const caution = isFlattered ? ' The scores above chose it, so its own is a little high.' : '';
   if (overruled) return `${name}, which clearly beat ${printable(methodTitle(overruled))} ${where}.${caution}`;
   if (!ranked)
     return chosenOn ? `${name}, chosen ${where}.${caution}` : `${name}, which is the first; no row could choose.`;
-  const check = chosenOn ? `no other clearly beat it ${where}` : 'no row could be spared to check that';
+  const check = chosenOn ? `none that was tried ${where} clearly beat it` : 'no row could be spared to check that';
   return `${name}. Of these it is the best in general, and ${check}.`;
 }
 
 /** What to say first if the best model is no better than a constant answer. */
 export function noBetterThanMajority(report: Findings): string | undefined {
+  if (report.majority === undefined) return undefined;
   const score = headlineOf(report.task, resultOf(report, report.best)).mean;
-  if (report.majority === undefined || score > report.majority) return undefined;
+  if (score > report.majority) return undefined;
   return (
     `Do not ship this model: it scores ${fixed(score)}, and always answering the commonest class scores ${fixed(report.majority)}. ` +
     'Label more rows.'
@@ -100,7 +111,6 @@ export function noBetterThanMajority(report: Findings): string | undefined {
 
 /** What each augmenter did to each model at the largest size, and which is best. */
 export function verdictOf(report: Findings): {
-  warning?: string;
   heading: string;
   sentences: { text: string; outcome: Verdict }[];
   best?: string;
@@ -112,7 +122,6 @@ export function verdictOf(report: Findings): {
   const size = largest.length < results.length ? ` at ${sizeTitle(task, largest[0])}` : '';
   const heading = `Verdict${size}${results[0].seeds === 1 ? ', for this run (--seeds 3 shows whether it holds)' : ''}:`;
   return {
-    warning: noBetterThanMajority(report),
     heading: compared.length > 0 ? heading : `No augmenter was compared${size}. Name one with --augmenter.`,
     sentences: (augmented.length > 0 ? augmented : compared).map((result) => ({
       text: sentenceOn(result, report),

@@ -112,6 +112,26 @@ export function sizePlot(findings: Findings): Content {
   );
 }
 
+export function answeringPlot({ trust, task }: Findings): Content {
+  if (!trust?.curve || trust.curve.length < 2) return undefined;
+  const { curve, target, answered, accuracyOfAnswered } = trust;
+  const own = answered ? [{ answered, accuracy: accuracyOfAnswered }] : [];
+  const at = { x: 'answered', y: 'accuracy' };
+  return figure(
+    'Accuracy by share answered',
+    `Of ${TASKS[task].words.answers}, the surest first.${answered ? ' The dot is its threshold.' : ''}`,
+    {
+      x: { label: '% answered', domain: [0, 100] },
+      y: { label: '% right', grid: true, nice: true },
+      marks: [
+        Plot.ruleY(target ? [target] : [], { strokeDasharray: '4 4' }),
+        Plot.line(curve, { ...at, stroke: colourOf(0), strokeWidth: 2 }),
+        Plot.dot(own, { ...at, fill: colourOf(1), r: 5 }),
+      ],
+    },
+  );
+}
+
 export function lossPlot(curves: { title: string; points: [step: number, loss: number][] }[]): Content {
   if (curves.length === 0) return undefined;
   const points = curves.flatMap(({ title, points }) =>

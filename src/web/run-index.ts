@@ -124,7 +124,7 @@ export class RunIndex {
     return {
       ...about,
       verdict: report.verdictOn && report.verdict,
-      score: headlineOf(report.task, resultOf(report, report.best)).mean,
+      score: report.results.length > 0 ? headlineOf(report.task, resultOf(report, report.best)).mean : undefined,
       metric: TASKS[report.task].words.metric,
       gist: methodTitle(report.best),
     };

@@ -37,7 +37,7 @@ function workflowOf(steps: SampleSteps, at: MethodIndex): Workflow {
     step: (step, inputs) => steps.take(step, inputs),
     each: (step, all) => steps.takeEach(step, all),
     train: (model, additions = {}) => steps.train(model, additions, judge),
-    read: (trained, texts) => steps.read(trained, texts, `with ${judge}`),
+    read: (trained, texts, extras) => steps.read(trained, texts, `with ${judge}`, extras),
     tune: (choices) => tune(steps, at, choices),
   };
 }
@@ -86,14 +86,4 @@ export async function runCell(steps: SampleSteps, at: MethodIndex): Promise<Cell
   // A control may be the judge of a cell that is added later, and any model of the final sample may be handed over.
   if (!isControl && !steps.isFinal) steps.discardLater(trained);
   return cell;
-}
-
-/** The blob of the model that is handed over. */
-export async function handOver(steps: SampleSteps, at: MethodIndex): Promise<BlobId> {
-  const { spec, sample } = steps;
-  const { augmentation, ...additions } = await augment(steps, at);
-  const { model, members } = await steps.train(spec.models[at.model], additions, `the best, ${titleAt(spec, at)}`);
-  const augmenter = spec.augmenters[at.augmenter].name;
-  const inputs = { task: spec.task, model, members, augmenter, train: sample.train, added: additions.added };
-  return (await steps.take(core.handOver, inputs, 'the model')).model;
 }

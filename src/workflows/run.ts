@@ -43,21 +43,23 @@ async function runPage({ run, concurrency, from = 0 }: RunInput): Promise<number
 async function conclude({ run, concurrency }: RunInput): Promise<Outcome> {
   const summary = await compute().summarise(run, { run, title: 'comparing' });
   if ('failure' in summary) return { state: 'failed', ...summary.failure };
-  const models = [];
+  const handed = [];
   for (const [data, best] of summary.best.entries()) {
-    const final = await executeChild(handOverWorkflow, {
-      workflowId: child(data, 'best'),
-      args: [run, data, best, concurrency],
-    });
-    models.push(final?.model ?? null);
-    if (!final?.register) continue;
-    const registering = { ...final.register, run, data, model: final.model, report: summary.report };
-    await compute().register(registering, {
-      run,
-      title: `comparing with ${final.register.name}@${final.register.alias}`,
-    });
+    handed.push(
+      await executeChild(handOverWorkflow, { workflowId: child(data, 'best'), args: [run, data, best, concurrency] }),
+    );
   }
-  return { state: 'finished', report: summary.report, models };
+  const report = await control.completeReport(summary.report, handed);
+  for (const [data, each] of handed.entries()) {
+    if (!each?.register) continue;
+    const { name, alias } = each.register;
+    const registering = { ...each.register, run, data, model: each.best.model, report };
+    await compute().register(registering, { run, title: `comparing with ${name}@${alias}` });
+  }
+  const students = handed.some((each) => each?.student)
+    ? handed.map((each) => each?.student?.model ?? null)
+    : undefined;
+  return { state: 'finished', report, models: handed.map((each) => each?.best.model ?? null), students };
 }
 
 /**

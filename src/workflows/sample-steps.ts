@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { SampleInput } from '../activities/control.js';
 import type { Reading } from '../augmenters/entry.js';
 import { MODELS } from '../models/index.js';
-import { membersOf, type Additions, type BlobId, type ModelSpec, type Trained } from '../spec/run-spec.js';
+import { membersOf, type Additions, type BlobId, type ModelSpec, type Sample, type Trained } from '../spec/run-spec.js';
 import type { ActivityInfo, Step } from '../spec/step.js';
 import * as core from '../steps/core.js';
 
@@ -22,8 +22,7 @@ function memberOf({ variant, weight, ...model }: ModelSpec & { variant?: unknown
 export class SampleSteps {
   readonly spec;
   readonly sample;
-  /** The blobs that nothing will need once the sample is done. */
-  readonly spare = new Set<BlobId>();
+
   private readonly taken = new Map<string, unknown>();
   private mending = false;
 
@@ -32,9 +31,18 @@ export class SampleSteps {
     private readonly execute: Execute,
     readonly input: SampleInput,
     private readonly width = 1,
+    /** The blobs that nothing will need once the sample is done. */
+    readonly spare = new Set<BlobId>(),
   ) {
     this.spec = input.spec;
     this.sample = input.sample;
+  }
+
+  /** The steps on another sample of the same data set. */
+  on(sample: Sample): SampleSteps {
+    const other = new SampleSteps(this.execute, { ...this.input, sample }, this.width, this.spare);
+    other.mend(this.mending);
+    return other;
   }
 
   /** Whether the sample, or a fold of it, is the one that the model which is handed over trains on. */
@@ -73,10 +81,17 @@ export class SampleSteps {
     return trained;
   }
 
-  async read({ model, members }: Trained, texts: BlobId, subject: string): Promise<Reading> {
+  async read(
+    { model, members }: Trained,
+    texts: BlobId,
+    subject: string,
+    extras?: { vectors: true },
+  ): Promise<Reading> {
     const outputs: BlobId[] = [];
     for (const [i, member] of membersOf(model).entries()) {
-      outputs.push((await this.take(core.read, { ...memberOf(member), saved: members[i], texts }, subject)).outputs);
+      outputs.push(
+        (await this.take(core.read, { ...memberOf(member), saved: members[i], texts, ...extras }, subject)).outputs,
+      );
     }
     if (!this.isFinal) for (const id of outputs) this.spare.add(id);
     return { model: { name: model.name, members: model.members }, outputs };

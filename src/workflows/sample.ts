@@ -1,9 +1,11 @@
 import { ActivityFailure, continueAsNew, isCancellation, workflowInfo } from '@temporalio/workflow';
 import type { MethodIndex, SampleAddress } from '../spec/cells.js';
-import type { BlobId, Registration } from '../spec/run-spec.js';
+import type { Registration } from '../spec/run-spec.js';
 import { FAILURES } from '../spec/step.js';
+import type { Handing } from '../tracking/complete-report.js';
 import { control, executeStep, failureOf, rootFailure } from './activities.js';
-import { handOver, runCell } from './cell.js';
+import { runCell } from './cell.js';
+import { handOver } from './hand-over.js';
 import { SampleSteps } from './sample-steps.js';
 
 /** How often a cell starts over because an artifact went missing under it. Only the lost steps are computed again. */
@@ -61,11 +63,13 @@ export async function handOverWorkflow(
   data: number,
   best: MethodIndex,
   width: number,
-): Promise<{ model: BlobId; register?: Registration } | null> {
+): Promise<(Handing & { register?: Registration }) | null> {
   const input = await control.loadFinal(run, data);
   if (!input) return null;
   const steps = new SampleSteps(executeStep, input, width);
-  const model = await restarting(steps, () => handOver(steps, best));
+  const { student, register } = input.spec;
+  const handed = (at: MethodIndex) => restarting(steps, () => handOver(steps, input, at));
+  const handing = { best: await handed(best), student: student && (await handed(student)) };
   await tidyUp(steps);
-  return { model, register: input.spec.register };
+  return { ...handing, register };
 }

@@ -3,7 +3,8 @@
 import { sum } from '../../base/collections.js';
 import type { Tagged } from '../../data/example.js';
 import { bioTags, spansFromBio, tokensOf } from '../../data/tokens.js';
-import { BOUNDARY, forbiddenMoves } from '../../models/heads/tag-set.js';
+import { softTag } from '../../models/heads/crf.js';
+import { forbiddenMoves } from '../../models/heads/tag-set.js';
 import { bestPath } from '../../nn/crf.js';
 import type { Dropped } from '../account.js';
 import type { Sentence } from './candidates.js';
@@ -11,8 +12,7 @@ import type { Sentence } from './candidates.js';
 const TEMPERATURE = 2;
 /** How much a swapped mention's own type counts against the judge, which may never have seen that name. */
 const VOTE = 0.5;
-/** A soft label leaves out less likely tags. */
-const LEAST_SHARE = 0.002;
+
 /** A sentence goes if the judge gives its tags less than this, as a mean over the words of its mentions. */
 const LEAST_CONFIDENCE = 0.5;
 
@@ -49,13 +49,7 @@ export function labelSentences(sentences: readonly Sentence[], shares: Float32Ar
     const score = Number((sum(trust) / trust.length).toFixed(4));
     if (!voted && !(score >= LEAST_CONFIDENCE))
       return void dropped.push({ text: sentence.text, spans, score, reason: 'judge unsure' });
-    const softTags = soft.map((each) => {
-      const likely = tags
-        .map((tag, k): [string, number] => [tag, each[k]])
-        .filter(([tag, share]) => share > LEAST_SHARE && tag !== BOUNDARY);
-      const total = sum(likely.map(([, share]) => share));
-      return likely.map(([tag, share]): [string, number] => [tag, Number((share / total).toPrecision(3))]);
-    });
+    const softTags = soft.map((each) => softTag(tags, each));
     kept.push({ ...sentence, id: `lambada-${kept.length + 1}`, spans, score, softTags });
   });
   return { kept, dropped };

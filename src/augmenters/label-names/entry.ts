@@ -15,18 +15,18 @@ export const none = defineAugmenter({
 
 const nameRows = defineStep({
   name: 'nameRows',
-  version: 2,
+  version: 3,
   title: 'naming the classes',
   quick: true,
   code: async () => (await import('./steps.js')).nameRows,
 });
 
 export const namesAsRows = ({ step, sample, spec }: Workflow) =>
-  step(nameRows, { train: sample.train, names: spec.names });
+  step(nameRows, { task: spec.task, train: sample.train, names: spec.names });
 
 export const namesAlone = defineAugmenter({
   ...FREE,
-  summary: "each label's name as one more row",
+  summary: "each label's name and description as rows",
   tasks: ['classification'],
   rank: 2,
   names: 'needed',

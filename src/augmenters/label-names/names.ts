@@ -1,5 +1,8 @@
 import { groupBy } from '../../base/collections.js';
-import { textKey, type Labelled } from '../../data/example.js';
+import { textKey, type Example } from '../../data/example.js';
+import type { LabelName } from '../../data/label-names-file.js';
+import type { TaskName } from '../../spec/names.js';
+import { TASKS } from '../../tasks/index.js';
 
 /** Each label's name in words, for the labels that have one. */
 export type LabelNames = Map<string, string>;
@@ -13,7 +16,7 @@ export function wordsIn(label: string): string[] {
 const WORD = /^(?:(?=.*[aeiouy\u00e0-\u024f])[\p{sc=Latin}\p{M}]{3,}|(?:(?!\p{sc=Latin})[\p{L}\p{M}])+|no|hi|ok)$/u;
 
 /** `card_arrival` and `CardArrival` are "card arrival". Codes, such as `7` or `class_7`, have no name unless `given`. */
-export function labelNames(labels: readonly string[], given: LabelNames = new Map()): LabelNames {
+export function labelNames(labels: readonly string[], given = new Map<string, LabelName>()): LabelNames {
   let words = labels.map(wordsIn);
   // A first word that all labels share tells them nothing apart.
   while (words.length > 1 && words.every((each) => each.length > 1 && each[0] === words[0][0])) {
@@ -22,16 +25,30 @@ export function labelNames(labels: readonly string[], given: LabelNames = new Ma
   const tellsApart = (word: string) => WORD.test(word) && !words.every((each) => each.includes(word));
   const names: LabelNames = new Map();
   labels.forEach((label, i) => {
-    const name = given.get(label) ?? (words[i].some(tellsApart) ? words[i].join(' ') : undefined);
+    const own = words[i].some(tellsApart) ? words[i].join(' ') : undefined;
+    const name = given.get(label)?.name ?? own ?? given.get(label)?.description;
     if (name) names.set(label, name);
   });
   return names;
 }
 
-/** The `label-names` control: one row a class, its name. A name that two classes share, or that is a row, adds none. */
-export function labelNameRows(names: LabelNames, rows: readonly Labelled[]): Labelled[] {
+/** Each class's name as a row, and its description as another. A text that two classes share, or that is a row, adds none. */
+export function labelNameRows(
+  task: TaskName,
+  names: LabelNames,
+  rows: readonly Example[],
+  given = new Map<string, LabelName>(),
+): Example[] {
   const taken = new Set(rows.map(({ text }) => textKey(text)));
-  return [...groupBy(names, ([, name]) => textKey(name))]
+  const texts = [...names].flatMap(([label, name]) =>
+    [...new Set([name, given.get(label)?.description ?? name])].map((text) => ({ label, text })),
+  );
+  return [...groupBy(texts, ({ text }) => textKey(text))]
     .filter(([key, holders]) => holders.length === 1 && !taken.has(key))
-    .map(([, [[label, text]]], i) => ({ id: `name-${i + 1}`, text, label, origin: 'label-names' }));
+    .map(([, [{ label, text }]], i) => ({
+      id: `name-${i + 1}`,
+      text,
+      ...TASKS[task].labelled!(label),
+      origin: 'label-names',
+    }));
 }

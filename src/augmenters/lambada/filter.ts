@@ -7,15 +7,13 @@
 import { argmax, groupBy } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Example, Labelled } from '../../data/example.js';
+import { softLabel } from '../../models/heads/label.js';
 import { rowOf, type Floats } from '../../nn/values.js';
 import { Ledger, type ClassAccount, type Dropped } from '../account.js';
 import type { Flawed, Sound } from './screen.js';
 
 /** How far the judge's confidence must be on the way from chance to certainty. */
 const LEAST_CONFIDENCE = 0.25;
-const WEIGHT = 0.2;
-/** A soft label leaves out the least likely classes past this many. */
-const SOFT_CLASSES = 150;
 
 interface Judged {
   text: string;
@@ -51,13 +49,7 @@ const SELECTIONS = {
     objection: ({ score, shares: { length } }) =>
       (score * length - 1) / (length - 1) < LEAST_CONFIDENCE ? 'judge unsure' : undefined,
     rank: (members, random) => random.shuffled(members).sort((a, b) => merit(b) - merit(a)),
-    details: ({ shares }, labels) => ({
-      weight: WEIGHT,
-      soft: labels
-        .map((label, k): [string, number] => [label, Number(shares[k].toPrecision(3))])
-        .sort((a, b) => b[1] - a[1])
-        .slice(0, SOFT_CLASSES),
-    }),
+    details: ({ shares }, labels) => softLabel(labels, shares),
   },
 } satisfies Record<string, Selection>;
 

@@ -3,6 +3,7 @@
 import { Random } from '../../base/random.js';
 import { labelsIn } from '../../data/example.js';
 import { filled, zeros } from '../../nn/values.js';
+import { addAnchors } from '../anchors.js';
 import { linearNetwork, loadLinear, saveLinear } from '../heads/linear.js';
 import type { ModelCode } from '../model.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
@@ -24,7 +25,9 @@ export const bert: ModelCode = {
       ['head.weight', filled([head.labels.length, encoder.width], () => 0.02 * random.normal())],
       ['head.bias', zeros([head.labels.length])],
     ]);
-    await trainNetwork(linearNetwork(encoder, head, parameters), RECIPE, data, job);
+    const network = linearNetwork(encoder, head, parameters);
+    await trainNetwork(network, RECIPE, data, job);
+    await addAnchors(network, data.rows);
     return saveLinear(head, parameters);
   },
   load: loadLinear,

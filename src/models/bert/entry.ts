@@ -5,7 +5,7 @@ import { defineModel, encoderOption } from '../entry.js';
 export const bert = defineModel({
   summary: 'a fine-tuned BERT-family encoder under a linear head',
   tasks: ['classification'],
-  version: 1,
+  version: 2,
   rank: 3,
   options: { encoder: encoderOption(PRETRAINED.words) },
   seeded: true,

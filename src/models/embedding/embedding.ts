@@ -7,6 +7,7 @@ import { minimise } from '../../nn/lbfgs.js';
 import { add, linear, multiply, softCrossEntropy, total } from '../../nn/ops.js';
 import { compile, releasing } from '../../nn/program.js';
 import { rowOf, zeros, type Floats } from '../../nn/values.js';
+import { anchorsOf } from '../anchors.js';
 import type { Transformer } from '../encoders/transformer.js';
 import { softTargets } from '../heads/label.js';
 import { loadLinear, saveLinear } from '../heads/linear.js';
@@ -60,7 +61,8 @@ export const embedding: ModelCode = {
     const labels = labelsIn(rows);
     const vectors = await embedRows(rows, await pretrained.transformer(spec), job.progress);
     const { weight, bias } = await fitLogistic(vectors, softTargets(rows, labels));
-    return saveLinear({ labels, scale: 1 }, new Map(Object.entries({ 'head.weight': weight, 'head.bias': bias })));
+    const head = { 'head.weight': weight, 'head.bias': bias, 'head.anchors': anchorsOf(rows, vectors) };
+    return saveLinear({ labels, scale: 1 }, new Map(Object.entries(head)));
   },
   load: loadLinear,
 };

@@ -4,7 +4,7 @@ import { defineModel, encoderOption } from '../entry.js';
 export const embedding = defineModel({
   summary: 'logistic regression on a frozen sentence encoder',
   tasks: ['classification'],
-  version: 1,
+  version: 2,
   rank: 4,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   cost: ({ own, added, read }) => (own + added + read) / 4_000,

@@ -4,7 +4,7 @@ import type { Random } from '../../base/random.js';
 import type { Building } from '../../nn/building.js';
 import type { Tensor } from '../../nn/graph.js';
 import type { Feeds } from '../../nn/program.js';
-import { rowOf, zeros, type Floats } from '../../nn/values.js';
+import { indices, rowOf, zeros, type Floats } from '../../nn/values.js';
 
 /** What an encoder reads at once: a text, or a window of a long one. */
 export interface Segment {
@@ -19,10 +19,11 @@ export interface States {
    * `Encoder.finish` makes the text's vector of their sum.
    */
   pooled: Tensor;
-  /** `[tokens, wordWidth]`, end to end, if the encoder reads word pieces. */
-  tokens?: Tensor;
+
   /** `[words, wordWidth]`, for segments that were made from words. */
   words: Tensor;
+  /** Every token's state, and the int64 `[segments, longest]` that lists each segment's tokens, some of them twice. */
+  tokens?: { states: Tensor; grid: Tensor };
 }
 
 /** What lies under a network's heads. */
@@ -59,4 +60,16 @@ export function poolingOf(lengths: readonly number[], pool: (segment: number) =>
     start += length;
   });
   return pooling;
+}
+
+/** The `grid` of segments that lie end to end. A short one repeats its last token. */
+export function tokenGrid(lengths: readonly number[]) {
+  const longest = Math.max(...lengths);
+  const grid: number[] = [];
+  let start = 0;
+  for (const length of lengths) {
+    for (let i = 0; i < longest; i++) grid.push(start + Math.min(i, length - 1));
+    start += length;
+  }
+  return indices(grid, [lengths.length, longest]);
 }

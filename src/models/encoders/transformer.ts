@@ -11,9 +11,9 @@ import { readSentenceConfig } from '../../nn/pretrained/sentence-config.js';
 import { compile, onDemand, type Feeds } from '../../nn/program.js';
 import { indices, rowOf, toUnitRows, zeros, type Floats } from '../../nn/values.js';
 import type { Precision } from '../../spec/engine.js';
+import { readTexts } from '../reading.js';
 import type { Edition } from '../../spec/pretrained.js';
-import { readPooled } from '../reading.js';
-import type { Encoder, Segment, States } from './encoder.js';
+import { tokenGrid, type Encoder, type Segment, type States } from './encoder.js';
 import { wordPieces } from './word-pieces.js';
 
 /** Attention over a packed batch grows with the square of its length, and tags rarely depend on more. */
@@ -131,7 +131,12 @@ export class Transformer implements Encoder<Pieces> {
       const sums = concat([pooled, g.op('ReduceSum', [pooling, g.ints(1)])], [this.wordWidth, 1]);
       pooled = building.random ? this.projection.apply(sums) : sums;
     }
-    return { pooled, tokens, words: gather(tokens, g.input('firstPieces', 'int64', ['words'])) };
+    const grid = g.input('tokenGrid', 'int64', ['segments', 'longest']);
+    return {
+      pooled,
+      tokens: { states: tokens, grid },
+      words: gather(tokens, g.input('firstPieces', 'int64', ['words'])),
+    };
   }
 
   feeds(segments: readonly Pieces[]): Feeds {
@@ -144,6 +149,7 @@ export class Transformer implements Encoder<Pieces> {
       ...this.bert.feeds(segments.map(({ ids }) => ids)),
       pooling: this.poolingOf(lengths),
       firstPieces: indices(firstPieces),
+      tokenGrid: tokenGrid(lengths),
     };
   }
 
@@ -155,7 +161,7 @@ export class Transformer implements Encoder<Pieces> {
   /** `[texts, width]`, which the caller must not change. */
   async embed(texts: readonly string[], progress?: Progress): Promise<Floats> {
     const key = hashOf(texts);
-    const vectors = this.embedded.get(key) ?? toUnitRows(await readPooled(this, this.frozen, texts, progress));
+    const vectors = this.embedded.get(key) ?? toUnitRows((await readTexts(this, this.frozen, texts, progress)).pooled);
     this.embedded.set(key, vectors);
     return vectors;
   }

@@ -1,8 +1,10 @@
 // One label for a text, by a softmax.
 import { argmax, sum } from '../../base/collections.js';
 import type { Example } from '../../data/example.js';
-import { multiply, softCrossEntropy } from '../../nn/ops.js';
+import { add, multiply, softCrossEntropy } from '../../nn/ops.js';
 import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
+import { fitScaling } from '../calibration.js';
+import { summaryOf } from '../network.js';
 import type { Head } from './head.js';
 
 /**
@@ -13,9 +15,14 @@ const TEMPERATURE = 3;
 /** Their gradients shrink with the square of the temperature. The rest is how much they outweigh the plain rows. */
 const SOFT_EMPHASIS = 5 * TEMPERATURE ** 2;
 
+/** How much a row that a teacher labelled counts, beside one of the user's. */
+const SOFT_WEIGHT = 0.2;
+/** A soft label leaves out the least likely classes past this many. */
+const SOFT_CLASSES = 150;
+
 /** Each row of logits as probabilities. */
-export function softmaxRows({ data, shape }: Floats): Floats {
-  const shares = { data: data.slice(), shape };
+export function softmaxRows({ data, shape }: Floats, slope = 1): Floats {
+  const shares = { data: data.map((logit) => slope * logit), shape };
   for (let i = 0; i < shape[0]; i++) {
     const row = rowOf(shares, i);
     const top = row[argmax(row)];
@@ -36,6 +43,12 @@ export function softTargets(rows: readonly Example[], labels: readonly string[])
   return targets;
 }
 
+/** A teacher's probabilities as the part of a row that a student learns from. */
+export function softLabel(labels: readonly string[], shares: Float32Array): Pick<Example, 'weight' | 'soft'> {
+  const soft = labels.map((label, k): [string, number] => [label, Number(shares[k].toPrecision(3))]);
+  return { weight: SOFT_WEIGHT, soft: soft.sort((a, b) => b[1] - a[1]).slice(0, SOFT_CLASSES) };
+}
+
 function flattened(row: Example): Example {
   const raised = row.soft!.map(([label, share]): [string, number] => [label, share ** (1 / TEMPERATURE)]);
   const total = sum(raised.map(([, share]) => share));
@@ -43,21 +56,55 @@ function flattened(row: Example): Example {
 }
 
 export const labelHead: Head = {
-  decode({ labels, scores }, texts, detailed) {
-    const all = softmaxRows(scores.logits!);
+  ofWholeText: true,
+
+  decode({ labels, scores }, texts, scaling) {
+    const all = softmaxRows(scores.logits!, scaling?.slope);
     return texts.map((_, i) => {
       const shares = rowOf(all, i);
-      const best = argmax(shares);
-      if (!detailed) return { label: labels[best] };
+      const best = argmax(rowOf(scores.logits!, i));
+      if (!scaling) return { label: labels[best] };
       const ranked = labels.map((label, k) => [label, shares[k]] as const).sort((a, b) => b[1] - a[1]);
       return { label: labels[best], probability: shares[best], probabilities: Object.fromEntries(ranked) };
     });
   },
 
-  loss(network, _, { pooled }, building) {
+  calibrate: (held) =>
+    fitScaling(
+      held.flatMap(({ outputs: { labels, scores }, rows }) =>
+        rows.map((row, i) => {
+          const logits = rowOf(scores.logits!, i);
+          const best = argmax(logits);
+          const gaps = logits.filter((_, k) => k !== best).map((logit) => logit - logits[best]);
+          return {
+            right: labels[best] === row.label,
+            odds: (slope: number) => -Math.log(sum(gaps.map((gap) => Math.exp(slope * gap))) + 1e-30),
+          };
+        }),
+      ),
+    ),
+
+  judge: (row, { label, probability }) =>
+    label === null ? [] : [{ probability: probability!, right: label === row.label }],
+
+  withhold: (prediction, threshold) =>
+    prediction.probability! >= threshold ? prediction : { ...prediction, label: null },
+
+  teach({ labels, scores }, texts) {
+    const all = softmaxRows(scores.logits!);
+    return texts.map((_, i) => {
+      const shares = rowOf(all, i);
+      const best = argmax(shares);
+      return { label: labels[best], score: Number(shares[best].toFixed(4)), ...softLabel(labels, shares) };
+    });
+  },
+
+  loss(network, _, states, building) {
     const g = building.graph;
-    const cooled = multiply(network.logits!(pooled, building), g.input('cooling', 'float32', []));
-    return softCrossEntropy(cooled, g.input('targets', 'float32', ['segments', network.labels.length]));
+    const cooling = g.input('cooling', 'float32', []);
+    const targets = g.input('targets', 'float32', ['segments', network.labels.length]);
+    const views = network.logits!(summaryOf(network, states, building), building);
+    return views.map((logits) => softCrossEntropy(multiply(logits, cooling), targets)).reduce(add);
   },
 
   feeds({ labels }, _, { items, softBatches }) {

@@ -8,7 +8,7 @@ import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import { filled, zeros, type Tensors } from '../../nn/values.js';
 import type { Encoder } from '../encoders/encoder.js';
 import type { ModelCode } from '../model.js';
-import { networkModel, type Network } from '../network.js';
+import { networkModel, type Network, type Summary } from '../network.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
 
 const HIDDEN = 128;
@@ -27,9 +27,9 @@ function dense(building: Building, name: string, x: Tensor, [inputs, outputs]: [
 }
 
 function networkOf(encoder: Encoder, labels: string[], parameters: Tensors): Network {
-  const logits = (pooled: Tensor, building: Building) => {
+  const logits = ({ pooled }: Summary<Tensor>, building: Building) => {
     const hidden = gelu(dense(building, 'hidden', pooled, [encoder.width, HIDDEN]));
-    return dense(building, 'head', hidden, [HIDDEN, labels.length]);
+    return [dense(building, 'head', hidden, [HIDDEN, labels.length])];
   };
   return { encoder, labels, tags: [], parameters, logits };
 }

@@ -1,7 +1,10 @@
 // A sentence encoder fine-tuned under a cosine head that starts at the class means.
-import { labelsIn } from '../../data/example.js';
-import { addTo, rowOf, toUnitRows, zeros } from '../../nn/values.js';
+import { clamp } from '../../base/collections.js';
+import { labelsIn, USER, type Example } from '../../data/example.js';
+import { addTo, centred, meanOfRows, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../../nn/values.js';
+import { addAnchors } from '../anchors.js';
 import { embedRows } from '../embedding/embedding.js';
+import { softTargets } from '../heads/label.js';
 import { linearNetwork, loadLinear, saveLinear } from '../heads/linear.js';
 import type { ModelCode } from '../model.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
@@ -11,30 +14,68 @@ import { catchAllFloors } from './catch-all.js';
 const SCALE = 20;
 /** Wider encoders get a lower rate, in proportion. */
 const RATE_WIDTH = 384;
+/**
+ * A few rows teach the encoder more accidents than facts. So with fewer than `rows`, only a share of the change to it
+ * is kept, and at least `least` (Wortsman et al. 2022).
+ */
+const KEPT_CHANGE = { rows: 64, least: 0.4 };
 
 export const RECIPE: Recipe = {
   name: 'prototype',
   ...{ batchLength: 320, epochs: 4, leastSteps: 60, mostSteps: 200, softBatches: 2, rate: 1e-3, headRate: 1e-3 },
 };
 
+/** The head before training: each class's mean direction, from the origin or else from `centre`. */
+function startingHead(rows: readonly Example[], embedded: Floats, labels: string[], centre?: Floats): Tensors {
+  const vectors = centre ? toUnitRows(centred(embedded, centre)) : embedded;
+  const targets = softTargets(rows, labels);
+  const means = zeros([labels.length, vectors.shape[1]]);
+  rows.forEach((_, i) =>
+    rowOf(targets, i).forEach((share, k) => {
+      if (share > 0)
+        addTo(
+          rowOf(means, k),
+          rowOf(vectors, i).map((value) => share * value),
+        );
+    }),
+  );
+  toUnitRows(means);
+  const floors = catchAllFloors(rows, vectors, labels);
+  const head = {
+    ...(centre && { 'head.centre': centre }),
+    'head.weight': means,
+    'head.tokens': structuredClone(means),
+  };
+  return new Map(Object.entries({ ...head, ...(floors && { 'head.floors': floors }) }));
+}
+
+function keepShareOfChange(parameters: Tensors, share: number): void {
+  for (const [name, { data, shape }] of parameters)
+    if (name.endsWith('lora_up')) parameters.set(name, { data: data.map((value) => share * value), shape });
+}
+
 export const prototype: ModelCode = {
   async train(spec, data, pretrained, job) {
     const encoder = await pretrained.transformer(spec);
-    const labels = labelsIn(data.rows);
-    const certain = data.rows.concat(data.added(0)).filter(({ soft }) => !soft);
-    const vectors = await embedRows(certain, encoder);
-    const centres = zeros([labels.length, encoder.width]);
-    certain.forEach(({ label, weight = 1 }, i) => {
-      const weighted = rowOf(vectors, i).map((value) => weight * value);
-      addTo(rowOf(centres, labels.indexOf(label!)), weighted);
-    });
-    const parameters = new Map([['head.weight', toUnitRows(centres)]]);
-    const floors = catchAllFloors(certain, vectors, labels);
-    if (floors) parameters.set('head.floors', floors);
+    const head = { labels: labelsIn(data.rows), scale: SCALE, cosine: true };
+    const all = data.rows.concat(data.added(0));
+    const hasOwn = data.rows.some(({ origin }) => origin === USER);
+    const placing = hasOwn ? all.filter(({ soft }) => !soft) : all;
+    const vectors = await embedRows(placing, encoder);
+    // Names have much in common only because they are names.
+    const parameters = startingHead(placing, vectors, head.labels, hasOwn ? undefined : meanOfRows(vectors));
+    // A dense layer puts the classes in another space than the tokens.
+    if (encoder.projection) parameters.delete('head.tokens');
+    const network = linearNetwork(encoder, head, parameters);
 
-    const head = { labels, scale: SCALE, cosine: true };
-    const rate = RECIPE.rate * Math.min(1, RATE_WIDTH / encoder.width);
-    await trainNetwork(linearNetwork(encoder, head, parameters), { ...RECIPE, rate }, data, job);
+    // Names alone are too unlike real texts to train on.
+    const teaching = all.filter(({ origin }) => origin !== 'label-names').length;
+    if (teaching > 0) {
+      const rate = RECIPE.rate * Math.min(1, RATE_WIDTH / encoder.width);
+      await trainNetwork(network, { ...RECIPE, rate }, data, job);
+      keepShareOfChange(parameters, clamp(teaching / KEPT_CHANGE.rows, KEPT_CHANGE.least, 1));
+    }
+    await addAnchors(network, placing);
     return saveLinear(head, parameters);
   },
   load: loadLinear,

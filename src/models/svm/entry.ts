@@ -3,7 +3,7 @@ import { defineModel } from '../entry.js';
 export const svm = defineModel({
   summary: 'a linear SVM on TF-IDF',
   tasks: ['classification'],
-  version: 1,
+  version: 2,
   rank: 2,
   options: {},
   plain: true,

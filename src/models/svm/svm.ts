@@ -19,7 +19,7 @@ const MOST_PASSES = 1000;
 /** Terms times classes: 80 MB of weights. Past it the rarest terms are left out. */
 const MOST_WEIGHTS = 20_000_000;
 const MOST_TERMS = 500_000;
-/** Margins lie near -1 and 1, so this spreads them into usable probabilities. They are not calibrated. */
+/** Margins lie near -1 and 1, so this spreads them into usable probabilities. */
 const SHARPNESS = 6;
 
 /** The last weight is the bias. */
@@ -121,7 +121,8 @@ function loadSvm(saved: Uint8Array): Model {
         const features = tfIdf.features(text);
         rowOf(logits, i).set(labels.map((_, k) => SHARPNESS * margin(rowOf(weights, k), features)));
       });
-      return Promise.resolve({ labels, tags: [], scores: { logits } });
+      const closeness = floats(texts.map(({ text }) => tfIdf.knownShare(text)));
+      return Promise.resolve({ labels, tags: [], scores: { logits, closeness } });
     },
     release: () => Promise.resolve(),
   };

@@ -51,6 +51,12 @@ export class TfIdf {
     );
   }
 
+  /** The share of a text's terms that the training texts have too. */
+  knownShare(text: string): number {
+    const terms = [...termCounts(text).keys()];
+    return terms.filter((term) => this.columnOf.has(term)).length / Math.max(1, terms.length);
+  }
+
   features(text: string): Features {
     const columns: number[] = [];
     const values: number[] = [];

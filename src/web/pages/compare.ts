@@ -8,7 +8,7 @@ import { locate } from '../pairing.js';
 import { factsOf, type Fact } from '../spec-facts.js';
 import { titleOfRun } from '../titles.js';
 import { scoresSection } from './compare-scores.js';
-import { verdictCard } from './findings.js';
+import { answerCards } from './findings.js';
 import { resultsSoFar } from './run.js';
 
 const NAMES = ['A', 'B'];
@@ -39,7 +39,7 @@ async function sideOf(store: Store, record: RunRecord, name: string) {
   const head = html`<section>
     <h2>${name}: <a href="/runs/${run}">${titleOfRun(status)}</a></h2>
     <p class="meta">${badge(state)}<span class="id">${run}</span><span>${owner}</span>${time(started)}</p>
-    ${state === 'finished' ? all.map(verdictCard) : html`<p class="quiet">It has not finished, so its scores are those of its finished cells.</p>`}
+    ${state === 'finished' ? all.map(answerCards) : html`<p class="quiet">It has not finished, so its scores are those of its finished cells.</p>`}
   </section>`;
   return {
     status,

@@ -4,19 +4,32 @@ import { distinct } from '../../base/hash.js';
 import { methodsOf, titleAt } from '../../spec/cells.js';
 import { READS, type Store } from '../../store/store.js';
 import { readCell } from '../../tracking/cells.js';
+import { headlineFor } from '../../tracking/headline.js';
 import { resultOf, type Findings } from '../../tracking/report.js';
 import { scoreColumns, tabulate } from '../../tracking/result-columns.js';
 import type { RunRecord } from '../../tracking/runs.js';
 import { footnotes, verdictOf } from '../../tracking/verdict.js';
 import { badge, html, positionIn, select, table, type Content, type Html, type Query } from '../html.js';
 import { locate } from '../pairing.js';
-import { gainPlot, lossPlot, MOST_SERIES, sizePlot } from '../plots.js';
+import { answeringPlot, gainPlot, lossPlot, MOST_SERIES, sizePlot } from '../plots.js';
 import { methodSection, resultTitle } from './method.js';
 
-export function verdictCard(findings: Findings): Html {
-  const { warning, heading, sentences, best } = verdictOf(findings);
-  return html`<section class="card verdict" aria-label="Verdict">
+function headlineCard(findings: Findings): Html {
+  const { title, warning, sentences, next } = headlineFor(findings);
+  return html`<section class="card" aria-label="Answer">
+    <h2>${findings.data !== undefined && `${findings.data} · `}${title}</h2>
     ${warning && html`<p class="error">${warning}</p>`}
+    <p>${sentences.join(' ')}</p>
+    <p><strong>${next}</strong></p>
+  </section>`;
+}
+
+export const answerCards = (findings: Findings): Html =>
+  html`${headlineCard(findings)}${findings.results.length > 0 && verdictCard(findings)}`;
+
+function verdictCard(findings: Findings): Html {
+  const { heading, sentences, best } = verdictOf(findings);
+  return html`<section class="card verdict" aria-label="Verdict">
     <p class="quiet">${findings.data !== undefined && `${findings.data} · `}${heading.replace(/:$/, '')}</p>
     <ul>
       ${sentences.map(({ text, outcome }) => html`<li>${badge(outcome)}<span>${text}</span></li>`)}
@@ -78,6 +91,7 @@ export async function findingsSection(
   { isFinished, query }: { isFinished: boolean; query?: Query },
 ): Promise<Content> {
   const { results, best, verdictOn = best } = findings;
+  if (results.length === 0) return undefined;
   const chosen = positionIn(results, query?.result, results.indexOf(resultOf(findings, best)));
   const shown = new Set([results[chosen], ...(query ? [] : [resultOf(findings, verdictOn)])]);
   const located = [...shown].map((result) => locate(record, findings, result));
@@ -92,6 +106,6 @@ export async function findingsSection(
   const losses = await lossCurves(store, record, located[0].data, results[chosen].shots);
   return html`<h2>Results</h2>
     ${resultsTable(findings, isFinished)}
-    <div class="columns">${[gainPlot(findings), sizePlot(findings), lossPlot(losses)]}</div>
+    <div class="columns">${[gainPlot(findings), answeringPlot(findings), sizePlot(findings), lossPlot(losses)]}</div>
     ${await Promise.all(located.map((at) => methodSection(store, at, picker)))}`;
 }

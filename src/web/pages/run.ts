@@ -10,7 +10,7 @@ import { html, positionIn, select, table, type Content, type Html, type Query } 
 import type { Page } from '../layout.js';
 import { factsOf } from '../spec-facts.js';
 import { titleOfRun } from '../titles.js';
-import { findingsSection, verdictCard } from './findings.js';
+import { findingsSection, answerCards } from './findings.js';
 import { heading, runHeader } from './run-header.js';
 
 function accountSection({ account: { added, notes, classes }, augmenter }: AugmentReport): Html {
@@ -52,7 +52,7 @@ const failures = (faults: string[]) =>
 
 const verdict = (findings: Findings, isFinished: boolean) =>
   isFinished
-    ? verdictCard(findings)
+    ? answerCards(findings)
     : html`<p class="quiet">The results so far. The verdict comes when the run has finished.</p>`;
 
 export async function runPage(store: Store, record: RunRecord, query: Query): Promise<Page> {

@@ -1,0 +1,43 @@
+import { counted } from '../../data/problems.js';
+import type { Example } from '../../data/example.js';
+import { headsOf } from '../../models/heads/index.js';
+import { blendOutputs } from '../../models/model.js';
+import type { TaskName } from '../../spec/names.js';
+import type { BlobId } from '../../spec/run-spec.js';
+import type { StepContext } from '../../spec/step.js';
+import type { Reading } from '../entry.js';
+import { loadList, loadMemberOutputs, saveAdded } from '../stored-rows.js';
+import { spread } from './spread.js';
+
+const ORIGIN = 'self-training';
+
+export async function listTexts({ unlabelled, most }: { unlabelled: BlobId; most?: number }, { blobs }: StepContext) {
+  const texts = (await blobs.getJson<string[]>(unlabelled)).slice(0, most);
+  return { texts: await blobs.putJson(texts.map((text) => ({ text }))) };
+}
+
+/** `names` are rows that are added beside the texts. */
+export async function labelTexts(
+  inputs: { task: TaskName; train: BlobId; texts: BlobId; judged: Reading; names?: BlobId },
+  { blobs }: StepContext,
+) {
+  const texts = await blobs.getJson<{ text: string }[]>(inputs.texts);
+  const members = await loadMemberOutputs(blobs, inputs.judged);
+  const outputs = blendOutputs(inputs.judged.model, members);
+  const train = await blobs.getJson<Example[]>(inputs.train);
+  if (train.every(({ label }) => label !== undefined)) {
+    const expected = outputs.labels.map((label) => train.filter((row) => row.label === label).length / train.length);
+    const vectors = members.flatMap((member) => member.vectors ?? []);
+    outputs.scores.logits = await spread(outputs.scores.logits!, vectors, expected);
+  }
+  const lessons = headsOf(inputs.task).map((head) => head.teach(outputs, texts));
+  const rows = texts.map(({ text }, i) =>
+    lessons.reduce<Example>((row, lesson) => ({ ...row, ...lesson[i] }), {
+      id: `${ORIGIN}-${i + 1}`,
+      text,
+      origin: ORIGIN,
+    }),
+  );
+  const names = await loadList<Example>(blobs, inputs.names);
+  return saveAdded(blobs, names.concat(rows), { notes: [`The teacher labelled ${counted(rows.length, 'text')}.`] });
+}

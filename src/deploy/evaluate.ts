@@ -1,0 +1,96 @@
+// A stored or exported model's scores on a labelled file.
+import { readDataset, type ReadOptions } from '../data/dataset.js';
+import { namesIn, USER, type Example, type Prediction } from '../data/example.js';
+import { errorAt } from '../data/problems.js';
+import { estimateOf, type Estimate } from '../evaluation/estimate.js';
+import { confusionsIn, score } from '../evaluation/scores.js';
+import { assess, likeliest, type Assessment } from '../models/answers.js';
+import { wasTrainedOn } from '../models/fingerprints.js';
+import type { Model } from '../models/model.js';
+import { releasing } from '../nn/program.js';
+import { assertOffTopicFor, offTopicRows } from '../planning/off-topic.js';
+import type { Precision } from '../spec/engine.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import type { Scores } from '../tasks/tally.js';
+import type { Confusion } from '../tasks/task.js';
+import { checkThreshold, namesOf, openModel } from './predictor.js';
+import type { ModelSource } from './source.js';
+
+export interface EvaluateOptions extends Omit<ReadOptions, 'task'> {
+  /** A file of texts that the model should not answer. */
+  offTopic?: string;
+  /** In place of the model's own. */
+  threshold?: number;
+  precision?: Precision;
+}
+
+type Truth = Pick<Example, 'label' | 'labels' | 'spans'>;
+
+/** Scores are from 0 to 100. They count every row by its likeliest answer, whether or not the model would give it. */
+export interface Evaluation extends Scores, Assessment {
+  task: TaskName;
+  /** The headline score, with its interval. */
+  score: Estimate;
+  /** The headline score of always answering the commonest class. */
+  majority?: number;
+  /** The commonest first. */
+  confusions: (Confusion & { count: number })[];
+  /** The surest first. */
+  mistakes: ({ id: string; text: string; predicted: Prediction } & Truth)[];
+  /** The rows that were not scored. `trainedOn` is absent if the model cannot know its training rows. */
+  leftOut: { trainedOn?: number; added: number; unusable: number };
+  /** Those of the file that the model has never seen. Their rows count as mistakes. */
+  unknownLabels: string[];
+}
+
+export async function evaluate(source: ModelSource, file: string, options: EvaluateOptions = {}): Promise<Evaluation> {
+  checkThreshold(options.threshold);
+  if (options.offTopic !== undefined) assertOffTopicFor(source.task);
+  return releasing(await openModel(source, options.precision), (model) => evaluateOpen(source, model, file, options));
+}
+
+async function evaluateOpen(
+  source: ModelSource,
+  model: Model,
+  file: string,
+  options: EvaluateOptions,
+): Promise<Evaluation> {
+  const { task } = source;
+  const { offTopic: offTopicFile, threshold, precision, ...reading } = options;
+
+  const dataset = await readDataset(file, { ...reading, task }, { names: namesOf(model) });
+  const own = dataset.examples.filter(({ origin }) => origin === USER);
+  const isSeen = wasTrainedOn(source);
+  const rows = own.filter(({ text }) => !isSeen(text));
+  if (own.length === 0) throw errorAt(file, undefined, `no row of your own has what ${TASKS[task].words.task} need`);
+  if (rows.length === 0) throw errorAt(file, undefined, 'the model was trained on every row of it; give other rows');
+  const strays = offTopicFile === undefined ? undefined : await offTopicRows(offTopicFile, reading);
+
+  const outputs = await model.read(rows);
+  const offTopic = strays && { outputs: await model.read(strays), rows: strays };
+  const predicted = likeliest(source, outputs, rows);
+  const known = new Set(namesOf(outputs));
+  const mistakes = rows.flatMap((row, i) => {
+    const { id, text, label, labels, spans } = row;
+    const { probabilities, ...answer } = predicted[i];
+    return TASKS[task].confusionsIn(row, answer).length > 0
+      ? { id, text, label, labels, spans, predicted: answer }
+      : [];
+  });
+  return {
+    task,
+    ...score(task, rows, predicted),
+    score: estimateOf(task, [{ gold: rows, predicted }]),
+    majority: TASKS[task].majority?.(rows),
+    ...assess(source, [{ outputs, rows }], offTopic, threshold),
+    confusions: confusionsIn(task, rows, predicted),
+    mistakes: mistakes.sort((a, b) => (b.predicted.probability ?? 0) - (a.predicted.probability ?? 0)),
+    leftOut: {
+      trainedOn: source.trainedOn && own.length - rows.length,
+      added: dataset.examples.length - own.length,
+      unusable: dataset.file.rows.length - new Set(dataset.file.rowOf).size,
+    },
+    unknownLabels: [...new Set(rows.flatMap(namesIn))].filter((name) => !known.has(name)).sort(),
+  };
+}

@@ -1,0 +1,73 @@
+// From a model's scores to the answers that it gives, and how those fare against the truth.
+import type { Example, Prediction, Text } from '../data/example.js';
+import { accuracyOf, calibrationError, curveOf, type CurvePoint, type Judged } from '../evaluation/answering.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import { percent } from '../tasks/tally.js';
+import { UNSCALED, type Calibration } from './calibration.js';
+import { HEADS } from './heads/index.js';
+import type { Outputs } from './model.js';
+
+export interface Calibrated {
+  task: TaskName;
+  calibration?: Calibration;
+}
+
+/** A model's outputs for rows whose truth is known. */
+export interface Held {
+  outputs: Outputs;
+  rows: readonly Example[];
+}
+
+/** Each text's likeliest answers, with calibrated probabilities. */
+export function likeliest({ task, calibration }: Calibrated, outputs: Outputs, texts: readonly Text[]): Prediction[] {
+  const parts = TASKS[task].heads.map((name) => HEADS[name].decode(outputs, texts, calibration?.[name] ?? UNSCALED));
+  return texts.map((_, i) => Object.assign({}, ...parts.map((part) => part[i])) as Prediction);
+}
+
+/** Those less what the model withholds. A `threshold` takes the place of all its own rules for that. */
+export function answersOf(
+  model: Calibrated,
+  outputs: Outputs,
+  texts: readonly Text[],
+  threshold?: number,
+): Prediction[] {
+  const { task, calibration = {} } = model;
+  const least = threshold === undefined ? calibration.closeness : undefined;
+  return likeliest(model, outputs, texts).map((prediction, i) => {
+    const isFar = !texts[i].text.trim() || (outputs.scores.closeness?.data[i] ?? Infinity) < (least ?? -Infinity);
+    return TASKS[task].heads.reduce((rest, name) => {
+      const own = threshold ?? calibration[name]?.threshold ?? 0;
+      return HEADS[name].withhold(rest, isFar && HEADS[name].ofWholeText ? Infinity : own);
+    }, prediction);
+  });
+}
+
+/** Of the task's first head. Shares are from 0 to 100. */
+export interface Assessment {
+  calibrationError: number;
+  curve: CurvePoint[];
+  /** Only of a model that withholds answers. */
+  answered?: number;
+  accuracyOfAnswered?: number;
+  offTopicAnswered?: number;
+}
+
+/** `offTopic` has rows with no labels. */
+export function assess(model: Calibrated, parts: readonly Held[], offTopic?: Held, threshold?: number): Assessment {
+  const head = HEADS[TASKS[model.task].heads[0]];
+  const judge = ({ rows }: Held, predictions: Prediction[]): Judged[][] =>
+    rows.map((row, i) => head.judge(row, predictions[i]));
+  const givenFor = (part: Held) => judge(part, answersOf(model, part.outputs, part.rows, threshold));
+  const all = parts.flatMap((part) => judge(part, likeliest(model, part.outputs, part.rows))).flat();
+  const given = parts.flatMap(givenFor).flat();
+  const withholds = threshold !== undefined || model.calibration?.target !== undefined;
+  return {
+    calibrationError: calibrationError(all),
+    curve: curveOf(all),
+    ...(withholds && { answered: percent(given.length, all.length), accuracyOfAnswered: accuracyOf(given) }),
+    ...(offTopic && {
+      offTopicAnswered: percent(givenFor(offTopic).filter(({ length }) => length > 0).length, offTopic.rows.length),
+    }),
+  };
+}

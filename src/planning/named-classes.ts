@@ -1,0 +1,47 @@
+// What `--label-names` says of the classes. A class that has no row is taught by its name and its description.
+import { labelNames, labelNameRows } from '../augmenters/label-names/names.js';
+import { labelsIn, type Example } from '../data/example.js';
+import { readLabelNames, type LabelName } from '../data/label-names-file.js';
+import { listed } from '../data/printable.js';
+import { counted, errorAt, place } from '../data/problems.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import type { Parts } from './samples.js';
+
+export interface NamedClasses {
+  given: Map<string, LabelName>;
+  /** The rows that stand for the classes with none of their own. */
+  standIns: Example[];
+}
+
+/** A bare list numbers its names. Where no row has such a number, the names are the labels. */
+function withoutNumbers(given: Map<string, LabelName>, labels: string[]): Map<string, LabelName> {
+  const isBare = [...given.keys()].every((label, i) => label === String(i) && !labels.includes(label));
+  return isBare ? new Map(Array.from(given.values(), (each) => [each.name ?? each.description!, each])) : given;
+}
+
+export async function readNamedClasses(
+  path: string | undefined,
+  file: string | undefined,
+  task: TaskName,
+  { train, dev = [], test = [] }: Parts,
+  note: (message: string) => void,
+): Promise<NamedClasses> {
+  if (path === undefined) return { given: new Map(), standIns: [] };
+  const taught = labelsIn(train);
+  const labels = labelsIn([...train, ...dev, ...test]);
+  const given = withoutNumbers(await readLabelNames(path, {}, labels), labels);
+  if (file !== undefined && !taught.some((label) => given.has(label)))
+    throw errorAt(path, undefined, `names none of the labels of ${place(file)}`);
+  if (file === undefined && given.size < 2) throw errorAt(path, undefined, 'at least two classes are needed');
+  const rowless = [...given.keys()].filter((label) => !taught.includes(label));
+  const names = labelNames([...taught, ...rowless], given);
+  const standIns = labelNameRows(task, new Map(rowless.map((label) => [label, names.get(label)!])), train, given);
+  const alike = rowless.filter((label) => !labelsIn(standIns).includes(label));
+  if (alike.length > 0) throw errorAt(path, undefined, `give ${listed(alike)} a name that no other class or row has`);
+  if (file !== undefined && rowless.length > 0)
+    note(
+      `${counted(rowless.length, 'class has', 'classes have')} a name and no ${TASKS[task].words.row}: ${listed(rowless, 5)}.`,
+    );
+  return { given, standIns: standIns.map((row) => ({ ...row, id: `class-${row.id}` })) };
+}
