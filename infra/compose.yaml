@@ -16,8 +16,13 @@ x-tenfold: &tenfold
     AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:?choose a password for the S3 server}
   volumes: [workers:/data]
   depends_on:
-    temporal: { condition: service_healthy }
-    s3: { condition: service_healthy }
+    temporal-namespace: { condition: service_completed_successfully }
+    s3-bucket: { condition: service_completed_successfully }
+
+x-temporal-tools: &temporal-tools
+  image: temporalio/admin-tools:1.31.0
+  restart: on-failure
+  entrypoint: [/bin/sh, -euc]
 
 services:
   postgres:
@@ -26,11 +31,28 @@ services:
     environment:
       POSTGRES_USER: temporal
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for PostgreSQL}
-    volumes: [postgres:/var/lib/postgresql/data]
+    volumes: [temporal:/var/lib/postgresql/data]
     healthcheck: { test: [CMD, pg_isready, -U, temporal], interval: 5s, retries: 20 }
 
+  temporal-schema:
+    <<: *temporal-tools
+    environment:
+      SQL_PASSWORD: ${POSTGRES_PASSWORD:?}
+    command:
+      - |
+        set_up() {
+          tool="temporal-sql-tool --plugin postgres12 --endpoint postgres --port 5432 --user temporal --database $$1"
+          $$tool create-database
+          $$tool setup-schema --version 0.0
+          $$tool update-schema --schema-dir /etc/temporal/schema/postgresql/v12/$$2/versioned
+        }
+        set_up temporal temporal
+        set_up temporal_visibility visibility
+    depends_on:
+      postgres: { condition: service_healthy }
+
   temporal:
-    image: temporalio/auto-setup:1.29.1
+    image: temporalio/server:1.31.0
     restart: unless-stopped
     environment:
       DB: postgres12
@@ -38,30 +60,54 @@ services:
       POSTGRES_SEEDS: postgres
       POSTGRES_USER: temporal
       POSTGRES_PWD: ${POSTGRES_PASSWORD:?}
-      TEMPORAL_VERSION_CHECK_DISABLED: 'true'
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/dynamic.yaml
+    configs: [{ source: temporal, target: /etc/temporal/dynamic.yaml }]
     ports: ['127.0.0.1:7233:7233']
     depends_on:
-      postgres: { condition: service_healthy }
-    healthcheck:
-      test: [CMD, temporal, operator, namespace, describe, --address, 'temporal:7233', --namespace, default]
-      interval: 5s
-      retries: 40
+      temporal-schema: { condition: service_completed_successfully }
+
+  temporal-namespace:
+    <<: *temporal-tools
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    command:
+      - |
+        until temporal operator namespace describe --namespace default; do
+          temporal operator namespace create --namespace default || sleep 2
+        done
+    depends_on: [temporal]
 
   s3:
-    build: { context: docker, dockerfile: Dockerfile.minio }
+    image: &seaweedfs chrislusf/seaweedfs:4.18
     restart: unless-stopped
+    # Only its S3 port asks for the password, so no other leaves the container.
+    command:
+      - server
+      - -ip=127.0.0.1
+      - -ip.bind=127.0.0.1
+      - -master.peers=none
+      - -master.telemetry=false
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port=9000
+      - -s3.iam=false
+      - -s3.port.iceberg=0
     environment:
-      MINIO_ROOT_USER: ${AWS_ACCESS_KEY_ID:?}
-      MINIO_ROOT_PASSWORD: ${AWS_SECRET_ACCESS_KEY:?}
-      MINIO_UPDATE: 'off'
-      MINIO_BROWSER: 'off'
-      MINIO_CALLHOME_ENABLE: 'off'
+      AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:?}
+      AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:?}
     ports: ['127.0.0.1:9000:9000']
-    volumes: [s3:/data]
-    healthcheck:
-      test: [CMD, /opt/conda/bin/curl, -f, 'http://127.0.0.1:9000/minio/health/cluster']
-      interval: 5s
-      retries: 20
+    volumes: [seaweedfs:/data]
+    healthcheck: { test: [CMD, wget, -qO-, 'http://127.0.0.1:9000/healthz'], interval: 5s, retries: 20 }
+
+  s3-bucket:
+    image: *seaweedfs
+    network_mode: service:s3
+    entrypoint: [/bin/sh, -euc]
+    # It takes no writes in its first 15 seconds.
+    command: ["echo 's3.bucket.create -name tenfold' | weed shell -master=127.0.0.1:9333 || true; sleep 15"]
+    depends_on:
+      s3: { condition: service_healthy }
 
   worker:
     <<: *tenfold
@@ -83,7 +129,12 @@ services:
       TENFOLD_VIEW_TOKEN: ${TENFOLD_VIEW_TOKEN:?choose an access token of at least 16 characters}
     ports: ['127.0.0.1:7010:7010']
 
+configs:
+  temporal:
+    content: |
+      frontend.enableServerVersionCheck: [{ value: false }]
+
 volumes:
-  postgres:
-  s3:
+  temporal:
+  seaweedfs:
   workers:

@@ -1,57 +1,43 @@
-// A Temporal server and MinIO on loopback, with no Docker. They keep their data, ports and password in one folder.
-import { spawn, type ChildProcess } from 'node:child_process';
+// A Temporal server and SeaweedFS on loopback, with no Docker. They keep their data, ports and password in one folder.
+import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
-import which from 'which';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { makePrivateFolder, OWNER_ONLY } from '../src/base/private-folder.js';
 import { readSettings } from '../src/base/settings.js';
-import { fromCondaForge, temporalBinary } from '../src/client/server/binary.js';
+import { temporalBinary } from '../src/client/server/binary.js';
 import { freePort, startDevServer, stopDevServer, type DevServer } from '../src/client/server/dev-server.js';
+import { endpointOf, freePorts, killSeaweedFs, startSeaweedFs, type S3Server } from './seaweedfs.js';
 
 export const BUCKET = 'tenfold';
 
-/** From PATH, else the cache, else conda-forge. */
-async function minioBinary(): Promise<string> {
-  const folder = join(readSettings(process.env).cache, 'minio');
-  const binary = which.sync('minio', { nothrow: true }) ?? join(folder, 'minio');
-  if (existsSync(binary)) return binary;
-  await mkdir(folder, { recursive: true });
-  const scratch = await mkdtemp(join(folder, 'install-'));
-  try {
-    const installed = await fromCondaForge('minio-server', 'minio', scratch);
-    if (!installed) throw new Error('Put minio on PATH, or install micromamba, which can fetch it from conda-forge.');
-    await rename(installed, binary);
-    return binary;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+interface State extends Pick<S3Server, 'ports' | 'password'> {
+  temporalPort: number;
 }
 
 export class Stack {
+  private readonly s3: S3Server;
   private temporal?: DevServer;
-  private minio?: ChildProcess;
+  private weed?: ChildProcess;
 
   private constructor(
     readonly folder: string,
-    private readonly state: { temporalPort: number; minioPort: number; password: string },
-  ) {}
+    private readonly state: State,
+  ) {
+    this.s3 = { ...state, folder: resolve(folder, 'seaweedfs'), bucket: BUCKET, user: 'tenfold-admin' };
+  }
 
   /** It starts neither server. */
   static async open(folder: string): Promise<Stack> {
-    for (const part of ['temporal', `minio/${BUCKET}`]) await mkdir(join(folder, part), { recursive: true });
-    const file = join(folder, 'stack.json');
+    for (const part of ['temporal', 'seaweedfs']) makePrivateFolder(join(folder, part));
+    const file = join(folder, 'servers.json');
     if (!existsSync(file)) {
-      const state = {
-        temporalPort: await freePort(),
-        minioPort: await freePort(),
-        password: randomBytes(18).toString('hex'),
-      };
-      await writeFile(file, JSON.stringify(state), { mode: 0o600 });
+      const password = randomBytes(18).toString('hex');
+      const state: State = { temporalPort: await freePort(), ports: await freePorts(), password };
+      await writeFile(file, JSON.stringify(state), { mode: OWNER_ONLY.file });
     }
-    return new Stack(folder, JSON.parse(await readFile(file, 'utf8')) as Stack['state']);
+    return new Stack(folder, JSON.parse(await readFile(file, 'utf8')) as State);
   }
 
   /** What turns Tenfold's commands into team commands. */
@@ -59,9 +45,9 @@ export class Stack {
     return {
       TEMPORAL_ADDRESS: `127.0.0.1:${this.state.temporalPort}`,
       TENFOLD_STORE: `s3://${BUCKET}/store`,
-      AWS_ENDPOINT_URL: `http://127.0.0.1:${this.state.minioPort}`,
-      AWS_ACCESS_KEY_ID: 'tenfold-admin',
-      AWS_SECRET_ACCESS_KEY: this.state.password,
+      AWS_ENDPOINT_URL: endpointOf(this.s3),
+      AWS_ACCESS_KEY_ID: this.s3.user,
+      AWS_SECRET_ACCESS_KEY: this.s3.password,
       AWS_EC2_METADATA_DISABLED: 'true',
     };
   }
@@ -71,27 +57,8 @@ export class Stack {
     this.temporal = await startDevServer(binary, join(this.folder, 'temporal'), this.state.temporalPort);
   }
 
-  async startMinio(): Promise<void> {
-    const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_ENDPOINT_URL } = this.env;
-    const quiet = { MINIO_UPDATE: 'off', MINIO_BROWSER: 'off', MINIO_CALLHOME_ENABLE: 'off' };
-    const env = {
-      ...process.env,
-      ...quiet,
-      MINIO_ROOT_USER: AWS_ACCESS_KEY_ID,
-      MINIO_ROOT_PASSWORD: AWS_SECRET_ACCESS_KEY,
-    };
-    const places = [
-      '--address',
-      new URL(AWS_ENDPOINT_URL).host,
-      '--certs-dir',
-      join(this.folder, 'certs'),
-      join(this.folder, 'minio'),
-    ];
-    const minio = (this.minio = spawn(await minioBinary(), ['server', '--quiet', ...places], { env, stdio: 'ignore' }));
-    while (!(await fetch(`${AWS_ENDPOINT_URL}/minio/health/cluster`).catch(() => undefined))?.ok) {
-      if (minio.exitCode !== null) throw new Error(`MinIO did not start. Is ${AWS_ENDPOINT_URL} in use?`);
-      await setTimeout(50);
-    }
+  async startS3(): Promise<void> {
+    this.weed = await startSeaweedFs(this.s3);
   }
 
   /** Both survive a kill. */
@@ -99,17 +66,17 @@ export class Stack {
     if (this.temporal) await stopDevServer(this.temporal, join(this.folder, 'temporal'));
   }
 
-  async killMinio(): Promise<void> {
-    if (this.minio?.kill('SIGKILL')) await once(this.minio, 'exit');
+  async killS3(): Promise<void> {
+    if (this.weed) await killSeaweedFs(this.s3, this.weed);
   }
 
   async start(): Promise<this> {
-    await this.startMinio();
+    await this.startS3();
     await this.startTemporal();
     return this;
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.killTemporal(), this.killMinio()]);
+    await Promise.all([this.killTemporal(), this.killS3()]);
   }
 }

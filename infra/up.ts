@@ -8,6 +8,7 @@ import { Stack } from './stack.js';
 const stack = await Stack.open(process.argv[2] ?? join('.tenfold', 'stack'));
 const stopped = once(stopSignal(), 'abort');
 try {
+  console.error('Starting the servers, which takes about 20 seconds.');
   await stack.start();
   const file = join(stack.folder, 'env.sh');
   await writeFile(
@@ -17,7 +18,9 @@ try {
       .join(''),
     { mode: 0o600 },
   );
-  console.log(`Temporal and MinIO are up. In other terminals:\n  source ${file}\n  tenfold worker\n  tenfold run FILE`);
+  console.log(
+    `Temporal and SeaweedFS are up. In other terminals:\n  source ${file}\n  tenfold worker\n  tenfold run FILE`,
+  );
   await stopped;
 } finally {
   await stack.stop();

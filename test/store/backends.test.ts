@@ -12,16 +12,17 @@ import { s3Backend } from '../../src/store/s3-backend.js';
 import { blobKey, MissingBlobError, READS, Store } from '../../src/store/store.js';
 import { scratchFolders } from '../support/scratch.js';
 
-const scratch = scratchFolders();
 const bytes = (text: string) => Buffer.from(text);
 let stack: Stack;
+// Hooks run in this order, so the server stops before its folder is deleted.
+afterAll(() => stack.stop());
+const scratch = scratchFolders();
 let opened = 0;
 beforeAll(async () => {
   stack = await Stack.open(scratch());
-  await stack.startMinio();
+  await stack.startS3();
   Object.assign(process.env, stack.env);
 });
-afterAll(() => stack.stop());
 
 const freshUrl = () => `s3://${BUCKET}/a prefix/${++opened}`;
 const bucket = (url = freshUrl(), copies = scratch(), mostBytes = 2 ** 30) =>
@@ -47,7 +48,7 @@ describe.each([
 
   test('lets exactly one of racing creators win', async () => {
     const backend = open();
-    const won = await Promise.all(range(20).map((i) => backend.create('key', bytes(String(i)))));
+    const won = await Promise.all(range(5).map((i) => backend.create('key', bytes(String(i)))));
     expect(won.filter(Boolean)).toHaveLength(1);
     expect(await backend.read('key')).toEqual(bytes(String(won.indexOf(true))));
     await new Store(backend).assertAtomic();

@@ -72,7 +72,7 @@ export async function cuttingProxy(target: string) {
   return proxy;
 }
 
-/** People and workers with homes of their own, who share only a real Temporal server and a real MinIO. */
+/** People and workers with homes of their own, who share only a real Temporal server and a real S3 server. */
 export class Team {
   readonly workers: WorkerProcess[] = [];
 
