@@ -32,7 +32,7 @@ export const announceWorker = (store: Store, id: string, presence: Presence) => 
 export const withdrawWorker = (store: Store, id: string) => store.delete(`workers/${id}`);
 
 export async function presentWorkers(store: Store): Promise<Presence[]> {
-  const recent = (await store.list('workers')).filter(({ modified }) => Date.now() - modified < ABSENT_AFTER_MS);
+  const recent = (await store.list('workers')).filter((entry) => store.ageOf(entry) < ABSENT_AFTER_MS);
   return (await pMap(recent, ({ key }) => store.getRef<Presence>(key), READS)).filter((each) => each !== undefined);
 }
 

@@ -6,7 +6,7 @@ import type { RunResult } from '../../src/index.js';
 import { Folder, until } from './cli.js';
 import { cuttingProxy, type Team, type WorkerProcess } from './team.js';
 
-const KINDS = ['kill a worker', 'restart Temporal', 'restart MinIO', 'cut uploads'] as const;
+const KINDS = ['kill a worker', 'restart Temporal', 'restart S3', 'cut uploads'] as const;
 const PHASES = ['fine-tuning', 'generation', 'tagger training'] as const;
 
 /** Every text and label has `wombat` in it, so that a leak can be found. */
@@ -86,7 +86,7 @@ export async function runWithFaults(
       landed.push({ kind, phase: phaseOf(workers[victim])! });
       if (kind === 'kill a worker') workers[victim] = await workers[victim].stop('SIGKILL').then(hire);
       else if (kind === 'restart Temporal') await team.stack.killTemporal().then(() => team.stack.startTemporal());
-      else if (kind === 'restart MinIO') await team.stack.killMinio().then(() => team.stack.startMinio());
+      else if (kind === 'restart S3') await team.stack.killS3().then(() => team.stack.startS3());
       // More than the SDK's own retries absorb.
       else proxy.cuts += 4;
     }

@@ -4,10 +4,11 @@ import { runWithFaults, undisturbed } from '../support/faults.js';
 import { scratchFolders } from '../support/scratch.js';
 import { Team } from '../support/team.js';
 
-const scratch = scratchFolders();
 let team: Team;
 beforeAll(async () => void (team = await Team.start(scratch())));
 afterAll(() => team.stop());
+// Hooks run in this order, so the servers stop before their folder is deleted.
+const scratch = scratchFolders();
 
 test("under each kind of fault, two workers give a laptop's results, one record a cell, and no text or secret away", async () => {
   const { result, landed, stderr } = await runWithFaults(team, { seeds: 2, faults: 4, seed: 1 });

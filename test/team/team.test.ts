@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect, type AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
 import { createServer } from 'node:tls';
@@ -19,10 +19,10 @@ import { RUN_VERSION } from '../../src/spec/step.js';
 import { Folder, until } from '../support/cli.js';
 import { mockEndpoint } from '../support/endpoint.js';
 import { gridFiles } from '../support/faults.js';
+import { mockProxy } from '../support/network.js';
 import { scratchFolders } from '../support/scratch.js';
 import { Team } from '../support/team.js';
 
-const scratch = scratchFolders();
 const ROWS = resolve('examples/requests.csv');
 const TEST = resolve('examples/requests-test.csv');
 const SVM = ['--model', 'svm', '--augmenter', 'none'];
@@ -30,6 +30,8 @@ let team: Team;
 beforeAll(async () => void (team = await Team.start(scratch())));
 afterEach(() => team.stopWorkers());
 afterAll(() => team.stop());
+// Hooks run in this order, so the servers stop before their folder is deleted.
+const scratch = scratchFolders();
 
 /** The built command of a release whose workers cannot share a run with this one's. */
 function nextRelease(): string {
@@ -236,6 +238,26 @@ test('a server behind TLS is reached with a client certificate, and not without'
   expect(await team.member(known).json(...args)).toMatchObject({ results: [{ model: 'svm' }] });
   expect(await refused).toMatchObject({ code: 2, stderr: expect.stringContaining('TEMPORAL_TLS') });
   front.close();
+});
+
+test('Temporal and the bucket are reached through a proxy, and a worker drops its copies of a deleted run', async () => {
+  const { TEMPORAL_ADDRESS, AWS_ENDPOINT_URL } = team.stack.env;
+  const portOf = (address: string) => Number(address.split(':').at(-1));
+  const proxy = await mockProxy({ 'temporal.test': portOf(TEMPORAL_ADDRESS), 's3.test': portOf(AWS_ENDPOINT_URL) });
+  const names = { TEMPORAL_ADDRESS: 'temporal.test:7233', AWS_ENDPOINT_URL: 'http://s3.test' };
+  const env = { ...proxy.env, ...names, TENFOLD_PROJECT: 'proxied' };
+  const home = scratch();
+  const copies = () => readdirSync(join(home, 'copies')).filter((name) => !name.startsWith('.'));
+  try {
+    const worker = await team.worker({ ...env, TENFOLD_HOME: home });
+    const caller = team.member(env);
+    const { run } = await caller.json<RunResult>('run', TEST, '--test', ROWS, ...SVM);
+    expect(copies()).not.toEqual([]);
+    await caller.json('runs', 'delete', run);
+    await until(() => copies().length === 0, worker.ended);
+  } finally {
+    proxy.close();
+  }
 });
 
 test('a wrong setting is named, and leaves no run or schedule', async () => {
