@@ -1,13 +1,15 @@
 // The safetensors format: the length of a JSON header in 8 bytes, the header, then the numbers.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { InputError } from '../base/errors.js';
-import { bytesOf, sizeOf, type Floats, type Tensors } from './values.js';
+import { bytesOf, sizeOf, zeros, type Floats, type Tensors } from './values.js';
 
 interface Entry {
   dtype: string;
   shape: number[];
   data_offsets: [number, number];
 }
+
+const MOST_ROWS_READ = 1024;
 
 function fromHalf(bits: number): number {
   const sign = bits >> 15 ? -1 : 1;
@@ -16,11 +18,34 @@ function fromHalf(bits: number): number {
   return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
 }
 
+let halves: Float32Array | undefined;
+
+function fromHalves(bytes: ArrayBuffer): Float32Array {
+  const table = (halves ??= Float32Array.from({ length: 2 ** 16 }, (_, bits) => fromHalf(bits)));
+  const narrow = new Uint16Array(bytes);
+  const wide = new Float32Array(narrow.length);
+  for (let i = 0; i < narrow.length; i++) wide[i] = table[narrow[i]];
+  return wide;
+}
+
+function fromBrainHalves(bytes: ArrayBuffer): Float32Array {
+  const narrow = new Uint16Array(bytes);
+  const wide = new Int32Array(narrow.length);
+  for (let i = 0; i < narrow.length; i++) wide[i] = narrow[i] << 16;
+  return new Float32Array(wide.buffer);
+}
+
 const DECODERS: Record<string, ((bytes: ArrayBuffer) => Float32Array) | undefined> = {
   F32: (bytes) => new Float32Array(bytes),
-  F16: (bytes) => new Float32Array(new Uint16Array(bytes)).map(fromHalf),
-  BF16: (bytes) => new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer),
+  F16: fromHalves,
+  BF16: fromBrainHalves,
 };
+
+/** A matrix that stays in its file, such as the embeddings of a large vocabulary. */
+export interface Table {
+  shape: readonly number[];
+  rows(chosen: readonly number[]): Floats;
+}
 
 /** Reads each tensor only when asked, so that a model's file is never in memory whole. */
 export class TensorFile {
@@ -92,11 +117,33 @@ export class TensorFile {
   }
 
   get(name: string): Floats {
-    const entry = this.entry(name);
-    const decode = DECODERS[entry.dtype];
-    if (!decode) throw new InputError(`${this.name} holds ${entry.dtype} weights. Use F32, F16 or BF16 weights.`);
-    const [from, to] = entry.data_offsets;
-    return { data: decode(this.read(this.start + from, this.start + to)), shape: entry.shape };
+    const { shape, data_offsets } = this.entry(name);
+    return { data: this.numbers(name, ...data_offsets), shape };
+  }
+
+  table(name: string): Table {
+    const { shape, data_offsets } = this.entry(name);
+    const [from, to] = data_offsets;
+    const offsetOf = (row: number) => from + (row * (to - from)) / shape[0];
+    const rows = (chosen: readonly number[]) => {
+      const result = zeros([chosen.length, shape[1]]);
+      for (let first = 0; first < chosen.length;) {
+        // Neighbouring rows are read at once.
+        let count = 1;
+        while (count < MOST_ROWS_READ && chosen[first + count] === chosen[first] + count) count++;
+        result.data.set(this.numbers(name, offsetOf(chosen[first]), offsetOf(chosen[first] + count)), first * shape[1]);
+        first += count;
+      }
+      return result;
+    };
+    return { shape, rows };
+  }
+
+  private numbers(name: string, from: number, to: number): Float32Array {
+    const { dtype } = this.entry(name);
+    const decode = DECODERS[dtype];
+    if (!decode) throw new InputError(`${this.name} holds ${dtype} weights. Use F32, F16 or BF16 weights.`);
+    return decode(this.read(this.start + from, this.start + to));
   }
 }
 

@@ -1,13 +1,18 @@
 import { range, sum } from '../base/collections.js';
+import type { Progress } from '../base/job.js';
 import type { Random } from '../base/random.js';
 import { logitsOf, type LanguageModel } from './architectures/language-model.js';
-import type { Heads } from './attention.js';
 import { engine } from './engine.js';
 import { Graph, type Tensor } from './graph.js';
-import { KeyValueCache } from './key-value-cache.js';
 import { layersIn } from './layers.js';
 import { compile, type Program } from './program.js';
-import { rowOf, type Tensors } from './values.js';
+import { commonStart, planBatches, type Prompt } from './sampling/batches.js';
+import { KeyValueCache } from './sampling/key-value-cache.js';
+import { attentionFeeds, noPast, planeNames, sharedAttention, type Past } from './sampling/shared-attention.js';
+import { indices, rowOf, type Tensors } from './values.js';
+
+/** For the keys and values of one batch, if every row ran to its limit. */
+const CACHE_BYTES = 640e6;
 
 export interface CompletionRequest {
   prompt: number[];
@@ -17,47 +22,29 @@ export interface CompletionRequest {
 
 export interface Completion {
   tokens: number[];
-  /** Whether it reached the end mark. */
+  /** Whether it reached an end mark or a stop token. */
   finished: boolean;
+  /** That mark or token. It may hold the end of the text, as `?\n` does. */
+  stop?: number;
+  /** Summed over its tokens and its stop, within the vocabulary, and before temperature, top-k and top-p. */
+  logProbability: number;
 }
 
 export interface SamplerOptions {
-  adapters: Tensors;
-  /** The tokens that may be sampled. */
-  vocabulary: readonly number[];
+  adapters?: Tensors;
+  /** The tokens that may be sampled, which are all by default. */
+  vocabulary?: readonly number[];
   topK: number;
   topP: number;
-}
-
-/** One token's attention to the cached past and to itself. Its own key and value are added to `outputs`. */
-function cachedAttention(heads: Heads, qkv: Tensor, block: number, mask: Tensor, outputs: Record<string, Tensor>) {
-  const g = qkv.graph;
-  const byHead = g.op('Reshape', [qkv, g.ints(0, -1, 1, heads.width)]);
-  const [q, key, value] = g.ops('Split', [byHead, g.ints(heads.queries, heads.keys, heads.keys)], 3, { axis: 1 });
-  const cached = (entry: Tensor, i: number) => {
-    outputs[`entry${2 * block + i}`] = entry;
-    return g.input(`past${2 * block + i}`, 'float32', ['tokens', heads.keys, 'room', heads.width]);
-  };
-  const keys = cached(key, 0);
-  const values = cached(value, 1);
-  const query = g.op('Mul', [g.op('Reshape', [q, g.ints(0, heads.keys, -1, 0)]), g.scalar(heads.width ** -0.5)]);
-  // keys · query, in this order, reads the keys as they lie. It pays only where each head of keys has one query.
-  const single = () => g.op('MatMul', [keys, g.op('Reshape', [query, g.ints(0, 0, -1, 1)])]);
-  const scores =
-    heads.keys === heads.queries
-      ? g.op('Reshape', [single(), g.ints(0, 0, 1, -1)])
-      : g.op('com.microsoft:FusedMatMul', [query, keys], { transB: 1 });
-  const toPast = g.op('Add', [scores, mask]);
-  const toSelf = g.op('ReduceSum', [g.op('Mul', [query, key]), g.ints(3)]);
-  const shares = g.op('Softmax', [g.op('Concat', [toPast, toSelf], { axis: 3 })]);
-  const slice = (start: number, end: number) => g.op('Slice', [shares, g.ints(start), g.ints(end), g.ints(3)]);
-  const mixed = g.op('Add', [g.op('MatMul', [slice(0, -1), values]), g.op('Mul', [slice(-1, 2 ** 31), value])]);
-  return g.op('Reshape', [mixed, g.ints(0, -1)]);
+  temperature?: number;
+  /** They end a completion, as the model's end marks do. */
+  stopTokens?: Iterable<number>;
 }
 
 /** Draws from the fewest of the descending `logits` that together hold `topP` of the probability. */
-export function drawNucleus(logits: Float32Array, topP: number, random: Random): number {
-  const weights = logits.map((logit) => Math.exp(logit - logits[0]));
+export function drawNucleus(logits: Float32Array, topP: number, random: Random, temperature = 1): number {
+  if (temperature === 0) return 0;
+  const weights = logits.map((logit) => Math.exp((logit - logits[0]) / temperature));
   const wanted = topP * sum(weights);
   let count = 0;
   let mass = 0;
@@ -67,74 +54,130 @@ export function drawNucleus(logits: Float32Array, topP: number, random: Random):
   return count - 1;
 }
 
-/** Batched top-k and nucleus sampling with a key/value cache. */
+/** The tokens that hold a line break. */
+export function lineBreaks({ tokenizer, outputLayer }: LanguageModel): number[] {
+  return range(outputLayer.shape[0]).filter((token) => /[\n\r]/.test(tokenizer.decode([token])));
+}
+
+/** Batched top-k and nucleus sampling. Each distinct prompt is read once, and a finished row leaves its batch. */
 export class Sampler {
+  private readonly stops: Set<number>;
+  private readonly nothing: Past;
+
   private constructor(
     private readonly model: LanguageModel,
     private readonly program: Program,
     private readonly options: SamplerOptions,
-  ) {}
+  ) {
+    this.stops = new Set([...model.endMarks, ...(options.stopTokens ?? [])]);
+    this.nothing = noPast(model.depth, model.heads);
+  }
 
   static async create(model: LanguageModel, options: SamplerOptions): Promise<Sampler> {
+    const { adapters, vocabulary, topK } = options;
     const g = new Graph();
-    const outputs: Record<string, Tensor> = {};
-    const mask = g.input('mask', 'float32', ['tokens', 1, 1, 'room']);
-    const hidden = model.forward(g, layersIn(engine.precision, g, model.weights, options.adapters), (qkv, block) =>
-      cachedAttention(model.heads, qkv, block, mask, outputs),
-    );
-    const topK = g.ints(Math.min(options.topK, options.vocabulary.length));
-    const [top, columns] = g.ops('TopK', [logitsOf(model, hidden, options.vocabulary), topK], 2);
-    const program = await compile<string>(g, { ...outputs, top, columns: g.op('Cast', [columns], { to: 1 }) });
+    const planes: Record<string, Tensor> = {};
+    const layers = layersIn(engine.precision, g, model.weights, adapters);
+    const hidden = model.forward(g, layers, sharedAttention(g, model.heads, planes));
+    const scored = g.op('Gather', [hidden, g.input('scored', 'int64', ['scored'])]);
+    const logShares = g.op('LogSoftmax', [logitsOf(model, scored, vocabulary, engine.precision)]);
+    const count = Math.min(topK, vocabulary?.length ?? model.outputLayer.shape[0]);
+    const [top, columns] = g.ops('TopK', [logShares, g.ints(count)], 2);
+    const program = await compile<string>(g, { ...planes, top, columns: g.op('Cast', [columns], { to: 1 }) });
     return new Sampler(model, program, options);
   }
 
-  /** Samples all requests as one batch. Each distinct prompt is read once, and a finished row leaves the batch. */
-  async sample(requests: readonly CompletionRequest[], maxTokens: number): Promise<Completion[]> {
-    const distinct = new Map(requests.map(({ prompt }) => [prompt.join(), prompt]));
-    // Longest first, so that the prompts still being read are always the first rows.
-    const prompts = [...distinct.values()].sort((a, b) => b.length - a.length);
+  /** Takes any number of requests, and cuts them into batches that fit in memory. `progress` counts requests. */
+  async sample(requests: readonly CompletionRequest[], maxTokens: number, progress?: Progress): Promise<Completion[]> {
+    if (requests.length === 0) return [];
     const { depth, heads } = this.model;
-    const cache = new KeyValueCache({ depth, heads: heads.keys, width: heads.keys * heads.width }, prompts.length);
-    for (const position of range(prompts[0].length - 1)) {
-      const tokens = prompts.filter(({ length }) => position < length - 1).map((prompt) => prompt[position]);
-      await this.step(tokens, cache);
+    const start = commonStart(requests.map(({ prompt }) => prompt));
+    const common = start.length > 0 ? (await this.read([start], this.nothing)).past : this.nothing;
+    const rests = requests.map(({ prompt }) => prompt.slice(start.length));
+    const tokenBytes = 2 * depth * heads.keys * heads.width * 4;
+    const completions = requests.map((): Completion => ({ tokens: [], finished: false, logProbability: 0 }));
+    let done = 0;
+    for (const batch of planBatches(rests, maxTokens, CACHE_BYTES / tokenBytes)) {
+      await this.complete(batch, common, maxTokens, (i) => ({
+        random: requests[i].random,
+        completion: completions[i],
+      }));
+      done += sum(batch.map((prompt) => prompt.requests.length));
+      progress?.(done, requests.length);
     }
-    cache.select(requests.map(({ prompt }) => prompts.indexOf(distinct.get(prompt.join())!)));
-
-    const samples = requests.map((): Completion => ({ tokens: [], finished: false }));
-    const active = range(requests.length);
-    for (let length = 0; length < maxTokens && active.length > 0; length++) {
-      const latest = active.map((i) => samples[i].tokens.at(-1) ?? requests[i].prompt.at(-1)!);
-      const { top, columns } = await this.step(latest, cache);
-      for (let row = active.length - 1; row >= 0; row--) {
-        const choice = drawNucleus(rowOf(top, row), this.options.topP, requests[active[row]].random);
-        const token = this.options.vocabulary[rowOf(columns, row)[choice]];
-        const sample = samples[active[row]];
-        if (token !== this.model.endMark) {
-          sample.tokens.push(token);
-          continue;
-        }
-        sample.finished = true;
-        cache.remove(row);
-        active[row] = active[active.length - 1];
-        active.pop();
-      }
-    }
-    return samples;
+    return completions;
   }
 
   release(): Promise<void> {
     return this.program.release();
   }
 
-  private async step(tokens: number[], cache: KeyValueCache) {
-    const { planes, mask } = cache.view(tokens.length);
+  private async complete(
+    batch: readonly Prompt[],
+    common: Past,
+    maxTokens: number,
+    requestOf: (request: number) => { random: Random; completion: Completion },
+  ): Promise<void> {
+    const { vocabulary, topP, temperature } = this.options;
+    const { depth, heads } = this.model;
+    const { past: prompt, ...first } = await this.read(
+      batch.map(({ tokens }) => tokens),
+      common,
+    );
+    const cache = new KeyValueCache(depth, heads);
+    let rows = batch.flatMap(({ requests }, group) => requests.map((request) => ({ group, ...requestOf(request) })));
+    let { results } = first;
+    for (let length = 0; length < maxTokens; length++) {
+      rows.forEach(({ group, random, completion }, row) => {
+        const scored = length === 0 ? group : row;
+        const logShares = rowOf(results.top, scored);
+        const choice = drawNucleus(logShares, topP, random, temperature);
+        const column = rowOf(results.columns, scored)[choice];
+        const token = vocabulary?.[column] ?? column;
+        completion.logProbability += logShares[choice];
+        completion.finished = this.stops.has(token);
+        if (completion.finished) completion.stop = token;
+        else completion.tokens.push(token);
+      });
+      // The last row takes the place of a finished one, so that few move in the cache.
+      const kept = range(rows.length);
+      for (let row = rows.length - 1; row >= 0; row--) {
+        if (rows[row].completion.finished) kept.copyWithin(row, -1).pop();
+      }
+      if (kept.length === 0 || length === maxTokens - 1) return;
+      if (length > 0)
+        cache.advance(
+          planeNames(depth).map((name) => results[name]),
+          kept,
+        );
+      rows = kept.map((row) => rows[row]);
+      const tokens = rows.map(({ completion }) => completion.tokens[length]);
+      const groups = rows.map(({ group }) => group);
+      const positions = groups.map((group) => common.lengths[0] + prompt.lengths[group] + length);
+      results = await this.program.run({
+        ...this.model.feeds(tokens, positions),
+        ...attentionFeeds(heads, { common, prompt, own: cache.past }, groups, range(rows.length)),
+        scored: indices(range(rows.length)),
+      });
+    }
+  }
+
+  /** Reads sequences that follow the `common` start, end to end, and scores the token after each. */
+  private async read(sequences: readonly number[][], common: Past) {
+    const { model, nothing } = this;
+    const lengths = sequences.map(({ length }) => length);
+    const positions = lengths.flatMap(range).map((position) => common.lengths[0] + position);
+    const sequenceOf = sequences.flatMap((tokens, i) => tokens.map(() => i));
     const results = await this.program.run({
-      ...this.model.feeds(tokens, cache.positions(tokens.length)),
-      mask,
-      ...Object.fromEntries(planes.map((plane, i) => [`past${i}`, plane])),
+      ...model.feeds(sequences.flat(), positions),
+      ...attentionFeeds(
+        model.heads,
+        { common, prompt: nothing, own: nothing },
+        positions.map(() => 0),
+        sequenceOf,
+      ),
+      scored: indices(lengths.map((_, i) => sequenceOf.lastIndexOf(i))),
     });
-    cache.append(planes.map((_, i) => results[`entry${i}`]));
-    return results;
+    return { results, past: { planes: planeNames(model.depth).map((name) => results[name]), lengths } };
   }
 }

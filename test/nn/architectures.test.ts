@@ -125,9 +125,9 @@ describe.each(wanted(expected.generators))('%s', (name, cases) => {
     for (const { prompt, ids } of cases) expect(model.tokenizer.encode(prompt)).toEqual(ids);
     // An early token of the first continuation stands in for the end mark.
     const stop = cases[0].greedy[2];
-    Object.assign(model, { endMark: stop });
+    Object.assign(model, { endMarks: [stop] });
     const order = [0, 1, 2, 0, 2];
-    const options = { adapters: new Map(), vocabulary: range(model.outputLayer.shape[0]), topK: 1, topP: 1 };
+    const options = { topK: 1, topP: 1 };
     const samples = await releasing(await Sampler.create(model, options), (sampler) =>
       sampler.sample(
         order.map((i) => ({ prompt: cases[i].ids, random: new Random(i) })),
@@ -138,7 +138,7 @@ describe.each(wanted(expected.generators))('%s', (name, cases) => {
       tokens.includes(stop)
         ? { tokens: tokens.slice(0, tokens.indexOf(stop)), finished: true }
         : { tokens, finished: false };
-    expect(samples).toEqual(order.map((i) => until(cases[i].greedy)));
+    expect(samples).toMatchObject(order.map((i) => until(cases[i].greedy)));
     expect(samples.some(({ finished }) => !finished)).toBe(true);
   });
 });

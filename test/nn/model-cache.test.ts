@@ -101,8 +101,8 @@ test('what a killed download left is deleted, and a download under way is not', 
 test.each([
   [{ 'config.json': '{"model_type":"t5"}' }, 'own/model has the architecture t5'],
   [
-    { 'config.json': '{"model_type":"llama","rope_scaling":{"factor":8}}' },
-    'variant of llama that is not supported: its rope_scaling',
+    { 'config.json': '{"model_type":"llama","rope_scaling":{"type":"dynamic","factor":8}}' },
+    'variant of llama that is not supported: its rope_type',
   ],
   [{ '1_Pooling/config.json': '{"pooling_mode_max_tokens":true}' }, 'own/model pools by max_tokens'],
 ])('an unsupported model is refused by name before its weights are fetched: %j', async (files, message) => {

@@ -15,7 +15,7 @@ const code = () => import('./steps.js');
 
 const listMentions = defineStep({
   name: 'listMentions',
-  version: 2,
+  version: 3,
   title: 'making up names',
   accelerated: always,
   code: async () => (await code()).listMentions,

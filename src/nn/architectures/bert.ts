@@ -4,7 +4,7 @@ import type { Graph, Tensor } from '../graph.js';
 import type { Layers, Weights } from '../layers.js';
 import { add } from '../ops.js';
 import { binFeeds, MASKED } from '../packing.js';
-import { embed, openCheckpoint, type Checkpoint } from '../pretrained/checkpoint.js';
+import { openCheckpoint, withPlaces, type Checkpoint } from '../pretrained/checkpoint.js';
 import type { Tokenizer } from '../pretrained/tokenizer.js';
 import type { Feeds } from '../program.js';
 import { indices, rowsOf, type Floats } from '../values.js';
@@ -48,11 +48,11 @@ export class Bert {
   /** The inputs of `forward` for marked sequences, laid end to end. */
   feeds(sequences: readonly number[][]): Feeds {
     const { words, places } = this.body;
-    const ids = sequences.flat();
+    const looked = rowsOf(words, sequences.flat());
     const lengths = sequences.map(({ length }) => length);
     const positions = lengths.flatMap(range);
     return {
-      embedded: places ? embed(words, places, ids, positions) : rowsOf(words, ids),
+      embedded: places ? withPlaces(looked, places, positions) : looked,
       positions: indices(positions),
       ...binFeeds(lengths, false),
     };

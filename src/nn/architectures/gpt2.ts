@@ -2,31 +2,28 @@
 import { range } from '../../base/collections.js';
 import type { Tensor } from '../graph.js';
 import { add, geluTanh } from '../ops.js';
-import { embed, type Checkpoint } from '../pretrained/checkpoint.js';
-import type { LanguageModel } from './language-model.js';
+import { withPlaces, type Checkpoint } from '../pretrained/checkpoint.js';
+import type { Decoder } from './language-model.js';
 
 interface Config {
   n_layer: number;
   n_head: number;
-  eos_token_id: number;
   layer_norm_epsilon?: number;
 }
 
-export function gpt2({ config, tokenizer, tensors }: Checkpoint<Config>): LanguageModel {
-  const { get, has } = tensors;
-  const words = get('wte.weight');
+export function gpt2({ config, tensors }: Checkpoint<Config>): Decoder {
+  const { get, has, table } = tensors;
+  const words = table('wte.weight');
   const places = get('wpe.weight');
   const width = words.shape[1];
   const epsilon = config.layer_norm_epsilon ?? 1e-5;
   return {
-    tokenizer,
     weights: { ...tensors, transposed: false },
     depth: config.n_layer,
     heads: { queries: config.n_head, keys: config.n_head, width: width / config.n_head },
     start: [],
-    endMark: config.eos_token_id,
-    outputLayer: has('lm_head.weight') ? get('lm_head.weight') : words,
-    feeds: (ids, positions) => ({ embedded: embed(words, places, ids, positions) }),
+    outputLayer: has('lm_head.weight') ? table('lm_head.weight') : words,
+    feeds: (ids, positions) => ({ embedded: withPlaces(words.rows(ids), places, positions) }),
     forward(graph, layers, attend) {
       let x = graph.input('embedded', 'float32', ['tokens', width]);
       for (const block of range(config.n_layer)) {

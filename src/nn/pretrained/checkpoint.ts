@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Weights } from '../layers.js';
-import { TensorFile } from '../safetensors.js';
-import { addTo, rowOf, rowsOf, type Floats } from '../values.js';
+import { TensorFile, type Table } from '../safetensors.js';
+import { addTo, rowOf, type Floats } from '../values.js';
 import { parseConfig, type NetworkRole } from './config.js';
 import { weightFiles } from './model-files.js';
 import { loadTokenizer, type Tokenizer } from './tokenizer.js';
@@ -10,7 +10,7 @@ import { loadTokenizer, type Tokenizer } from './tokenizer.js';
 export interface Checkpoint<Config> {
   config: Config;
   tokenizer: Tokenizer;
-  tensors: Omit<Weights, 'transposed'>;
+  tensors: Omit<Weights, 'transposed'> & { table: (name: string) => Table };
 }
 
 /** The files of a Hugging Face model folder. Weights are named without the prefix that a task's head adds. */
@@ -23,27 +23,26 @@ export function openCheckpoint<Config>(folder: string, role: NetworkRole, lowerC
       .replace(/\.gamma$/, '.weight')
       .replace(/\.beta$/, '.bias');
   const places = new Map(files.flatMap((file) => file.names().map((name) => [plain(name), { file, name }] as const)));
-  const placeOf = (name: string) => places.get(name) ?? { file: files[0], name };
+  const inFile =
+    <T>(use: (file: TensorFile, name: string) => T) =>
+    (plainName: string) => {
+      const { file, name } = places.get(plainName) ?? { file: files[0], name: plainName };
+      return use(file, name);
+    };
   return {
     config,
     tokenizer: loadTokenizer(folder, lowerCase),
     tensors: {
       has: (name) => places.has(name),
-      get(plainName) {
-        const { file, name } = placeOf(plainName);
-        return file.get(name);
-      },
-      shapeOf(plainName) {
-        const { file, name } = placeOf(plainName);
-        return file.entry(name).shape;
-      },
+      get: inFile((file, name) => file.get(name)),
+      table: inFile((file, name) => file.table(name)),
+      shapeOf: inFile((file, name) => file.entry(name).shape),
     },
   };
 }
 
-/** Token plus position embeddings, `[tokens, width]`. They are looked up here, so no graph holds the large table. */
-export function embed(words: Floats, places: Floats, ids: readonly number[], positions: readonly number[]): Floats {
-  const result = rowsOf(words, ids);
-  positions.forEach((position, token) => addTo(rowOf(result, token), rowOf(places, position)));
-  return result;
+/** Adds position embeddings to the `words [tokens, width]`. Those are looked up outside, so no graph holds their table. */
+export function withPlaces(words: Floats, places: Floats, positions: readonly number[]): Floats {
+  positions.forEach((position, token) => addTo(rowOf(words, token), rowOf(places, position)));
+  return words;
 }
