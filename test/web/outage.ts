@@ -14,7 +14,7 @@ export function outageTests(site: Site): void {
     await site.team.stack.killTemporal();
 
     const other = await site.openPage();
-    expect(await (await site.open('/schedules', other))!.text()).toMatch(/nightly[^]*ask Temporal/);
+    expect(await (await site.open('/schedules', other))!.text()).toMatch(/nightly[^]*asking Temporal/);
     await site.open(`/runs/${id}`);
     expect(await site.table('Results')).toHaveLength(2);
     await site.page.getByRole('button', { name: 'Cancel' }).click();

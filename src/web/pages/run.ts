@@ -28,7 +28,7 @@ function accountSection({ account: { added, notes, classes }, augmenter }: Augme
       <p>${notes.join(' ')}</p>
       <p class="quiet">To learn whether they help, use <code>tenfold run</code> on the same file.</p>
     </section>
-    ${rows && table('Candidates by class', ['Class', 'Wanted', 'Generated', 'Kept', 'Dropped'], rows, 'lrrrl')}`;
+    ${rows && table('Candidates by class', ['Class', 'Wanted', 'Generated', 'Kept', 'Dropped'], rows, 'lrrrl', 'stacked')}`;
 }
 
 async function specSection(store: Store, record: RunRecord): Promise<Html> {

@@ -19,7 +19,7 @@ interface Knowledge {
 function row(schedule: ScheduleStatus, isPending = false): Content[] {
   const { name, file, cron, timezone, register, paused, firing, next, last, lastSuccess, waitingFor } = schedule;
   const when = (time: string) => inZone(time, timezone);
-  const coming = isPending ? html`<a href="${WITH_TIMES}">ask Temporal</a>` : next ? when(next) : 'unknown';
+  const coming = isPending ? html`<a href="${WITH_TIMES}">asking Temporal…</a>` : next ? when(next) : 'unknown';
   return [
     html`<span class="strong">${name}</span>
       <div class="quiet path">${file}</div>`,
