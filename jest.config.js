@@ -5,8 +5,6 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
-  // Reading a global is slow in jest's sandbox, and the numeric loops read this one.
-  sandboxInjectedGlobals: ['Math'],
   testSequencer: '<rootDir>/test/support/sequencer.js',
   // Tests that train use several cores and a few GB, so two files run at a time, in workers that are replaced when they grow.
   maxWorkers: 2,

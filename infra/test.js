@@ -1,13 +1,22 @@
 // Lints and tests side by side, and fails if either does.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 
-const jest = ['--experimental-vm-modules', '--no-warnings', 'node_modules/jest/bin/jest.js', ...process.argv.slice(2)];
-const children = {
-  lint: spawn('npm run --silent lint', { shell: true, stdio: 'inherit' }),
-  jest: spawn(process.execPath, jest, { stdio: 'inherit' }),
-};
+const args = process.argv.slice(2);
+const lint = spawn('npm run --silent lint', { shell: true, stdio: 'inherit' });
+
+// CI skips nothing, and neither does a run of chosen tests.
+const probe = () =>
+  execFileSync(process.execPath, ['--import', 'tsx', 'test/support/needs.ts'], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+const lacking = process.env.CI || args.length > 0 ? [] : JSON.parse(probe());
+const skipped = lacking.flatMap(({ files }) => files.map((file) => `--testPathIgnorePatterns=${file}`));
+
+const jest = ['--experimental-vm-modules', '--no-warnings', 'node_modules/jest/bin/jest.js', ...args, ...skipped];
+const children = { lint, jest: spawn(process.execPath, jest, { stdio: 'inherit' }) };
 await Promise.all(Object.values(children).map((child) => once(child, 'exit')));
+for (const { what, why, files } of lacking) console.error(`Skipped for want of ${what}: ${files.join(', ')}\n  ${why}`);
 for (const [name, { exitCode }] of Object.entries(children)) {
   if (exitCode === 0) continue;
   console.error(`${name} failed.`);

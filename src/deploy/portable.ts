@@ -11,7 +11,8 @@ import type { Tensors } from '../nn/values.js';
 
 function encode(bert: Bert, adapters?: Tensors): { g: Graph; states: Tensor; present: Tensor } {
   const g = new Graph();
-  const [ids, mask] = ['input_ids', 'attention_mask'].map((name) => g.input(name, 'int64', ['texts', 'tokens']));
+  const ids = g.input('input_ids', 'int64', ['texts', 'tokens']);
+  const mask = g.input('attention_mask', 'int64', ['texts', 'tokens']);
   const present = g.op('Cast', [mask], { to: 1 });
   return { g, present, states: bert.forwardPadded(ids, present, frozenLayers(g, bert.weights, adapters)) };
 }

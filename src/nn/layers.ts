@@ -43,8 +43,8 @@ function merge(weight: Tensor, a: Tensor, b: Tensor, transposed: boolean): Tenso
 const MERGERS = [false, true].map((transposed) =>
   onDemand(() => {
     const g = new Graph();
-    const [weight, a, b] = ['weight', 'a', 'b'].map((name) => g.input(name, 'float32', [`${name}0`, `${name}1`]));
-    return compile(g, { merged: merge(weight, a, b, transposed) });
+    const matrix = (name: string) => g.input(name, 'float32', [`${name}0`, `${name}1`]);
+    return compile(g, { merged: merge(matrix('weight'), matrix('a'), matrix('b'), transposed) });
   }),
 );
 
@@ -55,7 +55,8 @@ export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = 
     dense(x, name) {
       let weight = constant(`${name}.weight`);
       if (trained.has(down(name))) {
-        const [a, b] = [down(name), up(name)].map((part) => graph.constant(trained.get(part)!));
+        const a = graph.constant(trained.get(down(name))!);
+        const b = graph.constant(trained.get(up(name))!);
         weight = merge(weight, a, b, weights.transposed);
       }
       return linear(x, weight, biasOf(graph, weights, name), weights.transposed);

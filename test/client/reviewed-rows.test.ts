@@ -16,9 +16,11 @@ test.each(Object.keys(SAMPLES))('rejected rows leave an augmented %s file, and n
   cpSync(samplePath(format), copy, { recursive: true });
   const original = await readDataset(copy);
   const [name] = original.examples.flatMap(namesIn);
-  const [first, good, last, late] = ['zork one', 'zork two', 'zork three', 'zork four'].map((text) =>
-    original.task === 'ner' ? tagged(`${text} [Quux](${name})`) : labelled(text, name),
-  );
+  const rowOf = (text: string) => (original.task === 'ner' ? tagged(`${text} [Quux](${name})`) : labelled(text, name));
+  const first = rowOf('zork one');
+  const good = rowOf('zork two');
+  const last = rowOf('zork three');
+  const late = rowOf('zork four');
   const once = await writeAugmented(original, [first, good, last], await planOutput(original));
   expect(once.written).toBe(3);
   for (const row of [first, last, late, original.examples[0]]) await reject(store, row);

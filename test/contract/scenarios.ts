@@ -7,12 +7,13 @@ import { AUGMENTER_ENTRIES, augmenterFor } from '../../src/augmenters/index.js';
 import { additionsOf } from '../../src/augmenters/rules/draw.js';
 import { loadReading } from '../../src/augmenters/stored-rows.js';
 import type { Reading } from '../../src/augmenters/entry.js';
-import { sum } from '../../src/base/collections.js';
+import { range, sum } from '../../src/base/collections.js';
 import { exportModel, loadModel } from '../../src/client/models.js';
 import { namesIn, textKey, USER, type Example, type Prediction } from '../../src/data/example.js';
 import { textHash } from '../../src/data/text-hash.js';
 import { headlineScore } from '../../src/evaluation/scores.js';
 import { MODELS } from '../../src/models/index.js';
+import { rowOf, type Floats } from '../../src/nn/values.js';
 import type { Options } from '../../src/options/index.js';
 import type { AugmenterName, ModelName, TaskName } from '../../src/spec/names.js';
 import type { RunSpec } from '../../src/spec/run-spec.js';
@@ -40,6 +41,12 @@ const PLAIN = { precision: 'float32' } as const;
 
 const lineOf = (task: TaskName, { text, label, spans }: Example) =>
   TASKS[task].show(text, { label, spans }).join(' ').replace(' 0.000 ', ': ');
+
+/** A row's mean changes no answer. So its gradient is only rounding, which Adam blows up. */
+const centred = (scores: Floats) =>
+  range(scores.shape[0]).flatMap((i) =>
+    Array.from(rowOf(scores, i), (score) => score - sum(rowOf(scores, i)) / scores.shape[1]),
+  );
 
 /** Those of some options that an entry takes. */
 const takenBy = ({ options }: { options: object }, given: Options): Options =>
@@ -155,7 +162,7 @@ const modelScenario =
     await model.release();
 
     const { scores } = await loadReading(store, inputs.reading as Reading);
-    return { methods: { models: spec.models }, rows: [], numbers: [...(scores.logits ?? scores.emissions)!.data] };
+    return { methods: { models: spec.models }, rows: [], numbers: centred((scores.logits ?? scores.emissions)!) };
   };
 
 const endpointScenario: Scenario = async (project) => {

@@ -1,3 +1,4 @@
+import { runInContext } from 'node:vm';
 import { TestEnvironment } from 'jest-environment-node';
 
 // A test's own process.env is a copy that native code never sees.
@@ -20,5 +21,7 @@ export default class extends TestEnvironment {
   constructor(config, context) {
     super(config, context);
     for (const name of SHARED) this.global[name] = globalThis[name];
+    // In the sandbox a global is many times slower to read than a constant, and numeric loops read these.
+    runInContext(`const { Math, Number, ${SHARED.join()} } = globalThis;`, this.getVmContext());
   }
 }

@@ -20,7 +20,7 @@ const RATE_WIDTH = 384;
  */
 const KEPT_CHANGE = { rows: 64, least: 0.4 };
 
-export const RECIPE: Recipe = {
+const RECIPE: Recipe = {
   name: 'prototype',
   ...{ batchLength: 320, epochs: 4, leastSteps: 60, mostSteps: 200, softBatches: 2, rate: 1e-3, headRate: 1e-3 },
 };
