@@ -13,7 +13,7 @@ import { runPeer } from './speed/timing.js';
 
 const [trainFile, testFile, shots, python] = process.argv.slice(2);
 const own = drawShots((await readDataset(trainFile)).examples, 'classification', Number(shots), 1).train as Labelled[];
-const train = own.concat(labelNameRows(labelNames(labelsIn(own)), own));
+const train = [...own, ...labelNameRows('classification', labelNames(labelsIn(own)), own)];
 const { examples } = await readDataset(testFile);
 const seen = seenInTrain(own, examples);
 const test = examples.filter((_, i) => !seen[i]);

@@ -37,8 +37,10 @@ describe('label names', () => {
   });
 
   test('add no row where two classes share one, or where it is a row already', () => {
-    const names = labelNames(['top_up', 'top up', 'refund', '7'], new Map([['7', 'lost card']]));
-    expect(labelNameRows(names, labelled([['refund', ['Refund']]]))).toMatchObject([{ text: 'lost card', label: '7' }]);
+    const names = labelNames(['top_up', 'top up', 'refund', '7'], new Map([['7', { name: 'lost card' }]]));
+    expect(labelNameRows('classification', names, labelled([['refund', ['Refund']]]))).toMatchObject([
+      { text: 'lost card', label: '7' },
+    ]);
   });
 
   test('never give two classes one prompt', () => {

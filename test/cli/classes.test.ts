@@ -21,7 +21,7 @@ const folder = new Folder(scratchFolders()()).write({
   'test.csv':
     'text,label\nis my parcel on its way,track_parcel\nrefund please,refund\nwrong password,log_in\ntrack my order,track_parcel\n',
 });
-const LAMBADA = ['--augmenter', 'lambada', '--per-class', '30'];
+const LAMBADA = ['--augmenter', 'lambada', '--per-class', '30', '--effort', 'quick'];
 let result: AugmentResult;
 let group: number;
 beforeAll(async () => {

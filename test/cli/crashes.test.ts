@@ -21,7 +21,18 @@ const grid = (options: Options) => ({
 });
 
 test('augment gives the same bytes after kill -9 in fine-tuning and in generation, and after a blob has rotted', async () => {
-  const args = ['augment', 'train.csv', '--augmenter', 'lambada', '--per-class', '500', '--generator-epochs', '100'];
+  const args = [
+    'augment',
+    'train.csv',
+    '--augmenter',
+    'lambada',
+    '--per-class',
+    '500',
+    '--generator-epochs',
+    '100',
+    '--effort',
+    'quick',
+  ];
   const project = await served();
   await project.crash(args, () => project.finished('writePrompts') === 1 && project.refs('checkpoints').length > 0);
   expect(project.finished('fineTune')).toBe(0);
@@ -32,7 +43,12 @@ test('augment gives the same bytes after kill -9 in fine-tuning and in generatio
   await project.json(...args);
 
   const twin = new Project(scratch());
-  const { run } = await twin.augment('train.csv', { augmenter: ['lambada'], perClass: 500, generatorEpochs: 100 });
+  const { run } = await twin.augment('train.csv', {
+    augmenter: ['lambada'],
+    perClass: 500,
+    generatorEpochs: 100,
+    effort: 'quick',
+  });
   for (const name of ['train.augmented.csv', 'train.augmented.csv.provenance.json'])
     expect(project.read(name)).toBe(twin.read(name));
   expect(await project.json<Status[]>('runs')).toMatchObject([{ run, state: 'finished' }]);

@@ -19,7 +19,9 @@ test('what release 0.1 stored opens, and its unfinished run finishes', async () 
     { augmenter: 'none' },
     { added: 2 },
   ]);
-  expect((await folder.run('status', finished.run)).stdout).toContain('Best: svm with none, chosen on the dev file.');
+  expect((await folder.run('status', finished.run)).stdout).toContain(
+    'Handed over: svm with none, chosen on the dev file.',
+  );
   expect((await folder.run('predict', finished.run, 'hello')).stderr).toContain(
     'release 0.1.0, which handed over no model',
   );
@@ -68,7 +70,9 @@ describe('what release 0.3 made', () => {
       cells: { planned: 9, finished: 1 },
       results: [{ seeds: 1 }],
     });
-    expect((await project.run('status', runs[2].run)).stdout).toContain('Best: svm with none, chosen on the dev file.');
+    expect((await project.run('status', runs[2].run)).stdout).toContain(
+      'Handed over: svm with none, chosen on the dev file.',
+    );
     await project.json('report', runs[2].run, '--html', 'old.html');
     expect(project.read('old.html')).toContain('Mistakes of svm with');
   });

@@ -91,12 +91,12 @@ describe('the model that is handed over', () => {
   ])('is the best in general, by name, where %s could choose, whatever the test rows say', async (_, ...scores) => {
     const { best, text } = await withDev(...scores);
     expect(best.model).toBe('embedding');
-    expect(text).toContain('Best: embedding with none. Of these it is the best in general');
+    expect(text).toContain('Handed over: embedding with none. Of these it is the best in general');
   });
 
   test('is another where that clearly wins', async () => {
     expect((await withDev(200, 180, 120)).text).toContain(
-      'Best: svm with none, which clearly beat embedding with none',
+      'Handed over: svm with none, which clearly beat embedding with none',
     );
   });
 

@@ -22,7 +22,10 @@ test.each([...SCENARIOS.keys()])('%s keeps its contract, and gives the results o
 
 test('some scenario stands guard over every version', () => {
   const guarded = Object.values(recordings).flatMap(({ versions }) => Object.keys(versions));
-  const steps = Object.keys(VERSIONS.steps).map((name) => `step ${name}`);
+  // What `weigh` gives is a timing.
+  const steps = Object.keys(VERSIONS.steps)
+    .filter((name) => name !== 'weigh')
+    .map((name) => `step ${name}`);
   const models = Object.entries(MODELS).flatMap(([name, { members }]) => (members ? [] : `model ${name}`));
   expect([...steps, ...models, 'rules'].filter((name) => !guarded.includes(name))).toEqual([]);
 });
@@ -39,7 +42,7 @@ test('rounding is no change, and a change needs another version', () => {
   const before = { versions: { 'step a': 1 }, inputs: 'x', rounded: true, rows: [...'abcdefghij'], numbers: [1, -4] };
   const stateOf = (now: object) => compareRecordings(before, { ...before, ...now });
   expect(stateOf({ numbers: [1.01, -4], rows: [...'abcdefghiz'] })).toBe('same');
-  for (const changed of [{ numbers: [1.2, -4] }, { numbers: [NaN, -4] }, { rows: [...'abcdefgxyz'] }, { rows: [] }]) {
+  for (const changed of [{ numbers: [1.3, -4] }, { numbers: [NaN, -4] }, { rows: [...'abcdefgxyz'] }, { rows: [] }]) {
     expect(stateOf(changed)).toBe('unversioned');
     expect(stateOf({ ...changed, versions: { 'step a': 2 } })).toBe('outdated');
   }

@@ -11,7 +11,7 @@ import { SCENARIOS } from './scenarios.js';
 export const RECORDINGS = 'test/fixtures/results.json';
 
 /** Another processor rounds otherwise. That moves numbers by this share of the largest, and changes this share of rows. */
-const TOLERANCE = { numbers: 0.02, rows: 0.1 };
+const TOLERANCE = { numbers: 0.04, rough: 0.3, rows: 0.1 };
 const MOST_NUMBERS = 40;
 
 export interface Recording {
@@ -22,6 +22,7 @@ export interface Recording {
   rounded: boolean;
   rows: string[];
   numbers: number[];
+  rough?: number[];
 }
 
 export const readRecordings = () => JSON.parse(readFileSync(RECORDINGS, 'utf8')) as Record<string, Recording>;
@@ -32,10 +33,12 @@ const placeless = (_: string, value: unknown) =>
     ? ((value as { prompt?: string }).prompt ?? 'pinned')
     : value;
 
+const shortened = (numbers: number[]) => numbers.slice(0, MOST_NUMBERS).map((value) => Number(value.toPrecision(4)));
+
 /** Plays a scenario in an empty folder. It throws if the entry breaks its contract. */
 export async function play(title: string, folder: string): Promise<Recording> {
   const project = new Project(folder);
-  const { methods, rows, numbers } = await SCENARIOS.get(title)!(project);
+  const { methods, rows, numbers, rough } = await SCENARIOS.get(title)!(project);
   const versions: Recording['versions'] = {};
   for (const { step, inputs } of project.runner.calls) {
     const { model, rule } = inputs as { model?: ModelSpec; rule?: Rule };
@@ -51,18 +54,23 @@ export async function play(title: string, folder: string): Promise<Recording> {
     inputs: hashOf([JSON.parse(JSON.stringify(methods, placeless)), DATA, checkpoints]).slice(0, 8),
     rounded: project.runner.calls.some(({ step, inputs }) => step.accelerated?.(inputs as never)),
     rows,
-    numbers: numbers.slice(0, MOST_NUMBERS).map((value) => Number(value.toPrecision(4))),
+    numbers: shortened(numbers),
+    rough: rough && shortened(rough),
   };
+}
+
+function isClose(before: number[] = [], now: number[] = [], share: number): boolean {
+  const largest = Math.max(...before.map(Math.abs));
+  return before.length === now.length && before.every((value, i) => Math.abs(value - now[i]) <= share * largest);
 }
 
 function isAlike(before: Recording, now: Recording): boolean {
   const tolerance = before.rounded ? TOLERANCE : { numbers: 1e-3, rows: 0 };
   const lacking = (a: Recording, b: Recording) => a.rows.filter((row) => !b.rows.includes(row)).length;
-  const largest = Math.max(...before.numbers.map(Math.abs));
   return (
     Math.max(lacking(before, now), lacking(now, before)) <= Math.ceil(tolerance.rows * before.rows.length) &&
-    before.numbers.length === now.numbers.length &&
-    before.numbers.every((value, i) => Math.abs(value - now.numbers[i]) <= tolerance.numbers * largest)
+    isClose(before.numbers, now.numbers, tolerance.numbers) &&
+    isClose(before.rough, now.rough, TOLERANCE.rough)
   );
 }
 

@@ -5,7 +5,7 @@ import { sampleInput } from '../../src/activities/control.js';
 import type { Account } from '../../src/augmenters/account.js';
 import { AUGMENTER_ENTRIES, augmenterFor } from '../../src/augmenters/index.js';
 import { additionsOf } from '../../src/augmenters/rules/draw.js';
-import { loadReading } from '../../src/augmenters/stored-rows.js';
+import { loadList, loadReading } from '../../src/augmenters/stored-rows.js';
 import type { Reading } from '../../src/augmenters/entry.js';
 import { range, sum } from '../../src/base/collections.js';
 import { exportModel, loadModel } from '../../src/client/models.js';
@@ -31,6 +31,8 @@ export interface Results {
   methods: Partial<Pick<RunSpec, 'models' | 'augmenters'>>;
   rows: string[];
   numbers: number[];
+  /** Numbers that rounding moves far. */
+  rough?: number[];
 }
 
 export type Scenario = (project: Project) => Promise<Results>;
@@ -162,7 +164,15 @@ const modelScenario =
     await model.release();
 
     const { scores } = await loadReading(store, inputs.reading as Reading);
-    return { methods: { models: spec.models }, rows: [], numbers: centred((scores.logits ?? scores.emissions)!) };
+    // A CRF's loss nears zero, and what is left of its gradient is rounding. The start of its training is exact.
+    const losses = await loadList<number[]>(store, runner.computed('train')[0].result.losses as string | undefined);
+    const numbers = scores.logits ? centred(scores.logits) : losses.slice(0, 8).map(([step, loss]) => step * loss);
+    return {
+      methods: { models: spec.models },
+      rows: [],
+      numbers,
+      rough: scores.emissions && centred(scores.emissions),
+    };
   };
 
 const endpointScenario: Scenario = async (project) => {
@@ -175,7 +185,7 @@ const endpointScenario: Scenario = async (project) => {
 /** The steps that no entry takes by default, and a model that learns from added rows. */
 const coreScenario: Scenario = async (project) => {
   const { runner, store } = project;
-  const { results } = await project.train('train.csv', {
+  const { results, trust } = await project.train('train.csv', {
     test: 'test.csv',
     dev: 'dev.csv',
     shots: [3],
@@ -196,7 +206,7 @@ const coreScenario: Scenario = async (project) => {
   const { f1 } = await runner.take(core.scoreF1, { task: 'classification', ...scoring }, info);
   const { fidelity, novelty, diversity } = results[1];
   const rows = (await store.getJson<Example[]>(added)).map(({ text }) => text);
-  return { methods: {}, rows, numbers: [f1, fidelity!, novelty!, diversity!] };
+  return { methods: {}, rows, numbers: [f1, fidelity!, novelty!, diversity!, trust!.calibrationError!] };
 };
 
 /** By titles such as `model svm, classification`. */

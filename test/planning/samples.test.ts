@@ -15,7 +15,7 @@ const train = rowsOf('train', 9);
 const dev = rowsOf('dev', 3);
 const test_ = rowsOf('test', 3);
 const draw = (files: Parts, options: Options = {}) =>
-  drawSamples('run', 'classification', files, options, { choosing: true });
+  drawSamples('run', 'classification', files, options, { standIns: [], choosing: true });
 const texts = (rows: Example[] = []) => rows.map(({ text }) => text);
 
 test.each<[string, Parts, Options, string, string, number]>([
@@ -50,7 +50,7 @@ test('the model that is handed over trains on all rows, or on the largest sample
 
 describe('unlabelled texts', () => {
   const drawFor = (files: Parts, options: Options) =>
-    drawSamples('run', 'classification', files, options, { choosing: true, unlabelled: true });
+    drawSamples('run', 'classification', files, options, { standIns: [], choosing: true, unlabelled: true });
 
   test.each<[string, Parts, Options, number]>([
     ['left over', { train, test: [...test_, train[0], train[17]] }, { shots: [3], seeds: 3 }, 4],
@@ -100,7 +100,7 @@ describe('options', () => {
     );
   });
 
-  const facts = { task: 'classification' as const, named: false, english: true };
+  const facts = { task: 'classification' as const, named: false, english: true, rowless: false };
   const names = (methods: { name: string }[]) => methods.map(({ name }) => name).join();
 
   test('always include none, and skip label names that are not words', () => {

@@ -12,11 +12,12 @@ export interface Ended {
   stderr: string;
 }
 
-function unlessGone<T>(read: () => T): T | undefined {
+/** For a file or a process that may go at any moment. */
+function unlessGone<T>(use: () => T): T | undefined {
   try {
-    return read();
+    return use();
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    if (['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code!)) return undefined;
     throw error;
   }
 }
@@ -122,7 +123,7 @@ export class Folder {
     const command = this.start(...args);
     await until(moment, command.ended);
     process.kill(-command.pid, 'SIGKILL');
-    for (const pid of this.servers()) process.kill(pid, 'SIGKILL');
+    for (const pid of this.servers()) unlessGone(() => process.kill(pid, 'SIGKILL'));
     await command.ended;
   }
 }

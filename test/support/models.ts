@@ -1,7 +1,7 @@
 import { UNTRACKED, type Job } from '../../src/base/job.js';
 import { readSettings } from '../../src/base/settings.js';
 import type { Example } from '../../src/data/example.js';
-import { decode } from '../../src/models/heads/index.js';
+import { likeliest } from '../../src/models/answers.js';
 import { MODELS } from '../../src/models/index.js';
 import { codeOf } from '../../src/models/load.js';
 import type { Model, TrainingData } from '../../src/models/model.js';
@@ -45,6 +45,6 @@ export class Trainer {
 /** The probability of each label for each text, the likeliest first. */
 export async function classify(model: Model, texts: string[]): Promise<Map<string, number>[]> {
   const rows = texts.map((text) => ({ text }));
-  const predictions = decode('classification', await model.read(rows), rows, true);
+  const predictions = likeliest({ task: 'classification' }, await model.read(rows), rows);
   return predictions.map(({ probabilities }) => new Map(Object.entries(probabilities!)));
 }

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readSettings } from '../../src/base/settings.js';
 import { temporalBinary } from '../../src/client/server/binary.js';
-import type { Options } from '../../src/options/index.js';
+import { DATA_OPTIONS, type Options } from '../../src/options/index.js';
 import { Folder } from './cli.js';
 import { DATA } from './data.js';
 import { Runner } from './runner.js';
@@ -10,7 +10,7 @@ import { writeTinyCache } from './tiny.js';
 
 /** Any use of the hub or of Temporal fails. */
 const OFFLINE = { HF_ENDPOINT: 'absent:', TENFOLD_TEMPORAL_BINARY: 'absent' };
-const FILE_OPTIONS = ['dev', 'test', 'labelNames', 'unlabelled', 'mentions', 'vectors', 'output'] as const;
+const FILE_OPTIONS = [...DATA_OPTIONS, 'vectors', 'output'];
 
 /**
  * A user's folder with the files of data.ts, in which every default model is tiny. `train` and `augment` work in this
@@ -44,8 +44,8 @@ export class Project extends Folder {
     return placed;
   }
 
-  train(file: string, options: Options = {}) {
-    return this.runner.run(this.at(file), this.placed(options));
+  train(file: string | undefined, options: Options = {}) {
+    return this.runner.run(file && this.at(file), this.placed(options));
   }
 
   augment(file: string, options: Options = {}) {

@@ -14,7 +14,8 @@ import type { Step } from '../../src/spec/step.js';
 import { MissingBlobError } from '../../src/store/store.js';
 import { clearOutcome, failureMessage, findRun, saveRun, type RunRecord } from '../../src/tracking/runs.js';
 import { summarise } from '../../src/tracking/summarise.js';
-import { handOver, runCell } from '../../src/workflows/cell.js';
+import { runCell } from '../../src/workflows/cell.js';
+import { handOver } from '../../src/workflows/hand-over.js';
 import { SampleSteps, type Execute } from '../../src/workflows/sample-steps.js';
 
 export interface Call {
@@ -47,7 +48,7 @@ export class Runner extends Tenfold {
     return this.calls.filter(({ step, computed }) => computed && step.name === name);
   }
 
-  async plan(command: Command, file: string, options: Options): Promise<RunRecord> {
+  async plan(command: Command, file: string | undefined, options: Options): Promise<RunRecord> {
     const planner = { ...this.own, note: () => undefined };
     return sent((await planRun(command, file, checkedOptions(command, options), planner)).record);
   }
@@ -101,12 +102,19 @@ export class Runner extends Tenfold {
     }
     const summary = await summarise(store, run);
     if ('failure' in summary) throw new Error(await failureMessage(store, summary.failure));
-    const models = [];
-    for (const [data, best] of summary.best.entries()) {
+    const handed = [];
+    for (const [data, at] of summary.best.entries()) {
       const input = await control.loadFinal(run, data);
-      models.push(input && (await this.onSample(input, [best], handOver))[0]);
+      const methods = [at, input?.spec.student ?? []].flat();
+      const models = input && (await this.onSample(input, methods, (steps, each) => handOver(steps, input, each)));
+      handed.push(models && { best: models[0], student: models.at(1) });
     }
-    await control.recordOutcome(run, { state: 'finished', report: summary.report, models });
+    await control.recordOutcome(run, {
+      state: 'finished',
+      report: await control.completeReport(summary.report, handed),
+      models: handed.map((each) => each?.best.model ?? null),
+      students: handed.some((each) => each?.student) ? handed.map((each) => each?.student?.model ?? null) : undefined,
+    });
   }
 
   /** Once the work is done, `Tenfold` finds a finished run and starts no server. */
@@ -114,7 +122,7 @@ export class Runner extends Tenfold {
     await this.walk(record).finally(() => this.cache.release());
   }
 
-  override async run(file: string, options: Options = {}) {
+  override async run(file: string | undefined, options: Options = {}) {
     await this.complete(await this.plan('run', file, options));
     return super.run(file, options);
   }

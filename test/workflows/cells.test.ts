@@ -75,6 +75,8 @@ test('--tune takes the setting that is best on dev, scores only that on test, an
   const fakes: Record<string, (inputs: never, context: StepContext) => Promise<object>> = {
     train: async ({ rule }: { rule?: Rule }) => ({ saved: await store.putJson(rule ?? {}) }),
     read: async ({ saved }: { saved: string }) => ({ outputs: await store.putJson([await store.getJson(saved)]) }),
+    calibrate: async () => ({ fitted: await store.putJson({}) }),
+    assess: async () => ({ trust: await store.putJson({}) }),
     async predict({ reading, texts }: { reading: { outputs: string[] }; texts: string }) {
       const [{ p, copies }] = await store.getJson<Rule[]>(reading.outputs[0]);
       const rows = await store.getJson<Example[]>(texts);
