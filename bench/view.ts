@@ -20,7 +20,8 @@ const team = await Team.start(scratch);
 try {
   const person = team.member({ TEMPORAL_ADDRESS: '' });
   const store = team.store();
-  const [train, test] = ['requests.csv', 'requests-test.csv'].map((name) => resolve('examples', name));
+  const train = resolve('examples/requests.csv');
+  const test = resolve('examples/requests-test.csv');
   const { run } = await person.json<RunResult>('run', train, '--test', test, '--model', 'svm', '--augmenter', 'eda');
   const record = await readRun(store, run);
   const outcome = await readOutcome(store, run);

@@ -46,7 +46,7 @@ export function labelScores(network: Network, summary: Summary<Tensor>, building
 }
 
 /** The same as a graph of its own, whose inputs are the summary. */
-export function headGraph(network: Network): { graph: Graph; scores: Record<string, Tensor> } {
+function headGraph(network: Network): { graph: Graph; scores: Record<string, Tensor> } {
   const graph = new Graph();
   const pooled = graph.input('pooled', 'float32', ['texts', network.encoder.width]);
   const nearest = network.nearest && graph.input('nearest', 'float32', ['texts', network.labels.length]);

@@ -56,9 +56,9 @@ test.each(wanted(expected.embeddings))('%s gives the vectors of sentence-transfo
 
 test.each(wanted(expected.embeddings).slice(0, 2))('%s gives the same states on padded rows', async (name) => {
   const bert = new Bert(await pretrained(name, 'encoder'));
-  const [short, long] = ['Why', 'My card does not work at the shop on the corner of the street'].map((text) =>
-    bert.marked(bert.tokenizer.encode(text)),
-  );
+  const marked = (text: string) => bert.marked(bert.tokenizer.encode(text));
+  const short = marked('Why');
+  const long = marked('My card does not work at the shop on the corner of the street');
   const packed = new Graph();
   const padded = new Graph();
   const rows = (value: (row: number[], i: number) => number) =>

@@ -11,7 +11,8 @@ import { ModelCache } from '../../src/nn/pretrained/model-cache.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
-const [OLD, NEW] = ['a', 'b'].map((digit) => digit.repeat(40));
+const OLD = 'a'.repeat(40);
+const NEW = 'b'.repeat(40);
 const FILES = {
   'config.json': '{"model_type":"gpt2"}',
   'tokenizer.json': '{}',
