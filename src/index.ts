@@ -13,6 +13,14 @@ export type { AugmentResult } from './client/augmented-file.js';
 export { planCleanUp, type CleanUp } from './client/clean-up.js';
 export type { DryRun } from './client/dry-run.js';
 export type { Observer } from './client/events.js';
+export {
+  findSuspects,
+  suggestTexts,
+  takeAnswers,
+  type LabellingOptions,
+  type NextTexts,
+  type Suspect,
+} from './client/labelling.js';
 export { evaluateModel, exportModel, loadModel, type ModelOptions } from './client/models.js';
 export { NamedModels, type ModelSummary } from './client/named-models.js';
 export { Schedules, type ScheduleOptions, type ScheduleStatus } from './client/schedules.js';
@@ -23,8 +31,10 @@ export type { Example, Labelled, Mention, Span, Tagged } from './data/example.js
 export type { EvaluateOptions, Evaluation } from './deploy/evaluate.js';
 export type { ClassPrediction, LoadedModel, SpanPrediction } from './deploy/predictor.js';
 export { score } from './evaluation/scores.js';
+export type { LabelledFile } from './labelling/labelled-file.js';
 export type { Options } from './options/index.js';
 export type { Scores } from './tasks/tally.js';
 export type { Result } from './tracking/report.js';
 export type { Decision } from './tracking/named-models.js';
 export type { Status } from './tracking/status.js';
+export { startLabelling, type LabellingPage } from './web/labelling.js';

@@ -34,11 +34,11 @@ function typed(word: string): string {
 }
 
 /** A command to suggest, with the options that have a value. */
-export function commandLine(command: string, file: string, options: object): string {
+export function commandLine(command: string, file: string | undefined, options: object): string {
   const flags = Object.entries(options).flatMap(([key, value]) =>
     value === undefined ? [] : value === true ? [flagOf(key)] : [flagOf(key), String(value)],
   );
-  return ['tenfold', command, file, ...flags].map(typed).join(' ');
+  return ['tenfold', command, ...(file === undefined ? [] : [file]), ...flags].map(typed).join(' ');
 }
 
 /** In local time, as 2026-01-31 09:05. */

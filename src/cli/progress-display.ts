@@ -1,4 +1,5 @@
 import { formatDuration } from '../base/duration.js';
+import type { Observer } from '../client/events.js';
 import type { StepProgress } from '../tracking/progress.js';
 import { printNote } from './output.js';
 
@@ -49,5 +50,15 @@ export class ProgressDisplay {
   clear(): void {
     if (this.drawn) this.stream.write('\r\x1b[K');
     this.drawn = false;
+  }
+}
+
+/** Shows the notes and the progress of some work, and clears the line when it ends. */
+export async function withProgress<T>(work: (observer: Observer) => Promise<T>): Promise<T> {
+  const display = new ProgressDisplay();
+  try {
+    return await work({ note: (message) => display.note(message), progress: (step) => display.update(step) });
+  } finally {
+    display.clear();
   }
 }

@@ -27,6 +27,8 @@ const KINDS: Record<string, Kind | undefined> = {
   schedules: { remedy: (name) => `Restore it, or: tenfold schedule delete ${name}` },
   firings: { remedy: () => 'The next firing trains afresh.' },
   uploads: { remedy: () => 'Resume the run on the machine that has the model.' },
+  labelling: { remedy: () => 'Restore it, as it says which answers belong to which file.' },
+  holds: {},
   steps: {},
   checkpoints: {},
   uses: {},

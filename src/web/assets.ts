@@ -5,7 +5,7 @@ import { STYLE } from './layout.js';
 
 const SCRIPTS = new URL('./browser/', import.meta.url);
 
-/** The style sheet, and every script of browser/ under /scripts. */
+/** The style sheets, and every script of browser/ under /scripts. */
 export function assetRoutes(): Hono {
   const app = new Hono();
   const script = (name: string, path: string | URL) => {
@@ -14,5 +14,8 @@ export function assetRoutes(): Hono {
   };
   for (const name of readdirSync(SCRIPTS)) script(name, new URL(name, SCRIPTS));
   script('morphdom.js', createRequire(import.meta.url).resolve('morphdom/dist/morphdom-umd.min.js'));
-  return app.get('/view.css', (c) => c.body(STYLE, 200, { 'content-type': 'text/css; charset=utf-8' }));
+  const style = (name: string, code: string) =>
+    app.get(`/${name}`, (c) => c.body(code, 200, { 'content-type': 'text/css; charset=utf-8' }));
+  style('label.css', readFileSync(new URL('../../templates/label.css', import.meta.url), 'utf8'));
+  return style('view.css', STYLE);
 }

@@ -7,7 +7,7 @@ export const STYLE = readFileSync(new URL('../../templates/view.css', import.met
 
 export interface Page {
   title: string;
-  section?: 'Runs' | 'Models' | 'Schedules';
+  section?: 'Label' | 'Runs' | 'Models' | 'Schedules';
   body: Content;
 }
 
@@ -29,7 +29,8 @@ function document(title: string, head: Html, body: Html): Html {
     </html>`;
 }
 
-export function servedPage({ title, section, body }: Page, project?: string): Html {
+export function servedPage({ title, section, body }: Page, project?: string, isLabelling = false): Html {
+  const sections = { ...(isLabelling && { Label: '/label' }), ...SECTIONS };
   const link = ([name, path]: [string, string]) =>
     html`<a href="${path}" aria-current="${name === section ? 'page' : 'false'}">${name}</a>`;
   return document(
@@ -41,7 +42,7 @@ export function servedPage({ title, section, body }: Page, project?: string): Ht
     html`<a class="skip" href="#main">Skip to the content</a>
       <header class="top">
         <a class="brand" href="/">Tenfold</a>${project && html`<span class="badge">${project}</span>`}
-        <nav aria-label="Sections">${Object.entries(SECTIONS).map(link)}</nav>
+        <nav aria-label="Sections">${Object.entries(sections).map(link)}</nav>
         <button id="theme" type="button" aria-label="Switch between light and dark">◐</button>
         <form method="post" action="${SIGN_OUT}"><button>Sign out</button></form>
       </header>

@@ -26,6 +26,7 @@ const POLICY = {
 /** The routes under each first part of a path. They are loaded when first asked for, so that the list comes quickly. */
 const SECTIONS: Record<string, (site: Site) => Promise<Hono>> = {
   runs: async (site) => (await import('./run-routes.js')).runRoutes(site),
+  label: async (site) => (await import('./label-routes.js')).labelRoutes(site),
   compare: async (site) => (await import('./compare-routes.js')).compareRoutes(site),
   models: async (site) => (await import('./model-routes.js')).modelRoutes(site),
   schedules: async (site) => (await import('./schedule-routes.js')).scheduleRoutes(site),
@@ -84,7 +85,7 @@ export interface View {
 /** Loopback is open to every user of a machine, and the store is not. So without a `token` it makes one up. */
 export async function startView(
   settings: Settings,
-  { host, port, token: given }: { host: string; port: number; token?: string },
+  { host, port, token: given, labelling }: { host: string; port: number; token?: string } & Pick<Site, 'labelling'>,
 ): Promise<View> {
   checkToken(host, given, 'TENFOLD_VIEW_TOKEN');
   const token = given ?? randomBytes(16).toString('hex');
@@ -98,7 +99,8 @@ export async function startView(
   const site: Site = {
     settings,
     store,
-    show: (c, page, status = 200) => c.html(servedPage(page, settings.project), status),
+    labelling,
+    show: (c, page, status = 200) => c.html(servedPage(page, settings.project, Boolean(labelling)), status),
     signal: stopping.signal,
     keepUntilDone: (each) => void work.push(each),
   };

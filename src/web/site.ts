@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { Settings } from '../base/settings.js';
+import type { Session } from '../labelling/session.js';
 import type { Store } from '../store/store.js';
 import { loadRecord, type RunRecord } from '../tracking/runs.js';
 import type { Page } from './layout.js';
@@ -9,6 +10,8 @@ import type { Page } from './layout.js';
 export interface Site {
   settings: Settings;
   store: Store;
+  /** Only under `tenfold label`. */
+  labelling?: Session;
   show: (c: Context, page: Page, status?: ContentfulStatusCode) => Response | Promise<Response>;
   /** Aborts when the server stops. */
   signal: AbortSignal;

@@ -9,8 +9,10 @@ export function localiseTimes(within: ParentNode): void {
   }
 }
 
+const parsed = (text: string) => new DOMParser().parseFromString(text, 'text/html');
+
 /** It throws an error that can be shown to the reader. */
-export async function fetchPage(url: string, request?: RequestInit): Promise<Document> {
+export async function fetchText(url: string, request?: RequestInit): Promise<string> {
   let response: Response;
   let text: string;
   try {
@@ -20,9 +22,12 @@ export async function fetchPage(url: string, request?: RequestInit): Promise<Doc
     throw new Error('tenfold view does not answer. Is it still running?');
   }
   if (response.status === 401) throw new Error('You are no longer signed in. Reload the page to sign in.');
-  const page = new DOMParser().parseFromString(text, 'text/html');
-  if (!response.ok)
-    throw new Error(page.getElementById('cause')?.textContent ?? `The server answered ${response.status}.`);
+  if (response.ok) return text;
+  throw new Error(parsed(text).getElementById('cause')?.textContent ?? `The server answered ${response.status}.`);
+}
+
+export async function fetchPage(url: string, request?: RequestInit): Promise<Document> {
+  const page = parsed(await fetchText(url, request));
   localiseTimes(page);
   return page;
 }

@@ -1,4 +1,5 @@
 // What the pages gain with scripts. Each part does nothing on a page that lacks its elements.
+import { labelInPlace } from './label.js';
 import { keepLive } from './live.js';
 import { sendOrdersInPlace } from './orders.js';
 import { localiseTimes } from './page.js';
@@ -10,3 +11,4 @@ keepTicks();
 keepLive();
 sendOrdersInPlace();
 reviewInPlace();
+labelInPlace();

@@ -1,0 +1,46 @@
+import type { findSuspects, Said, Suspect } from '../client/labelling.js';
+import type { Span } from '../data/example.js';
+import { printable, quoted } from '../data/printable.js';
+import { counted } from '../data/problems.js';
+
+const TEXT_SHOWN = 200;
+
+/** The mentions that only one side has. */
+function mentionsOnlyIn(text: string, own: readonly Span[] = [], others: readonly Span[] = []): string[] {
+  const keyOf = ({ start, end, type }: Span) => `${start} ${end} ${type}`;
+  const shared = new Set(others.map(keyOf));
+  return own
+    .filter((span) => !shared.has(keyOf(span)))
+    .map(({ start, end, type }) => `[${text.slice(start, end)}](${type})`);
+}
+
+function lines({ id, text, label, suggested, spans, suggestedSpans, score }: Suspect): string {
+  const side = (said: Said, own?: Span[], others?: Span[]) =>
+    [...[said].flat().filter((part) => typeof part === 'string'), ...mentionsOnlyIn(text, own, others)].join(', ') ||
+    'nothing';
+  const change = `${side(label, spans, suggestedSpans)} → ${side(suggested, suggestedSpans, spans)}`;
+  const start = text.length > TEXT_SHOWN ? `${text.slice(0, TEXT_SHOWN)}…` : text;
+  return `  ${score.toFixed(2)}  row ${printable(id)}: ${printable(change)}\n        ${printable(start)}`;
+}
+
+/** With `isCounted`, the user has asked for a number of rows, however sound they are. */
+export function renderSuspects({ suspects, alike }: Awaited<ReturnType<typeof findSuspects>>, isCounted: boolean) {
+  const title = isCounted
+    ? `The ${counted(suspects.length, 'row')} likeliest to be wrong`
+    : `${counted(suspects.length, 'row looks', 'rows look')} wrong`;
+  const pairs = alike.map(
+    ({ labels: [a, b], confused, of }) =>
+      `  ${quoted(a)} and ${quoted(b)}: ${confused} of ${of} are taken for the other`,
+  );
+  return [
+    suspects.length > 0
+      ? [`${title}, with the chance of that, and what fits better:`, ...suspects.map(lines)]
+      : ['No label looks wrong.'],
+    pairs.length > 0
+      ? ['These can hardly be told apart. Merge them, or give them rows that show the difference:', ...pairs]
+      : [],
+  ]
+    .filter((part) => part.length > 0)
+    .map((part) => part.join('\n'))
+    .join('\n\n');
+}

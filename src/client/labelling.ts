@@ -1,0 +1,196 @@
+// Labelling, and finding the labels that are wrong. Nothing here needs Temporal.
+import pMap from 'p-map';
+import { InputError } from '../base/errors.js';
+import type { Progress } from '../base/job.js';
+import { readSettings, type Settings } from '../base/settings.js';
+import { readDataset } from '../data/dataset.js';
+import type { Span } from '../data/example.js';
+import type { OutputRules } from '../data/output-file.js';
+import { inputsOf } from '../data/output-path.js';
+import { counted, errorAt, place } from '../data/problems.js';
+import { checkRowsOutput } from '../data/write-rows.js';
+import { AnswerLog, findLabelling } from '../labelling/answer-log.js';
+import { annotationKey, annotationsOf, textId, type Answer } from '../labelling/answer.js';
+import { Coach } from '../labelling/coach.js';
+import { Holds } from '../labelling/holds.js';
+import { LabelledOutput, type LabelledFile } from '../labelling/labelled-file.js';
+import type { Annotations } from '../labelling/learners/learner.js';
+import { drawnFrom, drawnNote, encoderFor, materialOf, readPool, readSources } from '../labelling/material.js';
+import { formatToWrite } from '../labelling/new-file.js';
+import { Session } from '../labelling/session.js';
+import { writeSuggestions } from '../labelling/suggestions-file.js';
+import type { AlikeClasses } from '../labelling/suspects.js';
+import { engine } from '../nn/engine.js';
+import { releasing } from '../nn/program.js';
+import { parseOptions } from '../options/index.js';
+import { LABEL_OPTIONS, type LabelOptions } from '../options/labelling.js';
+import { servicesFor } from '../planning/services.js';
+import { READS } from '../store/store.js';
+import { downloadProgress, type Observer } from './events.js';
+import { prepareHome } from './home.js';
+
+export type LabellingOptions = LabelOptions & { settings?: Settings };
+
+/** A class, a row's labels, or its mentions. Of a row with a class and mentions, it is the class. */
+export type Said = string | string[] | Span[];
+
+export interface Suspect {
+  id: string;
+  text: string;
+  label: Said;
+  suggested: Said;
+  /** How likely the row is to be wrong, from 0 to 1. */
+  score: number;
+  /** Where the task has mentions. */
+  spans?: Span[];
+  suggestedSpans?: Span[];
+}
+
+export interface NextTexts {
+  path: string;
+  texts: { text: string; suggested: Said; suggestedSpans?: Span[] }[];
+  /** Examples of each possible new class. */
+  groups: string[][];
+  notes: string[];
+}
+
+const saidIn = ({ label, labels, spans = [] }: Annotations): Said => label ?? labels ?? spans;
+
+function reporting({ progress, signal }: Observer, title: string): Progress {
+  return (done, total) => {
+    signal?.throwIfAborted();
+    progress?.({ title, fraction: done / total });
+  };
+}
+
+async function opened(file: string | undefined, given: LabellingOptions, observer: Observer) {
+  const { settings = readSettings(process.env), ...rest } = given;
+  const options = parseOptions(LABEL_OPTIONS, rest);
+  if (file === undefined && options.labelNames === undefined)
+    throw new InputError('Give a file of labelled rows, or the names of the classes with --label-names.');
+  engine.threads = settings.threads ?? engine.threads;
+  const note = (message: string) => observer.note?.(message);
+  const services = servicesFor(settings);
+  const sources = await readSources(file, options, note);
+  const inputs = [...inputsOf(sources.dataset, options), ...inputsOf(undefined, { dev: options.answers })];
+  const rules: OutputRules = { inputs, force: options.force, cache: settings.cache };
+  const encoder = (texts: readonly { text: string }[]) =>
+    encoderFor(services, texts, options.encoder, downloadProgress(observer));
+
+  async function openLog() {
+    const { id, register } = await findLabelling(services.store, sources);
+    const log = new AnswerLog(services.store, id, sources.isKnown);
+    await log.refresh();
+    if (log.damaged.size > 0) note(`warning: left out ${counted(log.damaged.size, 'damaged answer')} in the store.`);
+    return { log, register };
+  }
+
+  async function openPool(log: AnswerLog) {
+    const { unlabelled } = options;
+    if (unlabelled === undefined) throw new InputError('Give the texts to choose from with --unlabelled FILE.');
+    const whole = await readPool(unlabelled, sources, options);
+    const pool = drawnFrom(sources.task, whole, new Set(log.answers.keys()));
+    if (pool.length < whole.length) note(drawnNote(unlabelled, pool.length, whole.length));
+    return { material: materialOf(sources, await encoder(pool), pool), poolSize: whole.length };
+  }
+
+  /** Makes sure that answers can be stored, and the result written. */
+  async function openOutput(register: () => Promise<unknown>) {
+    const output = new LabelledOutput(sources, options, rules, options.unlabelled ?? options.labelNames!);
+    await output.check();
+    await prepareHome(settings);
+    await register();
+    return output;
+  }
+  return { options, services, sources, rules, note, encoder, openLog, openPool, openOutput };
+}
+
+/** The rows whose labels look wrong, the likeliest first: `count` of them, or all that are likelier wrong than right. */
+export async function findSuspects(
+  file: string,
+  { count, ...options }: LabellingOptions & { count?: number } = {},
+  observer: Observer = {},
+): Promise<{ suspects: Suspect[]; alike: AlikeClasses[] }> {
+  const { sources, encoder } = await opened(file, options, observer);
+  const coach = new Coach(materialOf(sources, await encoder(sources.rows)));
+  const found = await releasing(coach, () => coach.audit(count, reporting(observer, 'reading the rows')));
+  const suspects = found.suspects.map(({ row, suggested, score }): Suspect => {
+    const { id, text, ...own } = sources.rows[row];
+    const mentions = own.spans && { spans: own.spans, suggestedSpans: suggested.spans };
+    return { id, text, label: saidIn(own), suggested: saidIn(suggested), score, ...mentions };
+  });
+  return { suspects, alike: found.alike };
+}
+
+/** Writes the `next` texts that are most worth labelling to `output`, with suggested labels. */
+export async function suggestTexts(
+  file: string | undefined,
+  given: LabellingOptions,
+  observer: Observer = {},
+): Promise<NextTexts> {
+  const { options, sources, rules, openLog, openPool } = await opened(file, given, observer);
+  const { next, output: path } = options;
+  if (next === undefined || path === undefined) throw new InputError('--next N needs -o FILE to write the texts to.');
+  const format = await formatToWrite(sources.task, path, options.to);
+  await checkRowsOutput(path, format.name, rules);
+  const { log } = await openLog();
+  const coach = new Coach((await openPool(log)).material);
+  return releasing(coach, async () => {
+    await coach.readPool(Infinity, reporting(observer, 'reading the texts'));
+    const lesson = await coach.learn([...log.answers.values()]);
+    const { chosen, random } = await coach.advise(lesson, next);
+    const offers = [...chosen, ...random].slice(0, next);
+    if (offers.length === 0) throw errorAt(options.unlabelled!, undefined, 'every text has an answer already');
+    const { written, notes } = await writeSuggestions(offers, path, format, rules);
+    const texts = written.map(({ text, guess }) => ({ text, suggested: saidIn(guess), suggestedSpans: guess.spans }));
+    const groups = (await coach.groups(lesson)).map((members) => members.map(({ text }) => text));
+    return { path, texts, groups, notes };
+  });
+}
+
+/** Stores the rows of `answers`, a file that a person has checked, as that person's answers, and writes the result. */
+export async function takeAnswers(
+  file: string | undefined,
+  given: LabellingOptions & { answers: string },
+  observer: Observer = {},
+): Promise<LabelledFile> {
+  const { services, sources, note, openLog, openOutput } = await opened(file, given, observer);
+  const checked = await readDataset(given.answers, { task: sources.task }, sources.dataset?.file.labels);
+  for (const { severity, kind, message } of checked.problems) if (kind !== 'added-row') note(`${severity}: ${message}`);
+  if (checked.examples.length === 0) throw errorAt(given.answers, undefined, 'no row has an answer');
+  const { log, register } = await openLog();
+  const output = await openOutput(register);
+  const rows = checked.examples.filter(({ text }) => !sources.isKnown(text));
+  if (rows.length < checked.examples.length)
+    note(
+      `${place(given.answers)}: left out ${counted(checked.examples.length - rows.length, 'row')} that your files have.`,
+    );
+  const stamp = { kind: 'labelled' as const, by: services.settings.user ?? 'unknown', at: new Date().toISOString() };
+  const all = rows.map((row): Answer => ({
+    id: textId(row.text),
+    text: row.text,
+    tokens: row.tokens,
+    ...annotationsOf(row),
+    ...stamp,
+  }));
+  const isNews = (answer: Answer) => annotationKey(log.answers.get(answer.id) ?? {}) !== annotationKey(answer);
+  await pMap(
+    [...new Map(all.map((answer) => [answer.id, answer])).values()].filter(isNews),
+    (answer) => log.add(answer),
+    READS,
+  );
+  return output.write([...log.answers.values()]);
+}
+
+/** What the page works on. The caller closes it. */
+export async function openSession(file: string | undefined, given: LabellingOptions, observer: Observer = {}) {
+  const { services, openLog, openPool, openOutput } = await opened(file, given, observer);
+  const { store, settings } = services;
+  const { log, register } = await openLog();
+  const pool = await openPool(log);
+  const output = await openOutput(register);
+  await store.assertAtomic();
+  const holds = new Holds(store, log.id);
+  await holds.tidy();
+  return new Session({ ...pool, log, holds, output, threads: settings.threads });
+}

@@ -1,0 +1,102 @@
+// Texts as a frozen encoder sees them. Everything that labelling learns is a light model on top of these.
+import { range } from '../base/collections.js';
+import type { Progress } from '../base/job.js';
+import type { Example, Text } from '../data/example.js';
+import { tokensOf } from '../data/tokens.js';
+import { Transformer } from '../models/encoders/transformer.js';
+import { readTexts, readWords } from '../models/reading.js';
+import { Graph } from '../nn/graph.js';
+import { products } from '../nn/products.js';
+import { compile, onDemand, type Program } from '../nn/program.js';
+import { rowOf, toUnitRows, zeros, type Floats } from '../nn/values.js';
+import type { ModelRef } from '../spec/pretrained.js';
+
+export interface Encoded extends Text {
+  /** Of length 1. */
+  vector: Float32Array;
+  /** Each token's state, of length 1, if the task has mentions. */
+  words?: Float32Array[];
+}
+
+export type Taught = Example & Encoded;
+
+export interface EncoderChoice {
+  ref: ModelRef;
+  folder: string;
+}
+
+/** So many texts' products with the training rows are in memory at once. */
+const CHUNK = 1_024;
+
+export class TextEncoder {
+  private readonly transformer: Transformer;
+  private readonly program: Program;
+
+  constructor(
+    { folder, ref }: EncoderChoice,
+    private readonly readsWords: boolean,
+  ) {
+    this.transformer = new Transformer(folder, 'float32', ref);
+    this.program = onDemand(() => {
+      const graph = new Graph();
+      const { pooled, words } = this.transformer.build({ graph, parameters: new Map() });
+      return compile<string>(graph, readsWords ? { pooled, emissions: words } : { pooled });
+    });
+  }
+
+  async encode<T extends Text>(texts: readonly T[], progress?: Progress): Promise<(T & Encoded)[]> {
+    const { transformer: encoder, program } = this;
+    if (!this.readsWords) {
+      const strings = texts.map(({ text }) => text);
+      const vectors = toUnitRows((await readTexts(encoder, program, strings, progress)).pooled);
+      return texts.map((text, i) => ({ ...text, vector: rowOf(vectors, i) }));
+    }
+    // It is read as a tagger whose scores for a word are the word's state itself.
+    const tagger = { encoder, tags: range(encoder.wordWidth).map(String), labels: [], parameters: new Map() };
+    const { pooled, emissions } = await readWords(tagger, program, texts, progress);
+    toUnitRows(pooled);
+    toUnitRows(emissions);
+    let next = 0;
+    return texts.map((each, i) => ({
+      ...each,
+      vector: rowOf(pooled, i),
+      words: tokensRead(each).map(() => rowOf(emissions, next++)),
+    }));
+  }
+
+  async release(): Promise<void> {
+    await this.program.release();
+    await this.transformer.release();
+  }
+}
+
+/** The tokens that `words` are for. A row's own mentions do not cut them. */
+export const tokensRead = ({ text, tokens }: Text) => tokensOf({ text, tokens });
+
+export function matrixOf(rows: readonly Float32Array[]): Floats {
+  const matrix = zeros([rows.length, rows.at(0)?.length ?? 0]);
+  rows.forEach((row, i) => rowOf(matrix, i).set(row));
+  return matrix;
+}
+
+export const vectorsOf = (texts: readonly Encoded[]) => texts.map(({ vector }) => vector);
+
+/** What `use` makes of each vector's products with the rows of `others`. */
+export async function mapProducts<T>(
+  vectors: readonly Float32Array[],
+  others: Floats,
+  use: (products: Float32Array, position: number) => T,
+): Promise<T[]> {
+  const results: T[] = [];
+  while (results.length < vectors.length) {
+    const chunk = vectors.slice(results.length, results.length + CHUNK);
+    const found = await products(matrixOf(chunk), others);
+    for (const i of chunk.keys()) results.push(use(rowOf(found, i), results.length));
+  }
+  return results;
+}
+
+/** Each text's cosine with the nearest of some others, or -1 if there are none. */
+export function closenessTo(texts: readonly Encoded[], others: readonly Float32Array[]): Promise<number[]> {
+  return mapProducts(vectorsOf(texts), matrixOf(others), (cosines) => cosines.reduce((a, b) => Math.max(a, b), -1));
+}

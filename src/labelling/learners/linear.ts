@@ -1,0 +1,43 @@
+// What the learners that are solved by regression share.
+import { range } from '../../base/collections.js';
+import { Random } from '../../base/random.js';
+import { addTo, type Floats } from '../../nn/values.js';
+import { mapProducts, type Taught } from '../encoded.js';
+
+const FOLDS = 5;
+
+export interface Linear {
+  weight: Floats;
+  bias: Floats;
+}
+
+/** What `use` makes of each vector's logits. */
+export function mapLogits<T>(
+  vectors: readonly Float32Array[],
+  { weight, bias }: Linear,
+  use: (logits: Float32Array, position: number) => T,
+): Promise<T[]> {
+  return mapProducts(vectors, weight, (logits, position) => {
+    addTo(logits, bias.data);
+    return use(logits, position);
+  });
+}
+
+/** A result for each row, from a call that has the row among `held` and not among `others`. */
+export async function crossValidated<T>(
+  rows: readonly Taught[],
+  judge: (others: Taught[], held: Taught[]) => Promise<T[]>,
+): Promise<T[]> {
+  const order = new Random('folds').shuffled(range(rows.length));
+  const results: T[] = [];
+  for (const fold of range(Math.min(FOLDS, rows.length))) {
+    const held = order.filter((_, i) => i % FOLDS === fold);
+    const others = order.filter((_, i) => i % FOLDS !== fold).map((row) => rows[row]);
+    const found = await judge(
+      others,
+      held.map((row) => rows[row]),
+    );
+    held.forEach((row, i) => (results[row] = found[i]));
+  }
+  return results;
+}

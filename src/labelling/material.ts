@@ -1,0 +1,124 @@
+// From files and options to what a coach starts from.
+import { labelNameRows, labelNames } from '../augmenters/label-names/names.js';
+import { claim } from '../base/collections.js';
+import type { Dataset } from '../data/dataset.js';
+import { labelsIn, type Example } from '../data/example.js';
+import { assertCount, formatCount } from '../data/limits.js';
+import { errorAt, place } from '../data/problems.js';
+import { contentKey } from '../data/provenance.js';
+import { readTexts } from '../data/texts.js';
+import type { DownloadProgress } from '../nn/pretrained/model-cache.js';
+import type { LabelOptions } from '../options/labelling.js';
+import { isEnglish } from '../planning/language.js';
+import { readNamedClasses } from '../planning/named-classes.js';
+import { readFiles } from '../planning/read-files.js';
+import type { Services } from '../planning/services.js';
+import { PRETRAINED } from '../spec/pretrained.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import { textId } from './answer.js';
+import type { Material, PoolText } from './coach.js';
+import type { EncoderChoice } from './encoded.js';
+import { learnerFor } from './learners/index.js';
+
+/**
+ * The random part of a larger pool that is drawn on at a time. More would cost time, and give no better picks.
+ * Where every word's state is kept, the characters bound the memory at about 300 MB.
+ */
+const DRAWN = { texts: 20_000, taggedCharacters: 1_000_000 };
+const RESERVED = { most: 200, share: 0.2 };
+
+/** What was read from the user's files. */
+export interface Sources {
+  task: TaskName;
+  /** Absent with names alone. */
+  dataset?: Dataset;
+  rows: Example[];
+  names: Example[];
+  dev: Example[];
+  /** Whether a text is in the file, or in the dev or test file. */
+  isKnown: (text: string) => boolean;
+}
+
+/** Formats of tokens change a text's spacing, which `textKey` alone does not always overlook. */
+function knownIn(rows: readonly { text: string }[]): Sources['isKnown'] {
+  const ids = new Set(rows.map(({ text }) => textId(text)));
+  const contents = new Set(rows.map(({ text }) => contentKey(text)));
+  return (text) => contents.has(contentKey(text)) || ids.has(textId(text));
+}
+
+export async function readSources(
+  file: string | undefined,
+  options: LabelOptions,
+  note: (message: string) => void,
+): Promise<Sources> {
+  const { task, dataset, files } = await readFiles(file, { ...options, unlabelled: undefined }, note);
+  const { train: rows, dev = [], test = [] } = files;
+  const { given, standIns } = await readNamedClasses(options.labelNames, file, task, files, note);
+  const names = TASKS[task].labelled ? labelNameRows(task, labelNames(labelsIn(rows), given), rows, given) : [];
+  const inFile = dataset?.file.rows.filter(
+    ({ rejected, labels, spans }) => !rejected && (labels?.length !== 0 || spans),
+  );
+  const isTaught = knownIn(rows);
+  return {
+    ...{ task, dataset, rows },
+    names: [...names, ...standIns],
+    dev: dev.filter(({ text }) => !isTaught(text)),
+    isKnown: knownIn([...(inFile ?? []), ...rows, ...dev, ...test]),
+  };
+}
+
+/** Each text once, less the known ones. The order is that of their hashes: random, and the same for everybody. */
+export async function readPool(path: string, { isKnown }: Sources, { encoding, textColumn }: LabelOptions) {
+  const pool: PoolText[] = [];
+  const ids = new Set<string>();
+  let count = 0;
+  for await (const batch of readTexts(path, { encoding, textColumn })) {
+    assertCount(path, (count += batch.length), 'rows');
+    for (const { text, tokens } of batch) {
+      const id = textId(text);
+      if (text.trim() && claim(ids, id) && !isKnown(text))
+        pool.push(tokens ? { id, text, tokens } : { id, text: text.trim() });
+    }
+  }
+  if (ids.size === 0) throw errorAt(path, undefined, 'the file holds no text');
+  if (pool.length === 0) throw errorAt(path, undefined, 'none of its texts is new; give texts that have no label yet');
+  return pool.sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** The start of the pool. Texts that have an answer take up none of the room. */
+export function drawnFrom(task: TaskName, pool: readonly PoolText[], answered: ReadonlySet<string>): PoolText[] {
+  let texts = DRAWN.texts;
+  let characters = learnerFor(task).readsWords ? DRAWN.taggedCharacters : Infinity;
+  let end = 0;
+  for (; end < pool.length && texts > 0 && characters > 0; end++) {
+    if (answered.has(pool[end].id)) continue;
+    texts--;
+    characters -= pool[end].text.length;
+  }
+  return pool.slice(0, end);
+}
+
+export const drawnNote = (path: string, drawn: number, all: number) =>
+  `${place(path)}: it chooses among ${formatCount(drawn)} of the ${formatCount(all)} texts, drawn at random.`;
+
+/** With a dev file to measure on, no text need be set aside. */
+export const reservedOf = ({ dev }: Sources, pool: readonly PoolText[]) =>
+  dev.length > 0 ? 0 : Math.min(RESERVED.most, Math.floor(RESERVED.share * pool.length));
+
+/** Downloads it if need be. */
+export async function encoderFor(
+  { models }: Services,
+  texts: readonly { text: string }[],
+  given?: string,
+  progress?: DownloadProgress,
+): Promise<EncoderChoice> {
+  const language = async () => ((await isEnglish(texts.map(({ text }) => text))) ? 'english' : 'multilingual');
+  const ref = await models.pin(given ?? PRETRAINED.sentences[await language()], 'encoder');
+  return { ref, folder: await models.fetch(ref, 'encoder', progress) };
+}
+
+export function materialOf(sources: Sources, encoder: EncoderChoice, pool: PoolText[] = []): Material {
+  const { task, rows, names, dev } = sources;
+  return { task, encoder, rows, names, dev, pool, reserved: reservedOf(sources, pool) };
+}

@@ -1,0 +1,26 @@
+// A file that labelling writes from nothing.
+import { formatNamed, FORMATS, type Format } from '../data/formats/catalogue.js';
+import { formatOfExtension } from '../data/formats/detect.js';
+import type { Content } from '../data/formats/format.js';
+import { errorAt } from '../data/problems.js';
+import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
+import type { Text } from '../data/example.js';
+import type { Annotations } from './learners/learner.js';
+
+export function contentOf({ text, tokens, label, labels, spans }: Text & Annotations): Content {
+  return { text, tokens, spans, labels: labels ?? (label === undefined ? undefined : [label]) };
+}
+
+/** The format that `to` or else the path names. Throws unless it can be written, and holds all that the task has. */
+export async function formatToWrite(task: TaskName, path: string, to?: string) {
+  const format = to ? formatNamed(to) : formatOfExtension(path);
+  const suits = ({ holds }: Format) => TASKS[task].annotations.every((part) => holds.includes(part));
+  const codec = format && suits(format) ? await format.load() : undefined;
+  if (format && codec?.create) return { name: format.name, create: codec.create.bind(codec) };
+  const fault = format ? `${TASKS[task].words.task} cannot be written as ${format.name}` : 'the name shows no format';
+  const writable = await Promise.all(
+    FORMATS.map(async (each) => suits(each) && (await each.load()).create && each.name),
+  );
+  throw errorAt(path, undefined, `${fault}; choose one with --to: ${writable.filter(Boolean).join(', ')}`);
+}

@@ -1,0 +1,51 @@
+// How good the model is, and whether more labels still pay. Only rows that were not chosen, and that the model has not
+// learnt from, measure it.
+import type { Example } from '../data/example.js';
+import { estimateOf, type Estimate } from '../evaluation/estimate.js';
+import { headlineScore } from '../evaluation/scores.js';
+import type { TaskName } from '../spec/names.js';
+import { percent } from '../tasks/tally.js';
+import { annotationKey } from './answer.js';
+import type { Encoded, Taught } from './encoded.js';
+import type { Fitted } from './learners/learner.js';
+
+/** With fewer rows, the range would be almost all that is possible. */
+export const LEAST_HELD = 5;
+/** The trend is over the later half of the chosen labels, within these bounds. */
+export const TREND = { least: 15, most: 100 };
+
+export interface Trend {
+  /** The latest labels that it is about. */
+  labels: number;
+  /** The share of unlabelled texts whose answer they changed, from 0 to 100. No more than that can have been gained. */
+  changed: number;
+  /** The points that they gained on the held-out rows. */
+  gain?: number;
+}
+
+export async function estimate(
+  task: TaskName,
+  model: Fitted,
+  held: readonly Taught[],
+): Promise<(Estimate & { rows: number }) | undefined> {
+  if (held.length < LEAST_HELD) return undefined;
+  const gold: Example[] = [...held];
+  return { ...estimateOf(task, [{ gold, predicted: await model.guess(held) }]), rows: held.length };
+}
+
+/** By stabilising predictions (Bloodgood & Vijay-Shanker 2009), which needs no labels and so can look at many texts. */
+export async function trendOf(
+  task: TaskName,
+  models: { before: Fitted; after: Fitted },
+  sample: readonly Encoded[],
+  held: readonly Taught[],
+): Promise<Omit<Trend, 'labels'>> {
+  const before = await models.before.guess(sample);
+  const after = await models.after.guess(sample);
+  const changed = after.filter((guess, i) => annotationKey(guess) !== annotationKey(before[i]));
+  const scoreOf = async (model: Fitted) => headlineScore(task, held, await model.guess(held));
+  return {
+    changed: percent(changed.length, sample.length),
+    gain: held.length < LEAST_HELD ? undefined : (await scoreOf(models.after)) - (await scoreOf(models.before)),
+  };
+}

@@ -1,0 +1,189 @@
+// People at work on one file: who gets which text, and what becomes of their answers.
+import { setTimeout } from 'node:timers/promises';
+import { InputError } from '../base/errors.js';
+import { labelsIn, type Text } from '../data/example.js';
+import { typesIn } from '../models/heads/tag-set.js';
+import type { AnswerLog } from './answer-log.js';
+import { annotationsOf, rowId, type Answer } from './answer.js';
+import { checkedAnnotations, type Names } from './checked-answer.js';
+import { CoachProcess, type News } from './coach-process.js';
+import type { Material, Offer } from './coach.js';
+import type { Holds } from './holds.js';
+import type { LabelledFile, LabelledOutput } from './labelled-file.js';
+import type { Annotations } from './learners/learner.js';
+
+/** One answer in so many is to a text that was drawn at random. */
+export const RANDOM_EVERY = 5;
+/** How often it reads the others' answers, and writes the file. */
+const ROUND_MS = 2_000;
+
+export interface Person {
+  /** Of a browser. */
+  seat: string;
+  name: string;
+}
+
+export interface Question extends Offer {
+  /** For a row of the file: what the file says. */
+  inFile?: Annotations;
+}
+
+type Subject = Text & Annotations & Pick<Answer, 'corrects' | 'random'>;
+
+export interface SessionParts {
+  material: Material;
+  /** All the pool's texts that could be asked, of which the material may have a part. */
+  poolSize: number;
+  log: AnswerLog;
+  holds: Holds;
+  output: LabelledOutput;
+  threads?: number;
+}
+
+export class Session {
+  /** The file as it was last written, and why the last round failed if it did. */
+  written?: LabelledFile;
+  trouble?: string;
+  private readonly coach: CoachProcess;
+  private readonly subjects = new Map<string, Subject>();
+  private readonly inHand = new Map<string, Question>();
+  private readonly versions: { told: number; written: number };
+  private readonly stopping = new AbortController();
+  private readonly rounds: Promise<void>;
+
+  constructor(readonly parts: SessionParts) {
+    const { material, log, threads } = parts;
+    material.pool.forEach(({ id, ...text }, i) =>
+      this.subjects.set(id, i < material.reserved ? { ...text, random: true } : text),
+    );
+    for (const row of material.rows) this.subjects.set(rowId(row), { ...row, corrects: true });
+    this.coach = new CoachProcess({ material, threads, answers: this.answers });
+    this.versions = { told: log.version, written: 0 };
+    this.rounds = this.keepUp();
+  }
+
+  get news(): News {
+    return this.coach.news;
+  }
+
+  get answers(): Answer[] {
+    return [...this.parts.log.answers.values()];
+  }
+
+  get names(): Names {
+    const { rows, names } = this.parts.material;
+    const all = [...rows, ...names, ...this.answers.map((answer) => ({ ...answer, origin: '' }))];
+    return { labels: labelsIn(all), types: typesIn(all) };
+  }
+
+  /** The rows of the file that look wrong, and that nobody has looked at. */
+  get suspects(): Question[] {
+    return (this.news.suspects ?? [])
+      .map(({ row, suggested }) => {
+        const own = this.parts.material.rows[row];
+        return { id: rowId(own), text: own.text, tokens: own.tokens, guess: suggested, inFile: annotationsOf(own) };
+      })
+      .filter(({ id }) => this.isOpen(id));
+  }
+
+  get groups(): Offer[][] {
+    const open = (this.news.groups ?? []).map((members) => members.filter(({ id }) => this.isOpen(id)));
+    return open.filter((members) => members.length > 1);
+  }
+
+  /** Whether the coach has nothing more to say until the next answer. */
+  get isSettled(): boolean {
+    const { read, learnt } = this.news;
+    return read === this.parts.material.pool.length && learnt === this.parts.log.answers.size;
+  }
+
+  /** The first of `wanted` that is free, or else the text that the person has already, or else the best next one. */
+  async ask({ seat }: Person, wanted: readonly string[] = []): Promise<Question | undefined> {
+    const listed = wanted.length > 0 ? [...this.suspects, ...(this.news.groups ?? []).flat()] : [];
+    const { chosen = [], random = [] } = this.news.advice ?? {};
+    const answers = this.answers.filter(({ corrects }) => !corrects);
+    const isRandomDue = RANDOM_EVERY * (answers.filter((answer) => answer.random).length + 1) <= answers.length + 1;
+    const candidates = [
+      ...wanted.flatMap((id) => listed.find((question) => question.id === id) ?? []),
+      ...[this.inHand.get(seat) ?? []].flat(),
+      ...(isRandomDue ? random : []),
+      ...chosen,
+      ...random,
+    ];
+    for (const question of candidates) {
+      if (!this.isOpen(question.id) || !(await this.parts.holds.take(question.id, seat))) continue;
+      this.inHand.set(seat, question);
+      return question;
+    }
+    return undefined;
+  }
+
+  async answer({ seat, name }: Person, id: string, kind: Answer['kind'], given: unknown): Promise<void> {
+    const subject = this.subjects.get(id);
+    if (!subject) throw new InputError('This text is not among those being labelled. Reload the page.');
+    const { text, tokens, corrects, random } = subject;
+    const { material, log } = this.parts;
+    const annotations = kind === 'labelled' && checkedAnnotations(material.task, given, subject, this.names);
+    const at = new Date().toISOString();
+    await log.add({ id, kind, text, tokens, ...annotations, corrects, random, by: name, seat, at });
+    this.teach();
+  }
+
+  /** Takes back the person's latest answer, and asks its text again, with that answer as the suggestion. */
+  async undo({ seat }: Person): Promise<void> {
+    const answer = await this.parts.log.undo(seat);
+    if (!answer) throw new InputError('There is nothing to undo.');
+    const { id, text, tokens } = answer;
+    const subject = this.subjects.get(id);
+    const inFile = subject?.corrects && annotationsOf(subject);
+    if (subject) this.inHand.set(seat, { id, text, tokens, guess: { ...inFile, ...annotationsOf(answer) }, inFile });
+    this.teach();
+  }
+
+  /** Writes the file a last time. It throws if that fails, although the answers are safe. */
+  async close(): Promise<LabelledFile | undefined> {
+    this.stopping.abort();
+    this.coach.stop();
+    await this.rounds;
+    // The file can be written from what is known, even if the store is away.
+    await this.parts.log.refresh().catch(() => undefined);
+    await this.write();
+    return this.written;
+  }
+
+  private isOpen(id: string): boolean {
+    return !this.parts.log.answers.has(id);
+  }
+
+  private teach(): void {
+    const { version } = this.parts.log;
+    if (this.versions.told !== version) this.coach.tell({ answers: this.answers });
+    this.versions.told = version;
+  }
+
+  private async write(): Promise<void> {
+    const { log, output } = this.parts;
+    const { version } = log;
+    if (this.versions.written === version) return;
+    this.written = await output.write(this.answers);
+    this.versions.written = version;
+  }
+
+  private async keepUp(): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      const start = performance.now();
+      try {
+        await this.parts.log.refresh();
+        this.teach();
+        await this.write();
+        this.trouble = undefined;
+      } catch (error) {
+        this.trouble = (error as Error).message;
+      }
+      // A large file is written less often, so that the page stays quick.
+      const pause = Math.max(ROUND_MS, 10 * (performance.now() - start));
+      await setTimeout(Math.min(pause, 30 * ROUND_MS), undefined, { signal }).catch(() => undefined);
+    }
+  }
+}
