@@ -1,4 +1,4 @@
-// How quickly `tenfold view` answers on MinIO, with 1,000 runs and with 100,000 new rows: npx tsx bench/view.ts
+// How quickly `tenfold view` answers on a bucket, with 1,000 runs and with 100,000 new rows: npx tsx bench/view.ts
 // One run is real, and the others are copies of its records.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
