@@ -4,18 +4,22 @@ import { chromium, type Browser } from 'playwright-core';
 import which from 'which';
 import type { Folder } from './cli.js';
 
-const found = () =>
-  ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+/** The headless shell takes a fraction of the whole browser's time. */
+const NAMES = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
+/** One renderer serves page after page, and nothing is emulated that the tests do not need. */
+const LIGHT = ['--disable-software-rasterizer', '--disable-site-isolation-trials', '--disable-features=RenderDocument'];
+
+const found = () => NAMES.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
 
 /** The Chromium on PATH. As root on Debian, as in CI, it is installed if need be. */
 export function launchBrowser(): Promise<Browser> {
   if (!found() && process.getuid?.() === 0 && which.sync('apt-get', { nothrow: true })) {
-    for (const args of [['update'], ['install', '--yes', '--no-install-recommends', 'chromium']])
+    for (const args of [['update'], ['install', '--yes', '--no-install-recommends', NAMES[0]]])
       execFileSync('apt-get', args, { stdio: 'ignore' });
   }
   const executablePath = found();
   if (!executablePath) throw new Error('The browser tests need chromium on PATH.');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', ...LIGHT] });
 }
 
 /** Runs `tenfold view` on a free port. */

@@ -2,10 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { get, request } from 'node:http';
 import { createServer } from 'node:https';
 import { expect, test } from '@jest/globals';
-import { startView as startHere } from '../../src/web/server.js';
-import { startView } from '../support/browser.js';
+import { startView } from '../../src/web/server.js';
 import { listening } from '../support/network.js';
-import type { Site } from './site.js';
+import { TOKEN, type Site } from './site.js';
 
 /** It passes the Host header on, as the docs ask. */
 function tlsProxy(target: string) {
@@ -44,12 +43,11 @@ export function accessTests(site: Site): void {
     expect([await post({ origin: 'http://tenfold.example' }), await post({}), await post({ origin })]).toEqual([
       403, 401, 303,
     ]);
-    await expect(startHere(site.team.settings(), { host: '0.0.0.0', port: 0 })).rejects.toThrow('TENFOLD_VIEW_TOKEN');
+    await expect(startView(site.team.settings(), { host: '0.0.0.0', port: 0 })).rejects.toThrow('TENFOLD_VIEW_TOKEN');
   });
 
   test('behind a TLS proxy a reader signs in, lapses, comes back to the same page, and signs out', async () => {
-    const token = 'a secret of some length';
-    const locked = await startView(site.team.member({ TENFOLD_VIEW_TOKEN: token }));
+    const locked = await site.aloneView();
     const proxy = await tlsProxy(locked.origin);
     const { id } = await site.copy((await site.run('five')).run, 'guarded');
     const address = `https://127.0.0.1:${proxy.port}/runs/${id}`;
@@ -61,7 +59,7 @@ export function accessTests(site: Site): void {
     try {
       await signIn('a guess');
       expect(await site.text('.error', page)).toBe('That is not the token.');
-      await signIn(`${token} `);
+      await signIn(`${TOKEN} `);
       expect(page.url()).toBe(address);
       expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
 
@@ -70,18 +68,17 @@ export function accessTests(site: Site): void {
       expect(await site.text('[data-passing]', page)).toBe('unknown');
       // As a browser without scripts would.
       await site.leave(() => page.evaluate("document.getElementById('order').submit()"), page);
-      await signIn(token);
+      await signIn(TOKEN);
       expect(page.url()).toBe(address);
 
       await site.leave(() => page.getByRole('button', { name: 'Sign out' }).press('Enter'), page);
       expect((await page.goto(address))!.status()).toBe(401);
-      const body = new URLSearchParams({ token, next: 'https://tenfold.example//elsewhere.example' });
+      const body = new URLSearchParams({ token: TOKEN, next: 'https://tenfold.example//elsewhere.example' });
       const { headers } = await fetch(`${locked.origin}/sign-in`, { method: 'POST', body, redirect: 'manual' });
       expect(headers.get('location')).toBe('/elsewhere.example');
     } finally {
       await page.close();
       proxy.close();
-      expect(JSON.stringify(await locked.stop())).not.toContain(token);
     }
   });
 }

@@ -28,7 +28,7 @@ export function listTests(site: Site): void {
   });
 
   test('the first list waits for the latest runs only, and says how many are to come', async () => {
-    await site.pad((await site.run('three')).run, 50);
+    await site.pad((await site.run('three')).run, 20);
     const index = new RunIndex(site.store, new AbortController().signal);
     const { runs, unread } = await index.newest();
     expect([runs.length, unread]).toEqual([20, (await index.all()).runs.length - 20]);

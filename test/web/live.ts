@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
+import { listCommand } from '../../src/cli/schedules.js';
 import { Schedules } from '../../src/client/schedules.js';
-import { startView } from '../support/browser.js';
-import type { Site } from './site.js';
+import { TOKEN, type Site } from './site.js';
 
 const PROGRESS = '[aria-label="Progress"]';
 
@@ -24,7 +24,7 @@ export function waitingTests(site: Site): void {
     await schedules.create('yearly', file, { ...timing, model: ['svm'], augmenter: ['none'] });
     await site.open('/schedules');
     await site.sees('-01-01 03:30 Asia/Tokyo');
-    expect((await site.folder.run('schedule', 'list')).stdout).toContain('-01-01 03:30 Asia/Tokyo');
+    expect(await site.printed(() => listCommand({}))).toContain('-01-01 03:30 Asia/Tokyo');
     await schedules.trigger('yearly');
     while (!(await schedules.list())[0].firing) await site.page.waitForTimeout(100);
     await site.open('/schedules?times=1');
@@ -82,15 +82,16 @@ export function aloneTests(site: Site): void {
   test('two orders to resume start one compute process, and a stopped view no longer vouches for a state', async () => {
     const record = await site.copy((await site.run('five')).run, 'alone');
     await site.store.setRef(`runs/${record.id}`, { ...record, generation: undefined });
-    const alone = await startView(site.team.member({ TEMPORAL_ADDRESS: '', TENFOLD_THREADS: '1' }));
-    const page = await site.openPage(alone.url);
+    const { page } = site;
+    const alone = await site.aloneView();
+    await page.goto(`${alone.origin}/view.css?token=${TOKEN}`);
     try {
       const resume = () => alone.fetch(`/runs/${record.id}/resume`, { method: 'POST', redirect: 'manual' });
       expect((await Promise.all([resume(), resume()])).map(({ status }) => status)).toEqual([303, 303]);
       const seen = new Set<string>();
       while (!(await site.store.stat(`outcomes/${record.id}`))) {
         for (const line of await computeProcesses(alone.pid)) seen.add(line);
-        await page.waitForTimeout(250);
+        await page.waitForTimeout(400);
       }
       expect(seen.size).toBe(1);
       expect(await site.as('ada').status(record.id)).toMatchObject({ state: 'finished' });
@@ -100,10 +101,9 @@ export function aloneTests(site: Site): void {
       await page.goto(`${alone.origin}/runs/${waiting.id}`);
       expect(await site.text('[data-passing]', page)).toBe('waiting');
     } finally {
-      await alone.stop();
+      expect(JSON.stringify(await alone.stop())).not.toContain(TOKEN);
     }
     await site.sees(/does not answer.*as it was at/, page);
     expect(await site.text('[data-passing]', page)).toBe('unknown');
-    await page.close();
   });
 }

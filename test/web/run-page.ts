@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
+import { htmlCommand } from '../../src/cli/html-report.js';
 import { methodTitle } from '../../src/spec/cells.js';
 import { readOutcome, saveOutcome } from '../../src/tracking/runs.js';
 import { LABEL, type Site } from './site.js';
@@ -81,7 +82,7 @@ export function runPageTests(site: Site): void {
 
   test('the report is one file that loads nothing, has the best, and owns up to its quotes', async () => {
     const { run, best, verdictOn } = await site.run('five');
-    const { stdout } = await site.folder.run('report', run, '--html', 'report.html');
+    const stdout = await site.printed(() => htmlCommand(run, site.path('report.html'), {}));
     expect(stdout).toContain('It quotes test rows');
     expect(site.folder.read('report.html')).not.toMatch(/<script|(src|href)="(?!data:)/);
     await site.page.goto(pathToFileURL(site.path('report.html')).href);

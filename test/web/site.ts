@@ -1,7 +1,7 @@
 // What the tests of view share: a team's store, one server on it, one browser, and a few real runs.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, jest } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import type { Browser, Page } from 'playwright-core';
@@ -18,6 +18,7 @@ import { scratchFolders } from '../support/scratch.js';
 import { Team } from '../support/team.js';
 
 export const LABEL = '</option></title><img src=x onerror="alert(1)">';
+export const TOKEN = 'a secret of some length';
 export const MARKUP = '</span><script>alert(2)</script>';
 
 /** The bundled rows, with markup in one class's name and texts. */
@@ -53,11 +54,14 @@ export class Site {
   /** Signed in, and with nothing left from the last test. */
   page!: Page;
   private faults: string[] = [];
+  private second?: Promise<RunningView>;
   private worker?: Promise<unknown>;
   private readonly runs = new Map<string, Promise<RunResult>>();
 
   constructor() {
-    afterAll(() => Promise.all([this.browser.close(), this.view.stop(), this.team.stop()]));
+    afterAll(() =>
+      Promise.all([this.browser.close(), this.view.stop(), this.second?.then(({ stop }) => stop()), this.team.stop()]),
+    );
     const scratch = scratchFolders();
     beforeAll(async () => {
       this.team = await Team.start(scratch());
@@ -91,6 +95,24 @@ export class Site {
   as = (user: string) => new Tenfold({ ...this.team.settings(), user });
   open = (path: string, page = this.page) => page.goto(this.view.origin + path);
   startWorker = () => (this.worker ??= this.team.worker());
+
+  /** A second server on the store, with a token of the user's, that has no team's Temporal and so does the work itself. */
+  aloneView(): Promise<RunningView> {
+    const env = { TEMPORAL_ADDRESS: '', TENFOLD_THREADS: '1', TENFOLD_VIEW_TOKEN: TOKEN };
+    return (this.second ??= startView(this.team.member(env)));
+  }
+
+  /** What a command prints, when it is called in this process. */
+  async printed(command: () => Promise<number>): Promise<string> {
+    process.env.TENFOLD_HOME = this.team.settings().home;
+    const spies = [jest.spyOn(console, 'log'), jest.spyOn(console, 'error')].map((spy) => spy.mockReturnValue());
+    try {
+      await command();
+      return spies[0].mock.calls.join('\n');
+    } finally {
+      for (const spy of spies) spy.mockRestore();
+    }
+  }
 
   /** The arguments of one of the shared runs. */
   job(name: keyof typeof RUNS): [file: string, options: Options] {
