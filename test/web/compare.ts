@@ -74,6 +74,6 @@ export function compareTests(site: Site): void {
     await site.leave(() => page.getByRole('link', { name: 'Next' }).press('Enter'));
     await page.getByRole('checkbox').last().press('Space');
     await site.leave(() => compare.press('Enter'));
-    expect(await site.texts('.columns h2')).toEqual(['A: desk 10', expect.stringMatching(/^B: old/)]);
+    expect(await site.texts('.columns > section > h2')).toEqual(['A: desk 10', expect.stringMatching(/^B: old/)]);
   });
 }

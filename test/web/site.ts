@@ -12,10 +12,10 @@ import type { Options } from '../../src/options/index.js';
 import { COMPUTED_BY } from '../../src/steps/index.js';
 import type { Store } from '../../src/store/store.js';
 import { readOutcome, readRun, saveOutcome, saveRun, type RunRecord } from '../../src/tracking/runs.js';
-import { launchBrowser, startView, type RunningView } from '../support/browser.js';
+import { startView, type RunningView } from '../support/browser.js';
 import type { Folder } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
-import { Team } from '../support/team.js';
+import type { Team } from '../support/team.js';
 
 export const LABEL = '</option></title><img src=x onerror="alert(1)">';
 export const TOKEN = 'a secret of some length';
@@ -58,13 +58,13 @@ export class Site {
   private worker?: Promise<unknown>;
   private readonly runs = new Map<string, Promise<RunResult>>();
 
-  constructor() {
+  constructor(startTeam: (folder: string) => Promise<Team>, launchBrowser: () => Promise<Browser>) {
     afterAll(() =>
       Promise.all([this.browser.close(), this.view.stop(), this.second?.then(({ stop }) => stop()), this.team.stop()]),
     );
     const scratch = scratchFolders();
     beforeAll(async () => {
-      this.team = await Team.start(scratch());
+      this.team = await startTeam(scratch());
       this.folder = this.team.member({ TENFOLD_USER: 'cleo' }).write(FILES);
       this.store = this.team.store();
       this.view = await startView(this.folder);
