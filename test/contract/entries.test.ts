@@ -26,7 +26,7 @@ test('some scenario stands guard over every version', () => {
   const steps = Object.keys(VERSIONS.steps)
     .filter((name) => name !== 'weigh')
     .map((name) => `step ${name}`);
-  const models = Object.entries(MODELS).flatMap(([name, { members }]) => (members ? [] : `model ${name}`));
+  const models = Object.entries(MODELS).flatMap(([name, entry]) => (entry.members ? [] : `model ${name}`));
   expect([...steps, ...models, 'rules'].filter((name) => !guarded.includes(name))).toEqual([]);
 });
 
