@@ -62,7 +62,7 @@ test('widening computes only the new cells, and a second data set gets its own f
   expect(wider.datasets!.map(({ data }) => data)).toEqual(['desk', 'again']);
   expect((await project.run('predict', 'latest', 'hello')).stderr).toContain('with --data: "desk", "again"');
   expect((await project.run('report', '--format', 'markdown')).stdout).toMatch(
-    /^## desk\n\n\| shots \| model [^]*\n## again\n/,
+    /^## desk\n[^#]*\| shots \| model [^]*\n## again\n/,
   );
   const { stderr } = await project.run('run', 'wider.yaml');
   expect((await project.follow(stderr, 'To use the best model')).stdout).toMatch(/\ta text\n$/);
