@@ -1,49 +1,48 @@
-// Whether an exported model gives the run's own labels, from Node.js and from Python:
-//   npx tsx bench/export.ts RUN PYTHON
-// RUN is a finished run with a test file, in TENFOLD_HOME. PYTHON needs onnxruntime and tokenizers.
+// An export's size and score in each precision, and whether its scripts give Tenfold's answers:
+//   npx tsx bench/export.ts RUN TEST PYTHON
+// RUN is a finished run in TENFOLD_HOME, and TEST a labelled file. PYTHON needs onnxruntime and tokenizers.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { readSettings } from '../src/base/settings.js';
-import type { Example, Span } from '../src/data/example.js';
-import { bioTags, tokensOf, wordsOf } from '../src/data/tokens.js';
-import { exportModel, loadModel } from '../src/index.js';
-import { openStore } from '../src/store/open-store.js';
-import { readCell } from '../src/tracking/cells.js';
-import { findRun } from '../src/tracking/runs.js';
-import { summariseCells } from '../src/tracking/summarise.js';
+import { join, resolve } from 'node:path';
+import { sum } from '../src/base/collections.js';
+import type { Prediction } from '../src/data/example.js';
+import { exportModel, loadModel, readDataset } from '../src/index.js';
+import { releasing } from '../src/nn/program.js';
 
-const [prefix, python] = process.argv.slice(2);
-const settings = readSettings(process.env);
-const store = openStore(settings);
-const record = await findRun({ store, settings }, prefix);
-const [{ samples, final, task }] = record.specs;
-const sample = samples.findIndex(({ train, seed }) => train === final!.train && seed === final!.seed);
-const cell = await readCell(store, record.id, { data: 0, sample, ...(await summariseCells(store, record)).best[0] });
-const rows = await store.getJson<Example[]>(samples[sample].test!);
-const shown = (answer: string | Span[] | null, i: number) =>
-  String(Array.isArray(answer) ? bioTags(tokensOf(rows[i]), answer) : answer);
-const scored = (await store.getJson<(string | Span[])[]>(cell!.test!)).map(shown);
+const COMPARED = 300;
 
-const folder = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
+const [run, test, python] = process.argv.slice(2);
+const texts = (await readDataset(test)).examples.slice(0, COMPARED).map(({ text }) => text.replace(/[\r\n]/g, ' '));
+const answerOf = ({ label, spans }: Prediction) => JSON.stringify([label, spans?.map(({ type }) => type)]);
+const megabytes = (folder: string, pattern: RegExp) => {
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => pattern.test(name));
+  return (sum(names.map((name) => statSync(join(folder, name)).size)) / 1e6).toFixed(1);
+};
+
+const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
 try {
-  await exportModel(record.id, folder);
-  const model = await loadModel(folder);
-  const fromNode = (await model.predict(rows)).map((each, i) => shown('spans' in each ? each.spans : each.label, i));
-  const input = rows
-    .map((row) => (task === 'ner' ? wordsOf(row.text, tokensOf(row)).join(' ') : row.text.replace(/[\r\n]/g, ' ')))
-    .join('\n');
-  const output = execFileSync(python, [join(folder, 'predict.py')], { input, encoding: 'utf8', maxBuffer: 2 ** 28 });
-  const fromPython = output
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line) as { label?: string; tags?: string[] })
-    .map(({ label, tags }) => String(tags ?? label));
-  const same = (answers: string[]) => answers.filter((answer, i) => answer === scored[i]).length;
-  console.log(
-    `Of ${rows.length} test rows, Node.js agrees with the run on ${same(fromNode)}, and Python on ${same(fromPython)}.`,
-  );
+  symlinkSync(resolve('node_modules'), join(scratch, 'node_modules'));
+  for (const precision of ['float32', 'int8'] as const) {
+    const folder = join(scratch, precision);
+    await exportModel(run, folder, { precision });
+    console.log(
+      `${precision}: ${megabytes(folder, /./)} MB, of which ${megabytes(folder, /safetensors$/)} are weights.`,
+    );
+    if (precision === 'int8')
+      console.log(/^This export has.*/m.exec(readFileSync(join(folder, 'README.md'), 'utf8'))![0]);
+    const expected = await releasing<Awaited<ReturnType<typeof loadModel>>, Prediction[]>(
+      await loadModel(folder),
+      (model) => model.predict(texts),
+    );
+    for (const [script, program] of Object.entries({ 'predict.py': python, 'predict.mjs': process.execPath })) {
+      const input = texts.join('\n');
+      const output = execFileSync(program, [join(folder, script)], { input, encoding: 'utf8', maxBuffer: 2 ** 28 });
+      const lines = output.trim().split('\n');
+      const same = lines.filter((line, i) => answerOf(JSON.parse(line) as Prediction) === answerOf(expected[i]));
+      console.log(`${script} agrees with Tenfold on ${same.length} of ${texts.length} texts.`);
+    }
+  }
 } finally {
-  rmSync(folder, { recursive: true });
+  rmSync(scratch, { recursive: true });
 }

@@ -85,11 +85,13 @@ export async function predictCommand(name: string, given: string[], flags: Flags
   return 0;
 }
 
-export async function exportCommand(run: string, path: string, { data, student, force, json }: Flags): Promise<number> {
-  const files = await exportModel(run, path, { data, student, force });
+export async function exportCommand(run: string, path: string, flags: Flags): Promise<number> {
+  const { data, student, force, precision, json } = flags;
+  const files = await exportModel(run, path, { data, student, force, precision });
   if (json) printJson({ path, files });
   else {
     console.log(printable(`Wrote ${files.join(', ')} to ${path}.`));
+    if (precision === 'int8') printNote('Its README.md says what int8 costs in accuracy.');
     printNote(`To use it: ${commandLine('predict', path, {})} "a text"`);
   }
   return 0;

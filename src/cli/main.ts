@@ -61,8 +61,8 @@ const THRESHOLD = [
   '--threshold <p>',
   "give no label or mention that is less likely than this (default: the model's own)",
 ] as const;
-const precision = () =>
-  new Option('--precision <name>', 'int8 is faster, and may answer a doubtful text differently')
+const precision = (gain = 'is faster') =>
+  new Option('--precision <name>', `int8 ${gain}, and may answer a doubtful text differently`)
     .choices(PRECISIONS)
     .default('float32');
 addDataOption(
@@ -104,7 +104,9 @@ addDataOption(
     "write a run's best model, or NAME@ALIAS, to a folder that needs nothing else",
     async () => (await deploy()).exportCommand,
   ),
-).option(...FORCE);
+)
+  .addOption(precision('is about a quarter of the size'))
+  .option(...FORCE);
 addFlags(
   command(
     program,

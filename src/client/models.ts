@@ -5,6 +5,7 @@ import { readSettings, type Settings } from '../base/settings.js';
 import { madeFrom } from '../data/output-path.js';
 import { errorAt } from '../data/problems.js';
 import type { EvaluateOptions, Evaluation } from '../deploy/evaluate.js';
+import { probeOf } from '../deploy/precision-cost.js';
 import { predictorOf, type LoadedModel } from '../deploy/predictor.js';
 import { fromFolder, fromRun, fromVersion, type ModelSource } from '../deploy/source.js';
 import { servicesFor } from '../planning/services.js';
@@ -17,7 +18,7 @@ export interface ModelOptions {
   data?: string;
   /** The smaller model that a run at the effort `best` hands over too. */
   student?: boolean;
-  /** For `loadModel`. int8 is faster, and may answer a doubtful text differently. */
+  /** int8 predicts faster, or exports at a quarter of the size. It may answer a doubtful text differently. */
   precision?: Precision;
   /** For `exportModel`: write into a folder that is not empty, or over an export that has changed. */
   force?: boolean;
@@ -65,10 +66,11 @@ export async function exportModel(model: string, folder: string, options: ModelO
   if (!isStored(model))
     throw new InputError("export takes the start of a run's id, latest or NAME@ALIAS. See: tenfold runs");
   const { exportTo } = await import('../deploy/export.js');
-  const { force, settings = readSettings(process.env) } = options;
+  const { force, precision, settings = readSettings(process.env) } = options;
   const { screened } = await import('../deploy/screen-svm.js');
   const { store } = servicesFor(settings);
   const source = await screened(store, await storedSource(model, options));
   const record = await loadRecord(store, source.origin.run);
-  return exportTo(source, folder, { ...madeFrom(record), force, cache: settings.cache });
+  const probe = precision === 'int8' && record ? await probeOf(store, record, source.origin) : undefined;
+  return exportTo(source, folder, { ...madeFrom(record), force, cache: settings.cache, precision, probe });
 }

@@ -1,118 +1,70 @@
-import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { checksumsOf } from '../base/checksums.js';
 import { writeOutputs, type OutputRules } from '../data/output-file.js';
-import { Transformer } from '../models/encoders/transformer.js';
-import { MOST_PIECES } from '../models/encoders/word-pieces.js';
-import { loadMembers } from '../models/load.js';
-import { memberWeights, type Model } from '../models/model.js';
-import { Pretrained } from '../models/pretrained.js';
-import { modelFiles } from '../nn/pretrained/model-files.js';
-import { readSentenceConfig } from '../nn/pretrained/sentence-config.js';
-import { TOKENIZER_FILE, tokenizerDefinition } from '../nn/pretrained/tokenizer.js';
-import { membersOf, type ModelSpec } from '../spec/run-spec.js';
+import { memberWeights } from '../models/model.js';
+import type { Precision } from '../spec/engine.js';
+import { membersOf } from '../spec/run-spec.js';
+import { TASKS } from '../tasks/index.js';
 import { modelCard } from './model-card.js';
-import { classifierOnnx, taggerOnnx } from './portable.js';
+import { exportMember, type ExportedMember } from './portable/member.js';
+import { packagesOf, SCRIPTS, writeScripts } from './portable/scripts.js';
+import { precisionCost, type Probe } from './precision-cost.js';
 import { namesOf } from './predictor.js';
-import { EXPORT_FORMAT, MANIFEST, numbered, weightsFile, type ModelSource, type Origin } from './source.js';
+import { EXPORT_FORMAT, fromFolder, MANIFEST, type ModelSource, type Origin } from './source.js';
 
 type Source = ModelSource & { origin: Origin };
 
+export interface ExportOptions extends OutputRules {
+  precision?: Precision;
+  /** The rows on which the cost of int8 is measured. */
+  probe?: Probe;
+}
+
 /** Every name that an export of any model may hold, so that none of an earlier one is left beside a new one. */
 const PARTS =
-  /^(README\.md|tenfold\.json|predict\.py|vectors\.txt|encoder(-\d+)?|trained(-\d+)?\.safetensors|(model|head)(-\d+)?\.onnx)$/;
+  /^(README\.md|(tenfold|patterns)\.json|predict\.(py|mjs)|vectors\.txt|encoder(-\d+)?|trained(-\d+)?\.safetensors|(model|head)(-\d+)?\.onnx)$/;
 
-const template = (name: string) => new URL(`../../templates/${name}`, import.meta.url);
-
-/** Copies a member's pretrained parts, and returns it with their places in the folder. */
-async function copyPretrained(
-  member: ModelSpec,
-  position: number,
-  { locate }: Source,
-  folder: string,
-): Promise<ModelSpec> {
-  const { encoder, vectors } = member;
-  if (vectors) {
-    await copyFile(await locate(vectors, 'vectors'), join(folder, 'vectors.txt'));
-    return { ...member, vectors: { ...vectors, name: 'vectors.txt' } };
-  }
-  if (!encoder) return member;
-  const from = await locate(encoder, 'encoder');
-  const name = numbered('encoder', position);
-  const files = modelFiles(from, 'encoder', encoder);
-  for (const file of files) {
-    await mkdir(dirname(join(folder, name, file)), { recursive: true });
-    await copyFile(join(from, file), join(folder, name, file));
-  }
-  // Other runtimes read this file alone.
-  const { lowerCase } = readSentenceConfig(from, encoder);
-  if (lowerCase || !files.includes(TOKENIZER_FILE)) {
-    await writeFile(join(folder, name, TOKENIZER_FILE), JSON.stringify(tokenizerDefinition(from, lowerCase)));
-  }
-  return { ...member, encoder: { ...encoder, name } };
-}
-
-/** Writes the ONNX files and their script, if the model has any. Returns what the script needs to know. */
-async function writePortable(model: ModelSpec, members: Model[], folder: string) {
-  const networks = members.flatMap(({ network }) =>
-    network?.encoder instanceof Transformer && !network.nearest ? network : [],
-  );
-  if (networks.length < members.length) return undefined;
+async function writeFolder(source: Source, folder: string, precision: Precision, probe?: Probe): Promise<void> {
+  const { model, saved, locate, origin, privatelyTrainedOn, ...facts } = source;
+  const members: ExportedMember[] = [];
+  for (const position of membersOf(model).keys()) members.push(await exportMember(source, position, folder, precision));
+  const specs = members.map(({ spec }) => spec);
   const weights = memberWeights(
     model,
-    networks.map(({ encoder }) => encoder.width),
+    members.map(({ width }) => width),
   );
-  const described = [];
-  for (const [i, network] of networks.entries()) {
-    const { tags, parameters } = network;
-    const encoder = network.encoder as Transformer;
-    const files = { model: `${numbered('model', i)}.onnx`, tokenizer: `${numbered('encoder', i)}/tokenizer.json` };
-    const { prompt, gap, windowTokens } = encoder.reading;
-    const entry = { ...files, marks: encoder.bert.tokenizer.marks, prompt };
-    if (tags.length > 0) {
-      await writeFile(join(folder, files.model), taggerOnnx(encoder.bert, parameters, tags));
-      described.push({ ...entry, tags, window: encoder.window, mostPieces: MOST_PIECES });
-      continue;
-    }
-    const head = `${numbered('head', i)}.onnx`;
-    const onnx = classifierOnnx(network, encoder);
-    await writeFile(join(folder, files.model), onnx.model);
-    await writeFile(join(folder, head), onnx.head);
-    described.push({ ...entry, head, gap, window: windowTokens, weight: weights[i] });
-  }
-  await copyFile(template(networks[0].tags.length > 0 ? 'tag.py' : 'classify.py'), join(folder, 'predict.py'));
-  return described;
-}
-
-async function writeFolder(source: Source, folder: string): Promise<void> {
-  const { model, saved, locate, origin, privatelyTrainedOn, ...facts } = source;
-  const placed: ModelSpec[] = [];
-  for (const [i, member] of membersOf(model).entries()) {
-    await writeFile(join(folder, weightsFile(i)), saved[i]);
-    placed.push(await copyPretrained(member, i, source, folder));
-  }
-  const members = await loadMembers(model, saved, new Pretrained(locate));
+  const { heads } = TASKS[facts.task];
+  const readers = members.flatMap(({ reading }) => reading?.reader ?? []);
+  const hasScripts = readers.length === members.length;
+  if (hasScripts) await writeScripts(folder, readers, heads);
   const labels = namesOf(members[0]);
-  const onnx = await writePortable(model, members, folder);
   const manifest = {
     format: EXPORT_FORMAT,
     ...facts,
-    model: model.members ? { ...model, members: placed } : placed[0],
+    model: model.members ? { ...model, members: specs } : specs[0],
+    precision,
+    heads,
     labels,
-    onnx,
-    // The script is the user's to edit.
-    checksums: await checksumsOf(folder, (name) => name !== 'predict.py'),
+    tags: members[0].tags,
+    members: members.map(({ reading }, i) => ({ ...reading, weight: weights[i] })),
+    // The scripts are the user's to edit.
+    checksums: await checksumsOf(folder, (name) => !SCRIPTS.includes(name)),
   };
   await writeFile(join(folder, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
-  await writeFile(join(folder, 'README.md'), modelCard({ ...facts, model }, origin, labels, Boolean(onnx)));
+  const cost = precision === 'int8' && probe ? await precisionCost(source, await fromFolder(folder), probe) : undefined;
+  const packages = hasScripts ? packagesOf(readers) : undefined;
+  const card = modelCard({ ...facts, model }, origin, { labels, packages, precision, cost });
+  await writeFile(join(folder, 'README.md'), card);
 }
 
 /** Writes a folder that needs nothing else, and returns the names in it. */
-export async function exportTo(source: Source, path: string, rules: OutputRules = {}): Promise<string[]> {
+export async function exportTo(source: Source, path: string, options: ExportOptions = {}): Promise<string[]> {
+  const { precision = 'float32', probe, ...rules } = options;
   let names: string[] = [];
   const write = async (draft: string) => {
     await mkdir(draft);
-    await writeFolder(source, draft);
+    await writeFolder(source, draft, precision, probe);
     names = await readdir(draft);
   };
   await writeOutputs([{ path, parts: PARTS, write }], rules);

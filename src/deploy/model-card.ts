@@ -5,10 +5,13 @@ import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import { MODELS } from '../models/index.js';
 import type { ModelFacts } from '../models/packed-model.js';
+import type { Precision } from '../spec/engine.js';
+import type { TaskName } from '../spec/names.js';
 import { membersOf } from '../spec/run-spec.js';
 import { TASKS } from '../tasks/index.js';
 import { headlineFor } from '../tracking/headline.js';
 import { resultOf, type Findings } from '../tracking/report.js';
+import type { PrecisionCost } from './precision-cost.js';
 import type { Origin } from './source.js';
 
 const shown = (text: string) => markdownText(printable(text));
@@ -35,13 +38,43 @@ function scores(findings: Findings): string[] {
     .map(markdownText);
 }
 
+export interface Exported {
+  labels: string[];
+  /** Those that predict.mjs needs. Absent if the model has no scripts. */
+  packages?: string[];
+  precision: Precision;
+  cost?: PrecisionCost;
+}
+
+function precisionNote(task: TaskName, cost?: PrecisionCost): string {
+  const opening = 'This export has its weights in 8 bits, and the scores above are of the model in float32.';
+  if (!cost) return `${opening} Its run has no rows to measure the cost on, so score it with \`tenfold evaluate\`.`;
+  const { rows, split, float32, int8, changed } = cost;
+  const measured = `On ${counted(rows, `${split} row`)}, int8 changes the answer for ${changed}`;
+  if (split === 'training')
+    return `${opening} ${measured}. No rows were held out, so score it on new ones with \`tenfold evaluate\`.`;
+  const name = TASKS[task].headline === 'accuracy' ? 'Accuracy' : 'F1';
+  return `${opening} ${measured}. ${name} is ${float32.toFixed(2)} in float32 and ${int8.toFixed(2)} in int8.`;
+}
+
+function scriptUse(packages: string[]): string {
+  const install = packages.length > 0 ? `npm install ${packages.join(' ')}\n` : '';
+  return `Without Tenfold:
+
+\`\`\`
+pip install onnxruntime tokenizers
+python predict.py "a text"
+
+${install}node predict.mjs "a text"
+\`\`\`
+
+Both scripts take \`--threshold\`, read stdin if they get no text, and have a \`predict\` function to import.
+`;
+}
+
 /** It holds the labels, and none of the user's texts or paths. */
-export function modelCard(
-  facts: ModelFacts,
-  { run, version, findings }: Origin,
-  labels: string[],
-  portable: boolean,
-): string {
+export function modelCard(facts: ModelFacts, { run, version, findings }: Origin, exported: Exported): string {
+  const { labels, packages, precision, cost } = exported;
   const { model, augmenter, rows, added, calibration } = facts;
   const bases = membersOf(model).flatMap(({ encoder, vectors }) => encoder ?? vectors ?? []);
   const credits = bases.map(
@@ -49,14 +82,6 @@ export function modelCard(
   );
   const { words, heads } = TASKS[findings.task];
   const isTagger = heads.includes('spans');
-  const python = `From Python, with \`pip install onnxruntime tokenizers\`:
-
-\`\`\`
-python predict.py "a text"
-\`\`\`
-
-It needs only the ONNX files, \`tenfold.json\` and \`tokenizer.json\`. ${isTagger ? 'It takes words separated by spaces.' : 'Its `predict` function can be imported.'}
-`;
   return `# ${words.model}
 
 This is \`${model.name}\`, ${MODELS[model.name].summary}. Tenfold ${version} trained it in run ${run}, on ${counted(rows, 'row')}, with the augmenter \`${augmenter}\`: ${augmenterFor(augmenter, findings.task).summary}${added ? ` (${counted(added, 'row')} added by machine)` : ''}.
@@ -64,7 +89,7 @@ ${credits.length > 0 ? `\nIt contains ${credits.join(' and ')}, whose licence ap
 ## Scores
 
 ${scores(findings).join(' ')}
-
+${precision === 'int8' ? `\n${precisionNote(findings.task, cost)}\n` : ''}
 ## Use
 
 \`\`\`
@@ -78,7 +103,7 @@ const model = await loadModel('THIS_FOLDER');
 console.log(await model.predict(['a text']));
 \`\`\`
 
-${portable ? python : 'This kind of model has no ONNX file.\n'}
+${packages ? scriptUse(packages) : 'Only Tenfold runs this kind of model.\n'}
 ## Limits
 
 It has seen few rows, so check it on text like that which it will meet. ${calibration ? '' : 'Its probabilities are not calibrated. '}It ${calibration?.target ? 'withholds the answers that it is unsure of' : 'gives its likeliest answer for every text'}, unless you set a threshold.${membersOf(model).some(({ name }) => MODELS[name].plain) ? ' Its weights name the words of the training rows, so share it only where you would share those.' : ''}

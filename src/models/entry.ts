@@ -25,6 +25,8 @@ export interface ModelEntry<Options extends Declarations = Declarations> {
   seeded?: true;
   /** It has no network, so it runs on the CPU whatever the device. */
   plain?: true;
+  /** Its saved file is all of it, and this part of an export's scripts reads that. A network needs none. */
+  script?: 'svm';
   /** It is no default for more training text than this, which its steps could not read once. */
   mostTokens?: number;
   /** Roughly, in seconds on two cores. */

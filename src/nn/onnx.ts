@@ -10,6 +10,7 @@ import {
 } from 'onnx-buf';
 import type { Attribute, ElementType, Graph, GraphNode, Tensor } from './graph.js';
 import { bytesOf, type Value } from './values.js';
+import { contentOf, type Extent, type StoredTensor } from './weight-file.js';
 
 const DATA_TYPES = {
   float32: DataType.FLOAT,
@@ -20,11 +21,16 @@ const DATA_TYPES = {
 };
 
 const MOST_INLINE_BYTES = 2 ** 16;
+/** A pointer to so few numbers would be no shorter. */
+const MOST_COPIED = 16;
 
 interface ExternalFile {
   path: string;
   data: Uint8Array;
 }
+
+/** The tensors that lie in files beside an ONNX file, by `contentOf` each. */
+export type StoredTensors = Map<string, StoredTensor & { file: string }>;
 
 export function elementTypeOf({ data }: Value): ElementType {
   if (data instanceof Float32Array) return 'float32';
@@ -79,6 +85,38 @@ function encodeConstant(
   return { ...tensor, dataLocation: DataLocation.EXTERNAL, externalData: [{ key: 'location', value: path }] };
 }
 
+/** A constant that points into a file, if one has it. Nodes widen one in 8 bits, and a runtime folds them as it loads. */
+function storedConstant(name: string, value: Value, stored: StoredTensors) {
+  const found = value.data.length > MOST_COPIED ? stored.get(contentOf(value)) : undefined;
+  if (!found) return { tensors: [encodeConstant(name, value)], nodes: [] };
+  const external = (own: string, dataType: DataType, shape: readonly number[], { offset, length }: Extent) => ({
+    name: own,
+    dims: shape.map(BigInt),
+    dataType,
+    dataLocation: DataLocation.EXTERNAL,
+    externalData: Object.entries({ location: found.file, offset, length }).map(([key, each]) => ({
+      key,
+      value: String(each),
+    })),
+  });
+  if (!found.scales) return { tensors: [external(name, DataType.FLOAT, value.shape, found)], nodes: [] };
+  return {
+    tensors: [
+      external(`${name}.levels`, DataType.INT8, value.shape, found),
+      external(`${name}.scales`, DataType.FLOAT, [value.shape[0], 1], found.scales),
+    ],
+    nodes: [
+      {
+        opType: 'Cast',
+        input: [`${name}.levels`],
+        output: [`${name}.wide`],
+        attribute: [encodeAttribute('to', DataType.FLOAT)],
+      },
+      { opType: 'Mul', input: [`${name}.wide`, `${name}.scales`], output: [name] },
+    ],
+  };
+}
+
 /** The nodes that lead to the `needed` names, to which it adds every name that they read. */
 function prune(nodes: GraphNode[], needed: Set<string>): GraphNode[] {
   const kept: GraphNode[] = [];
@@ -98,12 +136,13 @@ function prune(nodes: GraphNode[], needed: Set<string>): GraphNode[] {
 
 /**
  * An ONNX model that computes `outputs`, and holds nothing that they do not need. With the `shapes` of its outputs it
- * is for other programs: one file, which declares them.
+ * is for other programs: it declares them, and holds only the constants that are not `stored`.
  */
 export function toOnnx(
   graph: Graph,
   outputs: Record<string, Tensor>,
   shapes?: Record<string, (number | string)[]>,
+  stored: StoredTensors = new Map(),
 ): { model: Uint8Array; files: ExternalFile[] } {
   const files: ExternalFile[] = [];
   const named = Object.entries(outputs).map(([name, tensor]) => ({
@@ -115,17 +154,20 @@ export function toOnnx(
   const needed = new Set(Object.keys(outputs));
   const nodes = prune([...graph.nodes, ...named], needed);
   const isNeeded = ([name]: [string, unknown]) => needed.has(name);
+  const constants = [...graph.constants]
+    .filter(isNeeded)
+    .map(([name, value]) =>
+      shapes ? storedConstant(name, value, stored) : { tensors: [encodeConstant(name, value, files)], nodes: [] },
+    );
   const model = create(ModelProtoSchema, {
     irVersion: 9n,
     opsetImport: [{ domain: '', version: 20n }, ...(shapes ? [] : [{ domain: 'com.microsoft', version: 1n }])],
     graph: {
       name: 'tenfold',
-      node: nodes.map(encodeNode),
+      node: [...constants.flatMap((constant) => constant.nodes), ...nodes.map(encodeNode)],
       input: [...graph.inputs].filter(isNeeded).map(([name, { type, shape }]) => describe(name, type, shape)),
       output: Object.keys(outputs).map((name) => (shapes ? describe(name, 'float32', shapes[name]) : { name })),
-      initializer: [...graph.constants]
-        .filter(isNeeded)
-        .map(([name, value]) => encodeConstant(name, value, shapes ? undefined : files)),
+      initializer: constants.flatMap(({ tensors }) => tensors),
     },
   });
   return { model: toBinary(ModelProtoSchema, model), files };

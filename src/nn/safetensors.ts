@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { InputError } from '../base/errors.js';
 import { bytesOf, sizeOf, zeros, type Floats, type Tensors } from './values.js';
+import { dequantised, scalesName } from './weight-file.js';
 
 interface Entry {
   dtype: string;
@@ -103,7 +104,8 @@ export class TensorFile {
   }
 
   names(): string[] {
-    return [...this.entries.keys()];
+    const scales = new Set([...this.entries].flatMap(([name, { dtype }]) => (dtype === 'I8' ? scalesName(name) : [])));
+    return [...this.entries.keys()].filter((name) => !scales.has(name));
   }
 
   has(name: string): boolean {
@@ -117,7 +119,11 @@ export class TensorFile {
   }
 
   get(name: string): Floats {
-    const { shape, data_offsets } = this.entry(name);
+    const { dtype, shape, data_offsets } = this.entry(name);
+    if (dtype === 'I8' && this.has(scalesName(name))) {
+      const levels = new Int8Array(this.read(this.start + data_offsets[0], this.start + data_offsets[1]));
+      return dequantised({ levels: { data: levels, shape }, scales: this.get(scalesName(name)) });
+    }
     return { data: this.numbers(name, ...data_offsets), shape };
   }
 

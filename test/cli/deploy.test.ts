@@ -4,10 +4,7 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
-import { fromFolder } from '../../src/deploy/source.js';
 import { loadModel, readDataset, type ClassPrediction, type RunResult } from '../../src/index.js';
-import { loadMembers } from '../../src/models/load.js';
-import { Pretrained } from '../../src/models/pretrained.js';
 import { loadTokenizer } from '../../src/nn/pretrained/tokenizer.js';
 import { Folder } from '../support/cli.js';
 import { expectClose } from '../support/numbers.js';
@@ -64,37 +61,10 @@ test('the ONNX files give the probabilities of loadModel', async () => {
   const rows = texts.map((text) => [tokenizer.marks[0], ...tokenizer.encode(text), tokenizer.marks[1]]);
   const whole = await InferenceSession.create(join(folder, 'model.onnx'));
   const head = await InferenceSession.create(join(folder, 'head.onnx'));
-  const { probabilities, pooled } = await whole.run(padded(rows));
+  const { probabilities, pooled, nearest } = await whole.run(padded(rows));
   expectClose(probabilities.data as Float32Array, expected, 1e-4);
-  expectClose((await head.run({ pooled })).probabilities.data as Float32Array, expected, 1e-4);
+  expectClose((await head.run({ pooled, nearest })).probabilities.data as Float32Array, expected, 1e-4);
   expect(readFileSync(join(folder, 'model.onnx')).includes('com.microsoft')).toBe(false);
-});
-
-test("a tagger's ONNX file gives the scores of its network, on padded rows", async () => {
-  const project = new Project(scratch());
-  await project.train('train.conll', { test: 'test.conll', model: ['bert-crf'], augmenter: ['none'] });
-  await project.json('export', 'latest', 'tagger');
-  const { model, saved, locate } = await fromFolder(project.at('tagger'));
-  const [tagger] = await loadMembers(model, saved, new Pretrained(locate));
-  const texts = ['we drive to Bern on Sunday', 'to Zug'];
-  const { scores } = await tagger.read(texts.map((text) => ({ text })));
-  await tagger.release();
-
-  const tokenizer = loadTokenizer(project.at('tagger/encoder'));
-  const pieces = texts.map((text) => text.split(' ').map((word) => tokenizer.encode(word)));
-  const rows = pieces.map((words) => [tokenizer.marks[0], ...words.flat(), tokenizer.marks[1]]);
-  const { emissions, transitions } = await (
-    await InferenceSession.create(project.at('tagger/model.onnx'))
-  ).run(padded(rows));
-  const [, width, tags] = emissions.dims;
-  const atFirstPieces = pieces.flatMap((words, row) =>
-    words.flatMap((_, word) => {
-      const start = tags * (row * width + 1 + words.slice(0, word).flat().length);
-      return [...(emissions.data as Float32Array).subarray(start, start + tags)];
-    }),
-  );
-  expectClose(atFirstPieces, scores.emissions!.data, 1e-3);
-  expectClose(transitions.data as Float32Array, scores.transitions!.data, 1e-5);
 });
 
 test('the model card has the scores and labels, and no text or path', () => {

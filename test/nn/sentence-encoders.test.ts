@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
 import { Random } from '../../src/base/random.js';
-import { classifierOnnx } from '../../src/deploy/portable.js';
+import { networkOnnx } from '../../src/deploy/portable/graphs.js';
 import { Transformer } from '../../src/models/encoders/transformer.js';
 import { linearNetwork } from '../../src/models/heads/linear.js';
 import { softmaxRows } from '../../src/models/heads/label.js';
@@ -76,7 +76,7 @@ describe.each(['dense-bert', 'modern-bert'])('%s', (name) => {
       const values = windows.flatMap((ids) => Array.from({ length }, (_, i) => value(ids, i)));
       return new Tensor('int64', BigInt64Array.from(values, BigInt), [windows.length, length]);
     };
-    const onnx = classifierOnnx(network, encoder);
+    const onnx = networkOnnx(network, new Map(), 1);
     const { pooled } = await releasing(await InferenceSession.create(onnx.model), (session) =>
       session.run({
         input_ids: padded((ids, i) => ids[i] ?? 0),
@@ -85,7 +85,7 @@ describe.each(['dense-bert', 'modern-bert'])('%s', (name) => {
     );
     const sums = new Float32Array(pooled.dims[1]);
     (pooled.data as Float32Array).forEach((value, i) => (sums[i % sums.length] += value));
-    const { probabilities } = await releasing(await InferenceSession.create(onnx.head), (session) =>
+    const { probabilities } = await releasing(await InferenceSession.create(onnx.head!), (session) =>
       session.run({ pooled: new Tensor('float32', sums, [1, sums.length]) }),
     );
     expectClose(probabilities.data as Float32Array, softmaxRows(scores.logits!).data, 1e-4);

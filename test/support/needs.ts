@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Stack } from '../../infra/stack.js';
 import { launchBrowser } from './browser.js';
+import { exportPython } from './python.js';
 
 async function tryServers(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'tenfold-needs-'));
@@ -19,6 +20,7 @@ async function tryServers(): Promise<void> {
 const NEEDS = [
   { what: 'an S3 server', users: /support\/team\.js|infra\/stack\.js/, attempt: tryServers },
   { what: 'Chromium', users: /launchBrowser/, attempt: async () => (await launchBrowser()).close() },
+  { what: 'Python', users: /support\/python\.js/, attempt: () => Promise.resolve(exportPython()) },
 ];
 
 const tests = readdirSync('test', { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.test.ts'));

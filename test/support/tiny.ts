@@ -57,13 +57,14 @@ function filesOf(config: object, tokenizer: object, tensors: Tensors): Files {
   };
 }
 
-export function tinyBert(seed = 'bert'): Files {
+/** `vocabulary` is the size of a tokenizer that will take the place of its own. */
+export function tinyBert(seed = 'bert', vocabulary?: number): Files {
   const marks = ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]'];
   const words = WORDS.map((word) => word.toLowerCase());
   const tokens = [...new Set([...marks, ...words, ...PRINTABLE, ...PRINTABLE.map((letter) => `##${letter}`)])];
   const { tensors, table, layer, norm } = drawing(seed);
   const dense = (name: string, inputs = WIDTH, outputs = WIDTH) => layer(name, [outputs, inputs], outputs);
-  table('embeddings.word_embeddings.weight', [tokens.length, WIDTH], 1);
+  table('embeddings.word_embeddings.weight', [vocabulary ?? tokens.length, WIDTH], 1);
   table('embeddings.position_embeddings.weight', [POSITIONS, WIDTH], 0.1);
   norm('embeddings.LayerNorm');
   for (const name of ['self.query', 'self.key', 'self.value', 'output.dense'])

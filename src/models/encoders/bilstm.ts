@@ -17,13 +17,12 @@ const SPELLING = { buckets: 2048, features: 3, width: 16 };
 const INPUT_DROPOUT = 0.5;
 const DIRECTIONS = ['forward', 'backward'] as const;
 
+/** The runs of characters that are each one character of a word's shape. */
+export const SHAPE = { upper: /\p{Lu}+/gu, lower: /(?:(?!A)\p{L})+/gu, digits: /\p{N}+/gu };
+
 /** Trained stand-ins for a character model: a word's shape, its ending and its start, each hashed to a bucket. */
 function spellingOf(word: string): number[] {
-  const shape = word
-    .replace(/\p{Lu}+/gu, 'A')
-    .replace(/(?:(?!A)\p{L})+/gu, 'a')
-    .replace(/\p{N}+/gu, '0')
-    .slice(0, 4);
+  const shape = word.replace(SHAPE.upper, 'A').replace(SHAPE.lower, 'a').replace(SHAPE.digits, '0').slice(0, 4);
   const lower = word.toLowerCase();
   return [shape, lower.slice(-2), lower.slice(0, 2)].map(
     (feature, kind) => parseInt(sha256(`${kind}${feature}`).slice(0, 8), 16) % SPELLING.buckets,
@@ -46,8 +45,15 @@ interface Words extends Segment {
   share: number;
 }
 
+interface BiLstm extends Encoder<Words> {
+  /** What an export's scripts need to make its feeds. */
+  inputs: { vectorWidth: number; spellingWidth: number; buckets: number };
+}
+
+export const isBiLstm = (encoder: Encoder): encoder is BiLstm => 'inputs' in encoder;
+
 /** A bidirectional LSTM over frozen word vectors and trained spelling features. */
-export function bilstmEncoder(vectors: WordVectors): Encoder<Words> {
+export function bilstmEncoder(vectors: WordVectors): BiLstm {
   const lookUp = remembering((word) => {
     const raw = vectors.of(word) ?? new Float32Array(vectors.width);
     // Vectors from any source get the same length, so that one learning rate suits all.
@@ -59,6 +65,7 @@ export function bilstmEncoder(vectors: WordVectors): Encoder<Words> {
 
   return {
     width: 2 * HIDDEN,
+    inputs: { vectorWidth: vectors.width, spellingWidth, buckets: SPELLING.buckets },
     lengthOf: () => 1,
     window: WINDOW,
     segmentOf: (words) => ({ words, length: words.length, share: 1 }),

@@ -7,6 +7,7 @@ export const svm = defineModel({
   rank: 2,
   options: {},
   plain: true,
+  script: 'svm',
   cost: ({ own, added, read }) => (own + 3 * added + read) / 30_000,
   code: async () => (await import('./svm.js')).svm,
 });

@@ -4,11 +4,9 @@ export interface Features {
   values: Float32Array;
 }
 
-export const termWords = (text: string): string[] =>
-  text
-    .normalize('NFKC')
-    .toLowerCase()
-    .match(/[\p{L}\p{M}\p{N}]+|[\p{Extended_Pictographic}\p{Sc}?!]/gu) ?? [];
+export const TERM_WORD = /[\p{L}\p{M}\p{N}]+|[\p{Extended_Pictographic}\p{Sc}?!]/gu;
+
+export const termWords = (text: string): string[] => text.normalize('NFKC').toLowerCase().match(TERM_WORD) ?? [];
 
 /** Word 1- and 2-grams start with `w`, and character 2- to 5-grams within a word with `c`. */
 export function termCounts(text: string): Map<string, number> {

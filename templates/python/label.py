@@ -1,0 +1,14 @@
+def label_head(row, scores, scaling, threshold):
+    logits = scaling["slope"] * scores["logits"]
+    shares = np.exp(logits - logits.max())
+    shares /= shares.sum()
+    ranked = np.argsort(-shares, kind="stable")
+    probability = float(shares[ranked[0]])
+    return {
+        "label": LABELS[ranked[0]] if probability >= threshold and not row["isFar"] else None,
+        "probability": probability,
+        "probabilities": {LABELS[k]: float(shares[k]) for k in ranked},
+    }
+
+
+HEADS["label"] = label_head
