@@ -1,8 +1,8 @@
-import { checkDatasets, type CheckReport, type Summary } from '../data/check.js';
+import { checkDatasets, type CheckReport, type ShownRow, type Summary } from '../data/check.js';
 import { readDatasets, type ReadOptions } from '../data/dataset.js';
 import { formatNamed } from '../data/formats/catalogue.js';
 import { formatCount } from '../data/limits.js';
-import { printable } from '../data/printable.js';
+import { printable, quoted } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import { HELD_OUT_OPTIONS, READ_OPTIONS } from '../options/declared.js';
 import { parseOptions } from '../options/index.js';
@@ -35,11 +35,21 @@ function balance(counts: Count[]): string[] {
   return [...counts.slice(0, LARGEST_SHOWN).map(line), gap, ...counts.slice(-SMALLEST_SHOWN).map(line)];
 }
 
+function shown({ text, labels = [], mentions = [] }: ShownRow): string[] {
+  const entities = mentions.map(
+    ({ text, type, role, value }) =>
+      `${quoted(text)} ${printable(type)}${role ? ` as ${printable(role)}` : ''}${value ? ` = ${quoted(value)}` : ''}`,
+  );
+  const parts = [labels.map(printable).join(' + '), entities.join(', ')].filter(Boolean);
+  return [`  ${quoted(text)}`, `    → ${parts.join('; ') || 'no label'}`];
+}
+
 function render(report: CheckReport): string {
   const format = `The format is ${report.format} (${formatNamed(report.format).description}).`;
   const problems = report.problems.map(({ severity, message }) => `${severity}: ${message}`);
   return [
     [headline(report), ...[format, ...report.detected].map((sentence) => `  ${sentence}`)],
+    report.sample.flatMap(shown),
     ...TASKS[report.task].annotations.map((part) => balance({ labels: report.classes, spans: report.types }[part])),
     [report.dev, report.test].flatMap((summary) => (summary ? headline(summary) : [])),
     problems.length > 0 ? problems : ['No problems found.'],

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import type { Prediction } from '../data/example.js';
 import { escapeFormula } from '../data/formats/formulas.js';
-import { offsetsIn } from '../data/formats/offsets.js';
+import { CODE_POINTS, offsetsIn } from '../data/formats/offsets.js';
 import { printable } from '../data/printable.js';
 import { errorAt } from '../data/problems.js';
 import type { TaskName } from '../spec/names.js';
@@ -17,10 +17,10 @@ const cellsOf = (answer: Answer, task: TaskName) => TASKS[task].show(answer.text
 /** Outside JavaScript, and in the files that Tenfold reads, offsets count code points. */
 function inCodePoints(prediction: Answer): Answer {
   if (!prediction.spans) return prediction;
-  const reach = offsetsIn('code points', prediction.text);
+  const reach = offsetsIn(CODE_POINTS, prediction);
   return {
     ...prediction,
-    spans: prediction.spans.map((span) => ({ ...span, start: reach(span.start), end: reach(span.end) })),
+    spans: prediction.spans.map((span) => ({ ...span, ...reach(span) })),
   };
 }
 

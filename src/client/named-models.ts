@@ -87,10 +87,13 @@ export class NamedModels {
     { alias = DEFAULT_ALIAS, force, test }: { alias?: string; force?: boolean; test?: string } = {},
   ): Promise<Decision> {
     if (force && test) throw new InputError('--force compares nothing, so it takes no --test.');
-    const task = taskOfVersion((await findModel(this.services.store, name)).versions[0]);
+    const { versions } = await findModel(this.services.store, name);
+    const task = taskOfVersion(versions[0]);
+    const { taught } = versions.at(-1)!;
+    const counts = test && taught ? await this.services.store.getJson<[string, number][]>(taught) : [];
     const read = (path: string) =>
       withRemoteFiles(async ({ local }) => {
-        const dataset = await readDataset(await local(path), { task });
+        const dataset = await readDataset(await local(path), { task }, { names: counts.map(([label]) => label) });
         assertUsable(checkDatasets({ train: dataset }));
         return dataset.examples.filter(({ origin }) => origin === USER);
       });

@@ -5,11 +5,18 @@ import { TASKS } from '../tasks/index.js';
 import type { Count } from '../tasks/task.js';
 import { checkDuplicates, checkOverlap, checkSpelling, checkTexts } from './check-rows.js';
 import type { Dataset } from './dataset.js';
-import { namesIn } from './example.js';
-import { labelsOf } from './formats/format.js';
+import { namesIn, type Mention, type Span } from './example.js';
+import { labelsOf, type Row } from './formats/format.js';
 import { formatCount, LIMITS } from './limits.js';
 import { listed, quoted } from './printable.js';
 import { counted, place, ProblemList, type Problem } from './problems.js';
+
+export interface ShownRow {
+  line: number;
+  text: string;
+  labels?: string[];
+  mentions?: (Mention & Pick<Span, 'value' | 'role'>)[];
+}
 
 export interface Summary {
   path: string;
@@ -29,6 +36,8 @@ export interface Summary {
   /** The mentions of each entity type, largest first. */
   types: Count[];
   detected: string[];
+  /** A few rows, as they were understood. */
+  sample: ShownRow[];
 }
 
 export interface CheckReport extends Summary {
@@ -38,12 +47,30 @@ export interface CheckReport extends Summary {
   problems: Problem[];
 }
 
+const SHOWN_CHARACTERS = 200;
+const SHOWN_MENTIONS = 6;
 const SEVERITIES = ['error', 'warning', 'note'];
 
 function tally<T>(items: readonly T[], namesOf: (item: T) => string[]): Count[] {
   const counts = new Map<string, number>();
   for (const item of items) for (const name of namesOf(item)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return Array.from(counts, ([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count);
+}
+
+/** The first, the middle and the last of the rows, of those with mentions if there are any. */
+function sampleOf(all: readonly Row[]): ShownRow[] {
+  const usable = all.filter(({ rejected }) => !rejected);
+  const tagged = usable.filter(({ spans }) => spans?.length);
+  const rows = tagged.length > 0 ? tagged : usable;
+  const chosen = new Set([0, Math.floor(rows.length / 2), rows.length - 1].flatMap((i) => rows[i] ?? []));
+  return Array.from(chosen, ({ line, text, labels, spans }) => ({
+    line,
+    text: text.slice(0, SHOWN_CHARACTERS),
+    labels,
+    mentions: spans
+      ?.slice(0, SHOWN_MENTIONS)
+      .map(({ start, end, type, value, role }) => ({ text: text.slice(start, end), type, value, role })),
+  }));
 }
 
 function summarise({ path, format, task, examples, detected, file: { rows } }: Dataset): Summary {
@@ -63,6 +90,7 @@ function summarise({ path, format, task, examples, detected, file: { rows } }: D
     classes,
     types,
     detected,
+    sample: sampleOf(rows),
   };
 }
 
@@ -97,6 +125,15 @@ function checkHeldOut(heldOut: Dataset, train: Dataset, known: Set<string>, prob
     return problems.add('error', 'task-mismatch', {}, () => `${tasks}; give files of one kind, or choose with --task`);
   }
   const names = [...new Set(heldOut.examples.flatMap(namesIn))];
+  if (names.length === 1 && /^[-−]1(\.0)?$/.test(names[0])) {
+    const cause = 'every label is -1, as in a test set whose labels are withheld';
+    return problems.add(
+      'error',
+      'withheld-labels',
+      {},
+      () => `${cause}; score on a file that has them, such as the validation set`,
+    );
+  }
   if (names.length > 0 && !names.some((name) => known.has(name))) {
     const effect = `none of its labels (${listed(names, 5)}) occurs in ${place(train.path)}, so it can score nothing`;
     return problems.add('error', 'no-known-label', {}, () => `${effect}; check the file and --label-column`);

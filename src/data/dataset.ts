@@ -6,6 +6,7 @@ import type { Example, Mention } from './example.js';
 import { datasetPath, detectFormat } from './formats/detect.js';
 import type { Block, ReadOptions, Row, Writer } from './formats/format.js';
 import { lookupsOf, synonymsOf } from './glossary.js';
+import { tagNamesOf } from './label-names-file.js';
 import { settleLabels, type KnownLabels } from './labels.js';
 import { assertCount, assertSize, LIMITS } from './limits.js';
 import { errorAt, ProblemList, type Problem } from './problems.js';
@@ -69,7 +70,9 @@ export async function readDataset(named: string, options: ReadOptions = {}, know
   };
   const problems = new ProblemList(path);
   const format = await detectFormat(path, { options, problems, open });
-  const reading = await (await format.load()).read(path, { options, problems, open });
+  const reading = await (
+    await format.load()
+  ).read(path, { options, problems, open, tagNames: await tagNamesOf(options) });
   const { rows, detected, blocks = [] } = reading;
   assertCount(path, rows.length, 'rows');
   // Workbooks and YAML can refer to one long text many times.
@@ -85,7 +88,7 @@ export async function readDataset(named: string, options: ReadOptions = {}, know
   if (remark) detected.push(remark);
   const added = await readProvenance(path);
   const { examples, rowOf } = trainingExamples(rows, task, added, problems);
-  const hashes = sources.map((source) => sha256(source.bytes));
+  const hashes = [...sources.map((source) => sha256(source.bytes)), ...(reading.fileNames ?? [])];
   return {
     path,
     format: reading.format ?? format.name,

@@ -3,7 +3,8 @@ import { filled } from './formats/columns.js';
 import { labelOf, type ReadOptions } from './formats/format.js';
 import type { GridRow } from './formats/grid.js';
 import { asList, isObject, scalarText, type Fields } from './formats/printed.js';
-import { labelKey } from './labels.js';
+import type { TagNames } from './formats/tags.js';
+import { labelKey, type KnownLabels } from './labels.js';
 import { quoted } from './printable.js';
 import { errorAt } from './problems.js';
 import { openSource, type Source } from './source.js';
@@ -51,6 +52,8 @@ function bare(label: string, text: string): string[] {
 async function fromTable(source: Source): Promise<GridRow[]> {
   const rows = await tableRows(source);
   const header = rows[0]?.cells ?? [];
+  if (rows.length === 1 && header[0].trim() === 'O')
+    return header.map((name, i) => ({ line: 1, cells: [String(i), name] }));
   if (rows.every(({ cells }) => filled(cells) === 1 && cells[0].trim())) {
     const names = rows.slice(Number(/^(label|name|class)(e?s)?$/.test(nameKey(header[0] ?? ''))));
     return names.map(({ line, cells }, i) => ({ line, cells: [String(i), cells[0]] }));
@@ -95,16 +98,19 @@ async function fromObject(source: Source): Promise<GridRow[]> {
 
 /**
  * What a file says of each label: a table, a JSON or YAML object, or a bare list, which names the labels 0, 1, 2 and
- * so on. A label that is among `labels` in another spelling, such as `1` for `1.0`, is given as it is spelt there.
+ * so on. A label that is `known` in another spelling or by its number is given as it is spelt there.
  */
 export async function readLabelNames(
   path: string,
   options: ReadOptions = {},
-  labels: readonly string[] = [],
+  known?: KnownLabels,
 ): Promise<Map<string, LabelName>> {
   const source = await openSource(path, options.encoding);
   const rows = await (/\.(json|ya?ml)$/i.test(path) ? fromObject : fromTable)(source);
-  const spellings = new Map(labels.map((label) => [labelKey(label), label]));
+  const spellings = new Map([
+    ...(known?.numbered ?? []),
+    ...(known?.names ?? []).map((label) => [labelKey(label), label] as const),
+  ]);
   const names = new Map<string, LabelName>();
   for (const { line, cells } of rows) {
     const label = spellings.get(labelKey(cells[0])) ?? labelOf(cells[0]);
@@ -119,4 +125,10 @@ export async function readLabelNames(
   }
   if (names.size === 0) throw errorAt(path, undefined, 'the file names no label');
   return names;
+}
+
+/** What `--label-names` calls each number, for a file whose tags are numbers. */
+export async function tagNamesOf({ labelNames }: ReadOptions): Promise<TagNames | undefined> {
+  if (labelNames === undefined) return undefined;
+  return new Map(Array.from(await readLabelNames(labelNames), ([number, { name = '' }]) => [number, name]));
 }

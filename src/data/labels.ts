@@ -1,7 +1,7 @@
 // From labels as a file spells them to the labels that they mean, and back for new rows.
 import { groupBy } from '../base/collections.js';
 import type { TaskEntry } from '../tasks/task.js';
-import { labelOf, type Content, type Reading, type Row } from './formats/format.js';
+import { labelOf, type Content, type Reading, type Row, type Writer } from './formats/format.js';
 import { labelsInValue, labelsLike } from './formats/json-labels.js';
 import { parseCell, printerLike, scalarText } from './formats/printed.js';
 import { findSeparator, partsOf } from './joined-labels.js';
@@ -13,6 +13,8 @@ export interface KnownLabels {
   names: readonly string[];
   /** What joins several labels in a cell, `whole` if cells stay whole, or nothing if the file has no such cells. */
   separator?: string;
+  /** Entity types, where they are not among `names`. */
+  types?: readonly string[];
   /** The label that each number stands for. */
   numbered?: ReadonlyMap<string, string>;
 }
@@ -84,7 +86,7 @@ function splitCells(
 }
 
 /** Gives each label one spelling: that of `known`, or else its commonest. Returns how the file writes each. */
-function unify(rows: readonly Row[], problems: ProblemList, known?: KnownLabels): Map<string, string> {
+function unify({ rows, numbered }: Reading, problems: ProblemList, known?: KnownLabels): Map<string, string> {
   const uses = new Map<string, { row: Row; count: number }>();
   for (const row of rows) {
     for (const label of row.labels ?? [])
@@ -95,7 +97,8 @@ function unify(rows: readonly Row[], problems: ProblemList, known?: KnownLabels)
   const written = new Map<string, string>();
   for (const [key, spellings] of groupBy(uses.keys(), labelKey)) {
     const usual = spellings.reduce((a, b) => (uses.get(b)!.count > uses.get(a)!.count ? b : a));
-    const names = knownNames.get(key) ?? [known?.numbered?.get(key) ?? labelOf(usual)];
+    const names = knownNames.get(key) ??
+      knownNames.get(labelKey(scalarText(numbered?.get(usual)))) ?? [known?.numbered?.get(key) ?? labelOf(usual)];
     // A model of an earlier release may tell apart what now counts as one.
     for (const spelling of spellings) meant.set(spelling, names.find((name) => name === labelOf(spelling)) ?? names[0]);
     written.set(meant.get(usual)!, usual);
@@ -110,6 +113,17 @@ function unify(rows: readonly Row[], problems: ProblemList, known?: KnownLabels)
   return written;
 }
 
+/** The same for entity types. Returns those of the rows. */
+function unifyTypes(rows: readonly Row[], problems: ProblemList, known?: KnownLabels): string[] {
+  const spans = rows.flatMap((row) => row.spans ?? []);
+  const typed = rows.flatMap(({ line, file, spans = [] }) =>
+    spans.map(({ type }) => ({ line, file, text: '', labels: [type] })),
+  );
+  const written = unify({ rows: typed, detected: [] }, problems, { names: known?.types ?? known?.names ?? [] });
+  spans.forEach((span, i) => (span.type = typed[i].labels[0]));
+  return [...written.keys()];
+}
+
 /** Settles the labels of the reading's rows, and has its appender write labels as the file does. */
 export function settleLabels(
   path: string,
@@ -121,21 +135,28 @@ export function settleLabels(
   const { rows, appender, numbered } = reading;
   const { separator, example, join } = reading.listsLabels ? UNSPLIT : splitCells(path, rows, wanted, known);
   if (example) reading.detected.push(`A cell such as ${quoted(example)} is a list of labels.`);
-  const written = unify(rows, problems, known);
+  const written = unify(reading, problems, known);
   const asWritten = (row: Content): Content => {
     const labels = row.labels?.map((label) => written.get(label) ?? label);
     if (!labels || !join) return { ...row, labels };
     return { ...row, labels: [join(labels)].filter(Boolean) };
   };
-  reading.appender = appender && {
-    ...appender,
-    refuse: (row) => appender.refuse?.(asWritten(row)),
-    write: (added) => appender.write(added.map(asWritten)),
-  };
+  const spelling = (writer: Writer): Writer => ({
+    ...writer,
+    refuse: (row) => writer.refuse?.(asWritten(row)),
+    write: (added) => writer.write(added.map(asWritten)),
+    without: writer.without && ((gone) => spelling(writer.without!(gone))),
+  });
+  reading.appender = appender && spelling(appender);
   const nameOf = new Map([...written.keys()].map((name) => [labelKey(name), name]));
   const numbers = Array.from(
     numbered ?? [],
-    ([name, number]) => [labelKey(scalarText(number)), nameOf.get(labelKey(name))!] as const,
+    ([name, number]) => [labelKey(scalarText(number)), nameOf.get(labelKey(name)) ?? name] as const,
   );
-  return { names: [...written.keys()], separator, numbered: new Map(numbers) };
+  return {
+    names: [...written.keys()],
+    types: unifyTypes(rows, problems, known),
+    separator,
+    numbered: new Map(numbers),
+  };
 }

@@ -16,6 +16,10 @@ export const LIMITS = {
   columns: 16_384,
   /** Of a CSV file, counted by its separators. */
   cells: 50_000_000,
+  /** Of a Parquet file: its cells, and each item of a list in one. */
+  values: 20_000_000,
+  /** Of a folder. */
+  files: 100_000,
   /** In one sample, after `--shots`. */
   trainingRows: 100_000,
   /** That the generator is asked for in one sample. */
@@ -45,7 +49,11 @@ export function assertSize(path: string, bytes: number, limit: number, what = 't
   throw new InputError(`${path}: ${what} takes ${size}; use a part of it`);
 }
 
-export function assertCount(path: string, count: number, what: 'rows' | 'lines' | 'columns' | 'cells'): void {
+export function assertCount(
+  path: string,
+  count: number,
+  what: 'rows' | 'lines' | 'columns' | 'cells' | 'values' | 'files',
+): void {
   if (count <= LIMITS[what]) return;
   throw new InputError(`${path}: has more than the limit of ${formatCount(LIMITS[what])} ${what}; use a part of it`);
 }

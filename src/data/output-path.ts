@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { Dataset } from './dataset.js';
+import { formatNamed } from './formats/catalogue.js';
 import type { OutputRules } from './output-file.js';
 import { provenancePathOf } from './provenance.js';
 
@@ -10,11 +11,12 @@ const PATH_OPTIONS = [
   ...['vectors', 'encoder', 'generator', 'maskedModel'],
 ];
 
-export function defaultOutput({ path, file }: Dataset): string {
+export function defaultOutput({ path, format, file }: Dataset): string {
   const isFolder = !file.sources.some((source) => source.path === path);
   const whole = isFolder ? resolve(path) : path;
   const extension = isFolder ? '' : extname(whole);
-  return join(dirname(whole), `${basename(whole, extension)}.augmented${file.appender ? extension : '.jsonl'}`);
+  const own = isFolder ? (formatNamed(format).extensions[0] ?? '') : extension;
+  return join(dirname(whole), `${basename(whole, extension)}.augmented${file.appender ? own : '.jsonl'}`);
 }
 
 const filesOf = ({ path, file }: Dataset) => [path, provenancePathOf(path), ...file.sources.map((each) => each.path)];

@@ -25,9 +25,15 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 
 /** Gathers faults into one problem of each kind, which describes the first case and counts them all. */
 export class ProblemList {
-  private readonly kinds = new Map<string, Problem & { count: number; lines: number[] }>();
+  constructor(
+    private readonly path: string,
+    private readonly kinds = new Map<string, Problem & { count: number; lines: number[] }>(),
+  ) {}
 
-  constructor(private readonly path: string) {}
+  /** The same list, for the problems of another file. */
+  about(path: string): ProblemList {
+    return new ProblemList(path, this.kinds);
+  }
 
   add(severity: Problem['severity'], kind: string, at: { line?: number; file?: string }, describe: () => string): void {
     const known = this.kinds.get(kind);

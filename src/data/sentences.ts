@@ -59,6 +59,17 @@ function sentencesOf(document: Example & { spans: Span[] }): Example[] {
 
 /** The example with the row's spans and tokens, or the sentences of a long one. */
 export function taggedSentences(row: Row, example: Example, problems: ProblemList): Example[] {
+  const { cut } = row;
+  if (cut !== undefined) {
+    problems.add(
+      'warning',
+      'cut-word',
+      row,
+      () =>
+        `the span ${quoted(cut)} cuts a word, so training leaves the row out; give the span its "text" if it is right`,
+    );
+    return [];
+  }
   const tagged = { ...example, spans: outerSpans(row, problems) };
   if (row.tokens) tagged.tokens = row.tokens.filter(({ start, end }) => start < end);
   if (row.document) tagged.document = row.document;

@@ -11,10 +11,14 @@ export interface Insertion {
   text: string;
 }
 
+/** A chat assistant wraps data in a Markdown fence, and may put a sentence before it. */
+const FENCE = /^\s*(?:[^\r\n"{}`]{1,300}[:.!]\s*[\r\n])?```[\w-]* *(?=[\r\n])/;
+
 /** A user's file. Text can be added to it, in its own encoding, without touching the bytes that are there. */
 export class Source {
   readonly encoding: string;
   private decoded?: string;
+  private inner?: string;
   private encoder?: (text: string) => Uint8Array;
 
   constructor(
@@ -25,8 +29,24 @@ export class Source {
     this.encoding = encodingOf(bytes, encoding);
   }
 
-  get text(): string {
+  /** The text with any fence around it. */
+  get whole(): string {
     return (this.decoded ??= decode(this.path, this.bytes, this.encoding));
+  }
+
+  get isFenced(): boolean {
+    return FENCE.test(this.whole.slice(0, 1000));
+  }
+
+  /** What opens a fence is blanked, so that offsets and lines hold, and what closes it is cut off. */
+  get text(): string {
+    if (this.inner !== undefined) return this.inner;
+    const head = FENCE.exec(this.whole.slice(0, 1000))?.[0];
+    if (head === undefined) return (this.inner = this.whole);
+    const [body, ...rest] = this.whole.slice(head.length).split(/^``` *$/m);
+    if (rest.length > 1 || rest[0]?.includes('```'))
+      throw errorAt(this.path, undefined, 'the file has several Markdown fences; keep only the data of one');
+    return (this.inner = head.replace(/[^\r\n]/g, ' ') + body);
   }
 
   get lineEnd(): string {
@@ -59,7 +79,10 @@ export class Source {
     if (lines.length === 0) return this.bytes;
     const end = this.lineEnd;
     const open = this.text !== '' && !/[\r\n]/.test(this.text.slice(-1));
-    return Buffer.concat([this.bytes, this.encode((open ? end : '') + lines.join(end) + end)]);
+    const text = (open ? end : '') + lines.join(end) + end;
+    return this.isFenced
+      ? this.withInsertions([{ at: this.text.length, text }])
+      : Buffer.concat([this.bytes, this.encode(text)]);
   }
 
   withInsertions(insertions: readonly Insertion[]): Uint8Array {
@@ -75,10 +98,10 @@ export class Source {
     let byte = markLength(this.bytes);
     const parts = [this.bytes.subarray(0, byte)];
     for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
-      const next = byte + this.encode(this.text.slice(offset, start)).length;
+      const next = byte + this.encode(this.whole.slice(offset, start)).length;
       parts.push(this.bytes.subarray(byte, next), this.encode(text));
       offset = end;
-      byte = next + this.encode(this.text.slice(start, end)).length;
+      byte = next + this.encode(this.whole.slice(start, end)).length;
     }
     return Buffer.concat([...parts, this.bytes.subarray(byte)]);
   }

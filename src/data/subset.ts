@@ -1,12 +1,15 @@
 import type { Dataset } from './dataset.js';
 import type { Example } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
-import type { Writer } from './formats/format.js';
+import { hasSpans, type Writer } from './formats/format.js';
 
 /** The data set as if its file had been written afresh from its rows, with no other columns. */
 export async function rowsAlone(dataset: Dataset): Promise<Dataset> {
   const { rows, blocks } = dataset.file;
-  const writer = (await formatNamed(dataset.format).load()).create?.(rows, blocks);
+  const { holds, ...format } = formatNamed(dataset.format);
+  // A table that is written afresh has no place for entities.
+  const canHold = dataset.file.appender && (holds.includes('spans') || !hasSpans(rows));
+  const writer = canHold ? (await format.load()).create?.(rows, blocks) : undefined;
   const appender: Writer | undefined = writer && { ...writer, write: (added) => writer.write([...rows, ...added]) };
   return { ...dataset, file: { ...dataset.file, appender } };
 }

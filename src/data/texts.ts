@@ -7,7 +7,7 @@ import type { Range } from './example.js';
 import { FORMATS } from './formats/catalogue.js';
 import { formatOfExtension } from './formats/detect.js';
 import { findShape } from './formats/json-shape.js';
-import { isObject, scalarText, tryParse } from './formats/printed.js';
+import { isObject, parsePrinted, scalarText } from './formats/printed.js';
 import { joinTokens } from './formats/tags.js';
 import { formatCount, LIMITS } from './limits.js';
 import { linesOf } from './lines.js';
@@ -26,7 +26,7 @@ export interface Text {
 }
 
 function fromJson(name: string, json: string, line: number, options: ReadOptions): Text {
-  const fields = tryParse(json);
+  const fields = parsePrinted(json);
   if (typeof fields === 'string') return { line, text: fields };
   if (!isObject(fields)) throw errorAt(name, line, 'this line is not valid JSON; each must be one whole object');
   const { text, words } = findShape(name, [{ line, fields, json }], options);
@@ -58,7 +58,7 @@ async function* read(path: string, options: ReadOptions): AsyncGenerator<Text[],
   let before = 0;
   const stream = path === STDIN ? process.stdin : createReadStream(path);
   for await (const lines of linesOf(name, stream, options.encoding)) {
-    const filled = lines.filter((line) => line.trim());
+    const filled = lines.filter((line) => line.trim() && !line.startsWith('```'));
     if (filled.length > 0)
       format ??=
         FORMATS.find(
@@ -68,7 +68,7 @@ async function* read(path: string, options: ReadOptions): AsyncGenerator<Text[],
     if (format && format !== PLAIN && format !== 'jsonl') return yield await whole(format);
     yield lines.flatMap((text, i) => {
       if (format !== 'jsonl') return { line: before + i + 1, text };
-      return text.trim() ? fromJson(name, text, before + i + 1, options) : [];
+      return text.trim() && !text.startsWith('```') ? fromJson(name, text, before + i + 1, options) : [];
     });
     before += lines.length;
   }

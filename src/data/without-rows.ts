@@ -7,6 +7,7 @@ import { formatNamed } from './formats/catalogue.js';
 import type { Row } from './formats/format.js';
 import { itemRanges } from './formats/json-records.js';
 import { withRowsCleared } from './formats/sheet-rows.js';
+import { tagNamesOf } from './label-names-file.js';
 import { settleLabels } from './labels.js';
 import { quoted } from './printable.js';
 import { errorAt, ProblemList } from './problems.js';
@@ -28,6 +29,8 @@ function byLines(extent: (row: Row, lines: readonly string[]) => Range): Cutter 
 
 const oneLine = byLines(({ line }) => ({ start: line - 1, end: line }));
 const tableRow = byLines(({ line, text }) => ({ start: line - 1, end: line - 1 + text.split(/\r\n?|\n/).length }));
+const tokenRows = byLines(({ line, tokens }) => ({ start: line - 1, end: line - 1 + (tokens?.length ?? 1) }));
+const table: Cutter = (source, rows) => [...tableRow(source, rows), ...tokenRows(source, rows)];
 const sentence = byLines(({ line }, lines) => {
   let start = line - 1;
   let end = line;
@@ -42,14 +45,18 @@ const jsonRecord: Cutter = (source, rows) =>
     : oneLine(source, rows);
 
 const CUTTERS: Record<string, Cutter> = {
-  csv: tableRow,
-  tsv: tableRow,
+  csv: table,
+  tsv: table,
   conll: sentence,
   conllu: sentence,
   json: jsonRecord,
   'label-studio': jsonRecord,
   'rasa-json': jsonRecord,
-  xlsx: (source, rows) => withRowsCleared(source.bytes, new Set(rows.map(({ line }) => line))),
+  *xlsx({ bytes }, rows) {
+    yield* withRowsCleared(bytes, new Set(rows.map(({ line }) => line)));
+    if (rows[0].tokens)
+      yield* withRowsCleared(bytes, new Set(rows.flatMap(({ line, tokens = [] }) => tokens.map((_, i) => line + i))));
+  },
 };
 
 const contentOf = (rows: readonly Row[]) =>
@@ -62,6 +69,8 @@ export async function withoutRows(dataset: Dataset, unwanted: readonly Row[], op
   const gone = new Set(unwanted);
   const kept = file.rows.filter((row) => !gone.has(row));
   if (!file.appender) return { ...dataset, file: { ...file, rows: kept } };
+  if (file.appender.without)
+    return { ...dataset, file: { ...file, rows: kept, appender: file.appender.without(gone) } };
 
   const codec = await formatNamed(format).load();
   const cuts = file.sources.map((source) => [...(CUTTERS[format] ?? oneLine)(source, unwanted)]);
@@ -69,7 +78,7 @@ export async function withoutRows(dataset: Dataset, unwanted: readonly Row[], op
     const sources = file.sources.map((source, i) => new Source(source.path, cuts[i][way], source.encoding));
     const open = (name: string) => Promise.resolve(sources.find((source) => source.path === name)!);
     try {
-      const context = { options, problems: new ProblemList(path), open };
+      const context = { options, problems: new ProblemList(path), open, tagNames: await tagNamesOf(options) };
       const reading = await codec.read(path, context);
       settleLabels(path, reading, context.problems, TASKS[dataset.task].labelsPerRow, file.labels);
       const { rows, appender } = reading;

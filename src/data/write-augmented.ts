@@ -99,8 +99,7 @@ export async function augmentedFile(dataset: Dataset, added: Example[]) {
   });
 
   const notes = admission.notes();
-  if (!appender)
-    notes.unshift(`Rows cannot sensibly be added to this ${dataset.format} data, so the output is JSON Lines.`);
+  if (!appender) notes.unshift(`Tenfold only reads this kind of ${dataset.format} data, so the output is JSON Lines.`);
   return { output: await writer.write(written), provenance, written: written.length, notes };
 }
 

@@ -24,6 +24,7 @@ export const TEXT_OPTIONS = {
 export const READ_OPTIONS = {
   ...TEXT_OPTIONS,
   labelColumn: named('name', 'the column or field with the label or tags, by name or number'),
+  labelNames: file('a name, a description or both for each label, or the tags that numbers stand for'),
   task: option({ schema: nameIn(TASKS), value: 'task', help: `what to learn: ${Object.keys(TASKS).join(', ')}` }),
 };
 
@@ -55,7 +56,6 @@ export const SHARED_OPTIONS = {
     help: 'train on this many rows a class, or sentences, drawn from the file',
   }),
   seed: option({ schema: whole(0, 2 ** 31), value: 'n', help: 'fixes every random choice (default: 1)' }),
-  labelNames: file('a name, a description or both for each label'),
   device: DEVICE,
   precision: option({
     schema: oneOf(PRECISIONS),

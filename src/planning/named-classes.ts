@@ -2,6 +2,7 @@
 import { labelNames, labelNameRows } from '../augmenters/label-names/names.js';
 import { labelsIn, type Example } from '../data/example.js';
 import { readLabelNames, type LabelName } from '../data/label-names-file.js';
+import type { KnownLabels } from '../data/labels.js';
 import { listed } from '../data/printable.js';
 import { counted, errorAt, place } from '../data/problems.js';
 import type { TaskName } from '../spec/names.js';
@@ -26,11 +27,15 @@ export async function readNamedClasses(
   task: TaskName,
   { train, dev = [], test = [] }: Parts,
   note: (message: string) => void,
+  numbered?: KnownLabels['numbered'],
 ): Promise<NamedClasses> {
   if (path === undefined) return { given: new Map(), standIns: [] };
   const taught = labelsIn(train);
   const labels = labelsIn([...train, ...dev, ...test]);
-  const given = withoutNumbers(await readLabelNames(path, {}, labels), labels);
+  const named = await readLabelNames(path, {}, { names: labels, numbered });
+  const areTags = TASKS[task].annotations.includes('spans') && [...named.values()].some(({ name }) => name === 'O');
+  if (areTags) return { given: new Map(), standIns: [] };
+  const given = withoutNumbers(named, labels);
   if (file !== undefined && !taught.some((label) => given.has(label)))
     throw errorAt(path, undefined, `names none of the labels of ${place(file)}`);
   if (file === undefined && given.size < 2) throw errorAt(path, undefined, 'at least two classes are needed');

@@ -92,7 +92,14 @@ export async function planData(command: Command, { name, file, options }: DataIn
   const inputs = inputsOf(dataset, options);
   const rules = { inputs, force: options.force, cache: planner.settings.cache };
   const output = command === 'augment' ? resolve(await planOutput(dataset!, options.output, rules)) : undefined;
-  const { given, standIns } = await readNamedClasses(options.labelNames, file, task, files, note);
+  const { given, standIns } = await readNamedClasses(
+    options.labelNames,
+    file,
+    task,
+    files,
+    note,
+    dataset?.file.labels?.numbered,
+  );
   const labels = labelsIn([...files.train, ...standIns]);
   const english = await isEnglish(
     rowless ? [...standIns.map(({ text }) => text), ...(files.unlabelled ?? [])] : files.train.map(({ text }) => text),

@@ -41,15 +41,20 @@ function survives(part: Uint8Array, whole: Uint8Array): boolean {
 }
 
 describe.each(FORMATS)('$name', ({ name, holds }) => {
-  const isFolder = ['brat', 'seq'].includes(name);
+  const isFolder = name === 'seq';
+  /** The format of the augmented file, for one that is only read. */
+  const other = { brat: 'jsonl', folders: 'jsonl', 'rasa-project': 'rasa-yaml' }[name];
 
   test('its sample is detected and read', async () => {
     const dataset = await readDataset(samplePath(name));
-    expect(dataset.format).toBe(name);
-    expect(dataset.examples.map(({ text }) => squeezed(text))).toEqual(['flytoBonn', 'hello,Anna', 'atraintoNewYork']);
+    expect(dataset.format).toBe(name === 'rasa-project' ? other : name);
+    const order = name === 'folders' ? [1, 0, 2] : [0, 1, 2];
+    const examples = order.map((i) => dataset.examples[i]);
+    expect(dataset.examples).toHaveLength(3);
+    expect(examples.map(({ text }) => squeezed(text))).toEqual(['flytoBonn', 'hello,Anna', 'atraintoNewYork']);
     const expected =
       dataset.task === 'ner' ? ['Bonn/city', 'Anna/name', 'New York/city'] : ['travel', 'greet', 'travel'];
-    expect(dataset.examples.flatMap((example) => example.label ?? mentionsIn(example))).toEqual(expected);
+    expect(examples.flatMap((example) => example.label ?? mentionsIn(example))).toEqual(expected);
     expect((await readDataset(samplePath(name), { format: name })).examples).toEqual(dataset.examples);
   });
 
@@ -59,21 +64,21 @@ describe.each(FORMATS)('$name', ({ name, holds }) => {
       dataset.task === 'ner'
         ? [tagged('😀 to [St. Gallen](city) now')]
         : [labelled('😀 "hi" Anna', 'greet'), labelled('go to Bonn', 'travel')];
-    const outs = [0, 1].map(() => scratch(name === 'brat' ? 'out.jsonl' : SAMPLES[name]));
+    const outs = [0, 1].map(() => scratch(SAMPLES[other ?? name]));
     for (const out of outs) expect((await writeAugmented(dataset, added, out)).written).toBe(added.length);
 
     const back = await readDataset(outs[0]);
     const describe = (example: Example): string =>
       `${squeezed(example.text)} ${example.origin} ${example.label ?? squeezed(mentionsIn(example).join())}`;
-    expect(back.format).toBe(name === 'brat' ? 'jsonl' : name);
+    expect(back.format).toBe(other ?? name);
     expect(back.examples.map(describe).sort()).toEqual([...dataset.examples, ...added].map(describe).sort());
     expect((await readDataset(outs[1])).hash).toBe(back.hash);
-    if (name === 'brat' || name === 'xlsx') return;
+    if (other || name === 'xlsx' || name === 'parquet') return;
     const inside = (path: string): string => (isFolder ? join(path, 'seq.in') : path);
     expect(survives(await readFile(inside(dataset.path)), await readFile(inside(outs[0])))).toBe(true);
   });
 
-  if (name === 'brat') return;
+  if (other) return;
 
   if (holds.includes('labels')) {
     test('hard texts and labels come back as they were written', async () => {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { cp, readFile, readdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -47,17 +48,24 @@ function mutateWorkbook(bytes: Uint8Array, random: Random): Uint8Array {
   return zipSync({ ...parts, [name]: mutate(parts[name], random) });
 }
 
+const flipByte = (bytes: Uint8Array, random: Random) =>
+  Uint8Array.from(bytes).with(random.int(bytes.length), random.int(256));
+const BINARY: Record<string, typeof mutate> = { xlsx: mutateWorkbook, parquet: flipByte };
+
 test.each(FORMATS)('a damaged $name file gives valid examples or a located error', async ({ name }) => {
   const random = new Random('fuzz', name);
   const path = scratch(SAMPLES[name]);
   await cp(samplePath(name), path, { recursive: true });
   const files = (await stat(path)).isDirectory()
-    ? (await readdir(path)).sort().map((file) => join(path, file))
+    ? (await readdir(path, { recursive: true }))
+        .sort()
+        .map((file) => join(path, file))
+        .filter((file) => statSync(file).isFile())
     : [path];
   for (let run = 0; run < RUNS; run++) {
     const file = random.pick(files);
     const original = await readFile(file);
-    await writeFile(file, (name === 'xlsx' ? mutateWorkbook : mutate)(original, random));
+    await writeFile(file, (BINARY[name] ?? mutate)(original, random));
     const train = await readDataset(path).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
       expect(error.message).toContain(dirname(path));

@@ -143,6 +143,11 @@ describe('several labels on a row', () => {
 });
 
 describe('spellings', () => {
+  test('of one entity type count as one', async () => {
+    const { examples } = await read('a.conll', 'Anna B-per\nLind I-PER\nand O\nBo B-PER\nor O\nIda B-PER\n');
+    expect(examples[0].spans?.map(({ type }) => type)).toEqual(['PER', 'PER', 'PER']);
+  });
+
   test('of one label count as one, in the training file and beyond', async () => {
     const train = save('a.csv', column('refund', 'Refund', 'refund ', 'refund', '1.0', '01', '1.10', '1.1'));
     const both = await readDatasets(train, { test: save('t.csv', column('REFUND', '1')) });

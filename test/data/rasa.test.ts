@@ -1,8 +1,9 @@
+import { cp } from 'node:fs/promises';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { convertDataset } from '../../src/data/convert.js';
 import { readDataset } from '../../src/data/dataset.js';
-import { augment, labelled, read, scratch, tagged } from './files.js';
+import { augment, labelled, read, samplePath, scratch, tagged } from './files.js';
 
 const NLU = `nlu:
 - intent: travel
@@ -105,4 +106,22 @@ test.each([
   expect(Object.fromEntries(back.synonyms!)).toEqual({ 'the big apple': 'NYC', gotham: 'NYC' });
   expect(back.lookups).toEqual([{ type: 'city', text: 'Oslo' }]);
   expect(back.file.blocks).toContainEqual({ kind: 'regex', name: 'zip', items: ['\\d{5}'] });
+});
+
+test('a row whose bracket Rasa would take for the start of a mention is left out', async () => {
+  const out = await augment(await read('nlu.yml', NLU), [
+    labelled('a [ refund from Ikea', 'refund'),
+    labelled('see [1] Ikea', 'refund'),
+  ]);
+  expect(out).toMatchObject({ written: 1, notes: [expect.stringContaining('brackets')] });
+});
+
+test('a project gives one YAML file with the rows and blocks of its data folder', async () => {
+  const project = scratch('bot');
+  await cp(samplePath('rasa-project'), project, { recursive: true });
+  const out = await augment(await readDataset(project), [labelled('hi there', 'greet')]);
+  expect(out.path).toBe(`${project}.augmented.yml`);
+  expect(out.text).toContain('- hi there\n');
+  expect(out.text).toContain('- synonym: NYC');
+  expect(out.text).not.toContain('held out');
 });

@@ -125,7 +125,7 @@ test.each([
   ['a.json', '[\n{"text": "a"\n"label": "x"}]', 'a.json:3: this is not valid JSON: comma expected'],
   ['a.json', '['.repeat(100_000), 'nested more than 100 deep'],
   ['a.jsonl', '{"tokens": ["a", "b"], "tags": ["O"]}\n', 'a.jsonl:1: 2 tokens have 1 tags'],
-  ['a.jsonl', '{"tokens": ["a"], "ner_tags": [3]}\n', 'a.jsonl:1: the tags in "ner_tags" are numbers'],
+  ['a.jsonl', '{"tokens": ["a"], "ner_tags": [3]}\n', 'a.jsonl:1: the tags are numbers'],
 ])('bad JSON is refused (%#)', async (name, content, message) => {
   await expect(read(name, content)).rejects.toThrow(message);
 });

@@ -73,7 +73,6 @@ describe('delimited files', () => {
     ['text\nhello there\n', /a\.csv:1: found only the column "text"/],
     ['id,text\n1,a b\n2,c d\n3,e f\n', /cannot tell which column holds the label/],
     ['text,intent,category\nhi,a,b\n', /"intent", "category".*--label-column/],
-    ['word,tag\nin,O\nBonn,B-LOC\n', /a\.csv:2: this table has a token and its tag/],
     ['', /a\.csv: the file is empty/],
   ])('%j is refused', async (content, message) => {
     await expect(read('a.csv', content)).rejects.toThrow(message);

@@ -4,7 +4,7 @@ import { secretFor, type EndpointKey } from '../../base/endpoint-key.js';
 import { errorCode, ExplainedError, InputError } from '../../base/errors.js';
 import { proxiedFetch } from '../../base/proxy.js';
 import { retryRequest, TransientError, transientStatus } from '../../base/retry.js';
-import { tryParse } from '../../data/formats/json-records.js';
+import { tryParse } from '../../data/formats/printed.js';
 import { quoted } from '../../data/printable.js';
 import type { Endpoint } from '../../spec/pretrained.js';
 

@@ -3,7 +3,7 @@ import { basename, extname, join } from 'node:path';
 import { counted, errorAt } from '../problems.js';
 import { fromDisk } from '../source.js';
 import type { Codec, ReadContext, Row } from './format.js';
-import { SpanReader, type WrittenSpan } from './offsets.js';
+import { CODE_POINTS, inOrder, locate, type WrittenSpan } from './offsets.js';
 
 /** `T1<TAB>Type 0 5;8 12<TAB>text`. */
 const MENTION = /^T[^\t ]*[\t ](\S+) (\d+ \d+(?:;\d+ \d+)*)(?:[\t ](.*))?$/s;
@@ -42,23 +42,28 @@ function spansOf(
   }));
 }
 
-function locate(text: string, annotations: readonly Annotation[]) {
+const isBroken = (found: unknown): found is string => typeof found === 'string';
+
+function placeIn(text: string, annotations: readonly Annotation[]) {
   const characters = annotations.some(({ fragments }) => fragments.length > 1) ? [...text] : [];
   const parts = annotations.map((annotation) => spansOf(annotation, characters));
   const written = parts.flat();
-  const { spans, broken, firstBroken } = new SpanReader('code points').read(text, written);
+  const trials = [CODE_POINTS, { unit: 'UTF-16 units' } as const].map((convention) =>
+    locate({ text }, written, convention),
+  );
+  const found = trials.find((trial) => !trial.some(isBroken)) ?? trials[0];
   return {
     text,
-    spans,
-    broken,
-    line: written[firstBroken]?.line ?? 1,
+    spans: inOrder(found.flatMap((each) => (isBroken(each) ? [] : each.span))),
+    broken: found.find(isBroken),
+    line: written[found.findIndex(isBroken)]?.line ?? 1,
     gapped: parts.filter(({ length }) => length > 1),
   };
 }
 
 async function readDocument(stem: string, { open, problems }: ReadContext): Promise<Row & { others: number }> {
   const standoff = await open(`${stem}.ann`);
-  const { text } = await open(`${stem}.txt`);
+  const text = (await open(`${stem}.txt`)).whole;
   const lines = standoff.lines();
   const annotations = lines.flatMap((content, i): Annotation[] => {
     if (OTHER_ANNOTATION.test(content) || !content.trim()) return [];
@@ -68,9 +73,9 @@ async function readDocument(stem: string, { open, problems }: ReadContext): Prom
     return [{ line: i + 1, type: match[1], fragments, quote: match[3] }];
   });
 
-  const asSaved = locate(text, annotations);
+  const asSaved = placeIn(text, annotations);
   // Git and editors on Windows turn line ends into CRLF after the offsets were counted.
-  const withLf = asSaved.broken ? locate(text.replaceAll('\r\n', '\n'), annotations) : asSaved;
+  const withLf = asSaved.broken ? placeIn(text.replaceAll('\r\n', '\n'), annotations) : asSaved;
   const { gapped, ...row } = withLf.broken ? asSaved : withLf;
   for (const [{ line }] of gapped) {
     problems.add(

@@ -30,6 +30,10 @@ function isTagged(lines: string[]): boolean {
       .split(line.trim().includes('\t') ? / *\t */ : / +/)
       .join('\n'),
   );
+  // A table names each token's sentence, where CoNLL leaves a blank line.
+  const ids = lines.filter((line) => line.split('\t').length > 2).map((line) => line.split('\t', 1)[0]);
+  const hasIds = ids.filter((id, i) => id === ids[i - 1] && /^$|\d/.test(id)).length > lines.length / 2;
+  if (hasIds || /(^|\t)sent(ence)?[ _]?(id|#|no|idx)\b/i.test(lines[0] ?? '')) return false;
   return most(cells, /^(O|[BIESLUM]([-_].+)?)$/m, 0.5) && most(cells, /^(O|[BI]-.+)$/m, 0.3);
 }
 
@@ -40,7 +44,7 @@ export const FORMATS: readonly Format[] = [
     description: 'JSON Lines: text with a label or spans, or tokens with tags',
     extensions: ['.jsonl', '.ndjson'],
     holds: BOTH,
-    recognise: (lines) => /^\s*\{\s*".*\}\s*$/.test(lines[0]),
+    recognise: (lines) => /^\s*\{\s*["'].*\}[\s,]*$/.test(lines[0]),
     load: async () => (await import('./json.js')).jsonLines,
   },
   {
@@ -80,11 +84,18 @@ export const FORMATS: readonly Format[] = [
     load: async () => (await import('./xlsx.js')).xlsx,
   },
   {
+    name: 'parquet',
+    description: 'a Parquet file, as Hugging Face data sets come',
+    extensions: ['.parquet'],
+    holds: BOTH,
+    load: async () => (await import('./parquet.js')).parquet,
+  },
+  {
     name: 'rasa-yaml',
-    description: 'Rasa training data in YAML',
+    description: 'Rasa training data, or other examples under their class, in YAML',
     extensions: ['.yml', '.yaml'],
     holds: BOTH,
-    recognise: (lines) => lines.some((line) => /^nlu:/.test(line)),
+    recognise: (lines) => lines.some((line) => /^(nlu|intents):/.test(line)),
     load: async () => (await import('./rasa-yaml.js')).rasaYaml,
   },
   {
@@ -101,6 +112,20 @@ export const FORMATS: readonly Format[] = [
     extensions: [],
     holds: BOTH,
     load: async () => (await import('./json.js')).rasaJson,
+  },
+  {
+    name: 'rasa-project',
+    description: "a folder with Rasa's NLU files",
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./rasa-project.js')).rasaProject,
+  },
+  {
+    name: 'folders',
+    description: 'a folder or a text file for each class',
+    extensions: [],
+    holds: ['labels'],
+    load: async () => (await import('./folders.js')).folders,
   },
   {
     name: 'fasttext',

@@ -13,11 +13,27 @@ const USUAL_NAMES: Record<Role, string[][]> = {
   ].map((names) => names.split(' ')),
   label: [
     'label labels étiquette etiqueta 标签 ラベル',
-    'class classes category categories intent intents target classification kategorie klasse catégorie categoria categoría cats',
+    'class classes category categories intent intents target classification kategorie klasse catégorie categoria categoría cats ' +
+      'annotation annotations',
     'sentiment topic tag tags emotion polarity labeltext labelname classname categoryname intentname y',
     'type rating output',
   ].map((names) => names.split(' ')),
 };
+
+export const SPLIT_NAME = /^(train(ing)?|dev|val(id(ation)?)?|test(ing)?|eval)([ _-]?(set|data))?$/i;
+
+const BY_MODEL = /(^| )(preds?|predict(ed|ions?)|suggest(ed|ions?)|guess(ed)?|model|auto)( |$)/;
+const ON_THE_WORK =
+  /(^| )(approver|annotator|labell?er|reviewer|rater|worker|agent|user|author|by|status|split|at|date)s?( (id|name|email))?$/;
+
+/** Whether a column holds a model's output, or says who annotated a row and when. It is never guessed for the label. */
+export function isRemark(name: string): boolean {
+  const words = name
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .replace(/[\s_.-]+/g, ' ')
+    .toLowerCase();
+  return BY_MODEL.test(words) || ON_THE_WORK.test(words);
+}
 
 /** Case, padding and the marks between words do not matter in a column's name. */
 export function nameKey(name: string): string {
@@ -50,6 +66,6 @@ export function chosenColumn(path: string, role: Role, choice: string, names: re
 }
 
 export function unclearColumn(path: string, line: number, role: Role, names: readonly string[]): Error {
-  const advice = `name it, or give its number, with --${role}-column`;
+  const advice = `name it with --${role}-column${role === 'label' ? ', or several columns of 0 and 1 as a,b,c' : ''}`;
   return errorAt(path, line, `cannot tell which column holds the ${role} among ${listed(names, 20)}; ${advice}`);
 }

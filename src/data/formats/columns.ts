@@ -1,8 +1,8 @@
 import { range, sum } from '../../base/collections.js';
-import { listed } from '../printable.js';
+import { listed, quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
-import { chosenColumn, namedColumn, unclearColumn, usualColumns, type Role } from './column-names.js';
-import type { ReadOptions } from './format.js';
+import { chosenColumn, isRemark, namedColumn, unclearColumn, usualColumns, type Role } from './column-names.js';
+import type { ReadOptions, Row } from './format.js';
 
 export interface Columns {
   text: number;
@@ -16,6 +16,29 @@ const ID_NAME = /^(id|idx|index|no|nr|#|row|uuid|unnamed: 0)$/i;
 
 export const filled = (cells: Cells): number => cells.filter((cell) => cell.trim()).length;
 
+const SAMPLE_ROWS = 500;
+
+/** Rows from all over the file, which may be sorted by label. */
+export function sampleOf<T>(rows: readonly T[]): T[] {
+  const step = Math.ceil(rows.length / SAMPLE_ROWS);
+  return rows.filter((_, i) => i % step < 2);
+}
+
+/** Label Studio's uploads, and any other path or address of a document. */
+const FILE_PATH = /^(\/data\/(upload\/|local-files\/).*|\S*\/.*\.(txt|text|md|pdf|docx?|wav|mp3|jpe?g|png)|\S+\.txt)$/i;
+
+export function assertTexts(path: string, rows: readonly Row[], { textColumn, textsOnly }: ReadOptions): void {
+  const some = sampleOf(rows);
+  const paths = some.filter(({ text }) => text.length < 1000 && FILE_PATH.test(text));
+  if (textsOnly || paths.length <= some.length / 2 || (textColumn && !paths[0].text.startsWith('/data/'))) return;
+  const advice = "put each file's content in its place, or name another field with --text-column";
+  throw errorAt(
+    path,
+    paths[0].line,
+    `the text ${quoted(paths[0].text)} is the path of a file, such as an upload; ${advice}`,
+  );
+}
+
 export function columnValues(rows: readonly Cells[], column: number): string[] {
   return rows.map((cells) => cells[column]?.trim() ?? '').filter(Boolean);
 }
@@ -28,7 +51,7 @@ export function namesFound(cells: Cells, { textColumn, labelColumn }: ReadOption
 }
 
 /** Words, where each character of a script without spaces counts as half of one. */
-function wordiness(values: string[]): number {
+export function wordiness(values: string[]): number {
   const words = (value: string): number =>
     (value.match(/\S+/g)?.filter((word) => /\p{L}/u.test(word)).length ?? 0) +
     (value.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu)?.length ?? 0) / 2;
@@ -68,10 +91,21 @@ export function findColumns(
     const shown = (candidates.length > 0 ? candidates : used).map((column) => names[column]);
     throw unclearColumn(at.path, at.line, role, shown);
   };
+  const guessable = (columns: number[]) => columns.filter((column) => !isRemark(names[column]));
   const byName = (role: Role, choice: string | undefined, taken?: number): number | undefined => {
     if (choice !== undefined) return chosenColumn(at.path, role, choice, names);
     const usual = usualColumns(role, names, taken);
-    return usual.length > 0 ? only(role, usual) : undefined;
+    if (usual.length === 0) return undefined;
+    // A name such as "description" or "type" is weak evidence, and settles nothing if another column fits as well.
+    const isWeak = rows.length > 1 && usualColumns(role, names, taken, role === 'text' ? 2 : 3).length === 0;
+    const others = used.filter((column) => column !== taken && !ID_NAME.test(names[column]));
+    const rivals = !isWeak
+      ? []
+      : role === 'text'
+        ? textByContent(others, rows)
+        : labelByContent(guessable(others), rows, false);
+    const isLabel = (column: number) => role === 'text' && usualColumns('label', [names[column]]).length > 0;
+    return only(role, [...new Set([...usual, ...rivals.filter((column) => !isLabel(column))])]);
   };
 
   const chosenLabel = options.labelColumn === undefined ? undefined : byName('label', options.labelColumn);
@@ -90,7 +124,7 @@ export function findColumns(
     ),
   );
   const others = used.filter((column) => column !== text && !ID_NAME.test(names[column]));
-  label ??= only('label', labelByContent(others, rows, used.length === 2));
+  label ??= only('label', labelByContent(guessable(others), rows, used.length === 2));
   if (text === label) throw errorAt(at.path, at.line, '--text-column and --label-column name the same column');
   return { text, label };
 }

@@ -3,8 +3,8 @@ import { quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
 import { Source } from '../source.js';
 import { chosenColumn, nameKey } from './column-names.js';
-import { refuseOverlap, type Codec, type ReadOptions, type Row, type Writer } from './format.js';
-import { TagColumn, isTag, joinTokens, wordsOf } from './tags.js';
+import type { Codec, ReadOptions, Row, Writer } from './format.js';
+import { TagColumn, TOKEN_NAMES, isTag, joinTokens, tagStyle, wordsOf } from './tags.js';
 
 interface Layout {
   separator: string;
@@ -17,7 +17,6 @@ interface Layout {
 
 const DOCUMENT_START = '-DOCSTART-';
 export const NEW_DOCUMENT = /^# ?newdoc\b/;
-const TOKEN_HEADERS = ['token', 'tokens', 'word', 'words', 'text', 'form'];
 
 /** Between tabs, a token may hold spaces. */
 function split(line: string, separator: string): string[] {
@@ -27,13 +26,26 @@ function split(line: string, separator: string): string[] {
     : trimmed.split(/[ \t]+/);
 }
 
+/** Words after a tag in the last column are part of its type, as in `B-Person Name`. */
+function cellsOf(line: string, { separator, width, tag }: Layout): string[] {
+  const cells = split(line, separator);
+  const isType =
+    separator === ' ' &&
+    tag === width - 1 &&
+    /^[BIESLUM]-./.test(cells[tag]) &&
+    !cells.slice(width).some((cell) => /^(O$|[BI]-)/.test(cell));
+  return isType ? [...cells.slice(0, tag), cells.slice(tag).join(' ')] : cells;
+}
+
 function findLayout(path: string, lines: string[], options: ReadOptions): Layout {
   const sample = lines
     .slice(0, 5000)
     .filter((line) => line.trim() && line[0] !== '#' && !line.startsWith(DOCUMENT_START));
   const separator = sample.filter((line) => line.trim().includes('\t')).length > sample.length / 2 ? '\t' : ' ';
   const rows = sample.map((line) => split(line, separator));
-  const widths = range(64).map((width) => rows.filter((cells) => width > 1 && cells.length === width).length);
+  const outside = rows.filter((cells) => cells.at(-1) === 'O');
+  const regular = outside.length > rows.length / 5 ? outside : rows;
+  const widths = range(64).map((width) => regular.filter((cells) => width > 1 && cells.length === width).length);
   const width = Math.max(2, argmax(widths));
   const mostly = (column: number, test: (cell: string) => boolean): boolean =>
     rows.filter((cells) => test(cells[column] ?? '')).length > rows.length * 0.6;
@@ -48,7 +60,9 @@ function findLayout(path: string, lines: string[], options: ReadOptions): Layout
         );
 
   const numbered = width > 2 && mostly(0, (cell) => /^\d+$/.test(cell));
-  const tagColumns = range(width).filter((column) => mostly(column, isTag));
+  const tagColumns = range(width).filter(
+    (column) => mostly(column, isTag) || tagStyle(rows.map((cells) => cells[column] ?? '')) === 'plain',
+  );
   // CoNLL-2003 has chunks before the entities; numbered files, such as GermEval's, have nested entities after them.
   const tag = chosen('label', options.labelColumn) ?? tagColumns.at(numbered ? 0 : -1) ?? width - 1;
   const token = chosen('text', options.textColumn) ?? (numbered || tag === 0 ? 1 : 0);
@@ -66,10 +80,11 @@ function conllWriter(source: Source, layout: Layout, column: TagColumn, document
   return {
     refuse(row) {
       const { words } = wordsOf(row);
-      if ([...words, ...(row.spans ?? []).map(({ type }) => type)].some((cell) => forbidden.test(cell))) {
+      const types = (row.spans ?? []).map(({ type }) => (column.has(type) ? '_' : type));
+      if ([...words, ...types].some((cell) => forbidden.test(cell))) {
         return 'a token or type holds the white space that separates columns';
       }
-      return words.includes(DOCUMENT_START) ? `${DOCUMENT_START} is no token` : refuseOverlap(row);
+      return words.includes(DOCUMENT_START) ? `${DOCUMENT_START} is no token` : column.refuse(row);
     },
     write(rows) {
       const sentences = rows.map((row) => {
@@ -88,11 +103,20 @@ function conllWriter(source: Source, layout: Layout, column: TagColumn, document
 }
 
 export const conll: Codec = {
-  async read(path, { open, options, problems }) {
+  async read(path, { open, options, problems, tagNames }) {
     const source = await open(path);
     const lines = source.lines();
     const layout = findLayout(path, lines, options);
-    const column = new TagColumn();
+    const tags = lines
+      .slice(0, 50_000)
+      .map((line) => cellsOf(line, layout))
+      .filter((cells) => cells.length === layout.width && cells[0] !== '#' && cells[0] !== DOCUMENT_START);
+    const column = new TagColumn({
+      tags: tags
+        .slice(Number(tags.length > 1 && TOKEN_NAMES.includes(nameKey(tags[0][layout.token]))))
+        .map((cells) => cells[layout.tag]),
+      names: tagNames,
+    });
     const rows: Row[] = [];
     let sentence: { line: number; word: string; tag: string }[] = [];
     let documentStart: string | undefined;
@@ -111,7 +135,7 @@ export const conll: Codec = {
     };
 
     lines.forEach((content, i) => {
-      const cells = split(content, layout.separator);
+      const cells = cellsOf(content, layout);
       if (cells[0] === DOCUMENT_START) {
         endSentence();
         documentStart = content;
@@ -125,7 +149,7 @@ export const conll: Codec = {
         if (sentence.length === 0 && NEW_DOCUMENT.test(content)) document = String(i + 1);
         // "#London B-LOC" is a token. A comment stands before its sentence, and has no tag.
         if (sentence.length === 0 && /^#(\s|$|.*[=:])/.test(content)) return;
-        if (rows.length + sentence.length === 0 && cells.length > 1 && TOKEN_HEADERS.includes(nameKey(word ?? '')))
+        if (rows.length + sentence.length === 0 && cells.length > 1 && TOKEN_NAMES.includes(nameKey(word ?? '')))
           return;
       }
       if (cells.length === 1) throw errorAt(path, i + 1, `the token ${quoted(cells[0])} has no tag; add one, or use O`);

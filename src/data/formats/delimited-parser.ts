@@ -7,6 +7,7 @@ import type { Source } from '../source.js';
 import { filled, namesFound } from './columns.js';
 import type { ReadOptions } from './format.js';
 import type { GridRow } from './grid.js';
+import { swallowingRow } from './stray-quotes.js';
 
 export interface Dialect {
   separator: string;
@@ -87,6 +88,15 @@ function parseRows(source: Source, dialect: Dialect, keepBlanks?: boolean): Rows
     parse(source.text, { ...parserOptions(source.text.slice(0, 100_000), dialect), on_record: take });
   } catch (error) {
     throw error instanceof CsvError ? errorAt(source.path, line, UNCLOSED) : error;
+  }
+  const swallowing = dialect.quotes && swallowingRow(grid, dialect.separator);
+  if (swallowing) {
+    const fault = 'a stray quotation mark opens a cell here, which swallows the rows up to the next one';
+    throw errorAt(
+      source.path,
+      swallowing.line,
+      `${fault}; delete the marks, or put each such cell in quotes and double them`,
+    );
   }
   return { grid, blanks };
 }

@@ -48,7 +48,12 @@ function delimited(usual: string): Codec {
       const format = dialect.separator === '\t' ? 'tsv' : 'csv';
       if (!context.options.textsOnly) {
         const { detected, ...reading } = readTable(path, grid, medium, context);
-        return { ...reading, format, detected: [`Cells are separated by ${nameOf(dialect.separator)}.`, ...detected] };
+        const quotes = dialect.quotes ? '' : ', and quotation marks are part of the text';
+        return {
+          ...reading,
+          format,
+          detected: [`Cells are separated by ${nameOf(dialect.separator)}${quotes}.`, ...detected],
+        };
       }
       const layout = (grid.length > 0 ? findTextLayout : findLayout)(path, grid, context.options);
       medium.assertWidth(layout.first, layout.width);

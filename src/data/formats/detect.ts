@@ -6,7 +6,7 @@ import { fromDisk } from '../source.js';
 import { FORMATS, formatNamed, type Format } from './catalogue.js';
 import type { ReadContext } from './format.js';
 
-const OTHER_PROGRAMS = ['.xls', '.xlsb', '.ods', '.numbers', '.parquet', '.arrow', '.docx', '.pdf'];
+const OTHER_PROGRAMS = ['.xls', '.xlsb', '.ods', '.numbers', '.arrow', '.docx', '.pdf'];
 const ARCHIVES = ['.zip', '.gz', '.bz2', '.xz', '.tar', '.tgz', '.7z'];
 /** CoNLL files are often named as tables, and CoNLL-U files as CoNLL. */
 const ALSO_NAMED: Record<string, string> = { tsv: 'conll', conll: 'conllu' };
@@ -20,16 +20,17 @@ export function datasetPath(path: string, format?: string): string {
   return ['seq.in', 'seq.out'].includes(basename(path)) && (format ?? 'seq') === 'seq' ? dirname(path) : path;
 }
 
-async function formatOfFolder(path: string): Promise<Format> {
+async function formatOfFolder(path: string, encoding?: string): Promise<Format> {
   const names = await fromDisk(path, readdir(path));
   if (names.includes('seq.in')) return formatNamed('seq');
   if (names.some((name) => name.endsWith('.ann'))) return formatNamed('brat');
-  throw errorAt(path, undefined, 'this folder has neither seq.in nor .ann files; name a file or folder inside it');
+  const { nluFiles } = await import('./rasa-project.js');
+  return formatNamed((await nluFiles(path, encoding)).length > 0 ? 'rasa-project' : 'folders');
 }
 
 export async function detectFormat(path: string, { options, open }: ReadContext): Promise<Format> {
   if (options.format) return formatNamed(options.format);
-  if ((await fromDisk(path, stat(path))).isDirectory()) return formatOfFolder(path);
+  if ((await fromDisk(path, stat(path))).isDirectory()) return formatOfFolder(path, options.encoding);
   const extension = extname(path).toLowerCase();
   if (ARCHIVES.includes(extension)) throw errorAt(path, undefined, 'this is an archive; unpack it first');
   if (OTHER_PROGRAMS.includes(extension)) {
@@ -37,7 +38,8 @@ export async function detectFormat(path: string, { options, open }: ReadContext)
   }
   if (extension === '.txt' && (await unlessMissing(stat(`${path.slice(0, -4)}.ann`)))) return formatNamed('brat');
 
-  const named = formatOfExtension(path);
+  const isAnswer = extension === '.md' && (await open(path)).isFenced;
+  const named = isAnswer ? undefined : formatOfExtension(path);
   if (named && !ALSO_NAMED[named.name]) return named;
   const lines = (await open(path)).text
     .slice(0, 200_000)

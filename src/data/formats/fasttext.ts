@@ -28,8 +28,17 @@ export const fastText: Codec = {
       const labels = Array.from(content.matchAll(LABEL), (match) => match[1]).filter((label) => label.trim());
       return content.trim() ? [{ line: i + 1, labels, text: content.replace(LABEL, '').trim() }] : [];
     });
+    // The scripts of fastText's own examples write `__label__1 , text`.
+    const hasCommas = (pattern: RegExp) =>
+      rows.length > 0 &&
+      rows.every(({ labels = [], text }) => labels.length === 0 || pattern.test(`${labels.at(-1)} ${text}`));
+    const comma = hasCommas(/^\S+ ,/) ? ' , ' : hasCommas(/^\S+, /) ? ', ' : undefined;
+    for (const row of comma ? rows : []) {
+      if (comma === ' , ') row.text = row.text.replace(/^(,\s*)+/, '');
+      row.labels = row.labels?.map((label) => label.replace(/,$/, ''));
+    }
     const tabbed = /^__label__[^\t\r\n]*\t/.test(source.text);
-    return { rows, detected: [], listsLabels: true, appender: fastTextWriter(source, tabbed ? '\t' : ' ') };
+    return { rows, detected: [], listsLabels: true, appender: fastTextWriter(source, comma ?? (tabbed ? '\t' : ' ')) };
   },
   create: () => fastTextWriter(new Source(''), ' '),
 };

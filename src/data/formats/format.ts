@@ -2,6 +2,7 @@ import type { TaskName } from '../../spec/names.js';
 import type { Range, Span } from '../example.js';
 import type { ProblemList } from '../problems.js';
 import type { Source } from '../source.js';
+import type { TagNames } from './tags.js';
 
 export interface ReadOptions {
   format?: string;
@@ -10,6 +11,8 @@ export interface ReadOptions {
   textColumn?: string;
   labelColumn?: string;
   task?: TaskName;
+  /** A file that names tags which are numbers. */
+  labelNames?: string;
   /** Labels are not needed, and may be absent. */
   textsOnly?: boolean;
 }
@@ -44,6 +47,8 @@ export interface Row extends Content {
   rejected?: boolean;
   /** What is wrong with a span that is missing from `spans`. */
   broken?: string;
+  /** A mention that starts or ends in mid-word. */
+  cut?: string;
 }
 
 /** A file's bytes, or a folder's files by name. */
@@ -56,6 +61,8 @@ export interface Writer {
   keepsBlocks?: boolean;
   /** Why the row would not be read back as it is, in words that follow "because". */
   refuse?: (row: Content) => string | undefined;
+  /** Of a writer that writes the file's own rows anew: the same without some of them. */
+  without?: (rows: ReadonlySet<Row>) => Writer;
   write(rows: readonly Content[]): Output | Promise<Output>;
 }
 
@@ -68,6 +75,8 @@ export interface Reading {
   /** The number that stands beside each label. */
   numbered?: ReadonlyMap<string, unknown>;
   blocks?: Block[];
+  /** Where the names of the files carry labels. They count towards the hash. */
+  fileNames?: string[];
   /** Where the content shows a closer format than the file's name did. */
   format?: string;
   /** Writes the file as it is, plus rows. Absent if rows cannot sensibly be added to it. */
@@ -77,6 +86,9 @@ export interface Reading {
 export interface ReadContext {
   options: ReadOptions;
   problems: ProblemList;
+  tagNames?: TagNames;
+  /** The file is one of a project's, so it may hold blocks and no examples. */
+  isPart?: boolean;
   /** Opens a file, which then counts towards the data set's hash and size. */
   open: (path: string) => Promise<Source>;
 }

@@ -2,9 +2,17 @@ import { groupBy } from '../../base/collections.js';
 import { assertCount } from '../limits.js';
 import { listed, quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
-import { columnValues, filled, findColumns, namesFound, type Cells, type Columns } from './columns.js';
+import {
+  assertTexts,
+  columnValues,
+  filled,
+  findColumns,
+  namesFound,
+  sampleOf,
+  type Cells,
+  type Columns,
+} from './columns.js';
 import type { ReadContext, ReadOptions, Row } from './format.js';
-import { isTag } from './tags.js';
 
 /** A row of a CSV file or a sheet that is not blank. */
 export interface GridRow {
@@ -22,13 +30,9 @@ export interface Layout extends Columns {
 }
 
 export const TITLE_ROWS = 30;
-const SAMPLE_ROWS = 500;
 
-/** Rows from all over the file, which may be sorted by label. */
-export function sample(grid: readonly GridRow[], from: number): Cells[] {
-  const step = Math.ceil((grid.length - from) / SAMPLE_ROWS);
-  return grid.filter((_, i) => i >= from && (i - from) % step < 2).map(({ cells }) => cells);
-}
+export const sample = (grid: readonly GridRow[], from: number): Cells[] =>
+  sampleOf(grid.slice(from)).map(({ cells }) => cells);
 
 /** The position of the row that names the columns, or -1. */
 export function findHeader(grid: readonly GridRow[], options: ReadOptions): number {
@@ -99,19 +103,22 @@ export function findLayout(path: string, grid: readonly GridRow[], options: Read
     : { ...columns, first: start, width };
 }
 
-/** Read as a table, a token and its tag on each row would pass for texts and classes. */
-function assertNotTokens(path: string, rows: readonly Row[]): void {
-  const labels = rows.slice(0, SAMPLE_ROWS).flatMap((row) => row.labels ?? []);
-  if (!labels.includes('O') || !labels.some((label) => /^[BI]-/.test(label)) || !labels.every(isTag)) return;
-  const advice = 'save it as CoNLL, with a tab between token and tag and a blank line after each sentence';
-  throw errorAt(path, rows[0].line, `this table has a token and its tag on each row; ${advice}`);
+/** Saved as CSV, merged cells leave each label on the first of its rows alone. Says whether it filled any in. */
+function fillDown(rows: Row[]): boolean {
+  const isBlank = (row?: Row) => row?.labels?.length === 0;
+  const part = rows.slice(0, rows.findLastIndex(isBlank) + 1);
+  const heads = part.flatMap((row, i) => (isBlank(row) ? [] : i));
+  const areRuns = heads.filter((i) => isBlank(part[i + 1])).length >= Math.max(2, heads.length * 0.7);
+  if (heads[0] !== 0 || !areRuns || new Set(heads.map((i) => part[i].labels)).size < heads.length) return false;
+  part.forEach((row, i) => isBlank(row) && (row.labels = part[i - 1].labels));
+  return true;
 }
 
 export function readGrid(
   path: string,
   grid: readonly GridRow[],
   layout: Layout,
-  { problems }: ReadContext,
+  { options, problems }: ReadContext,
 ): { rows: Row[]; detected: string[] } {
   const { header, first, text, label } = layout;
   const name = (column: number): string => (header ? quoted(header[column].trim()) : String(column + 1));
@@ -139,6 +146,7 @@ export function readGrid(
       rows.push({ line, text: cells[text] ?? '', labels: shared.get(name) });
     }
   }
-  assertNotTokens(path, rows);
+  assertTexts(path, rows, options);
+  if (fillDown(rows)) detected.push('Each label stands once, as in merged cells, and holds for the rows below it.');
   return { rows, detected };
 }

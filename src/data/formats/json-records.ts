@@ -4,9 +4,7 @@ import { assertCount } from '../limits.js';
 import { listed } from '../printable.js';
 import { errorAt } from '../problems.js';
 import type { Source } from '../source.js';
-import { isObject, tryParse, type Fields } from './printed.js';
-
-export { tryParse };
+import { isObject, parsePrinted, tryParse, type Fields } from './printed.js';
 
 export interface JsonRecord {
   line: number;
@@ -26,7 +24,8 @@ export interface Records {
 }
 
 const MAX_DEPTH = 100;
-const STRICT = { disallowComments: true };
+const LENIENCE = { disallowComments: true, allowTrailingComma: true };
+const STRING_OR_NAN = /"[^"\\]*(?:\\.[^"\\]*)*"|\bNaN\b/g;
 
 const isAnnotations = (value: unknown): value is Fields => isObject(value) && ('cats' in value || 'entities' in value);
 
@@ -44,7 +43,7 @@ function readLines(source: Source): Records {
   const records: JsonRecord[] = [];
   source.rowLines().forEach((json, i) => {
     if (!json.trim()) return;
-    const value = tryParse(json);
+    const value = parsePrinted(json);
     if (value === undefined)
       throw errorAt(source.path, i + 1, 'this line is not valid JSON; each must be one whole object');
     records.push({ line: i + 1, fields: fieldsOf(source.path, i + 1, value), json });
@@ -78,7 +77,8 @@ function findLists({ path, text }: Source): List[] {
     depth--;
   };
   visit(
-    text,
+    // Python writes NaN. What stands in for it here has the same length.
+    text.includes('NaN') ? text.replace(STRING_OR_NAN, (found) => (found === 'NaN' ? '0.0' : found)) : text,
     {
       onObjectBegin: begin(false),
       onArrayBegin: begin(true),
@@ -91,7 +91,7 @@ function findLists({ path, text }: Source): List[] {
         throw errorAt(path, line + 1, `this is not valid JSON: ${fault} at column ${column + 1}`);
       },
     },
-    STRICT,
+    LENIENCE,
   );
   return lists.filter(({ items }) => items.length > 0);
 }
@@ -99,10 +99,8 @@ function findLists({ path, text }: Source): List[] {
 function findList(source: Source): List {
   const { path } = source;
   const lists = findLists(source);
-  const list =
-    lists.length === 1
-      ? lists[0]
-      : lists.find(({ name }) => /(^|\.)(\w+_)?(data|examples|rows|records|items)$/.test(name));
+  const usual = lists.filter(({ name }) => /(^|\.)(\w+_)?(data|examples|rows|records|items|utterances)$/.test(name));
+  const [list] = [lists, usual].find(({ length }) => length === 1) ?? [];
   if (!list) {
     const found = lists.length > 0 ? `the lists ${listed(lists.map(({ name }) => name))}` : 'none';
     throw errorAt(path, 1, `expected one list of objects such as {"text": "…", "label": "…"}, and found ${found}`);
@@ -124,7 +122,7 @@ function readArray(source: Source): Records {
   const list = findList(source);
   const records = list.items.map(({ line, start, end }, i) => {
     const json = text.slice(start, end);
-    return { line, id: String(i + 1), fields: fieldsOf(path, line, JSON.parse(json)), json };
+    return { line, id: String(i + 1), fields: fieldsOf(path, line, parsePrinted(json)), json };
   });
   const last = list.items[list.items.length - 1];
   const before = text.slice(0, last.start);
@@ -145,6 +143,6 @@ export function readRecords(source: Source): Records {
   const [first, second] = text.split(/[\r\n]+/, 2);
   const value = tryParse(first);
   const wrapsRecords = (): boolean => Array.isArray(value) || !/\.(jsonl|ndjson)$/i.test(source.path);
-  const lines = second === undefined ? !wrapsRecords() : value !== undefined || /^\s*\{.*\}\s*$/.test(first);
+  const lines = second === undefined ? !wrapsRecords() : value !== undefined || /^\s*\{.*\}[\s,]*$/.test(first);
   return lines ? readLines(source) : readArray(source);
 }

@@ -1,14 +1,21 @@
-import { listed } from '../printable.js';
-import { errorAt } from '../problems.js';
-import { chosenColumn, nameKey, namedColumn, unclearColumn, usualColumns } from './column-names.js';
-import { findColumns } from './columns.js';
+import {
+  chosenColumn,
+  isRemark,
+  nameKey,
+  namedColumn,
+  unclearColumn,
+  usualColumns,
+  type Role,
+} from './column-names.js';
+import { findColumns, sampleOf } from './columns.js';
 import type { ReadOptions } from './format.js';
-import { LabelField, type Labels } from './json-labels.js';
+import { LabelField, type Labels, type Written } from './json-labels.js';
 import type { JsonRecord } from './json-records.js';
 import { SpanField, holdsSpans } from './json-spans.js';
 import { MarkFields, markKeys, markList, markListLength, NamesBesideNumbers, twinKeys } from './label-columns.js';
 import { asList, isObject, scalarText, type Fields } from './printed.js';
-import { TagColumn, isTag } from './tags.js';
+import type { Recoding } from './recodings.js';
+import { SYNTAX_NAME, TagColumn, tagStyle, type TagNames } from './tags.js';
 
 /** Which fields of a file's records hold what. */
 export interface Shape {
@@ -22,10 +29,21 @@ export interface Shape {
   tokens?: string;
   /** Records carry Prodigy's `answer`. */
   answers?: boolean;
+  /** What every new record gets, so that its tool can show it. */
+  constants?: Written;
+  recodings?: Recoding[];
+}
+
+/** A file's records, and where to say that something is unclear. */
+interface Survey {
+  path: string;
+  line: number;
+  all: Fields[];
+  keys: string[];
+  some: (key: string, test: (value: unknown) => boolean) => boolean;
 }
 
 const WORD_KEYS = ['tokens', 'words', 'token', 'tokenizedtext', 'text', 'sentence'];
-const SYNTAX_KEYS = /^(u?pos|xpos|chunk|dep|lemma)/;
 
 const isStrings = (value: unknown): boolean =>
   asList(value).length > 0 && asList(value).every((item) => typeof item === 'string');
@@ -35,110 +53,130 @@ function typeOfKey(key: string): string | undefined {
   return key.replace(/(^|[_-])(ner|bio|iob|tags?|labels?)(?=$|[_-])/gi, '').replace(/^[_-]/, '') || undefined;
 }
 
-function findTags(path: string, records: readonly JsonRecord[], keys: string[], words: string): string[] {
-  const parallel = keys.filter((key) => key !== words && !SYNTAX_KEYS.test(nameKey(key)));
-  const values = (key: string): unknown[] => records.slice(0, 1000).flatMap(({ fields }) => asList(fields[key]));
-  const tags = parallel.filter((key) => {
-    const all = values(key);
-    return all.filter((tag) => typeof tag === 'string' && isTag(tag)).length > all.length / 2;
-  });
-  if (tags.length > 0) return tags;
-  const { fields, line } = records[0];
-  const named = parallel.find(
-    (key) => /tag|ner|labels/i.test(key) && asList(fields[key]).length === asList(fields[words]).length,
-  );
-  if (named && typeof asList(fields[named])[0] === 'number') {
-    throw errorAt(
-      path,
-      line,
-      `the tags in ${listed([named])} are numbers, whose names the file lacks; export them as O, B-PER and so on`,
-    );
-  }
-  return named ? [named] : [];
+/** The one field among these that is no model's output. If all are, the user must say so. */
+function onlyOne({ path, line, keys }: Survey, role: Role, found: string[]): string | undefined {
+  const own = found.filter((key) => !isRemark(key));
+  if (own.length === 1 || found.length === 0) return own[0];
+  throw unclearColumn(path, line, role, own.length > 1 ? own : keys);
 }
 
-function labelsIn(sample: readonly Fields[], keys: string[], label: string, isChosen: boolean): Labels {
-  const length = markListLength(sample, label);
+function findTags(survey: Survey, words: string, chosen?: string, names?: TagNames): Shape['tags'] {
+  const sample = sampleOf(survey.all).filter((fields) => isStrings(fields[words]));
+  const lists = survey.keys.flatMap((key) => {
+    const tags = sample.flatMap((fields) => asList(fields[key]).map(scalarText));
+    const style = tagStyle(tags);
+    const fits = sample.every((fields) => asList(fields[key]).length === asList(fields[words]).length);
+    const isNamed = fits && (key === chosen || /tag|ner|label/i.test(key)) && tags.some(Boolean);
+    const isTags = style === 'prefixed' || (style === 'plain' && fits) || isNamed;
+    return isTags && key !== words && (key === chosen || !SYNTAX_NAME.test(nameKey(key))) ? { key, tags, style } : [];
+  });
+  const own = lists.filter(({ key }) => (lists.some((list) => list.key === chosen) ? key === chosen : !isRemark(key)));
+  const spelt = own.some(({ style }) => style === 'prefixed') ? own.filter(({ style }) => style === 'prefixed') : own;
+  // Lists of different types are layers. Lists that share a type are rivals.
+  const types = spelt.flatMap(({ tags }) => [...new Set(tags.map((tag) => tag.slice(2)).filter(Boolean))]);
+  const areLayers = spelt.every(({ style }) => style === 'prefixed') && new Set(types).size === types.length;
+  if (spelt.length > 1 ? !areLayers : spelt.length === 0 && lists.length > 0)
+    throw unclearColumn(
+      survey.path,
+      survey.line,
+      'label',
+      lists.map(({ key }) => key),
+    );
+  return new Map(spelt.map(({ key, tags }) => [key, new TagColumn({ untyped: typeOfKey(key), tags, names })]));
+}
+
+function labelsIn({ all }: Survey, keys: string[], label: string, isChosen: boolean): Labels {
+  const length = markListLength(all, label);
   if (length) return markList(label, length);
-  const twins = isChosen ? undefined : twinKeys(sample, keys, label);
+  const twins = isChosen ? undefined : twinKeys(all, keys, label);
   return twins ? new NamesBesideNumbers(new LabelField(twins.names), twins.numbers) : new LabelField(label);
 }
 
-export function findShape(path: string, records: readonly JsonRecord[], options: ReadOptions): Shape {
-  const keySet = new Set<string>();
-  for (const { fields } of records) for (const key in fields) if (keySet.size < 200) keySet.add(key);
-  const keys = [...keySet];
-  const { line } = records[0];
-  const some = (key: string, test: (value: unknown) => boolean): boolean =>
-    records.some(({ fields }) => test(fields[key]));
-  const chosen = (role: 'text' | 'label', choice?: string): string | undefined =>
+/** Prodigy shows a choice task only with its options. */
+function prodigyFields({ all }: Survey): Written {
+  const options = new Map(
+    all.flatMap((fields) => asList(fields.options).filter(isObject)).map((each) => [each.id, each]),
+  );
+  const { config, _view_id } = all[0];
+  const fields = Object.entries({ options: options.size > 0 ? [...options.values()] : undefined, config, _view_id });
+  return fields.flatMap(([key, value]) => (value === undefined ? [] : [[key, JSON.stringify(value)]]));
+}
+
+function surveyOf(path: string, records: readonly JsonRecord[]): Survey {
+  const all = records.map(({ fields }) => fields);
+  const keys = new Set<string>();
+  for (const fields of all) for (const key in fields) if (keys.size < 2000) keys.add(key);
+  const some: Survey['some'] = (key, test) => all.some((fields) => test(fields[key]));
+  return { path, line: records[0].line, all, keys: [...keys], some };
+}
+
+export function findShape(
+  path: string,
+  records: readonly JsonRecord[],
+  options: ReadOptions,
+  tagNames?: TagNames,
+): Shape {
+  const survey = surveyOf(path, records);
+  const { keys, line, all, some } = survey;
+  const chosen = (role: Role, choice?: string): string | undefined =>
     choice === undefined ? undefined : keys[chosenColumn(path, role, choice, keys)];
-  const usual = (role: 'text' | 'label', among: string[]): string | undefined => {
-    // Beside entities, a field such as "type" or "topic" is a remark on the row, not its class.
-    const hasEntities = role === 'label' && (spans !== undefined || tagKeys.length > 0);
-    const found = usualColumns(role, among, undefined, hasEntities ? 2 : Infinity).map((i) => among[i]);
-    if (found.length > 1) throw unclearColumn(path, line, role, found);
-    return found[0];
+  const byContent = (among: string[], given: ReadOptions) => {
+    const cells = sampleOf(all).map((fields) => among.map((key) => scalarText(fields[key])));
+    return findColumns({ path, line }, among, cells, given);
   };
-  const chosenText = chosen('text', options.textColumn);
   const parts = options.labelColumn && !keys.includes(options.labelColumn) ? options.labelColumn.split(',') : [];
   const chosenMarks = parts.length > 1 ? parts.map((part) => chosen('label', part.trim())!) : undefined;
   const chosenLabel = chosenMarks ? undefined : chosen('label', options.labelColumn);
-  const all = records.map(({ fields }) => fields);
+  const chosenText = chosen('text', options.textColumn);
 
-  const wordKeys = chosenText ? [chosenText] : WORD_KEYS.flatMap((name) => keys[namedColumn(name, keys) ?? -1] ?? []);
-  let words = wordKeys.find((key) => some(key, isStrings));
-  let tagKeys = words ? findTags(path, records, keys, words) : [];
-  if (chosenLabel && tagKeys.includes(chosenLabel)) tagKeys = [chosenLabel];
-  const spanKeys = tagKeys.length > 0 ? [] : keys.filter((key) => key !== 'tokens' && some(key, holdsSpans));
-  let spans = spanKeys.find((key) => key === chosenLabel) ?? spanKeys.at(0);
-
-  const rest = keys.filter(
-    (key) => key !== words && key !== spans && !spanKeys.includes(key) && !tagKeys.includes(key),
-  );
+  const wordKeys = [chosenText ?? [], WORD_KEYS.flatMap((name) => keys[namedColumn(name, keys) ?? -1] ?? [])].flat();
+  const words = wordKeys.find((key) => some(key, isStrings));
+  const tags =
+    words && !options.textsOnly ? findTags(survey, words, chosenLabel, tagNames) : new Map<string, TagColumn>();
+  const spanKeys = keys.filter((key) => key !== 'tokens' && some(key, holdsSpans));
+  const rest = keys.filter((key) => key !== words && !spanKeys.includes(key) && !tags.has(key));
   const strings = rest.filter((key) => key !== chosenLabel && some(key, (value) => typeof value === 'string'));
-  let text = chosenText === words && words ? undefined : (chosenText ?? usual('text', strings));
-  if (text && tagKeys.length === 0) words = undefined;
-  if (options.textsOnly && (text || words || strings.length === 1))
-    return { text: text ?? strings[0], words, tags: new Map() };
-  const answers =
-    keys.includes('answer') && some('answer', (value) => ['accept', 'reject', 'ignore'].includes(value as string));
-  let label = chosenLabel && rest.includes(chosenLabel) ? chosenLabel : undefined;
-  const candidates = rest.filter((key) => key !== text);
-  const marks = chosenMarks ?? (chosenLabel || answers ? [] : markKeys(all, candidates));
-  label ??= marks[0];
-  label ??= answers && keys.includes('accept') ? 'accept' : usual('label', candidates);
 
-  if (!label && tagKeys.length === 0) spans ??= ['spans', 'entities'].find((key) => some(key, Array.isArray));
-  if ((!text && !words) || (!label && !spans && tagKeys.length === 0)) {
-    const scalars = rest.filter((key) => some(key, (value) => value !== undefined && typeof value !== 'object'));
-    const step = Math.ceil(records.length / 500);
-    const cells = records
-      .filter((_, i) => i % step < 2)
-      .map(({ fields }) => scalars.map((key) => scalarText(fields[key])));
-    if ((spans ?? label) && strings.length === 1 && strings[0] !== label) text = strings[0];
-    else if (scalars.length < 2 || spans) throw unclearColumn(path, line, text || words ? 'label' : 'text', keys);
-    else {
-      const columns = findColumns({ path, line }, scalars, cells, {
-        textColumn: text,
-        labelColumn: scalars.find((key) => key === label),
-      });
-      text = scalars[columns.text];
-      label = label ?? scalars[columns.label];
-    }
+  let text = chosenText === words ? undefined : chosenText;
+  if (words && !chosenText) text = strings[usualColumns('text', strings, undefined, 2)[0]];
+  else if (!chosenText) {
+    const unnamed = strings.filter((key) => usualColumns('label', [key], undefined, 2).length === 0);
+    if (unnamed.length === 0) throw unclearColumn(path, line, 'text', keys);
+    text = unnamed[byContent(unnamed, { textsOnly: true }).text];
   }
+  if (options.textsOnly) return { text, words: text === undefined ? words : undefined, tags };
+
+  let spans =
+    tags.size > 0 ? undefined : (spanKeys.find((key) => key === chosenLabel) ?? onlyOne(survey, 'label', spanKeys));
+  const hasEntities = spans !== undefined || tags.size > 0;
+  const answers = some('answer', (value) => ['accept', 'reject', 'ignore'].includes(value as string));
+  const others = rest.filter((key) => key !== text);
+  const marks = chosenMarks ?? (chosenLabel || answers || hasEntities ? [] : markKeys(all, others));
+  let label =
+    marks.at(0) ?? others.find((key) => key === chosenLabel) ?? others.find((key) => answers && key === 'accept');
+  // Beside entities, a field such as "type" or "topic" is a remark on the row, not its class.
+  label ??= onlyOne(
+    survey,
+    'label',
+    usualColumns('label', others, undefined, hasEntities ? 2 : 3).map((i) => others[i]),
+  );
+  if (label === undefined && !hasEntities) {
+    spans = ['spans', 'entities'].find((key) => some(key, Array.isArray));
+    const scalars = rest.filter((key) => some(key, (value) => scalarText(value) !== ''));
+    if (!spans && (text === undefined || scalars.length < 2 || !scalars.includes(text)))
+      throw unclearColumn(path, line, 'label', keys);
+    if (!spans) label = scalars[byContent(scalars, { textColumn: text }).label];
+  }
+  const field =
+    label === undefined || marks.length > 0 ? undefined : labelsIn(survey, others, label, label === chosenLabel);
   return {
     text,
-    words,
-    tags: new Map(tagKeys.map((key) => [key, new TagColumn(typeOfKey(key))])),
-    label:
-      marks.length > 0
-        ? new MarkFields(marks)
-        : label === undefined
-          ? undefined
-          : labelsIn(all, candidates, label, chosenLabel !== undefined),
+    words: text === undefined || hasEntities ? words : undefined,
+    tags,
+    label: marks.length > 0 ? new MarkFields(marks) : field,
     spans: spans === undefined ? undefined : new SpanField(spans),
     tokens: some('tokens', (value) => isObject(asList(value)[0])) ? 'tokens' : undefined,
     answers,
+    constants: answers ? prodigyFields(survey) : undefined,
   };
 }

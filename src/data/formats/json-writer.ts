@@ -1,26 +1,43 @@
-import { refuseOverlap, type Content, type Output, type Writer } from './format.js';
+import type { Content, Output, Writer } from './format.js';
 import type { JsonRecord, Records } from './json-records.js';
 import type { Shape } from './json-shape.js';
 import { writeTokens } from './json-spans.js';
 import { asList, parsePrinted } from './printed.js';
-import { wordsOf } from './tags.js';
+import { joinTokens, wordsOf } from './tags.js';
 
-function fieldsOf(row: Content, shape: Shape): Map<string, string> {
+/** Where a file keeps only the words, offsets are into the text that they make. */
+function respaced(row: Content): Content {
+  const { words, tokens: before } = wordsOf(row);
+  const { text, tokens } = joinTokens(words);
+  const spans = row.spans?.map((span) => ({
+    ...span,
+    start: tokens[before.findIndex(({ end }) => end > span.start)].start,
+    end: tokens[before.findLastIndex(({ start }) => start < span.end)].end,
+  }));
+  return { ...row, text, tokens, spans };
+}
+
+function fieldsOf(given: Content, shape: Shape): Map<string, string> {
+  const row = shape.spans && shape.text === undefined ? respaced(given) : given;
   const fields = new Map<string, string>();
   const { words, tokens } = shape.words || shape.tokens || shape.spans ? wordsOf(row) : { words: [], tokens: [] };
   if (shape.text !== undefined) fields.set(shape.text, JSON.stringify(row.text));
   if (shape.words) fields.set(shape.words, JSON.stringify(words));
   if (shape.tokens) fields.set(shape.tokens, writeTokens(row.text, tokens));
   for (const [key, json] of (row.labels && shape.label?.write(row.labels)) ?? []) fields.set(key, json);
-  if (shape.spans) fields.set(shape.spans.key, shape.spans.write(row, tokens));
+  if (shape.spans) fields.set(shape.spans.key, shape.spans.write(shape.words ? { ...row, tokens } : row, tokens)!);
   const columns = [...shape.tags.values()];
   for (const [key, column] of shape.tags) {
     const own = (row.spans ?? []).filter(
       ({ type }) => (columns.find((other) => other.has(type)) ?? columns[0]) === column,
     );
-    fields.set(key, JSON.stringify(column.write(tokens, own)));
+    const tags = column.write(tokens, own);
+    fields.set(key, JSON.stringify(column.numbered ? tags.map(Number) : tags));
   }
   if (shape.answers) fields.set('answer', '"accept"');
+  for (const [key, json] of shape.constants ?? []) fields.set(key, json);
+  for (const { key, encode } of shape.recodings?.toReversed() ?? [])
+    if (fields.has(key)) fields.set(key, JSON.stringify(encode(JSON.parse(fields.get(key)!))));
   return fields;
 }
 
@@ -30,7 +47,13 @@ export function recordWriter(
   write: (records: Map<string, string>[]) => Output | Promise<Output>,
 ): Writer {
   return {
-    refuse: (row) => (shape.tags.size > 0 ? refuseOverlap(row) : undefined),
+    refuse(row) {
+      if (shape.spans && !shape.words && !shape.spans.write(row, []))
+        return 'the file counts words, and a span cuts one';
+      const reason = Array.from(shape.tags.values(), (column) => column.refuse(row)).find(Boolean);
+      if (reason || !shape.recodings?.length) return reason;
+      return [...fieldsOf(row, shape).values()].every(Boolean) ? undefined : 'a label or tag has no number in the file';
+    },
     write: (rows) => write(rows.map((row) => fieldsOf(row, shape))),
   };
 }

@@ -5,20 +5,32 @@ import type { Shape } from './json-shape.js';
 import { SpanField } from './json-spans.js';
 import { jsonWriter, newJsonArray, newJsonLines } from './json-writer.js';
 import { createLabelStudio, isLabelStudio, readLabelStudio } from './label-studio.js';
+import { readNested, stringLines } from './nested.js';
+import { tryParse } from './printed.js';
 import { newRasaJson, rasaBlocks } from './rasa-json.js';
 import { readFields } from './records.js';
 
 const read: Codec['read'] = async (path, context) => {
   const source = await context.open(path);
+  const whole = source.text.trimStart().startsWith('{') ? tryParse(source.text) : undefined;
+  const lines = () => stringLines(source.text);
+  const blocks = rasaBlocks(whole);
+  if (context.isPart && blocks && !/"text"/.test(source.text)) return { rows: [], blocks, detected: [] };
+  const inObject = !blocks && readNested(path, whole, lines, context);
+  if (inObject) return inObject;
   const file = readRecords(source);
   const { records } = file;
+  const inList = readNested(
+    path,
+    records.map(({ fields }) => fields),
+    lines,
+    context,
+  );
+  if (inList) return { ...inList, format: file.container };
   if (context.options.format === 'label-studio' || isLabelStudio(records)) return readLabelStudio(path, file, context);
   const { shape, ...reading } = readFields(path, records, context);
   const appender = jsonWriter(shape, file);
-  if (file.container === 'json') {
-    const blocks = rasaBlocks(source.text);
-    return { ...reading, blocks, format: blocks ? 'rasa-json' : 'json', appender };
-  }
+  if (file.container === 'json') return { ...reading, blocks, format: blocks ? 'rasa-json' : 'json', appender };
   const isDoccano = /^labels?$/.test(shape.spans?.key ?? '') || /"(Comments|start_offset)"/.test(records[0].json);
   return { ...reading, format: shape.answers || shape.tokens ? 'prodigy' : isDoccano ? 'doccano' : 'jsonl', appender };
 };
@@ -39,7 +51,7 @@ function codec(
 
 const hasSeveralLabels = (rows: readonly Content[]): boolean => rows.some(({ labels = [] }) => labels.length > 1);
 
-function plainShape(rows: readonly Content[]): Partial<Shape> {
+export function plainShape(rows: readonly Content[]): Partial<Shape> {
   return {
     label: hasLabels(rows) ? new LabelField('label', hasSeveralLabels(rows) ? [] : undefined) : undefined,
     spans: hasSpans(rows) ? new SpanField('spans', {}) : undefined,
@@ -68,8 +80,12 @@ export const doccano = codec(newJsonLines, (rows) => ({
   spans: hasSpans(rows) ? new SpanField(hasLabels(rows) ? 'entities' : 'label', []) : undefined,
 }));
 
+const optionsOf = (rows: readonly Content[]) =>
+  Array.from(new Set(rows.flatMap(({ labels = [] }) => labels)), (id) => ({ id, text: id }));
+
 export const prodigy = codec(newJsonLines, (rows) => ({
   answers: true,
+  constants: hasLabels(rows) ? [['options', JSON.stringify(optionsOf(rows))]] : [],
   label: hasLabels(rows) ? new LabelField('accept', []) : undefined,
   ...(hasSpans(rows) && { tokens: 'tokens', spans: new SpanField('spans', { token_start: 0 }) }),
 }));

@@ -1,13 +1,13 @@
 // Labels that take more than one plain field: a field of marks for each, a list of marks, or numbers beside names.
 import { quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
-import { nameKey, usualColumns } from './column-names.js';
+import { isRemark, nameKey, usualColumns } from './column-names.js';
 import type { LabelField, Labels, Written } from './json-labels.js';
 import type { JsonRecord } from './json-records.js';
 import { asList, scalarText, type Fields } from './printed.js';
 
 const YES = /^(1([.,]0+)?|x|×|✓|✔\ufe0f?|✅|true|yes|y|ja|wahr|vrai|oui)$/i;
-const NO = /^(0([.,]0+)?|-|false|no|n|nein|falsch|faux|non|)$/i;
+const NO = /^(0([.,]0+)?|-|false|no|n|nein|falsch|faux|non|nan|)$/i;
 /** Fields of 0 and 1 that say something of the row, and nothing of its text. */
 const BOOKKEEPING =
   /^(id|idx|index|fold|unnamed\d*|(is)?(valid|train|test|dev|split|reviewed|checked|verified|approved|done))$/;
@@ -85,6 +85,7 @@ const isNumber = (value: unknown): boolean => /^-?\d+(\.0+)?$/.test(textOf(value
 /** A field of names and one of numbers that stand for each other, of which `label` is one. */
 export function twinKeys(sample: readonly Fields[], keys: readonly string[], label: string) {
   const filled = sample.filter((fields) => textOf(fields[label]));
+  if (filled.length === 0) return undefined;
   const numbers = (key: string) => filled.every((fields) => [fields[key]].flat().every(isNumber));
   const valueOf = (value: unknown) => (isNumber(value) ? Number(value) : textOf(value).toLowerCase());
   const distinct = (...among: string[]) =>
@@ -92,7 +93,8 @@ export function twinKeys(sample: readonly Fields[], keys: readonly string[], lab
   const twin = keys.find(
     (key) =>
       (/label|class|categor|intent|target|topic|name$/.test(nameKey(key)) || usualColumns('label', [key]).length > 0) &&
-      !/user|author|annotator|file/.test(nameKey(key)) &&
+      !isRemark(key) &&
+      !/file/i.test(key) &&
       numbers(key) !== numbers(label) &&
       filled.every((fields) => textOf(fields[key])) &&
       distinct(key) === distinct(label) &&

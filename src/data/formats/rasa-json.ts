@@ -1,7 +1,7 @@
 // The blocks of Rasa's JSON. Its examples are records like any other.
 import type { Block } from './format.js';
 import { newJsonArray } from './json-writer.js';
-import { asList, isObject, scalarText, tryParse } from './printed.js';
+import { asList, isObject, scalarText } from './printed.js';
 
 /** Each kind's list, and the keys of a block's name and items. */
 const LISTS = {
@@ -10,9 +10,8 @@ const LISTS = {
   lookup: ['lookup_tables', 'name', 'elements'],
 } as const;
 
-/** Undefined if the text is not Rasa's JSON. */
-export function rasaBlocks(text: string): Block[] | undefined {
-  const whole = text.includes('"rasa_nlu_data"') ? tryParse(text) : undefined;
+/** Undefined if the document is not Rasa's JSON. */
+export function rasaBlocks(whole: unknown): Block[] | undefined {
   const data = isObject(whole) ? whole.rasa_nlu_data : undefined;
   if (!isObject(data)) return undefined;
   return Object.entries(LISTS).flatMap(([kind, [list, name, items]]) =>

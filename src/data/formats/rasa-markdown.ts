@@ -47,7 +47,7 @@ function markdownWriter(source: Source, sections: Map<string, Section>, more: re
 }
 
 export const rasaMarkdown: Codec = {
-  async read(path, { open, problems }) {
+  async read(path, { open, problems, isPart }) {
     const source = await open(path);
     const rows: Row[] = [];
     const sections = new Map<string, Section>();
@@ -85,7 +85,8 @@ export const rasaMarkdown: Codec = {
       }
       if (intent === '') throw errorAt(path, line, 'this intent has no name');
     }
-    if (rows.length === 0) throw errorAt(path, 1, 'expected Rasa training data, with examples under "## intent:NAME"');
+    if (rows.length === 0 && !isPart)
+      throw errorAt(path, 1, 'expected Rasa training data, with examples under "## intent:NAME"');
     return { rows, detected: [], blocks, appender: markdownWriter(source, sections) };
   },
   create: (_, blocks) => markdownWriter(new Source(''), new Map(), blocks),

@@ -47,12 +47,20 @@ export function writeMarkup({ text, spans = [] }: Content, colon = false): strin
   return (written + text.slice(position)).trim();
 }
 
+/** To Rasa, a mention starts at the first `[` since the last `]`, and any `[…][…]` is markup. It has no escape. */
+function hasOpenBracket(row: Content): boolean {
+  const parts = writeMarkup(row).split(']');
+  const opensTwice = (part: string, i: number) =>
+    part.indexOf('[') < part.lastIndexOf('[') && /^[({[]/.test(parts[i + 1] ?? '');
+  return parts.some(opensTwice) || (row.text.includes('[') && /\][({[]/.test(row.text));
+}
+
 export function refuseInRasa(row: Content): string | undefined {
   const reason = refuseSeveralLabels(row) ?? refuseOverlap(row);
   if (reason) return reason;
   const back = parseMarkup(writeMarkup(row));
   const same = back.text === row.text.trim() && back.spans.length === (row.spans?.length ?? 0);
-  return same ? undefined : 'Rasa would misread the brackets in the text';
+  return same && !hasOpenBracket(row) ? undefined : 'Rasa would misread the brackets in the text';
 }
 
 export const BLOCK_KINDS = ['synonym', 'regex', 'lookup'] as const;

@@ -1,9 +1,12 @@
-import { isAlias, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, visit, type Scalar, type YAMLMap } from 'yaml';
 import { quoted } from '../printable.js';
 import { errorAt, type ProblemList } from '../problems.js';
 import { Source } from '../source.js';
-import type { Block, Codec, Content, Row, Writer } from './format.js';
+import type { Block, Codec, Content, ReadContext, Reading, Row, Writer } from './format.js';
 import { BLOCK_KINDS, byIntent, endOfLine, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
+import { readNested } from './nested.js';
+import { asList, isObject } from './printed.js';
+import { readFields } from './records.js';
 import { parseYaml, type Yaml } from './yaml-document.js';
 
 /** Where lines can be added, and how far they are indented. */
@@ -11,6 +14,9 @@ interface Slot {
   at: number;
   indent: string;
 }
+
+/** Of Rasa's other files, whose lists of names are no examples. */
+const RASA_KEYS = ['stories', 'rules', 'actions', 'slots', 'entities', 'pipeline', 'policies'];
 
 /** Quoted unless every YAML version reads it as a string. */
 function yamlString(text: string): string {
@@ -75,8 +81,32 @@ function itemsOf(examples: unknown): string[] {
   return lines.flatMap((line) => /^\s*-\s*(\S.*)/.exec(line)?.[1].trimEnd() ?? []);
 }
 
+/** Examples under their class, or a list of records. */
+function readOtherYaml(path: string, { document, lineAt }: Yaml, context: ReadContext): Reading {
+  const lines = new Map<unknown, number>();
+  visit(document, {
+    Scalar: (_, { value, range }) => void lines.set(value, lines.get(value) ?? lineAt(range?.[0] ?? 0)),
+  });
+  const value: unknown = document.toJS();
+  const nested =
+    isObject(value) && RASA_KEYS.some((key) => key in value)
+      ? undefined
+      : readNested(path, value, () => lines, context);
+  if (nested) return nested;
+  const records = asList(value)
+    .filter(isObject)
+    .map((fields, i) => ({ line: lines.get(fields.text) ?? 1, id: String(i + 1), fields, json: '' }));
+  if (records.length > 0) return readFields(path, records, context);
+  throw errorAt(
+    path,
+    1,
+    'expected Rasa training data, with a list of intents under "nlu:", or examples under their class',
+  );
+}
+
 export const rasaYaml: Codec = {
-  async read(path, { open, problems }) {
+  async read(path, context) {
+    const { open, problems } = context;
     const source = await open(path);
     const { text } = source;
     const yaml = parseYaml(source);
@@ -84,7 +114,7 @@ export const rasaYaml: Codec = {
     const field = (map: YAMLMap, key: string): unknown => resolved(map.get(key, true));
     const lineOf = (node: unknown): number => yaml.lineAt((node as Scalar | null)?.range?.[0] ?? 0);
     const nlu = isMap(yaml.document.contents) ? field(yaml.document.contents, 'nlu') : undefined;
-    if (!isSeq(nlu)) throw errorAt(path, 1, 'expected Rasa training data, with a list of intents under "nlu:"');
+    if (!isSeq(nlu)) return readOtherYaml(path, yaml, context);
 
     const rows: Row[] = [];
     const others: Block[] = [];

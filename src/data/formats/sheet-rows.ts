@@ -38,6 +38,16 @@ function cellXml({ column, text, type }: NewCell, row: number, ns: string): stri
   return `${start} t="inlineStr"><${ns}is><${ns}t xml:space="preserve">${escaped}</${ns}t></${ns}is></${ns}c>`;
 }
 
+/** The workbook's sheets in order: each one's part, whether it is hidden, and its merged ranges, such as `B2:B5`. */
+export function sheetsIn(parts: Unzipped): { part: string; hidden: boolean; merged: () => string[] }[] {
+  const relations = relationsOf(parts, 'xl/workbook.xml');
+  return tagsIn(textOf(parts, 'xl/workbook.xml'), 'sheet').map((tag) => {
+    const part = relations.get(attribute(tag, '\\w+:id')) ?? '';
+    const merged = () => tagsIn(textOf(parts, part), 'mergeCell').map((cell) => attribute(cell, 'ref'));
+    return { part, hidden: /hidden/i.test(attribute(tag, 'state')), merged };
+  });
+}
+
 /** For each sheet, the workbook with these rows of it emptied. No row moves, so formulas keep their meaning. */
 export function* withRowsCleared(workbook: Uint8Array, numbers: ReadonlySet<number>): Generator<Uint8Array> {
   const parts = unzipSync(workbook);
@@ -57,8 +67,7 @@ export function* withRowsCleared(workbook: Uint8Array, numbers: ReadonlySet<numb
  * charts and whatever else a library would not know of survive.
  */
 export function withSheetRows(parts: Unzipped, sheet: number, rows: NewCell[][]): Uint8Array {
-  const id = attribute(tagsIn(textOf(parts, 'xl/workbook.xml'), 'sheet')[sheet], '\\w+:id');
-  const name = relationsOf(parts, 'xl/workbook.xml').get(id) ?? '';
+  const name = sheetsIn(parts)[sheet].part;
   const xml = textOf(parts, name);
   const { 1: ns = '', index: end } = /<\/(\w+:)?sheetData>/.exec(xml)!;
 

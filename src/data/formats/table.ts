@@ -1,7 +1,9 @@
 // A table of a CSV file or a sheet, in whichever layout it has.
+import { readClassColumns } from './class-columns.js';
 import type { Content, Output, ReadContext, Reading, Writer } from './format.js';
 import { findLayout, readGrid, type GridRow, type Layout } from './grid.js';
 import { readRecordTable } from './record-table.js';
+import { readTokenTable } from './token-table.js';
 
 /** What CSV files and sheets differ in. */
 export interface Medium extends Pick<Writer, 'oneLine' | 'refuse'> {
@@ -13,6 +15,14 @@ export interface Medium extends Pick<Writer, 'oneLine' | 'refuse'> {
   /** The file plus these rows. */
   write(rows: string[][]): Output | Promise<Output>;
 }
+
+/** Undefined if the table has another layout. */
+export type TableReader = (
+  path: string,
+  grid: readonly GridRow[],
+  medium: Medium,
+  context: ReadContext,
+) => Reading | undefined;
 
 /** Several labels go in a JSON list, which no reader takes for one. With `lists`, one label or none does too. */
 export function tableWriter(medium: Medium, layout: Layout, lists = false): Writer {
@@ -40,5 +50,9 @@ function readPlain(path: string, grid: readonly GridRow[], medium: Medium, conte
 }
 
 export function readTable(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Reading {
-  return readRecordTable(path, grid, medium, context) ?? readPlain(path, grid, medium, context);
+  for (const read of [readTokenTable, readRecordTable, readClassColumns]) {
+    const reading = read(path, grid, medium, context);
+    if (reading) return reading;
+  }
+  return readPlain(path, grid, medium, context);
 }

@@ -5,6 +5,7 @@ import { LIMITS, assertSize, formatCount } from '../limits.js';
 import { errorAt } from '../problems.js';
 import type { Source } from '../source.js';
 import type { GridRow } from './grid.js';
+import { sheetsIn } from './sheet-rows.js';
 
 export interface Sheet {
   name: string;
@@ -54,6 +55,18 @@ function withinCellLimit(path: string, parts: Unzipped): Unzipped {
   return Object.fromEntries(entries);
 }
 
+/** Only the first of merged cells holds the value. The rows below it that are not empty get it too. */
+function unmerge(data: unknown[][], ranges: readonly string[]): void {
+  const isUsed = data.map((values) => values.some((value) => value !== null));
+  let budget: number = LIMITS.workbookCells;
+  for (const range of ranges) {
+    const [, letters = 'A', top, bottom] = /^([A-Z]+)(\d+):[A-Z]+(\d+)$/.exec(range) ?? [];
+    const column = columnNumber(letters) - 1;
+    for (let row = Number(top); row < Math.min(Number(bottom), data.length) && budget-- > 0; row++)
+      if (isUsed[row] && column < data[row].length) data[row][column] ??= data[Number(top) - 1]?.[column] ?? null;
+  }
+}
+
 function toSheet(name: string, position: number, data: readonly (readonly unknown[])[]): Sheet {
   const typed: Sheet['typed'] = [];
   const cellText = (value: unknown, column: number): string => {
@@ -67,17 +80,19 @@ function toSheet(name: string, position: number, data: readonly (readonly unknow
   return { name, position, typed, grid: grid.filter(({ cells }) => cells.some((cell) => cell.trim())) };
 }
 
-/** The workbook's parts, and its sheets that are not empty. */
+/** The workbook's parts, and its sheets that are neither empty nor hidden. */
 export async function openWorkbook(source: Source): Promise<Workbook> {
   try {
     const parts = unpack(source);
     // The reader gets the checked parts, not the user's archive, which it would unpack without limit.
     const checked = zipSync(withinCellLimit(source.path, parts), { level: 0 });
     const sheets = await readWorkbook(Buffer.from(checked.buffer, checked.byteOffset, checked.length), { trim: false });
-    return {
-      parts,
-      sheets: sheets.map(({ sheet, data }, i) => toSheet(sheet, i, data)).filter(({ grid }) => grid.length > 0),
-    };
+    const visible = sheetsIn(parts).flatMap(({ hidden, merged }, i) => {
+      if (hidden) return [];
+      unmerge(sheets[i].data, merged());
+      return toSheet(sheets[i].sheet, i, sheets[i].data);
+    });
+    return { parts, sheets: visible.filter(({ grid }) => grid.length > 0) };
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw errorAt(

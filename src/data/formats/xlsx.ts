@@ -3,6 +3,7 @@ import { range } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { listed, quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
+import { readClassSheets } from './class-columns.js';
 import { namesFound } from './columns.js';
 import type { Codec, Content, Reading, ReadOptions } from './format.js';
 import { findHeader } from './grid.js';
@@ -58,6 +59,8 @@ export const xlsx: Codec = {
   async read(path, context) {
     const { parts, sheets } = await openWorkbook(await context.open(path));
     const { options } = context;
+    const classes = readClassSheets(path, sheets, options);
+    if (classes) return classes;
     const [sheet, reading] = findSheet(path, sheets, options, (each): Reading => {
       if (!options.textsOnly)
         return readTable(
