@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { option, type Given } from '../spec/option.js';
 import { whole, word } from '../spec/option-types.js';
-import { FORCE, READ_OPTIONS, SHARED_OPTIONS } from './declared.js';
+import { FORCE, READ_OPTIONS } from './declared.js';
 
 const file = (help: string) => option({ schema: word, value: 'file', help });
 
@@ -10,7 +10,7 @@ const file = (help: string) => option({ schema: word, value: 'file', help });
 const MOST_NEXT = 2_000;
 
 export const SUSPECT_OPTIONS = {
-  labelNames: SHARED_OPTIONS.labelNames,
+  labelNames: READ_OPTIONS.labelNames,
   encoder: option({ schema: word, value: 'model', help: 'an encoder on Hugging Face, or a folder' }),
 };
 
