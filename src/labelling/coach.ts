@@ -60,14 +60,15 @@ export interface Lesson {
 
 export class Coach {
   private readonly learner: Learner;
-  private readonly encoder: TextEncoder;
   private readonly pool: (PoolText & Encoded)[] = [];
   /** By text and tokens. */
   private readonly encoded = new Map<string, Encoded>();
 
-  constructor(private readonly material: Material) {
+  constructor(
+    private readonly material: Material,
+    private readonly encoder = new TextEncoder(material.encoder, learnerFor(material.task).readsWords),
+  ) {
     this.learner = learnerFor(material.task);
-    this.encoder = new TextEncoder(material.encoder, this.learner.readsWords);
   }
 
   /** How many of the pool's texts it has read. */
