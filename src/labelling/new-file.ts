@@ -19,8 +19,7 @@ export async function formatToWrite(task: TaskName, path: string, to?: string) {
   const codec = format && suits(format) ? await format.load() : undefined;
   if (format && codec?.create) return { name: format.name, create: codec.create.bind(codec) };
   const fault = format ? `${TASKS[task].words.task} cannot be written as ${format.name}` : 'the name shows no format';
-  const writable = await Promise.all(
-    FORMATS.map(async (each) => suits(each) && (await each.load()).create && each.name),
-  );
-  throw errorAt(path, undefined, `${fault}; choose one with --to: ${writable.filter(Boolean).join(', ')}`);
+  const writable = [];
+  for (const each of FORMATS.filter(suits)) if ((await each.load()).create) writable.push(each.name);
+  throw errorAt(path, undefined, `${fault}; choose one with --to: ${writable.join(', ')}`);
 }
