@@ -7,8 +7,8 @@ import { quantile, range, sum } from '../../src/base/collections.js';
 import { readDataset } from '../../src/data/dataset.js';
 import { drawShots } from '../../src/data/splits.js';
 import type { Turn } from '../../src/web/browser/label-turn.js';
+import { startServer } from '../../test/support/browser.js';
 import { Folder } from '../../test/support/cli.js';
-import { startLabel } from '../../test/support/label-server.js';
 import { timed } from '../speed/timing.js';
 import { splitOf } from './data.js';
 
@@ -36,15 +36,14 @@ export async function measurePage(data: string, size: number): Promise<void> {
     'pool.txt': range(size).map((i) => `${examples[i % examples.length].text.replace(/\s+/g, ' ')} ${i}\n`).join(''),
   });
   const start = performance.now();
-  const server = await startLabel(folder, 'rows.csv', '--unlabelled', 'pool.txt');
+  const server = await startServer(folder, 'label', 'rows.csv', '--unlabelled', 'pool.txt');
   try {
-    const { origin, searchParams } = new URL(server.url);
-    const headers = { authorization: `Bearer ${searchParams.get('token')}`, cookie: 'tenfold-seat=bench' };
+    const headers = { ...server.headers, cookie: 'tenfold-seat=bench' };
     const post = async (path: string, body: object) => {
-      const response = await fetch(`${origin}/label/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
+      const response = await server.fetch(`/label/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
       return (await response.json()) as Turn;
     };
-    const reading = async () => /Reading the texts: [^<]*/.exec(await (await fetch(`${origin}/label/status`, { headers })).text())?.[0];
+    const reading = async () => /Reading the texts: [^<]*/.exec(await (await server.fetch('/label/status')).text())?.[0];
     let turn: Turn;
     while (!(turn = await post('next', {})).question) await setTimeout(400);
     const seconds = (performance.now() - start) / 1000;

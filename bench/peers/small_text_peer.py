@@ -4,10 +4,8 @@ import json
 import sys
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-
-sys.modules["torch"] = None  # Its integrations are not needed, and take long to load.
 import small_text as st
+from sklearn.linear_model import LogisticRegression
 
 with open(sys.argv[1], encoding="utf-8") as file:
     job = json.load(file)

@@ -27,14 +27,14 @@ function lines({ id, text, label, suggested, spans, suggestedSpans, score }: Sus
 export function renderSuspects({ suspects, alike }: Awaited<ReturnType<typeof findSuspects>>, isCounted: boolean) {
   const title = isCounted
     ? `The ${counted(suspects.length, 'row')} likeliest to be wrong`
-    : `${counted(suspects.length, 'row looks', 'rows look')} wrong`;
+    : `${counted(suspects.length, 'row')} may be wrong`;
   const pairs = alike.map(
     ({ labels: [a, b], confused, of }) =>
       `  ${quoted(a)} and ${quoted(b)}: ${confused} of ${of} are taken for the other`,
   );
   return [
     suspects.length > 0
-      ? [`${title}, with the chance of that, and what fits better:`, ...suspects.map(lines)]
+      ? [`${title}, with a rough chance of that, and what fits better:`, ...suspects.map(lines)]
       : ['No label looks wrong.'],
     pairs.length > 0
       ? ['These can hardly be told apart. Merge them, or give them rows that show the difference:', ...pairs]

@@ -105,7 +105,7 @@ async function opened(file: string | undefined, given: LabellingOptions, observe
   return { options, services, sources, rules, note, encoder, openLog, openPool, openOutput };
 }
 
-/** The rows whose labels look wrong, the likeliest first: `count` of them, or all that are likelier wrong than right. */
+/** The rows whose labels look wrong, the likeliest first: `count` of them, or all that are worth a look. */
 export async function findSuspects(
   file: string,
   { count, ...options }: LabellingOptions & { count?: number } = {},

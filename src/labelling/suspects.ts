@@ -41,7 +41,7 @@ function alikeClasses(task: TaskName, rows: readonly Taught[], predicted: readon
     .sort((a, b) => b.confused / b.of - a.confused / a.of);
 }
 
-/** The likeliest first. With a `count` it gives that many, and else those that are likelier wrong than right. */
+/** The likeliest first. With a `count` it gives that many, and else those that are worth a look. */
 export async function auditRows(
   task: TaskName,
   rows: readonly Taught[],

@@ -6,7 +6,7 @@ import { loadList, loadReading, type Blobs } from '../augmenters/stored-rows.js'
 import { range, sum } from '../base/collections.js';
 import type { Example } from '../data/example.js';
 import { seenInTrain } from '../data/splits.js';
-import { closenessFor, thresholdFor } from '../evaluation/answering.js';
+import { closenessFor, countDisputed, thresholdFor } from '../evaluation/answering.js';
 import { assess as assessOn, type Held } from '../models/answers.js';
 import type { Calibration } from '../models/calibration.js';
 import { HEADS } from '../models/heads/index.js';
@@ -34,6 +34,8 @@ export interface Fitted {
   rows: number;
   /** If those could not show that the target is reached: about how many more would. */
   moreRows?: number;
+  /** How many of them it was sure of another answer for, if any. */
+  disputed?: number;
 }
 
 /** Without the rows that `train` has too. */
@@ -59,10 +61,12 @@ export async function calibrate(
   for (const name of TASKS[task].heads) {
     const head = HEADS[name];
     const scaling = (fitted.calibration[name] = head.calibrate(held));
-    if (target === undefined) continue;
-    const answers = held.flatMap(({ outputs, rows }) =>
-      head.decode(outputs, rows, scaling).flatMap((prediction, i) => head.judge(rows[i], prediction)),
+    const byRow = held.flatMap(({ outputs, rows }) =>
+      head.decode(outputs, rows, scaling).map((prediction, i) => head.judge(rows[i], prediction)),
     );
+    fitted.disputed ||= countDisputed(byRow) || undefined;
+    if (target === undefined) continue;
+    const answers = byRow.flat();
     const { threshold, lacking } = thresholdFor(answers, target);
     scaling.threshold = threshold;
     if (lacking) fitted.moreRows ??= Math.ceil((lacking * (fitted.rows + 1)) / (answers.length + 1));

@@ -11,6 +11,8 @@ import { noBetterThanMajority, scoredRows, sentenceOn } from './verdict.js';
 const WEAKEST = 3;
 /** An interval wider than this many points says too little to act on. */
 const VAGUE = 25;
+/** Not for a test file, whose rows must be drawn at random. */
+const PICKING = '; tenfold label FILE --unlabelled TEXTS picks the most useful';
 
 function likelyScore(findings: Findings, result: Result): string[] {
   const { task, best, scoredOn, majority } = findings;
@@ -57,6 +59,12 @@ function answering({ task, trust, scoredOn }: Findings): string[] {
   ].filter((line) => line !== false);
 }
 
+function disputed({ task, trust }: Findings): string | undefined {
+  if (!trust?.disputed) return undefined;
+  const rows = counted(trust.disputed, `held-out ${TASKS[task].words.row}`);
+  return `It was sure of another answer for ${rows}, so some labels may be wrong. tenfold check FILE --suspects lists them.`;
+}
+
 const sizeAndSpeed = ({ megabytes, textsPerSecond }: Weight) =>
   `${megabytes.toFixed(0)} MB and reads ${textsPerSecond.toFixed(0)} texts a second`;
 
@@ -73,11 +81,11 @@ function nextStep(findings: Findings, result?: Result): string {
   if (best.score && best.score.high - best.score.low > VAGUE)
     return `label more ${row}s${scoredOn === 'test file' ? ' for the test file' : ''}, as ${counted(Math.round(findings.rows), row)} cannot tell how good it is`;
   if (confused?.gold && confused.predicted && confused.gold !== confused.predicted)
-    return `label more ${row}s of ${quoted(confused.gold)} and ${quoted(confused.predicted)}, which it confused ${counted(confused.count, 'time')}`;
+    return `label more ${row}s of ${quoted(confused.gold)} and ${quoted(confused.predicted)}, which it confused ${counted(confused.count, 'time')}${PICKING}`;
   if (confused)
-    return `label more ${row}s with ${quoted((confused.gold ?? confused.predicted)!)}, where it made ${counted(confused.count, 'mistake')}`;
+    return `label more ${row}s with ${quoted((confused.gold ?? confused.predicted)!)}, where it made ${counted(confused.count, 'mistake')}${PICKING}`;
   const hasPool = results.some(({ augmenter }) => augmenterFor(augmenter, task).needsUnlabelled);
-  return hasPool ? `label more ${row}s` : 'give it real texts without labels, with --unlabelled';
+  return hasPool ? `label more ${row}s${PICKING}` : 'give it real texts without labels, with --unlabelled';
 }
 
 export interface Headline {
@@ -95,6 +103,7 @@ export function headlineFor(findings: Findings): Headline {
     ...(result ? likelyScore(findings, result) : ['No row was there to score it, so how good it is is unknown.']),
     result && weakest(findings, result),
     result && newRows(findings, result),
+    disputed(findings),
     ...answering(findings),
     smaller(findings),
     fewerThanShots.length > 0 && `--shots asked for more rows than these classes have: ${listed(fewerThanShots, 5)}.`,

@@ -22,9 +22,9 @@ export function launchBrowser(): Promise<Browser> {
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', ...LIGHT] });
 }
 
-/** Runs `tenfold view` on a free port. */
-export async function startView(folder: Folder, ...flags: string[]) {
-  const { child, ended, pid } = folder.start('view', '--port', '0', ...flags);
+/** Runs a command that serves pages, on a free port. */
+export async function startServer(folder: Folder, command: string, ...args: string[]) {
+  const { child, ended, pid } = folder.start(command, '--port', '0', ...args);
   const [line] = (await Promise.race([
     once(child.stdout, 'data'),
     ended.then(({ stderr }) => Promise.reject(new Error(stderr))),
@@ -33,10 +33,12 @@ export async function startView(folder: Folder, ...flags: string[]) {
   const { origin, searchParams } = new URL(url);
   const headers = { authorization: `Bearer ${searchParams.get('token') ?? folder.env.TENFOLD_VIEW_TOKEN}` };
   return {
-    ...{ url, origin, pid },
+    ...{ url, origin, pid, headers },
     fetch: (path: string, request?: RequestInit) => fetch(origin + path, { headers, ...request }),
     stop: () => (child.kill('SIGTERM'), ended),
   };
 }
+
+export const startView = (folder: Folder, ...flags: string[]) => startServer(folder, 'view', ...flags);
 
 export type RunningView = Awaited<ReturnType<typeof startView>>;

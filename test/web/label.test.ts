@@ -5,9 +5,8 @@ import { Stack } from '../../infra/stack.js';
 import { range } from '../../src/base/collections.js';
 import { readDataset } from '../../src/data/dataset.js';
 import type { Answer } from '../../src/labelling/answer.js';
-import { launchBrowser } from '../support/browser.js';
+import { launchBrowser, startServer, type RunningView } from '../support/browser.js';
 import { DATA } from '../support/data.js';
-import { startLabel, type LabelServer } from '../support/label-server.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -15,7 +14,7 @@ const MARKUP = '<img src=x onerror=alert(1)>';
 const POOL = range(30).map((i) => `${['refund my order', 'my parcel is late', 'reset my account'][i % 3]} ${i} ${MARKUP}`);
 
 let browser: Browser;
-const servers: LabelServer[] = [];
+const servers: RunningView[] = [];
 const faults: string[] = [];
 
 afterAll(() => browser.close());
@@ -30,7 +29,7 @@ afterEach(async () => {
 class Labeller {
   private constructor(readonly page: Page) {}
 
-  static async at({ url }: LabelServer): Promise<Labeller> {
+  static async at({ url }: RunningView): Promise<Labeller> {
     const page = await browser.newPage();
     page.setDefaultTimeout(300_000);
     page.on('dialog', (dialog) => void faults.push(`dialog ${dialog.message()}`));
@@ -57,8 +56,8 @@ class Labeller {
   sees = (text: string | RegExp) => this.page.locator('body', { hasText: text }).waitFor();
 }
 
-async function serve(project: Project, file: string, ...flags: string[]): Promise<LabelServer> {
-  servers.push(await startLabel(project, file, '--unlabelled', 'pool.txt', ...flags));
+async function serve(project: Project, file: string, ...flags: string[]): Promise<RunningView> {
+  servers.push(await startServer(project, 'label', file, '--unlabelled', 'pool.txt', ...flags));
   return servers.at(-1)!;
 }
 
@@ -95,7 +94,7 @@ test('every key does its job, and no answer is lost when the server is killed', 
   expect(answered).not.toContain(await ada.keys('u'));
   expect(await ada.keys('o')).toBe(offTopic);
 
-  await ada.page.getByRole('button', { name: 'Check them' }).click();
+  await ada.page.getByRole('button', { name: 'Check' }).click();
   await ada.sees('Your file says: log_in');
   expect(await ada.keys('Enter')).toBe('please refund my money back');
   expect(await ada.page.locator('main img').count()).toBe(0);

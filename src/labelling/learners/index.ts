@@ -8,8 +8,8 @@ import { spansLearner } from './spans.js';
 
 const LEARNERS: Record<HeadName, Learner> = { label: labelLearner, spans: spansLearner };
 
-/** A row is a suspect if it is likelier to be wrong than this. */
-export const SUSPICIOUS = 0.5;
+/** A row is a suspect if it is likelier to be wrong than this. Reading a sound row costs less than keeping a wrong one. */
+export const SUSPICIOUS = 0.1;
 
 const merged = <T extends object>(parts: T[]) => Object.assign({}, ...parts) as T;
 

@@ -1,7 +1,7 @@
 // Mentions, by logistic regression from each word's state to its BIO tag.
 import { argmax, groupBy, sum } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
-import type { Range, Span } from '../../data/example.js';
+import type { Range } from '../../data/example.js';
 import { bioTags, spansFromBio } from '../../data/tokens.js';
 import { fitLogistic } from '../../models/embedding/embedding.js';
 import { softmaxRows } from '../../models/heads/label.js';
@@ -14,8 +14,8 @@ import { crossValidated, mapLogits } from './linear.js';
 const MOST_WORDS = { outside: 3_000, inside: 5_000 };
 /** A word's state says less than a text's, so it needs larger weights. Counting each row for more allows them. */
 const ROW_WEIGHT = 3;
-/** The share of words with a wrong tag that is expected before any row is looked at. */
-const SLIPS = 0.01;
+/** How often each fault is expected of a word. People leave out far more mentions than they invent. */
+const SLIPS = { lacking: 0.003, type: 0.003, extra: 0.0001 };
 /** Fewer words of a type than this cannot show that another is not of it. */
 const LEAST_WORDS = 8;
 
@@ -61,31 +61,36 @@ async function fitTagger(rows: readonly Taught[]) {
   return { read, tagOf, shareOf, wordsByType: groupBy(words, ({ tag }) => typeOf(tag)) };
 }
 
-/** The row's mentions, with the model's in place of those around one word. */
-function mended(own: readonly Span[], predicted: readonly Span[], word: Range): Span[] {
-  const doubted = own.find((span) => overlap(span, word)) ?? word;
-  const added = predicted.filter((span) => overlap(span, doubted));
-  const kept = own.filter((span) => ![doubted, ...added].some((other) => overlap(span, other)));
-  return [...kept, ...added].sort((a, b) => a.start - b.start);
-}
-
+/**
+ * A row may lack a mention, give one the wrong type, or have one too many. Bounds are not judged, as a light tagger
+ * gets those wrong far more often than a person does.
+ */
 async function auditHeld(others: Taught[], held: Taught[]): Promise<Audit[]> {
   if (!others.some(isTagged)) return held.map(({ spans }) => ({ predicted: { spans }, score: 0 }));
   const { read, tagOf, shareOf, wordsByType } = await fitTagger(others);
   const shares = await read(held, (each) => each);
   return held.map((row, i) => {
     const tokens = tokensRead(row);
-    const tags = shares[i].map(tagOf);
-    const spans = spansFromBio(tokens, tags);
-    const scores = tagsOf(row).map((tag, at) => {
-      const type = typeOf(tag);
-      const isDisputed = type !== typeOf(tags[at]) && (wordsByType.get(type)?.length ?? 0) >= LEAST_WORDS;
-      return isDisputed ? chanceOfSlip(shareOf(shares[i][at], type), SLIPS / (wordsByType.size - 1)) : 0;
+    const own = row.spans ?? [];
+    const found = spansFromBio(tokens, shares[i].map(tagOf));
+    const sharesIn = (span: Range, type: string) =>
+      tokens.flatMap((token, at) => (overlap(token, span) ? shareOf(shares[i][at], type) : []));
+
+    const lacking = found
+      .filter((span) => isTagged(row) && !own.some((other) => overlap(span, other)))
+      .map((span) => ({ score: chanceOfSlip(Math.min(...sharesIn(span, '')), SLIPS.lacking), spans: [...own, span] }));
+    const mistaken = own.flatMap((span, at) => {
+      const types = found.filter((other) => overlap(span, other)).map(({ type }) => type);
+      if (types.includes(span.type) || (wordsByType.get(span.type)?.length ?? 0) < LEAST_WORDS) return [];
+      const share = Math.max(0, ...sharesIn(span, span.type));
+      if (types.length === 0) return { score: chanceOfSlip(share, SLIPS.extra), spans: own.toSpliced(at, 1) };
+      const { start, end } = span;
+      const score = chanceOfSlip(share, SLIPS.type / (wordsByType.size - 1));
+      return { score, spans: own.with(at, { start, end, type: types[0] }) };
     });
-    const worst = argmax(scores);
-    if (!scores[worst] || !isTagged(row)) return { predicted: { spans }, score: 0 };
-    const suggested = { spans: mended(row.spans ?? [], spans, tokens[worst]) };
-    return { predicted: { spans }, score: scores[worst], suggested };
+    const worst = [...lacking, ...mistaken].sort((a, b) => b.score - a.score).at(0);
+    const suggested = worst && { spans: worst.spans.sort((a, b) => a.start - b.start) };
+    return { predicted: { spans: found }, score: worst?.score ?? 0, suggested };
   });
 }
 

@@ -87,8 +87,8 @@ function suspects(session: Session): Content {
     html`<li>${annotated(text, inFile!, { types })} → ${annotated(text, guess, { types, textIsShown: true })}</li>`;
   return html`<section class="card" id="suspects">
     <div class="bar">
-      <h3>${counted(all.length, 'row of your file looks', 'rows of your file look')} wrong</h3>
-      ${askFor(all.slice(0, 200), 'Check them')}
+      <h3>${counted(all.length, 'row')} of your file may be wrong</h3>
+      ${askFor(all.slice(0, 200), 'Check')}
     </div>
     <ul>
       ${all.slice(0, SUSPECTS_SHOWN).map(item)}
