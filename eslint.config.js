@@ -10,6 +10,7 @@ const LAYERS = [
   ['workers'],
   ['workflows'],
   ['activities'],
+  ['labelling'],
   ['planning', 'deploy'],
   ['tracking'],
   ['options', 'steps'],

@@ -5,9 +5,11 @@ import { homeIn } from '../base/settings.js';
 import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
 import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../options/declared.js';
+import { SUSPECT_OPTIONS, SUSPECTS } from '../options/labelling.js';
 import { PRECISIONS } from '../spec/engine.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
+import { addLabelCommand } from './label-command.js';
 import { printError, printJson } from './output.js';
 import { flushStdout, watchStdout } from './stdout.js';
 import { addTeamCommands } from './team-commands.js';
@@ -30,9 +32,10 @@ addFlags(
     'check <file>',
     'show what was read, and what is wrong with it',
     async () => (await import('./check.js')).checkCommand,
-  ),
-  { ...HELD_OUT_OPTIONS, ...READ_OPTIONS },
+  ).option('--suspects [n]', SUSPECTS.help),
+  { ...SUSPECT_OPTIONS, ...HELD_OUT_OPTIONS, ...READ_OPTIONS },
 );
+addLabelCommand(program);
 addWorkFlags(
   command(
     program,
