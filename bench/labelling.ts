@@ -2,7 +2,8 @@
 //   npx tsx bench/labelling.ts picks DATA SHOTS POOL ROUND [PYTHON]   four rounds of chosen and of random texts
 //   npx tsx bench/labelling.ts suspects DATA SHOTS [PYTHON]           finding labels that were made wrong
 //   npx tsx bench/labelling.ts page DATA POOL                         the page's delays and memory; needs dist/, Linux
-// PYTHON has small-text and cleanlab, which then get the same vectors.
+// PYTHON has small-text and cleanlab, which then get the same vectors. SAMPLES=10 draws more than 3 samples,
+// and SPLIT=dev scores the picks on the dev file.
 import { measurePage } from './labelling/page.js';
 import { simulatePicks } from './labelling/picks.js';
 import { simulateSuspects } from './labelling/suspects.js';

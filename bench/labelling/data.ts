@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { labelNameRows, labelNames } from '../../src/augmenters/label-names/names.js';
-import { sum } from '../../src/base/collections.js';
+import { range, sum } from '../../src/base/collections.js';
 import { readSettings } from '../../src/base/settings.js';
 import { readDataset } from '../../src/data/dataset.js';
 import { labelsIn, type Example, type Text } from '../../src/data/example.js';
@@ -16,10 +16,13 @@ import { servicesFor } from '../../src/planning/services.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { TASKS } from '../../src/tasks/index.js';
 
-export const SEEDS = [1, 2, 3];
+export const SEEDS = range(Number(process.env.SAMPLES ?? 3)).map((i) => i + 1);
 
 export const splitOf = (folder: string, name: string) =>
-  join(folder, readdirSync(folder).find((file) => file.startsWith(`${name}.`))!);
+  join(
+    folder,
+    readdirSync(folder).find((file) => file.startsWith(`${name}.`))!,
+  );
 
 /** Reads each text once, and keeps the vectors in a temporary file for the next benchmark. */
 class RememberingEncoder extends TextEncoder {
@@ -61,6 +64,8 @@ export const forPeer = (rows: readonly (Example & Encoded)[]) => ({
 export function printFigures(bySeed: readonly Record<string, number>[]): void {
   for (const name of Object.keys(bySeed[0])) {
     const values = bySeed.map((figures) => figures[name]);
-    console.log(`${name}: ${(sum(values) / values.length).toFixed(1)} (${values.map((value) => value.toFixed(1)).join(', ')})`);
+    console.log(
+      `${name}: ${(sum(values) / values.length).toFixed(1)} (${values.map((value) => value.toFixed(1)).join(', ')})`,
+    );
   }
 }

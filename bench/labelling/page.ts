@@ -19,7 +19,9 @@ const PAUSE_MS = 1_000;
 /** The CPU time and the peak memory of a process and its children, each summed. */
 function usageOf(pid: number): { cpuSeconds: number; megabytes: number } {
   const read = (name: string) => readFileSync(`/proc/${pid}/${name}`, 'latin1');
-  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) => read(`task/${task}/children`).match(/\d+/g) ?? []);
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (task) => read(`task/${task}/children`).match(/\d+/g) ?? [],
+  );
   const others = children.map((child) => usageOf(Number(child)));
   const ticks = read('stat').split(') ')[1].split(' ').slice(11, 13).map(Number);
   return {
@@ -33,7 +35,9 @@ export async function measurePage(data: string, size: number): Promise<void> {
   const { task, examples } = await readDataset(splitOf(data, 'train'));
   const folder = new Folder(mkdtempSync(join(tmpdir(), 'tenfold-bench-'))).write({
     'rows.csv': stringify(drawShots(examples, task, 5, 1).train, { columns: ['text', 'label'], header: true }),
-    'pool.txt': range(size).map((i) => `${examples[i % examples.length].text.replace(/\s+/g, ' ')} ${i}\n`).join(''),
+    'pool.txt': range(size)
+      .map((i) => `${examples[i % examples.length].text.replace(/\s+/g, ' ')} ${i}\n`)
+      .join(''),
   });
   const start = performance.now();
   const server = await startServer(folder, 'label', 'rows.csv', '--unlabelled', 'pool.txt');
@@ -43,11 +47,14 @@ export async function measurePage(data: string, size: number): Promise<void> {
       const response = await server.fetch(`/label/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
       return (await response.json()) as Turn;
     };
-    const reading = async () => /Reading the texts: [^<]*/.exec(await (await server.fetch('/label/status')).text())?.[0];
+    const reading = async () =>
+      /Reading the texts: [^<]*/.exec(await (await server.fetch('/label/status')).text())?.[0];
     let turn: Turn;
     while (!(turn = await post('next', {})).question) await setTimeout(400);
     const seconds = (performance.now() - start) / 1000;
-    console.log(`The first text: ${seconds.toFixed(1)} s, ${usageOf(server.pid).cpuSeconds.toFixed(1)} CPU s. ${await reading()}`);
+    console.log(
+      `The first text: ${seconds.toFixed(1)} s, ${usageOf(server.pid).cpuSeconds.toFixed(1)} CPU s. ${await reading()}`,
+    );
 
     const times: number[] = [];
     while (times.length < ANSWERS) {
@@ -57,12 +64,16 @@ export async function measurePage(data: string, size: number): Promise<void> {
       times.push(Math.round(1000 * took));
       turn = next;
     }
-    console.log(`Each next one: a median of ${quantile(times, 0.5)} ms, 9 in 10 within ${quantile(times, 0.9)}, at most ${Math.max(...times)}.`);
+    console.log(
+      `Each next one: a median of ${quantile(times, 0.5)} ms, 9 in 10 within ${quantile(times, 0.9)}, at most ${Math.max(...times)}.`,
+    );
     while (await reading()) await setTimeout(2_000);
     // The last choice looks at all that was read.
     await setTimeout(20_000);
     const { cpuSeconds, megabytes } = usageOf(server.pid);
-    console.log(`All read: ${cpuSeconds.toFixed(0)} CPU s, a peak of ${megabytes.toFixed(0)} MB, a load of ${loadavg()[1].toFixed(0)}.`);
+    console.log(
+      `All read: ${cpuSeconds.toFixed(0)} CPU s, a peak of ${megabytes.toFixed(0)} MB, a load of ${loadavg()[1].toFixed(0)}.`,
+    );
   } finally {
     await server.stop();
     rmSync(folder.path, { recursive: true });

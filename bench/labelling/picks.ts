@@ -16,7 +16,11 @@ import { forPeer, openData, printFigures, SEEDS, splitOf } from './data.js';
 const ROUNDS = 4;
 
 /** Whoever picks, the score is that of one kind of model on the first rows, the labels' names and the picks. */
-export async function simulatePicks(folder: string, sizes: Record<'shots' | 'pool' | 'round', number>, python?: string) {
+export async function simulatePicks(
+  folder: string,
+  sizes: Record<'shots' | 'pool' | 'round', number>,
+  python?: string,
+) {
   const { task, examples, choice, encoder, namesOf } = await openData(folder);
   const held = (await readDataset(splitOf(folder, process.env.SPLIT ?? 'test'), { task })).examples;
   const seen = seenInTrain(examples, held);
@@ -74,7 +78,12 @@ export async function simulatePicks(folder: string, sizes: Record<'shots' | 'poo
     };
     if (!python) return figures;
     const start = forPeer(await encoder.encode([...rows, ...names]));
-    const job = { start, pool: forPeer(await encoder.encode(truth)), rounds: range(ROUNDS).map(() => sizes.round), seed };
+    const job = {
+      start,
+      pool: forPeer(await encoder.encode(truth)),
+      rounds: range(ROUNDS).map(() => sizes.round),
+      seed,
+    };
     for (const [name, picks] of Object.entries(runPeer<Record<string, number[]>>(python, 'small_text_peer', job)))
       figures[`small-text ${name}`] = await scoreWith(picks.map((i) => truth[i]));
     return figures;

@@ -17,10 +17,13 @@ const WRONG = 0.05;
 type Fault = (row: Taught, random: Random) => Partial<Example> | undefined;
 
 function nearestClasses(rows: readonly Taught[]): Map<string, string> {
-  const centres = Array.from(groupBy(rows, ({ label }) => label!), ([label, members]) => {
-    const { data } = meanOfRows(matrixOf(vectorsOf(members)));
-    return { label, centre: data.map((value) => value / Math.sqrt(dot(data, data))) };
-  });
+  const centres = Array.from(
+    groupBy(rows, ({ label }) => label!),
+    ([label, members]) => {
+      const { data } = meanOfRows(matrixOf(vectorsOf(members)));
+      return { label, centre: data.map((value) => value / Math.sqrt(dot(data, data))) };
+    },
+  );
   const nearestTo = ({ centre }: (typeof centres)[number]) =>
     centres[argmax(centres.map((other) => (other.centre === centre ? -1 : dot(centre, other.centre))))].label;
   return new Map(centres.map((own) => [own.label, nearestTo(own)]));
@@ -38,11 +41,15 @@ function faultsFor(rows: readonly Taught[]): Record<string, Fault> {
   }
   if (rows[0].labels) {
     return {
-      'a label too many': ({ labels = [] }, random) => ({ labels: [...labels, random.pick(all.filter((other) => !labels.includes(other)))] }),
-      'a label left out': ({ labels = [] }, random) => (labels.length > 0 ? { labels: labels.toSpliced(random.int(labels.length), 1) } : undefined),
+      'a label too many': ({ labels = [] }, random) => ({
+        labels: [...labels, random.pick(all.filter((other) => !labels.includes(other)))],
+      }),
+      'a label left out': ({ labels = [] }, random) =>
+        labels.length > 0 ? { labels: labels.toSpliced(random.int(labels.length), 1) } : undefined,
     };
   }
-  const leftOut: Fault = ({ spans = [] }, random) => (spans.length > 0 ? { spans: spans.toSpliced(random.int(spans.length), 1) } : undefined);
+  const leftOut: Fault = ({ spans = [] }, random) =>
+    spans.length > 0 ? { spans: spans.toSpliced(random.int(spans.length), 1) } : undefined;
   const retyped: Fault = ({ spans = [] }, random) => {
     const at = random.int(spans.length);
     const type = random.pick(types.filter((other) => other !== spans.at(at)?.type));

@@ -1,3 +1,4 @@
+import { InputError } from '../base/errors.js';
 import { checkDatasets, type CheckReport, type ShownRow, type Summary } from '../data/check.js';
 import { readDatasets, type ReadOptions } from '../data/dataset.js';
 import { formatNamed } from '../data/formats/catalogue.js';
@@ -6,6 +7,7 @@ import { printable, quoted } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import { HELD_OUT_OPTIONS, READ_OPTIONS } from '../options/declared.js';
 import { parseOptions } from '../options/index.js';
+import { SUSPECTS } from '../options/labelling.js';
 import { TASKS } from '../tasks/index.js';
 import type { Count } from '../tasks/task.js';
 import { commandLine, printJson } from './output.js';
@@ -44,7 +46,8 @@ function shown({ text, labels = [], mentions = [] }: ShownRow): string[] {
   return [`  ${quoted(text)}`, `    → ${parts.join('; ') || 'no label'}`];
 }
 
-function render(report: CheckReport): string {
+/** `allClear` is what it says if there is no problem. */
+function render(report: CheckReport, allClear: string[]): string {
   const format = `The format is ${report.format} (${formatNamed(report.format).description}).`;
   const problems = report.problems.map(({ severity, message }) => `${severity}: ${message}`);
   return [
@@ -52,7 +55,7 @@ function render(report: CheckReport): string {
     report.sample.flatMap(shown),
     ...TASKS[report.task].annotations.map((part) => balance({ labels: report.classes, spans: report.types }[part])),
     [report.dev, report.test].flatMap((summary) => (summary ? headline(summary) : [])),
-    problems.length > 0 ? problems : ['No problems found.'],
+    problems.length > 0 ? problems : allClear,
   ]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
@@ -62,15 +65,20 @@ function render(report: CheckReport): string {
 /** Prints what was read and what is wrong with it. Returns 2 if a file has an error. */
 export async function checkCommand(
   file: string,
-  options: ReadOptions & { dev?: string; test?: string; json?: boolean },
+  options: ReadOptions & { dev?: string; test?: string; suspects?: true | string; encoder?: string; json?: boolean },
 ): Promise<number> {
-  const { json, ...given } = options;
+  const { json, suspects: asked, encoder, ...given } = options;
+  const { suspects } = parseOptions({ suspects: SUSPECTS }, { suspects: asked });
+  if (encoder !== undefined && !suspects) throw new InputError('--encoder is only for --suspects');
   const report = checkDatasets(await readDatasets(file, parseOptions({ ...HELD_OUT_OPTIONS, ...READ_OPTIONS }, given)));
   const errors = report.problems.filter(({ severity }) => severity === 'error');
-  if (json) printJson(report);
-  else {
-    console.log(render(report));
-    if (errors.length === 0) console.error(`\nNext: ${commandLine('run', file, given)}`);
+  if (!json) console.log(render(report, suspects ? [] : ['No problems found.']));
+  const looking = suspects && errors.length === 0 ? await import('./suspects.js') : undefined;
+  const found = await looking?.lookForSuspects(file, { ...given, encoder }, suspects!, json);
+  if (json) printJson({ ...report, ...found });
+  else if (errors.length === 0) {
+    const hint = suspects ? '' : '\nTo look for wrong labels, add --suspects.';
+    console.error(`${hint}\nNext: ${commandLine('run', file, given)}`);
   }
   // A multi-label file is sound, although Tenfold cannot train on it.
   return errors.some(({ kind }) => kind !== 'mostly-multi-label') ? 2 : 0;

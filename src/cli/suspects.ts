@@ -1,7 +1,8 @@
-import type { findSuspects, Said, Suspect } from '../client/labelling.js';
+import { findSuspects, type LabellingOptions, type Said, type Suspect } from '../client/labelling.js';
 import type { Span } from '../data/example.js';
 import { printable, quoted } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { withProgress } from './progress-display.js';
 
 const TEXT_SHOWN = 200;
 
@@ -24,7 +25,7 @@ function lines({ id, text, label, suggested, spans, suggestedSpans, score }: Sus
 }
 
 /** With `isCounted`, the user has asked for a number of rows, however sound they are. */
-export function renderSuspects({ suspects, alike }: Awaited<ReturnType<typeof findSuspects>>, isCounted: boolean) {
+function renderSuspects({ suspects, alike }: Awaited<ReturnType<typeof findSuspects>>, isCounted: boolean) {
   const title = isCounted
     ? `The ${counted(suspects.length, 'row')} likeliest to be wrong`
     : `${counted(suspects.length, 'row')} may be wrong`;
@@ -43,4 +44,12 @@ export function renderSuspects({ suspects, alike }: Awaited<ReturnType<typeof fi
     .filter((part) => part.length > 0)
     .map((part) => part.join('\n'))
     .join('\n\n');
+}
+
+/** Prints them, unless the caller wants JSON. The report has the remarks on the file already. */
+export async function lookForSuspects(file: string, options: LabellingOptions, asked: true | number, json?: boolean) {
+  const count = asked === true ? undefined : asked;
+  const found = await withProgress(({ progress }) => findSuspects(file, { ...options, count }, { progress }));
+  if (!json) console.log(`\n${renderSuspects(found, count !== undefined)}`);
+  return found;
 }

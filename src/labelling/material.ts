@@ -54,7 +54,14 @@ export async function readSources(
 ): Promise<Sources> {
   const { task, dataset, files } = await readFiles(file, { ...options, unlabelled: undefined }, note);
   const { train: rows, dev = [], test = [] } = files;
-  const { given, standIns } = await readNamedClasses(options.labelNames, file, task, files, note);
+  const { given, standIns } = await readNamedClasses(
+    options.labelNames,
+    file,
+    task,
+    files,
+    note,
+    dataset?.file.labels?.numbered,
+  );
   const names = TASKS[task].labelled ? labelNameRows(task, labelNames(labelsIn(rows), given), rows, given) : [];
   const inFile = dataset?.file.rows.filter(
     ({ rejected, labels, spans }) => !rejected && (labels?.length !== 0 || spans),

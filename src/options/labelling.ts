@@ -10,7 +10,6 @@ const file = (help: string) => option({ schema: word, value: 'file', help });
 const MOST_NEXT = 2_000;
 
 export const SUSPECT_OPTIONS = {
-  labelNames: READ_OPTIONS.labelNames,
   encoder: option({ schema: word, value: 'model', help: 'an encoder on Hugging Face, or a folder' }),
 };
 

@@ -31,8 +31,15 @@ beforeEach(() => {
 });
 
 const next = (file: string | undefined, output: string, options: LabellingOptions = {}) =>
-  suggestTexts(file && project.at(file), { settings, unlabelled: project.at('texts.txt'), output: project.at(output), next: 10, ...options });
-const take = (file: string, answers: string) => takeAnswers(project.at(file), { settings, answers: project.at(answers) });
+  suggestTexts(file && project.at(file), {
+    settings,
+    unlabelled: project.at('texts.txt'),
+    output: project.at(output),
+    next: 10,
+    ...options,
+  });
+const take = (file: string, answers: string) =>
+  takeAnswers(project.at(file), { settings, answers: project.at(answers) });
 const textsOf = ({ texts }: { texts: { text: string }[] }) => texts.map(({ text }) => text).sort();
 const rowsIn = async (name: string) => (await readDataset(project.at(name))).examples;
 
@@ -124,11 +131,21 @@ test('only random texts measure the model, which never learns from them or choos
     await coach.readPool();
     const { chosen, random } = await coach.advise(await coach.learn([]), 50);
     expect(random.map(({ id }) => id)).toEqual(pool.slice(0, 10).map(({ id }) => id));
-    expect(chosen.map(({ id }) => id).sort()).toEqual(pool.slice(10).map(({ id }) => id).sort());
+    expect(chosen.map(({ id }) => id).sort()).toEqual(
+      pool
+        .slice(10)
+        .map(({ id }) => id)
+        .sort(),
+    );
 
     const hard = chosen.slice(0, 20).map((offer): Answer => ({ ...offer, ...STAMP, label: 'refund' }));
     expect((await coach.advise(await coach.learn(hard), 1)).estimate).toBeUndefined();
-    const drawn = random.map((offer, i): Answer => ({ ...offer, ...STAMP, label: i < 7 ? 'refund' : 'log_in', random: true }));
+    const drawn = random.map((offer, i): Answer => ({
+      ...offer,
+      ...STAMP,
+      label: i < 7 ? 'refund' : 'log_in',
+      random: true,
+    }));
     const lesson = await coach.learn([...hard, ...drawn]);
     expect(lesson.taught).toHaveLength(sources.rows.length + sources.names.length + hard.length);
     expect((await coach.advise(lesson, 1)).estimate).toMatchObject({ mean: 70, rows: 10 });
@@ -150,10 +167,33 @@ test('of many who ask for a text one gets it, and another only once the hold has
 test('an answer is spelt as the known labels are, and a bad one is refused', () => {
   const names = { labels: ['refund'], types: ['city'] };
   const subject = { text: 'to Bonn' };
-  expect(checkedAnnotations('classification', { label: ' Refund ', spans: [] }, subject, names)).toEqual({ label: 'refund' });
+  expect(checkedAnnotations('classification', { label: ' Refund ', spans: [] }, subject, names)).toEqual({
+    label: 'refund',
+  });
   for (const label of ['', 'a\nb', 7, undefined])
     expect(() => checkedAnnotations('classification', { label }, subject, names)).toThrow(/name has|Choose/);
   const city = (start: number, end: number) => ({ start, end, type: 'city' });
   for (const spans of [[city(3, 8)], [city(-1, 2)], [city(3, 3)], [city(0, 4), city(3, 7)]])
     expect(() => checkedAnnotations('ner', { spans }, subject, names)).toThrow('Mentions must');
+});
+
+test('check prints suspects as JSON, and label suggests the command that confirms its texts', async () => {
+  project.write({ 'train.csv': `${DATA['train.csv']}please refund my money back,log_in\n` });
+  expect(await project.json('check', 'train.csv', '--suspects', '1')).toMatchObject({
+    examples: 13,
+    suspects: [{ id: '14', text: 'please refund my money back', label: 'log_in', suggested: 'refund' }],
+  });
+  const { stderr } = await project.run(
+    'label',
+    'train.csv',
+    '--unlabelled',
+    'texts.txt',
+    '--next',
+    '2',
+    '-o',
+    'next.csv',
+  );
+  expect((await project.follow(stderr, 'checked every one')).stdout).toBe(
+    'Wrote train.labelled.csv, with 2 new rows.\n',
+  );
 });

@@ -11,7 +11,9 @@ import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-const POOL = range(30).map((i) => `${['refund my order', 'my parcel is late', 'reset my account'][i % 3]} ${i} ${MARKUP}`);
+const POOL = range(30).map(
+  (i) => `${['refund my order', 'my parcel is late', 'reset my account'][i % 3]} ${i} ${MARKUP}`,
+);
 
 let browser: Browser;
 const servers: RunningView[] = [];
@@ -21,7 +23,10 @@ afterAll(() => browser.close());
 const scratch = scratchFolders();
 beforeAll(async () => void (browser = await launchBrowser()));
 afterEach(async () => {
-  await Promise.all([...browser.contexts().map((context) => context.close()), ...servers.splice(0).map((each) => each.stop())]);
+  await Promise.all([
+    ...browser.contexts().map((context) => context.close()),
+    ...servers.splice(0).map((each) => each.stop()),
+  ]);
   expect(faults.splice(0)).toEqual([]);
 });
 
@@ -61,7 +66,8 @@ async function serve(project: Project, file: string, ...flags: string[]): Promis
   return servers.at(-1)!;
 }
 
-const addedTo = async (project: Project, name: string, own: number) => (await readDataset(project.at(name))).examples.slice(own);
+const addedTo = async (project: Project, name: string, own: number) =>
+  (await readDataset(project.at(name))).examples.slice(own);
 
 test('every key does its job, and no answer is lost when the server is killed', async () => {
   const wrong = `${DATA['train.csv']}please refund my money back,log_in\n`;
@@ -99,8 +105,13 @@ test('every key does its job, and no answer is lost when the server is killed', 
   expect(await ada.keys('Enter')).toBe('please refund my money back');
   expect(await ada.page.locator('main img').count()).toBe(0);
 
-  expect(await again.stop()).toMatchObject({ code: 0, stdout: expect.stringContaining('4 new rows, and 1 row corrected') });
-  expect((await addedTo(project, 'train.labelled.csv', 12)).map(({ text, label, origin }) => [text, label, origin])).toEqual([
+  expect(await again.stop()).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('4 new rows, and 1 row corrected'),
+  });
+  expect(
+    (await addedTo(project, 'train.labelled.csv', 12)).map(({ text, label, origin }) => [text, label, origin]),
+  ).toEqual([
     ['please refund my money back', 'refund', 'user'],
     [accepted, likeliest, 'user'],
     [numbered, second, 'user'],
@@ -139,14 +150,19 @@ test('mentions are accepted, removed, added and given another type', async () =>
 
   await server.stop();
   const [row] = await addedTo(project, 'train.labelled.conll', 6);
-  expect(row.spans!.map(({ start, end, type }) => row.text.slice(start, end) + type)).toEqual(['they drivecity', 'Osloday', 'the busvehicle']);
+  expect(row.spans!.map(({ start, end, type }) => row.text.slice(start, end) + type)).toEqual([
+    'they drivecity',
+    'Osloday',
+    'the busvehicle',
+  ]);
 });
 
 test('people who share an S3 store never get the same text, and each answer has its author', async () => {
   const stack = await Stack.open(scratch());
   await stack.startS3();
   try {
-    const homeOf = (user: string) => new Project(scratch(), { ...stack.env, TENFOLD_USER: user }).write({ 'pool.txt': POOL.join('\n') });
+    const homeOf = (user: string) =>
+      new Project(scratch(), { ...stack.env, TENFOLD_USER: user }).write({ 'pool.txt': POOL.join('\n') });
     const homes = ['ada', 'ben'].map(homeOf);
     const [first, second] = await Promise.all(homes.map((home) => serve(home, 'train.csv')));
     const people = await Promise.all([first, second, second].map((server) => Labeller.at(server)));
@@ -155,7 +171,8 @@ test('people who share an S3 store never get the same text, and each answer has 
     await Promise.all([cleo.page.waitForEvent('load'), cleo.page.keyboard.press('Enter')]);
 
     const texts = [];
-    for (let round = 0; round < 3; round++) texts.push(...(await Promise.all(people.map((person) => person.keys('Enter')))));
+    for (let round = 0; round < 3; round++)
+      texts.push(...(await Promise.all(people.map((person) => person.keys('Enter')))));
     const inHand = await Promise.all(people.map((person) => person.text()));
     expect(new Set([...texts, ...inHand]).size).toBe(12);
 

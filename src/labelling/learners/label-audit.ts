@@ -39,7 +39,8 @@ export async function auditLabels(rows: readonly Taught[], names: readonly Taugh
   function logitsOf(products: Float32Array, row: number, given: number): Float32Array {
     let column = labels.length;
     return products.subarray(0, labels.length).map((product, k) => {
-      const centre = k === given ? (product - 1) / Math.sqrt(squares[k] - 2 * product + 1) : product / Math.sqrt(squares[k]);
+      const centre =
+        k === given ? (product - 1) / Math.sqrt(squares[k] - 2 * product + 1) : product / Math.sqrt(squares[k]);
       let nearest = -1;
       let name = -1;
       for (const other of compared[k]) {
