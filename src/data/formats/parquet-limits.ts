@@ -38,7 +38,9 @@ function repeatedBytes(
     if (most > 0) reader.offset += 4 + reader.view.getUint32(reader.offset, true);
   // The number of values follows the size of a block and the number of its parts.
   const ahead = { ...reader };
-  const [, , count] = [readVarInt(ahead), readVarInt(ahead), readVarInt(ahead)];
+  readVarInt(ahead);
+  readVarInt(ahead);
+  const count = readVarInt(ahead);
   const lengths = new Int32Array(Math.min(count, LIMITS.values));
   deltaBinaryUnpack(reader, lengths.length, lengths);
   return lengths.reduce((total, length) => total + Math.abs(length), 0);
