@@ -31,7 +31,7 @@ export class Checkpoints {
       checkpoint: async (serialise) => {
         const start = performance.now();
         if (start < due && !this.stopping) return;
-        await this.replace(key, await this.store.put(serialise()));
+        await this.replace(key, await this.store.put(await serialise()));
         if (this.stopping) throw new Error('The step was stopped.');
         due = start + Math.max(INTERVAL_MS, (performance.now() - start) / MOST_SHARE);
       },

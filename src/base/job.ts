@@ -6,7 +6,7 @@ export interface Job {
   /** The last checkpoint of this computation, if an earlier attempt saved one. */
   restore(): Promise<Uint8Array | undefined>;
   /** Offers a checkpoint. `serialise` is called only when one is due, so this may be called at every step. */
-  checkpoint(serialise: () => Uint8Array): Promise<void>;
+  checkpoint(serialise: () => Uint8Array | Promise<Uint8Array>): Promise<void>;
   /** Takes the loss at each step of a finished training. */
   report?(losses: readonly number[]): void;
 }

@@ -26,7 +26,9 @@ export function addTeamCommands(program: Command, runs: Command): void {
     async () => (await import('./worker.js')).workerCommand,
   )
     .addOption(
-      new Option('--device <name>', 'cuda serves the GPU queue, and cpu all else').choices(DEVICES).default('cpu'),
+      new Option('--device <name>', 'webgpu or cuda serves its GPU queue, and cpu all else')
+        .choices(DEVICES)
+        .default('cpu'),
     )
     .option('--slots <n>', 'steps at once', '1')
     .option('--threads <n>', 'threads for each step (default: the cores shared out, at most 8)')

@@ -10,9 +10,9 @@ import { clearProgress, readProgress, REPORT_INTERVAL_MS, STARTING, writeProgres
 import { devicesFor, presentWorkers, unserved } from '../tracking/queues.js';
 import type { Report } from '../tracking/report.js';
 import { failureMessage, readOutcome, saveRun, type RunRecord } from '../tracking/runs.js';
-import { assertDevice } from '../workers/assert-device.js';
 import { withTemporal, type Link } from './connection.js';
 import type { Observer } from './events.js';
+import { checkOwnDevices } from './own-devices.js';
 import { providePretrained } from './pretrained.js';
 import { awaitWorkflow, queueOf, startWorkflow } from './run-workflow.js';
 
@@ -32,7 +32,7 @@ async function launch<T>(
   const standing = detached || isTeam(settings) || (await isServed());
   const record = { ...given, generation: standing ? RUN_VERSION : undefined };
   const devices = devicesFor(record.specs);
-  if (!standing) for (const device of devices) await assertDevice(settings, device);
+  if (!standing) await checkOwnDevices(settings, record.specs, observer);
   if (settings.store) await store.assertAtomic();
   await providePretrained(services, record.specs, observer);
 

@@ -17,7 +17,7 @@ import { downloadProgress, type Observer } from './events.js';
 type Methods = Pick<RunSpec, 'models' | 'augmenters'>;
 
 /** The pretrained parts of some methods, each with the role that its option gives it. */
-function neededBy(specs: Methods[]) {
+export function neededBy(specs: Methods[]) {
   const augmenters = specs.flatMap((spec) => spec.augmenters);
   const models = [...specs.flatMap((spec) => spec.models), ...augmenters.flatMap(({ judge }) => judge ?? [])];
   const settings = [...augmenters, ...models.flatMap(membersOf)].flatMap(

@@ -27,7 +27,7 @@ export async function serve(settings: Settings, { device, slots, signal, ...repo
   const id = randomUUID();
   const queue = sharedQueueOf(settings);
   await prepareHome(settings);
-  await assertDevice(settings, device);
+  const adapter = await assertDevice(settings, device);
   await store.assertAtomic();
   let logger: Record<'info' | 'warn', (message: string, fields?: object) => void>;
   try {
@@ -56,7 +56,10 @@ export async function serve(settings: Settings, { device, slots, signal, ...repo
       await withdrawWorker(store, id).catch(() => undefined);
     });
     await announce();
-    logger.info('Worker ready', { queues: [...(device === 'cpu' ? [queue] : []), computeQueueOf(queue, device)] });
+    logger.info('Worker ready', {
+      queues: [...(device === 'cpu' ? [queue] : []), computeQueueOf(queue, device)],
+      adapter,
+    });
     return failure;
   });
   await working.catch((error: Error) => (signal.aborted ? logger.info('Worker stopped') : Promise.reject(error)));

@@ -1,4 +1,5 @@
-import { zeros, type Tensors } from './values.js';
+import type { Tensor } from './graph.js';
+import { floats, zeros, type Tensors } from './values.js';
 
 const BETA1 = 0.9;
 const BETA2 = 0.999;
@@ -26,4 +27,26 @@ export function adamw(
     const square = (moments[size + i] = BETA2 * moments[size + i] + (1 - BETA2) * slope * slope);
     values[i] = values[i] * kept - (stride * mean) / (Math.sqrt(square * correction) + EPSILON);
   }
+}
+
+/** The inputs that `adamwInGraph` adds. */
+export function factorsOf(step: number, schedule: number) {
+  return {
+    '#schedule': floats([schedule], []),
+    '#meanCorrection': floats([1 / (1 - BETA1 ** step)], []),
+    '#squareCorrection': floats([1 / (1 - BETA2 ** step)], []),
+  };
+}
+
+/** The same update as operators, from the values and both moments to the next ones. `rates` has each value's peak. */
+export function adamwInGraph([values, mean, square]: Tensor[], slope: Tensor, rates: Tensor, decay: number): Tensor[] {
+  const g = slope.graph;
+  const times = (t: Tensor, factor: number) => g.op('Mul', [t, g.scalar(factor)]);
+  const timesFed = (t: Tensor, name: string) => g.op('Mul', [t, g.input(name, 'float32', [])]);
+  const blend = (old: Tensor, fresh: Tensor, kept: number) => g.op('Add', [times(old, kept), times(fresh, 1 - kept)]);
+  const nextMean = blend(mean, slope, BETA1);
+  const nextSquare = blend(square, g.op('Mul', [slope, slope]), BETA2);
+  const spread = g.op('Add', [g.op('Sqrt', [timesFed(nextSquare, '#squareCorrection')]), g.scalar(EPSILON)]);
+  const direction = g.op('Add', [g.op('Div', [timesFed(nextMean, '#meanCorrection'), spread]), times(values, decay)]);
+  return [g.op('Sub', [values, g.op('Mul', [direction, timesFed(rates, '#schedule')])]), nextMean, nextSquare];
 }

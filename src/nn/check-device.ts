@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import { engine } from './engine.js';
+import { currentProvider } from './engine.js';
 import { Graph } from './graph.js';
 import { compile, releasing } from './program.js';
 import { floats } from './values.js';
@@ -23,7 +23,7 @@ export async function checkDevice(): Promise<void> {
           )
           .trim();
     throw new InputError(
-      `--device ${engine.provider} cannot be used: ${cause}. It needs Linux on x64, an NVIDIA driver of release 580 or later, CUDA 13 and cuDNN 9, ` +
+      `--device ${currentProvider()} cannot be used: ${cause}. It needs Linux on x64, an NVIDIA driver of release 580 or later, CUDA 13 and cuDNN 9, ` +
         'and Tenfold installed without ONNXRUNTIME_NODE_INSTALL=skip.',
     );
   }

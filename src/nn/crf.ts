@@ -99,7 +99,8 @@ export function pathShares(emissions: readonly Float32Array[], transitions: Floa
     const top = Math.max(...terms);
     return top + Math.log(terms.reduce((total, each) => total + Math.exp(each - top), 0));
   };
-  const [before, after]: number[][][] = [[], []];
+  const before: number[][] = [];
+  const after: number[][] = [];
   const onward = (word: number, from: number, unless?: number) =>
     word === emissions.length - 1
       ? move(from, boundary)

@@ -92,6 +92,19 @@ export class Graph {
     return outputs;
   }
 
+  /** Computes the value of a `name`, which is then no input, as a copy of `tensor`. */
+  alias(name: string, tensor: Tensor): void {
+    this.inputs.delete(name);
+    this.nodes.push({ type: 'Identity', inputs: [tensor], outputs: [{ graph: this, name }], attributes: {} });
+  }
+
+  /** Puts the operators that `build` adds before all others. */
+  prepend(build: () => void): void {
+    const later = this.nodes.splice(0);
+    build();
+    this.nodes = this.nodes.concat(later);
+  }
+
   /** Collects the bare operators that `build` adds. They may use any tensor made before. Inputs are float32. */
   subgraph(inputCount: number, build: (...inputs: Tensor[]) => Tensor[]): Subgraph {
     const outer = this.nodes;

@@ -57,7 +57,9 @@ function encodeAttribute(name: string, value: Attribute): MessageInitShape<typeo
   if ('float' in value) return { name, type: Kind.FLOAT, f: value.float };
   const input = value.inputs.map((tensor) => describe(tensor.name, 'float32'));
   const output = value.outputs.map((tensor) => ({ name: tensor.name }));
-  return { name, type: Kind.GRAPH, g: { name, input, output, node: value.nodes.map(encodeNode) } };
+  // A provider can be told by name to leave these nodes to the CPU.
+  const node = value.nodes.map((each) => ({ ...encodeNode(each), name: each.outputs[0].name }));
+  return { name, type: Kind.GRAPH, g: { name, input, output, node } };
 }
 
 function encodeNode({ type, inputs, outputs, attributes }: GraphNode): MessageInitShape<typeof NodeProtoSchema> {

@@ -2,6 +2,8 @@
 // of the result. An operand may be broadcast only if it does not depend on a parameter.
 import { shared, type Pullback, type Tensor } from './graph.js';
 
+const ONNX_INT32 = 6;
+
 export function add(a: Tensor, b: Tensor): Tensor {
   return a.graph.differentiable(a.graph.op('Add', [a, b]), [a, (d) => d], [b, (d) => d]);
 }
@@ -54,7 +56,9 @@ export function gather(x: Tensor, rows: Tensor): Tensor {
     (d) => {
       const nothing = g.op('ConstantOfShape', [g.op('Shape', [x])]);
       // ScatterND would be simpler, but its threads race when they add to the same row.
-      const targets = g.op('Expand', [g.op('Unsqueeze', [rows, g.ints(1)]), g.op('Shape', [d])]);
+      // WebGPU expands int32, but not int64.
+      const narrow = g.op('Cast', [rows], { to: ONNX_INT32 });
+      const targets = g.op('Expand', [g.op('Unsqueeze', [narrow, g.ints(1)]), g.op('Shape', [d])]);
       return g.op('ScatterElements', [nothing, targets, d], { axis: 0, reduction: 'add' });
     },
   ]);

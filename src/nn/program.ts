@@ -1,10 +1,10 @@
-import { createRequire } from 'node:module';
 import { setImmediate } from 'node:timers/promises';
 import type * as Runtime from 'onnxruntime-node';
-import { assertOnCuda } from './cuda.js';
-import { engine } from './engine.js';
+import { currentProvider, engine } from './engine.js';
 import type { Graph, Tensor } from './graph.js';
 import { elementTypeOf, toOnnx } from './onnx.js';
+import { PROVIDERS } from './providers.js';
+import { loadRuntime } from './runtime.js';
 import type { Floats, Value } from './values.js';
 
 export type Feeds = Record<string, Value>;
@@ -16,26 +16,42 @@ export interface Program<Output extends string = string> {
   release(): Promise<void>;
 }
 
-function loadRuntime(): typeof Runtime {
-  // ONNX Runtime reports usage to its maker unless this is set before its library loads.
-  process.env.ORT_DISABLE_TELEMETRY = '1';
-  return createRequire(import.meta.url)('onnxruntime-node') as typeof Runtime;
+/** A result that is only fed to later runs. It stays on the device if the provider allows, and needs `free`. */
+export type Held = Floats | { shape: readonly number[]; onDevice: Runtime.Tensor };
+export type HeldFeeds = Record<string, Value | Held>;
+
+export interface HoldingProgram<Output extends string = string> {
+  run(feeds: HeldFeeds): Promise<{ fetched: Record<Output, Floats>; held: Held[] }>;
+  release(): Promise<void>;
 }
 
-/** `fewRuns` skips packing the constant weights, which takes longer than it saves in a handful of runs. */
-export async function compile<Output extends string>(
+/** Whether held results stay on the device. */
+export const holdsOnDevice = () => PROVIDERS[currentProvider()].holds;
+
+export function free(values: readonly Held[]): void {
+  for (const value of values) if ('onDevice' in value) value.onDevice.dispose();
+}
+
+/** As `compile`, with more results that are `held`. */
+export async function compileHolding<Output extends string>(
   graph: Graph,
   outputs: Record<Output, Tensor>,
+  held: readonly Tensor[],
   { fewRuns = false } = {},
-): Promise<Program<Output>> {
+): Promise<HoldingProgram<Output>> {
   const ort = loadRuntime();
   for (const fill of graph.deferred.splice(0)) await fill();
-  if (engine.provider === 'cuda') assertOnCuda(graph);
-  const { model, files } = toOnnx(graph, outputs);
+  const { prepare, holds } = PROVIDERS[currentProvider()];
+  const provider = prepare(graph);
+  const heldNames = held.map((_, i) => `#held${i}`);
+  const byName = <T>(value: (i: number) => T) => Object.fromEntries(heldNames.map((name, i) => [name, value(i)]));
+  const { model, files } = toOnnx(graph, { ...outputs, ...byName((i) => held[i]) });
+  const fetchedNames = Object.keys(outputs);
   const session = await ort.InferenceSession.create(model, {
     externalData: files,
     intraOpNumThreads: engine.threads,
-    executionProviders: [engine.provider],
+    executionProviders: [provider],
+    ...(holds && held.length > 0 && { preferredOutputLocation: byName(() => 'gpu-buffer' as const) }),
     logSeverityLevel: 3,
     // A plan of memory would be kept for every batch shape, and packed batches all differ.
     enableMemPattern: false,
@@ -47,21 +63,45 @@ export async function compile<Output extends string>(
       },
     },
   });
+  return programOf(session, fetchedNames, heldNames);
+}
+
+/** Apart from `compileHolding`, so that it keeps neither the graph nor its weights alive. */
+function programOf(session: Runtime.InferenceSession, fetchedNames: string[], heldNames: string[]): HoldingProgram {
+  const ort = loadRuntime();
+  const tensorOf = (value: Value | Held) =>
+    'onDevice' in value ? value.onDevice : new ort.Tensor(elementTypeOf(value), value.data, value.shape);
+  const valueOf = (tensor: Runtime.Tensor): Held =>
+    tensor.location === 'cpu'
+      ? { data: tensor.data as Float32Array, shape: tensor.dims }
+      : { onDevice: tensor, shape: tensor.dims };
   return {
     async run(feeds) {
       const inputs = session.inputNames.map((name) => {
         const value = feeds[name];
         if (!value) throw new Error(`No value was fed for the input ${name}.`);
-        return [name, new ort.Tensor(elementTypeOf(value), value.data, value.shape)] as const;
+        return [name, tensorOf(value)] as const;
       });
       const results = await session.run(Object.fromEntries(inputs));
       // A run blocks the thread, so let timers and messages through before the next.
       await setImmediate();
-      const values = Object.entries(results).map(([name, { data, dims }]) => [name, { data, shape: dims }]);
-      return Object.fromEntries(values) as Record<Output, Floats>;
+      return {
+        fetched: Object.fromEntries(fetchedNames.map((name) => [name, valueOf(results[name]) as Floats])),
+        held: heldNames.map((name) => valueOf(results[name])),
+      };
     },
     release: () => session.release(),
   };
+}
+
+/** `fewRuns` skips packing the constant weights, which takes longer than it saves in a handful of runs. */
+export async function compile<Output extends string>(
+  graph: Graph,
+  outputs: Record<Output, Tensor>,
+  options?: { fewRuns?: boolean },
+): Promise<Program<Output>> {
+  const program = await compileHolding(graph, outputs, [], options);
+  return { run: async (feeds) => (await program.run(feeds)).fetched, release: () => program.release() };
 }
 
 /** Compiles at the first run, and again at a run after its release. */

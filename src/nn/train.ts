@@ -1,9 +1,10 @@
 import type { Job } from '../base/job.js';
-import { adamw, initialMoments } from './adamw.js';
+import { initialMoments } from './adamw.js';
 import type { Tensor } from './graph.js';
-import { compile, releasing, type Feeds } from './program.js';
+import { deviceOptimiser, hostOptimiser } from './optimisers.js';
+import { holdsOnDevice, releasing, type Feeds } from './program.js';
 import { loadTensors, saveTensors } from './safetensors.js';
-import { addTo, dot, type Tensors } from './values.js';
+import type { Tensors } from './values.js';
 
 export interface Optimisation {
   loss: Tensor;
@@ -38,33 +39,21 @@ export async function train(training: Optimisation, job: Job): Promise<number[]>
   }
   job.progress(losses.length, steps);
 
-  const gradients = Array.from(loss.graph.gradients(loss), ([name, tensor]) => [`${name}#gradient`, tensor] as const);
+  const problem = { loss, parameters, moments, rate: training.rate, weightDecay, clipNorm };
   const warmUpSteps = Math.ceil(warmUp * steps);
-  return releasing(await compile<string>(loss.graph, { loss, ...Object.fromEntries(gradients) }), async (program) => {
+  return releasing(await (holdsOnDevice() ? deviceOptimiser : hostOptimiser)(problem), async (optimiser) => {
     for (let step = losses.length; step < steps; step++) {
-      const run = (feeds: Feeds) => program.run({ ...feeds, ...Object.fromEntries(parameters) });
-      const [first, ...others] = [training.batch(step)].flat();
-      const results = await run(first);
-      for (const feeds of others) {
-        for (const [name, { data }] of Object.entries(await run(feeds))) addTo(results[name].data, data);
-      }
-      const norm = Math.sqrt(
-        gradients.reduce((total, [name]) => total + dot(results[name].data, results[name].data), 0),
-      );
-      if (!Number.isFinite(norm)) throw new Error(`Training diverged at step ${step + 1} of ${steps}.`);
       const schedule = step < warmUpSteps ? (step + 1) / warmUpSteps : (steps - step) / (steps - warmUpSteps);
-      for (const [name, { data }] of parameters) {
-        adamw(data, results[`${name}#gradient`].data, moments.get(name)!.data, {
-          step: step + 1,
-          rate: training.rate(name) * schedule,
-          decay: weightDecay,
-          scale: Math.min(1, clipNorm / norm),
-        });
-      }
-      losses.push(results.loss.data[0]);
+      const taken = await optimiser.step([training.batch(step)].flat(), step + 1, schedule);
+      if (!Number.isFinite(taken.norm)) throw new Error(`Training diverged at step ${step + 1} of ${steps}.`);
+      losses.push(taken.loss);
       job.progress(losses.length, steps);
-      await job.checkpoint(() => saveTensors(state, losses));
+      await job.checkpoint(async () => {
+        await optimiser.fetch();
+        return saveTensors(state, losses);
+      });
     }
+    await optimiser.fetch();
     job.report?.(losses);
     return losses;
   });

@@ -1,4 +1,4 @@
-export const DEVICES = ['cpu', 'cuda'] as const;
+export const DEVICES = ['cpu', 'webgpu', 'cuda'] as const;
 export const PRECISIONS = ['int8', 'float32'] as const;
 
 export type Device = (typeof DEVICES)[number];

@@ -27,6 +27,8 @@ function serve(settings: Settings): void {
     const { activity, inputs, info } = request;
     Object.assign(engine, info.engine ?? PLAIN_ENGINE);
     const step = STEPS[activity];
+    // It came by the CPU queue, to a machine that may have no GPU.
+    if (step && !step.accelerated?.(inputs as never)) engine.provider = 'cpu';
     (step ? steps.once(step, inputs as never, info) : others[activity](inputs as never)).then(
       (result) => send({ done: true, result, memory: process.memoryUsage.rss() }),
       fail,

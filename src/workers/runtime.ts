@@ -10,6 +10,7 @@ const FIELDS = [
   'state',
   'durationMs',
   'queues',
+  'adapter',
   'schedule',
 ];
 

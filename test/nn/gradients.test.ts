@@ -10,6 +10,7 @@ import * as ops from '../../src/nn/ops.js';
 import { binFeeds, MASKED } from '../../src/nn/packing.js';
 import { compile, releasing } from '../../src/nn/program.js';
 import { floats, indices } from '../../src/nn/values.js';
+import { forWebGpu } from '../../src/nn/webgpu/operators.js';
 import { expectClose, noise } from '../support/numbers.js';
 
 /** `p` makes a parameter of a shape. */
@@ -106,6 +107,10 @@ test.each(Object.entries(CASES))('the gradient of %s equals finite differences',
       expect(Math.max(...slopes.map(Math.abs))).toBeGreaterThan(0.01);
       expectClose(exact[`d${key}`].data, slopes, 2e-3);
     }
+
+    forWebGpu(g);
+    const rewritten = await releasing(await compile<string>(g, gradients), (other) => other.run(values));
+    for (const key of Object.keys(gradients)) expectClose(rewritten[key].data, exact[key].data, 1e-4);
   });
 });
 

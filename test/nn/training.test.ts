@@ -35,7 +35,7 @@ async function learnSign(job: Job, seen: number[] = []) {
 
 test('training lowers the loss, and goes on from a checkpoint to the same bytes', async () => {
   const checkpoints: Uint8Array[] = [];
-  const whole = await learnSign({ ...UNTRACKED, checkpoint: (save) => Promise.resolve(void checkpoints.push(save())) });
+  const whole = await learnSign({ ...UNTRACKED, checkpoint: async (save) => void checkpoints.push(await save()) });
   expect(whole.losses[59]).toBeLessThan(whole.losses[0] / 3);
 
   const seen: number[] = [];

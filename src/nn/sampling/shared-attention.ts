@@ -5,8 +5,8 @@ import { range } from '../../base/collections.js';
 import type { Attend, Heads } from '../attention.js';
 import type { Graph, Tensor } from '../graph.js';
 import { MASKED } from '../packing.js';
-import type { Feeds } from '../program.js';
-import { indices, zeros, type Value } from '../values.js';
+import type { Held, HeldFeeds } from '../program.js';
+import { indices, zeros } from '../values.js';
 
 const PARTS = ['common', 'prompt', 'own'] as const;
 
@@ -14,12 +14,10 @@ type Part = (typeof PARTS)[number];
 
 /** The keys, then the values, of each block, as `[groups, heads, room, width]`. One group stands for all. */
 export interface Past {
-  planes: Value[];
+  planes: Held[];
   /** The filled places of each group. */
   lengths: number[];
 }
-
-export const planeNames = (depth: number) => range(2 * depth).map((plane) => `new${plane}`);
 
 /** A past with no token. It has one masked place, as not every provider takes empty tensors. */
 export function noPast(depth: number, { keys, width }: Heads): Past {
@@ -65,8 +63,8 @@ function attendTo(q: Tensor, runs: Tensor[][], mask: Tensor, width: number): Ten
   return g.op('Concat', [mixed, g.op('Sub', [top(scores), g.op('Log', [top(shares)])])], { axis: 3 });
 }
 
-/** Puts the new tokens' keys and values in `outputs`, by `planeNames`, with a group for each sequence. */
-export function sharedAttention(g: Graph, heads: Heads, outputs: Record<string, Tensor>): Attend {
+/** Adds the new tokens' keys and values to `outputs`, as the planes of a past with a group for each sequence. */
+export function sharedAttention(g: Graph, heads: Heads, outputs: Tensor[]): Attend {
   const { queries, keys, width } = heads;
   const byPrompt = gridInputs(g, 'prompts', heads);
   const bySequence = gridInputs(g, 'sequences', heads);
@@ -78,7 +76,7 @@ export function sharedAttention(g: Graph, heads: Heads, outputs: Record<string, 
       .ops('Split', [qkv, g.ints(queries * width, keys * width, keys * width)], 3, { axis: 1 })
       .map((t) => g.op('Reshape', [t, g.ints(0, keys, -1, width)]));
     const fresh = entries.map(bySequence.spread);
-    planes.forEach((plane, i) => (outputs[`new${plane}`] = fresh[i]));
+    outputs.push(...fresh);
     const attend = ({ spread, collect, mask }: typeof byPrompt, runs: Tensor[][]) =>
       g.ops('Split', [collect(attendTo(spread(q), runs, mask, width)), g.ints(width, 1)], 2, { axis: 2 });
     const [far, farMass] = attend(byPrompt, [past('common'), past('prompt')]);
@@ -119,7 +117,7 @@ export function attentionFeeds(
   past: Record<Part, Past>,
   promptOf: readonly number[],
   sequenceOf: readonly number[],
-): Feeds {
+): HeldFeeds {
   const { common, prompt, own } = past;
   const roomOf = ({ planes }: Past) => planes[0].shape[2];
   const prompts = prompt.lengths.length;
