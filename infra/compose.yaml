@@ -129,6 +129,21 @@ services:
       TENFOLD_VIEW_TOKEN: ${TENFOLD_VIEW_TOKEN:?choose an access token of at least 16 characters}
     ports: ['127.0.0.1:7010:7010']
 
+  serve:
+    <<: *tenfold
+    profiles: [serve]
+    # NAME@ALIAS. It refuses to start without this or without its token.
+    command: [serve, '${TENFOLD_MODEL:-}', --host, 0.0.0.0]
+    environment:
+      <<: *team
+      TENFOLD_SERVE_TOKEN: ${TENFOLD_SERVE_TOKEN:-}
+    ports: ['127.0.0.1:7020:7020']
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:7020/health').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      start_period: 10m
+    depends_on:
+      s3-bucket: { condition: service_completed_successfully }
+
 configs:
   temporal:
     content: |

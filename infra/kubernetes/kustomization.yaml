@@ -1,6 +1,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [cpu-worker.yaml, gpu-worker.yaml]
+resources: [cpu-worker.yaml, gpu-worker.yaml, serve.yaml]
 # Give each a newName where you have pushed it.
 images:
   - { name: tenfold, newTag: 0.3.0 }

@@ -7,6 +7,7 @@ import { VERSION } from '../base/version.js';
 import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../options/declared.js';
 import { SUSPECT_OPTIONS, SUSPECTS } from '../options/labelling.js';
 import { PRECISIONS } from '../spec/engine.js';
+import { SERVE_DEFAULTS } from '../web/serve/defaults.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
 import { addLabelCommand } from './label-command.js';
@@ -110,6 +111,21 @@ addDataOption(
 )
   .addOption(precision('is about a quarter of the size'))
   .option(...FORCE);
+addDataOption(
+  command(
+    program,
+    'serve <model>',
+    'answer over HTTP, with a run, a folder, or whichever version NAME@ALIAS has',
+    async () => (await import('./serve.js')).serveCommand,
+  ),
+)
+  .option('--port <n>', 'the port; 0 takes a free one', String(SERVE_DEFAULTS.port))
+  .option('--host <address>', 'any but loopback needs TENFOLD_SERVE_TOKEN', SERVE_DEFAULTS.host)
+  .option(...THRESHOLD)
+  .addOption(precision())
+  .option('--max-body <bytes>', 'refuse a larger request', String(SERVE_DEFAULTS.maxBody))
+  .option('--max-texts <n>', 'refuse a request with more texts', String(SERVE_DEFAULTS.maxTexts))
+  .option('--max-queue <n>', 'refuse a request while this many texts wait', String(SERVE_DEFAULTS.maxQueue));
 addFlags(
   command(
     program,

@@ -1,28 +1,16 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import type { Prediction } from '../data/example.js';
 import { escapeFormula } from '../data/formats/formulas.js';
-import { CODE_POINTS, offsetsIn } from '../data/formats/offsets.js';
 import { printable } from '../data/printable.js';
 import { errorAt } from '../data/problems.js';
+import { inCodePoints, type Answer } from '../deploy/answer.js';
 import type { TaskName } from '../spec/names.js';
 import { TASKS } from '../tasks/index.js';
 import { jsonLine } from './output.js';
 
-type Answer = Prediction & { text: string };
 type Line = (answer: Answer, line: number, task: TaskName) => string;
 
 const cellsOf = (answer: Answer, task: TaskName) => TASKS[task].show(answer.text, answer).map(printable);
-
-/** Outside JavaScript, and in the files that Tenfold reads, offsets count code points. */
-function inCodePoints(prediction: Answer): Answer {
-  if (!prediction.spans) return prediction;
-  const reach = offsetsIn(CODE_POINTS, prediction);
-  return {
-    ...prediction,
-    spans: prediction.spans.map((span) => ({ ...span, ...reach(span) })),
-  };
-}
 
 const asJson: Line = (prediction, line) => jsonLine({ line, ...inCodePoints(prediction) });
 

@@ -36,7 +36,7 @@ async function storedSource(model: string, { data, student, settings = readSetti
     : fromRun(services, model, data, student);
 }
 
-async function sourceOf(model: string, options: ModelOptions): Promise<ModelSource> {
+export async function sourceOf(model: string, options: ModelOptions): Promise<ModelSource> {
   if (existsSync(model)) return fromFolder(model);
   if (isStored(model)) return storedSource(model, options);
   throw errorAt(

@@ -1,7 +1,7 @@
 import type { Example, Range, Span } from './example.js';
 
 /** One character of a script written without spaces, a run of letters and digits, or any other single character. */
-const TOKEN =
+export const TOKEN =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]\p{M}*|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}]|(?<=\p{N})[.,](?=\p{N})|(?<=\p{L})['’](?=\p{L}))+|\S(?:\p{M}|\p{Emoji_Modifier}|\u200d\S)*/gu;
 
 /** The file's own tokens, or else words and marks, cut wherever a span starts or ends. */

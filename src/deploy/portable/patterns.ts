@@ -1,11 +1,8 @@
 // The regular expressions that cut a text, in a form that Python and JavaScript read alike.
 import { range, remembering } from '../../base/collections.js';
+import { TOKEN } from '../../data/tokens.js';
 import { SHAPE } from '../../models/encoders/bilstm.js';
 import { TERM_WORD } from '../../models/svm/tf-idf.js';
-
-/** As in `tokensOf`. */
-const TOKEN =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]\p{M}*|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}]|(?<=\p{N})[.,](?=\p{N})|(?<=\p{L})['’](?=\p{L}))+|\S(?:\p{M}|\p{Emoji_Modifier}|\u200d\S)*/gu;
 
 const SURROGATES = { start: 0xd800, end: 0xe000 };
 const CODE_POINTS = 0x110000;

@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { printable } from '../data/printable.js';
+import type { Precision } from '../spec/engine.js';
+import { serveModel } from '../web/serve/index.js';
+import { numberIn } from './flags.js';
+import { printJson } from './output.js';
+import { stopSignal, wholeNumber } from './standing.js';
+
+interface Flags extends Record<'host' | 'port' | 'maxBody' | 'maxTexts' | 'maxQueue', string> {
+  threshold?: string;
+  precision: Precision;
+  data?: string;
+  student?: boolean;
+  json?: boolean;
+}
+
+const log = (message: string, fields = {}) =>
+  console.error(JSON.stringify({ time: new Date().toISOString(), message, ...fields }));
+
+export async function serveCommand(model: string, { json, ...flags }: Flags): Promise<number> {
+  const server = await serveModel(model, {
+    ...flags,
+    port: wholeNumber('--port', flags.port, 0, 65_535),
+    maxBody: wholeNumber('--max-body', flags.maxBody, 1, 2 ** 28),
+    maxTexts: wholeNumber('--max-texts', flags.maxTexts, 1, 100_000),
+    maxQueue: wholeNumber('--max-queue', flags.maxQueue, 1, 1_000_000),
+    threshold: numberIn(flags.threshold),
+    token: process.env.TENFOLD_SERVE_TOKEN?.trim() || undefined,
+    log,
+  });
+  const stopped = once(stopSignal(), 'abort');
+  const { url } = server;
+  if (json) printJson({ url, model: server.model });
+  else {
+    console.log(printable(`Serving ${server.model} at ${url} until Ctrl-C.`));
+    console.log(`To try it: curl ${url}/predict -d '{"texts": ["a text"]}'`);
+  }
+  await stopped;
+  log('Draining');
+  await server.close();
+  return 0;
+}
