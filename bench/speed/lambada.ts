@@ -7,7 +7,7 @@ import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
 import { screenCandidates } from '../../src/augmenters/lambada/screen.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { labelsIn, type Labelled } from '../../src/data/example.js';
-import { softmaxRows } from '../../src/models/heads/label.js';
+import { teach } from '../../src/models/heads/index.js';
 import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
 import { DEFAULT_GENERATOR } from '../../src/spec/pretrained.js';
 import { pretrained, Trainer } from '../../test/support/models.js';
@@ -46,10 +46,11 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
     for (const orders of shardsOf(counts)) candidates.push(...(await generator.generate(orders, 1)));
     await generator.release();
     const { sound, flawed } = screenCandidates(candidates, rows, []);
-    const { labels, scores } = await (await new Trainer().fit('svm', rows)).read(sound);
-    const judged = { labels, probabilities: softmaxRows(scores.logits!) };
+    const outputs = await (await new Trainer().fit('svm', rows)).read(sound);
+    const judged = { labels: outputs.labels, lessons: teach('classification', outputs, sound) };
     return filterCandidates({
       name: 'lambada-paper',
+      task: 'classification',
       selection: 'double vote',
       sound,
       flawed,

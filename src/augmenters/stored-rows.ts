@@ -1,6 +1,6 @@
 // The inputs and results that the steps of augmenters share.
 import pMap from 'p-map';
-import { labelsIn, type Example, type Labelled } from '../data/example.js';
+import { labelsIn, underEachLabel, type Example, type Labelled } from '../data/example.js';
 import type { LabelName } from '../data/label-names-file.js';
 import { withStandIns } from '../data/personal-data.js';
 import { blendOutputs, loadOutputs, type Outputs } from '../models/model.js';
@@ -22,11 +22,12 @@ export async function loadSources<Row extends Example = Labelled>(blobs: Blobs, 
   return withStandIns(await blobs.getJson<Example[]>(train)) as Row[];
 }
 
+/** A row with several labels comes once under each. */
 export async function loadNamed(blobs: Blobs, { train, names }: NamedRows) {
   const rows = await loadSources(blobs, train);
   const stored = await blobs.getJson<[string, LabelName | string][]>(names);
   const given = new Map(stored.map(([label, name]) => [label, typeof name === 'string' ? { name } : name]));
-  return { rows, names: labelNames(labelsIn(rows), given), given };
+  return { rows: underEachLabel(rows), names: labelNames(labelsIn(rows), given), given };
 }
 
 export async function loadMap<Value>(blobs: Blobs, id: BlobId): Promise<Map<string, Value>> {

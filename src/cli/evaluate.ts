@@ -4,6 +4,7 @@ import { listed, printable, quoted } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import type { EvaluateOptions, Evaluation } from '../deploy/evaluate.js';
 import { TASKS } from '../tasks/index.js';
+import type { LabelScores } from '../tasks/tally.js';
 import { fixed } from '../tracking/result-columns.js';
 import { plotCurve } from './curve-plot.js';
 import { numberIn } from './flags.js';
@@ -48,15 +49,21 @@ function summary(found: Evaluation): string[] {
 const heading = (title: string, shown: number, all: number) =>
   `${title}${all > shown ? ` (${shown} of ${all}; --json has them all)` : ''}:`;
 
-function render(found: Evaluation): string {
-  const { task, byLabel, confusions, mistakes, curve } = found;
-  const [name, names] = TASKS[task].words.name;
-  const weakest = byLabel.toSorted((a, b) => a.f1 - b.f1).slice(0, SHOWN.labels);
+function weakestFirst(scores: LabelScores[], [name, names]: [string, string]): string[] {
+  const weakest = scores.toSorted((a, b) => a.f1 - b.f1).slice(0, SHOWN.labels);
   const rates = weakest.map(({ label, precision, recall, f1, support }) => [
     label,
     ...[precision, recall, f1].map(fixed),
     String(support),
   ]);
+  return [
+    heading(`The weakest ${names} first`, SHOWN.labels, scores.length),
+    table([[name, 'precision', 'recall', 'F1', 'count'], ...rates], 'lrrrr'),
+  ];
+}
+
+function render(found: Evaluation): string {
+  const { task, byLabel, byType, confusions, mistakes, curve } = found;
   const side = (label?: string) => (label === undefined ? 'nothing' : quoted(label));
   const pair = ({ gold, predicted }: { gold?: string; predicted?: string }) =>
     gold === predicted ? `${side(gold)} with other bounds` : `${side(gold)} taken for ${side(predicted)}`;
@@ -67,10 +74,8 @@ function render(found: Evaluation): string {
       .join('; ')}`;
   const sections = [
     summary(found),
-    [
-      heading(`The weakest ${names} first`, SHOWN.labels, byLabel.length),
-      table([[name, 'precision', 'recall', 'F1', 'count'], ...rates], 'lrrrr'),
-    ],
+    weakestFirst(byLabel, TASKS[task].words.name),
+    byType && weakestFirst(byType, TASKS.ner.words.name),
     confusions.length > 0 && [
       heading('Confused', SHOWN.confusions, confusions.length),
       ...confusions.slice(0, SHOWN.confusions).map((each) => `  ${pair(each)}: ${each.count}`),

@@ -15,8 +15,9 @@ export type AugmentResult = { run: string } & Omit<AugmentReport, 'rows' | 'acco
   Written &
   Pick<Account, 'classes'>;
 
-export async function readAgain({ id, file, fileHash, options }: RunRecord): Promise<Dataset> {
-  const dataset = await readDataset(file, options);
+export async function readAgain({ id, file, fileHash, options, specs: [{ task }] }: RunRecord): Promise<Dataset> {
+  const suggested = await readDataset(file, options);
+  const dataset = suggested.task === task ? suggested : await readDataset(file, { ...options, task });
   if (dataset.hash === fileHash) return dataset;
   throw new InputError(`${place(file)} has changed since run ${id} began. Use tenfold augment on it again.`);
 }

@@ -3,7 +3,7 @@ import type { Example } from '../data/example.js';
 import { labelsOf, type Row } from '../data/formats/format.js';
 import { counted } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
-import type { Review } from '../data/review.js';
+import { isSameLabelling, labelledAs, labellingOf, type Review } from '../data/review.js';
 import type { Store } from '../store/store.js';
 import { reviewFor } from '../tracking/reviews.js';
 
@@ -15,8 +15,8 @@ function overruledIn({ file }: Dataset, review: Review): { row: Row; correction?
     const { rejected, label } = review.on(listed);
     if (rejected || review.on(row).rejected) return [{ row }];
     // A label that the user has changed in the file stands.
-    if (label === undefined || labelsOf(row)[0] !== listed.label) return [];
-    return [{ row, correction: { ...listed, id: String(row.line), label, score: undefined } }];
+    if (label === undefined || !isSameLabelling(labelsOf(row), labellingOf(listed))) return [];
+    return [{ row, correction: { ...listed, id: String(row.line), ...labelledAs(label), score: undefined } }];
   });
 }
 

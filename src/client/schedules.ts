@@ -78,10 +78,10 @@ export class Schedules {
       return await this.withTimetable(observer, async (timetable) => {
         const note = (message: string) => observer.note?.(message);
         const { specs } = (await planRun('run', file, options, { ...this.services, note })).record;
-        const [{ data, models, augmenters, engine }] = specs;
+        const [{ data, task, models, augmenters, engine }] = specs;
         if (data !== undefined)
           throw new InputError(`${place(file)}: a schedule takes a file of data and flags, not a grid`);
-        const fixed = { ...options, device: engine!.provider, precision: engine!.precision };
+        const fixed = { ...options, task, device: engine!.provider, precision: engine!.precision };
         const record = {
           name,
           ...timing,

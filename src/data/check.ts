@@ -5,7 +5,7 @@ import { TASKS } from '../tasks/index.js';
 import type { Count } from '../tasks/task.js';
 import { checkDuplicates, checkOverlap, checkSpelling, checkTexts } from './check-rows.js';
 import type { Dataset } from './dataset.js';
-import { namesIn, type Mention, type Span } from './example.js';
+import { allNamesIn, namesIn, type Mention, type Span } from './example.js';
 import { labelsOf, type Row } from './formats/format.js';
 import { formatCount, LIMITS } from './limits.js';
 import { listed, quoted } from './printable.js';
@@ -107,7 +107,7 @@ function checkTrainable(
     return report(
       'error',
       'mostly-multi-label',
-      `${share} have several labels, and Tenfold trains on one label a row; keep one in each`,
+      `${share} have several labels, and classes have one; give --task multi-label`,
     );
   }
   if (examples.length === 0) return;
@@ -115,8 +115,7 @@ function checkTrainable(
     const found = `${formatCount(counts.length)} labels, over the limit of ${formatCount(LIMITS.classes)}`;
     return report('error', 'too-many-classes', `found ${found}; merge some, or check the column with --label-column`);
   }
-  for (const { severity, kind, message } of TASKS[task].checkCounts(counts, examples.length))
-    report(severity, kind, message);
+  for (const { severity, kind, message } of TASKS[task].checkCounts(counts, examples)) report(severity, kind, message);
 }
 
 function checkHeldOut(heldOut: Dataset, train: Dataset, known: Set<string>, problems: ProblemList): void {
@@ -139,7 +138,7 @@ function checkHeldOut(heldOut: Dataset, train: Dataset, known: Set<string>, prob
     return problems.add('error', 'no-known-label', {}, () => `${effect}; check the file and --label-column`);
   }
   heldOut.examples.forEach((example, i) => {
-    for (const name of namesIn(example).filter((candidate) => !known.has(candidate))) {
+    for (const name of allNamesIn(example).filter((candidate) => !known.has(candidate))) {
       const effect = `never occurs in ${place(train.path)}, so no model can predict it`;
       problems.add('warning', 'unseen-label', heldOut.file.rowOf[i], () => `the label ${quoted(name)} ${effect}`);
     }
@@ -157,7 +156,7 @@ export function checkDatasets({ train, dev, test }: { train: Dataset; dev?: Data
     if (dataset.examples.length === 0)
       problems.add('error', 'no-usable-row', {}, () => 'no row has both a text and one label or its spans');
     if (role === 'train') checkTrainable(dataset, counts, problems);
-    else checkHeldOut(dataset, train, new Set(counts.map(({ name }) => name)), problems);
+    else checkHeldOut(dataset, train, new Set(train.examples.flatMap(allNamesIn)), problems);
     for (const other of earlier)
       checkOverlap(dataset, other.dataset, other.index, `${other.role}-${role}-overlap`, problems);
     earlier.push({ dataset, role, index: checkDuplicates(dataset, problems) });

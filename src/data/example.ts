@@ -61,6 +61,8 @@ export type Text = Pick<Example, 'text' | 'tokens'>;
 export interface Prediction {
   /** Null if it gives no answer. */
   label?: string | null;
+  /** In place of `label`, where a text may have any number of them. The likeliest is first. */
+  labels?: string[];
   /** Of the likeliest label. */
   probability?: number;
   probabilities?: Record<string, number>;
@@ -106,6 +108,14 @@ export function textKey(text: string): string {
 /** A row's labels, or else the types of its mentions. */
 export const namesIn = ({ label, labels, spans = [] }: Example): string[] =>
   labels ?? (label === undefined ? spans.map(({ type }) => type) : [label]);
+
+/** A row's labels and the types of its mentions. */
+export const allNamesIn = ({ label, labels, spans = [] }: Example): string[] =>
+  [labels ?? label ?? [], spans.map(({ type }) => type)].flat();
+
+/** Each row once under each of its labels. */
+export const underEachLabel = (rows: readonly Example[]): Labelled[] =>
+  rows.flatMap((row) => row.labels?.map((label) => ({ ...row, label })) ?? (row as Labelled));
 
 /** The labels of some rows, sorted. */
 export const labelsIn = (rows: readonly Example[]): string[] =>

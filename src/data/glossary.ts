@@ -2,6 +2,9 @@
 import type { Mention } from './example.js';
 import type { Block, Row } from './formats/format.js';
 
+/** `Dataset.synonyms` as it is stored. */
+export type Synonyms = [mention: string, value: string][];
+
 /** A mention's text as `Dataset.synonyms` has it. Rasa too ignores the case. */
 export const synonymKey = (text: string): string => text.trim().toLowerCase();
 

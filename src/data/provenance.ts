@@ -10,6 +10,7 @@ const VERSION = 1;
 export interface AddedRow {
   text: string;
   label?: string;
+  labels?: string[];
   origin: string;
   /** The id of the row that it was made from, in the file that was augmented. */
   source?: string;
@@ -26,8 +27,8 @@ export function contentKey(text: string): string {
 }
 
 export function serialiseProvenance(rows: readonly AddedRow[]): string {
-  const lines = rows.map(({ text, label, origin, source, score }) =>
-    JSON.stringify({ text, label, origin, source, score }),
+  const lines = rows.map(({ text, label, labels, origin, source, score }) =>
+    JSON.stringify({ text, label, labels, origin, source, score }),
   );
   return `{"version": ${VERSION}, "rows": [\n${lines.join(',\n')}\n]}\n`;
 }
@@ -41,6 +42,7 @@ export async function readProvenance(dataPath: string): Promise<Map<string, Adde
   const row = z.object({
     text: z.string(),
     label: z.string().optional(),
+    labels: z.array(z.string()).optional(),
     origin: z.string(),
     source: z.string().optional(),
     score: z.number().optional(),

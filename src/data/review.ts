@@ -2,11 +2,23 @@
 import type { Example } from './example.js';
 import { hashesOf } from './text-hash.js';
 
-export type Correction = [hash: string, label: string];
+/** A row's label, or its set of labels. */
+export type Labelling = string | string[];
+export type Correction = [hash: string, label: Labelling];
+
+type Labels = Pick<Example, 'label' | 'labels'>;
+
+export const labellingOf = ({ label, labels }: Labels): Labelling | undefined => labels ?? label;
+export const labelledAs = (label: Labelling): Labels => (typeof label === 'string' ? { label } : { labels: label });
+
+export function isSameLabelling(a: Labelling = [], b: Labelling = []): boolean {
+  const keyOf = (labelling: Labelling) => JSON.stringify([labelling].flat().sort());
+  return keyOf(a) === keyOf(b);
+}
 
 export class Review {
   private readonly rejected: ReadonlySet<string>;
-  private readonly corrected: ReadonlyMap<string, string>;
+  private readonly corrected: ReadonlyMap<string, Labelling>;
 
   constructor(rejected: readonly string[], corrected: readonly Correction[]) {
     this.rejected = new Set(rejected);
@@ -18,9 +30,10 @@ export class Review {
   }
 
   /** `label` is set only where it is not the row's own. A caller that asks often can keep the text's `hashes`. */
-  on(row: Pick<Example, 'text' | 'label'>, hashes = hashesOf(row.text)): { rejected: boolean; label?: string } {
+  on(row: Labels & { text: string }, hashes = hashesOf(row.text)): { rejected: boolean; label?: Labelling } {
     const label = hashes.map((hash) => this.corrected.get(hash)).find((each) => each !== undefined);
-    const isCorrected = row.label !== undefined && label !== row.label;
+    const own = labellingOf(row);
+    const isCorrected = typeof label === typeof own && !isSameLabelling(label, own);
     return { rejected: hashes.some((hash) => this.rejected.has(hash)), label: isCorrected ? label : undefined };
   }
 
@@ -28,7 +41,7 @@ export class Review {
   apply(rows: readonly Example[]) {
     const kept: Example[] = [];
     const rejected: Example[] = [];
-    const corrected: { row: Example; label: string }[] = [];
+    const corrected: { row: Example; label: Labelling }[] = [];
     for (const row of rows) {
       const { rejected: isRejected, label } = this.on(row);
       if (isRejected) rejected.push(row);
@@ -36,7 +49,7 @@ export class Review {
       else {
         corrected.push({ row, label });
         // The judge's probabilities would go on teaching the wrong label.
-        kept.push({ ...row, label, soft: undefined, score: undefined });
+        kept.push({ ...row, ...labelledAs(label), soft: undefined, score: undefined });
       }
     }
     return { kept, rejected, corrected };

@@ -1,5 +1,5 @@
 // A row with entities as training gets it.
-import type { Example, Span } from './example.js';
+import type { Example, Span, Tagged } from './example.js';
 import type { Row } from './formats/format.js';
 import { formatCount, LIMITS } from './limits.js';
 import { quoted } from './printable.js';
@@ -57,8 +57,8 @@ function sentencesOf(document: Example & { spans: Span[] }): Example[] {
   return sentences;
 }
 
-/** The example with the row's spans and tokens, or the sentences of a long one. */
-export function taggedSentences(row: Row, example: Example, problems: ProblemList): Example[] {
+/** The example with the row's spans and tokens, unless its spans cannot be trusted. */
+export function taggedRow(row: Row, example: Example, problems: ProblemList): Tagged | undefined {
   const { cut } = row;
   if (cut !== undefined) {
     problems.add(
@@ -66,13 +66,20 @@ export function taggedSentences(row: Row, example: Example, problems: ProblemLis
       'cut-word',
       row,
       () =>
-        `the span ${quoted(cut)} cuts a word, so training leaves the row out; give the span its "text" if it is right`,
+        `the span ${quoted(cut)} cuts a word, so training leaves out the row's entities; give the span its "text" if it is right`,
     );
-    return [];
+    return undefined;
   }
   const tagged = { ...example, spans: outerSpans(row, problems) };
   if (row.tokens) tagged.tokens = row.tokens.filter(({ start, end }) => start < end);
   if (row.document) tagged.document = row.document;
+  return tagged;
+}
+
+/** The same, or the sentences of a long one. */
+export function taggedSentences(row: Row, example: Example, problems: ProblemList): Example[] {
+  const tagged = taggedRow(row, example, problems);
+  if (!tagged) return [];
   if (row.tokens || row.text.length <= LIMITS.longTextCharacters) return [tagged];
   const length = formatCount(LIMITS.longTextCharacters);
   problems.add(

@@ -25,6 +25,33 @@ function sparedRows(documents: Example[][], seed: number): Map<Example, number> 
   return new Map(spared.flatMap((sentences, i) => sentences.map((row) => [row, i + 1] as const)));
 }
 
+/** The rows of each group that `--shots` draws for. */
+export function rowsByClass(rows: readonly Example[], task: TaskName): Map<string, Example[]> {
+  const pairs = rows.flatMap((row) => TASKS[task].classesOf(row).map((name) => ({ name, row })));
+  const groups = groupBy(pairs, ({ name }) => name);
+  return new Map(Array.from(groups, ([name, members]) => [name, members.map(({ row }) => row)]));
+}
+
+/** Takes a row from each queue in turn, the shortest first. A row counts for every class that it has (Hou et al. 2021). */
+function drawInTurn(queues: Map<string, Example[]>, task: TaskName, shots: number): Set<Example> {
+  const drawn = new Set<Example>();
+  const counts = new Map<string, number>();
+  let open = Array.from(queues, ([name, rows]) => ({ name, rows: rows.toReversed() }));
+  open.sort((a, b) => a.rows.length - b.rows.length || (a.name < b.name ? -1 : 1));
+  for (let turn = 1; turn <= shots && open.length > 0; turn++) {
+    for (const { name, rows } of open) {
+      while (rows.length > 0 && (counts.get(name) ?? 0) < turn) {
+        const row = rows.pop()!;
+        if (drawn.has(row)) continue;
+        drawn.add(row);
+        for (const each of TASKS[task].classesOf(row)) counts.set(each, (counts.get(each) ?? 0) + 1);
+      }
+    }
+    open = open.filter(({ rows }) => rows.length > 0);
+  }
+  return drawn;
+}
+
 /**
  * Draws `shots` of the user's rows from each class, or `shots` sentences for entities, distinct texts first.
  * A smaller sample lies inside a larger one of the same seed. Rows that Tenfold added are in neither part, and nor is
@@ -41,15 +68,15 @@ export function drawShots(
   const { documents } = wholeDocuments(rows);
   const spared = sparedRows(documents, seed);
   const turnOf = (row: Example) => spared.get(row) ?? 0;
-  const drawn = new Set<Example>();
-  for (const [label, members] of groupBy(rows, TASKS[task].classOf)) {
+  const queues = new Map<string, Example[]>();
+  for (const [label, members] of rowsByClass(rows, task)) {
     const byText = groupBy(members, ({ text }) => textKey(text));
     const texts = new Random(seed, 'shots', label).shuffled([...byText].sort(([a], [b]) => (a < b ? -1 : 1)));
     const firsts = texts.map(([, same]) => same.reduce((a, b) => (turnOf(b) < turnOf(a) ? b : a)));
     firsts.sort((a, b) => turnOf(a) - turnOf(b));
-    const order = new Set([...firsts, ...texts.flatMap(([, same]) => same)]);
-    for (const row of [...order].slice(0, shots)) drawn.add(row);
+    queues.set(label, [...new Set([...firsts, ...texts.flatMap(([, same]) => same)])]);
   }
+  const drawn = drawInTurn(queues, task, shots);
   const begun = new Set(documents.filter((sentences) => sentences.some((row) => drawn.has(row))).flat());
   const rest = rows.filter((row) => !drawn.has(row));
   const apart = rest.filter((row) => !begun.has(row));
@@ -91,10 +118,10 @@ export function makeFolds(examples: readonly Example[], task: TaskName, folds: n
   for (const group of new Random(seed, 'folds').shuffled(groups).sort((a, b) => b.length - a.length)) {
     const strata = group.flatMap(strataOf);
     const load = (part: (typeof parts)[number]) =>
-      sum(strata.map((stratum) => part.strata.get(stratum) ?? 0)) + part.held.size / rows.length;
+      sum(strata.map(({ name }) => part.strata.get(name) ?? 0)) + part.held.size / rows.length;
     const lightest = parts.reduce((best, part) => (load(part) < load(best) ? part : best));
     for (const row of group) lightest.held.add(row);
-    for (const stratum of strata) lightest.strata.set(stratum, (lightest.strata.get(stratum) ?? 0) + 1);
+    for (const { name, weight } of strata) lightest.strata.set(name, (lightest.strata.get(name) ?? 0) + weight);
   }
   return parts.map(({ held }) => ({
     train: rows.filter((row) => !held.has(row)),

@@ -1,7 +1,7 @@
 // What a version keeps of its run, so that it can defend an alias after the run is deleted.
 import { groupBy } from '../base/collections.js';
 import { sha256 } from '../base/hash.js';
-import { namesIn, textKey, type Example, type Prediction } from '../data/example.js';
+import { allNamesIn, textKey, type Example, type Prediction } from '../data/example.js';
 import { PersonalValues } from '../data/personal-data.js';
 import { isListed } from '../data/text-hash.js';
 import { releasing } from '../nn/program.js';
@@ -25,7 +25,7 @@ async function factsOf(store: Store, { final, samples, scoredOn }: RunSpec) {
   const texts = [...rows, ...(dev ? await store.getJson<Example[]>(dev) : [])].map(({ text }) => text);
   return {
     seen: texts.concat(unlabelled ? await store.getJson<string[]>(unlabelled) : []).map(seenHash),
-    taught: Array.from(groupBy(rows.flatMap(namesIn), String), ([name, { length }]) => [name, length] as const),
+    taught: Array.from(groupBy(rows.flatMap(allNamesIn), String), ([name, { length }]) => [name, length] as const),
     heldOut: scoredOn === 'test file' || scoredOn === 'reserved rows' ? samples[0].test : undefined,
   };
 }

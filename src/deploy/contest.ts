@@ -1,8 +1,9 @@
 // Whether a version may take an alias from its holder.
 import { claim, groupBy, range, sum } from '../base/collections.js';
-import { namesIn, textKey, type Example, type Prediction } from '../data/example.js';
-import { headlineScore } from '../evaluation/scores.js';
+import { allNamesIn, textKey, type Example, type Prediction } from '../data/example.js';
+import { score } from '../evaluation/scores.js';
 import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
 import { FEWEST_CONTEST_ROWS, type Contest, type Decision } from '../tracking/named-models.js';
 
 /** One-sided: a version that is as good as the holder falls this many standard errors behind once in 20 times. */
@@ -28,14 +29,14 @@ export type Ruling = Pick<Decision, 'reason' | 'contest' | 'missing'>;
  * that a file whose labels have slipped does not judge itself. A class that is new to the holder is the exception.
  */
 function pooledRows(challenger: Contender, holder: Contender): Example[] {
-  const novel = challenger.heldOut.filter((row) => namesIn(row).some((name) => !holder.taught.has(name)));
+  const novel = challenger.heldOut.filter((row) => allNamesIn(row).some((name) => !holder.taught.has(name)));
   const taken = new Set<string>();
   return [...novel, ...holder.heldOut, ...challenger.heldOut].filter(({ text }) => claim(taken, textKey(text)));
 }
 
 /** The holder's classes that no row has, if they made up most of what it learned. */
 function uncovered({ taught }: Contender, rows: Example[]): string[] {
-  const covered = new Set(rows.flatMap(namesIn));
+  const covered = new Set(rows.flatMap(allNamesIn));
   const missing = [...taught.keys()].filter((name) => !covered.has(name));
   return 2 * sum(missing.map((name) => taught.get(name)!)) > sum(taught.values()) ? missing : [];
 }
@@ -46,26 +47,32 @@ interface Answered {
   holder: Prediction;
 }
 
-function contestOn(task: TaskName, answers: Answered[]): Contest {
+/** The task's headline score, or else that of the entities beside its labels. */
+interface Measure {
+  task: TaskName;
+  of?: Contest['of'];
+}
+
+function contestOn({ task, of }: Measure, answers: Answered[]): Contest {
   const rows = answers.map(({ row }) => row);
   const scoreOf = (side: 'challenger' | 'holder') =>
-    headlineScore(
+    score(
       task,
       rows,
       answers.map((answer) => answer[side]),
-    );
-  return { rows: rows.length, challenger: scoreOf('challenger'), holder: scoreOf('holder') };
+    )[of ?? TASKS[task].headline] ?? 0;
+  return { rows: rows.length, challenger: scoreOf('challenger'), holder: scoreOf('holder'), ...(of && { of }) };
 }
 
 const lossIn = ({ challenger, holder }: Contest) => holder - challenger;
 
 /** How many points chance could cost an equal version, by a jackknife over blocks of rows. */
-function noiseIn(task: TaskName, answers: Answered[]): number {
+function noiseIn(measure: Measure, answers: Answered[]): number {
   const blocks = Math.min(JACKKNIFE_BLOCKS, answers.length);
   const losses = range(blocks).map((block) =>
     lossIn(
       contestOn(
-        task,
+        measure,
         answers.filter((_, i) => i % blocks !== block),
       ),
     ),
@@ -74,10 +81,10 @@ function noiseIn(task: TaskName, answers: Answered[]): number {
   return NOISE * Math.sqrt(((blocks - 1) / blocks) * sum(losses.map((loss) => (loss - mean) ** 2)));
 }
 
-function isWorse(task: TaskName, answers: Answered[], mostPoints: number): boolean {
+function isWorse(measure: Measure, answers: Answered[], mostPoints: number): boolean {
   // Rounded, since two rows of 40 must come to 5 points exactly.
-  const loss = Number(lossIn(contestOn(task, answers)).toFixed(6));
-  return loss > LEAST_POINTS && (loss > mostPoints || loss > noiseIn(task, answers));
+  const loss = Number(lossIn(contestOn(measure, answers)).toFixed(6));
+  return loss > LEAST_POINTS && (loss > mostPoints || loss > noiseIn(measure, answers));
 }
 
 /** `given` are rows to compare on, in place of those that the versions held out. */
@@ -97,17 +104,22 @@ export async function rule(
   const challengers = await challenger.predict(rows);
   const holders = await holder.predict(rows);
   const answers = rows.map((row, i) => ({ row, challenger: challengers[i], holder: holders[i] }));
-  const contest = contestOn(task, answers);
+  const contest = contestOn({ task }, answers);
   // The holder fails on every row of a new class, which could hide any loss on its own classes.
-  const shared = answers.filter(({ row }) => namesIn(row).every((name) => holder.taught.has(name)));
+  const shared = answers.filter(({ row }) => allNamesIn(row).every((name) => holder.taught.has(name)));
   const distinct = groupBy(shared, ({ row }) => textKey(row.text)).size;
   if (distinct < FEWEST_CONTEST_ROWS)
-    return { reason: 'too few rows', contest: distinct > 0 ? contestOn(task, shared) : undefined };
+    return { reason: 'too few rows', contest: distinct > 0 ? contestOn({ task }, shared) : undefined };
   const missing = uncovered(holder, rows);
   if (missing.length > 0) return { reason: 'untested labels', contest, missing };
-  if (isWorse(task, answers, MOST_POINTS)) return { reason: 'worse', contest };
-  // New classes always cost the others a little.
-  if (shared.length < answers.length && lossIn(contestOn(task, shared)) > MOST_POINTS + noiseIn(task, shared) / 2)
-    return { reason: 'worse', contest: contestOn(task, shared) };
+  const hasSpanF1 = score(task, rows, holders).spanF1 !== undefined;
+  const measures: Measure[] = hasSpanF1 ? [{ task }, { task, of: 'spanF1' }] : [{ task }];
+  for (const measure of measures) {
+    if (isWorse(measure, answers, MOST_POINTS)) return { reason: 'worse', contest: contestOn(measure, answers) };
+    // New classes always cost the others a little.
+    const onShared = contestOn(measure, shared);
+    if (shared.length < answers.length && lossIn(onShared) > MOST_POINTS + noiseIn(measure, shared) / 2)
+      return { reason: 'worse', contest: onShared };
+  }
   return { reason: 'no worse', contest };
 }

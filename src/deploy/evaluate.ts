@@ -1,11 +1,12 @@
 // A stored or exported model's scores on a labelled file.
 import { readDataset, type ReadOptions } from '../data/dataset.js';
-import { namesIn, USER, type Example, type Prediction } from '../data/example.js';
+import { allNamesIn, USER, type Example, type Prediction } from '../data/example.js';
 import { errorAt } from '../data/problems.js';
 import { estimateOf, type Estimate } from '../evaluation/estimate.js';
 import { confusionsIn, score } from '../evaluation/scores.js';
 import { assess, likeliest, type Assessment } from '../models/answers.js';
 import { wasTrainedOn } from '../models/fingerprints.js';
+import { typesOf } from '../models/heads/tag-set.js';
 import type { Model } from '../models/model.js';
 import { releasing } from '../nn/program.js';
 import { assertOffTopicFor, offTopicRows } from '../planning/off-topic.js';
@@ -70,7 +71,7 @@ async function evaluateOpen(
   const outputs = await model.read(rows);
   const offTopic = strays && { outputs: await model.read(strays), rows: strays };
   const predicted = likeliest(source, outputs, rows);
-  const known = new Set(namesOf(outputs));
+  const known = new Set([...outputs.labels, ...typesOf(outputs.tags)]);
   const mistakes = rows.flatMap((row, i) => {
     const { id, text, label, labels, spans } = row;
     const { probabilities, ...answer } = predicted[i];
@@ -91,6 +92,6 @@ async function evaluateOpen(
       added: dataset.examples.length - own.length,
       unusable: dataset.file.rows.length - new Set(dataset.file.rowOf).size,
     },
-    unknownLabels: [...new Set(rows.flatMap(namesIn))].filter((name) => !known.has(name)).sort(),
+    unknownLabels: [...new Set(rows.flatMap(allNamesIn))].filter((name) => !known.has(name)).sort(),
   };
 }

@@ -24,7 +24,7 @@ function scores(findings: Findings): string[] {
     warning,
     sentences,
     result &&
-      `${TASKS[task].describe({ accuracy: result.accuracy.mean, f1: result.f1.mean, spanF1: result.spanF1?.mean })}.`,
+      `${TASKS[task].describe({ accuracy: result.accuracy.mean, f1: result.f1.mean, macroF1: result.macroF1?.mean, spanF1: result.spanF1?.mean })}.`,
     scoredOn === 'cross-validation' &&
       'Those scores are of models that each trained on a part of the rows. This one trained on all.',
     result && result.seeds > 1 && `They are means over ${result.seeds} seeds, and this is the model of the first.`,

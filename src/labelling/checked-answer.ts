@@ -41,6 +41,7 @@ function spansIn({ text, spans: own = [] }: Text & Annotations, types: readonly 
 
 const FIELDS: Record<HeadName, (subject: Text & Annotations, names: Names) => z.ZodType> = {
   label: (_, { labels }) => nameAmong(labels),
+  labels: (_, { labels }) => z.array(nameAmong(labels)).transform((given) => [...new Set(given)]),
   spans: (subject, { types }) => spansIn(subject, types),
 };
 

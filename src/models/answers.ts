@@ -1,5 +1,6 @@
 // From a model's scores to the answers that it gives, and how those fare against the truth.
 import type { Example, Prediction, Text } from '../data/example.js';
+import { withValues, type Synonyms } from '../data/glossary.js';
 import { accuracyOf, calibrationError, curveOf, type CurvePoint, type Judged } from '../evaluation/answering.js';
 import type { TaskName } from '../spec/names.js';
 import { TASKS } from '../tasks/index.js';
@@ -11,6 +12,7 @@ import type { Outputs } from './model.js';
 export interface Calibrated {
   task: TaskName;
   calibration?: Calibration;
+  synonyms?: Synonyms;
 }
 
 /** A model's outputs for rows whose truth is known. */
@@ -19,10 +21,16 @@ export interface Held {
   rows: readonly Example[];
 }
 
-/** Each text's likeliest answers, with calibrated probabilities. */
-export function likeliest({ task, calibration }: Calibrated, outputs: Outputs, texts: readonly Text[]): Prediction[] {
+/** Each text's likeliest answers, with calibrated probabilities and the values of mentions. */
+export function likeliest(model: Calibrated, outputs: Outputs, texts: readonly Text[]): Prediction[] {
+  const { task, calibration } = model;
   const parts = TASKS[task].heads.map((name) => HEADS[name].decode(outputs, texts, calibration?.[name] ?? UNSCALED));
-  return texts.map((_, i) => Object.assign({}, ...parts.map((part) => part[i])) as Prediction);
+  const synonyms = new Map(model.synonyms);
+  return texts.map(({ text }, i) => {
+    const prediction = Object.assign({}, ...parts.map((part) => part[i])) as Prediction;
+    const { spans } = withValues({ text, spans: prediction.spans }, synonyms);
+    return spans ? { ...prediction, spans } : prediction;
+  });
 }
 
 /** Those less what the model withholds. A `threshold` takes the place of all its own rules for that. */

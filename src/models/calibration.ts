@@ -22,6 +22,8 @@ export const UNSCALED: Scaling = { slope: 1 };
 /** Something that a model says of a held-out row. */
 export interface Claim {
   right: boolean;
+  /** How many claims it stands for, if not one. */
+  count?: number;
   /** Its log-odds under a slope. */
   odds(slope: number): number;
 }
@@ -42,7 +44,9 @@ export function fitScaling(claims: readonly Claim[], { shifted = false } = {}): 
     const odds = claims.map((claim) => claim.odds(slope));
     for (const intercept of shifted ? GRID.map((i) => i * STEPS.intercept) : [0]) {
       const prior = ((logSlope / DOUBT.logSlope) ** 2 + (intercept / DOUBT.intercept) ** 2) / 2;
-      const loss = prior + sum(claims.map(({ right }, i) => softplus((right ? -1 : 1) * (odds[i] + intercept))));
+      const loss =
+        prior +
+        sum(claims.map(({ right, count = 1 }, i) => count * softplus((right ? -1 : 1) * (odds[i] + intercept))));
       if (loss < best.loss) best = { loss, slope, intercept };
     }
   }

@@ -1,4 +1,4 @@
-import { range } from '../base/collections.js';
+import { range, sum } from '../base/collections.js';
 import type { Job, Progress } from '../base/job.js';
 import type { Example, Text } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
@@ -101,7 +101,7 @@ export function memberWeights({ members = [] }: ModelSpec, widths: readonly (num
   return weights.map((weight) => weight / total);
 }
 
-/** The weighted mean of the members' scores, which multiplies their probabilities. */
+/** The weighted mean of each score over the members that have it, which multiplies their probabilities. */
 export function blendOutputs(model: ModelSpec, members: readonly Outputs[]): Outputs {
   if (members.length === 1) return members[0];
   const weights = memberWeights(
@@ -111,10 +111,12 @@ export function blendOutputs(model: ModelSpec, members: readonly Outputs[]): Out
   const scores: Record<string, Floats> = {};
   members.forEach((member, i) => {
     for (const [name, { data, shape }] of Object.entries(member.scores)) {
+      const isLacking = members.some((other) => !(name in other.scores));
+      const total = isLacking ? sum(weights.filter((_, k) => name in members[k].scores)) : 1;
       scores[name] ??= zeros(shape);
       addTo(
         scores[name].data,
-        data.map((score) => weights[i] * score),
+        data.map((score) => (weights[i] / total) * score),
       );
     }
   });

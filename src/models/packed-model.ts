@@ -1,5 +1,6 @@
 // A model that a run hands over, as one zip file. The pretrained parts are named, not included.
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import type { Synonyms } from '../data/glossary.js';
 import type { AugmenterName, TaskName } from '../spec/names.js';
 import { membersOf, type ModelSpec } from '../spec/run-spec.js';
 import type { Calibration } from './calibration.js';
@@ -16,6 +17,8 @@ export interface ModelFacts extends Fingerprints {
   added?: number;
   /** Absent before store format 4. */
   calibration?: Calibration;
+  /** The value that a mention stands for, by its text in lower case. */
+  synonyms?: Synonyms;
 }
 
 /** `saved` has the bytes of each member. */

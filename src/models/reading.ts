@@ -11,11 +11,12 @@ import { readingWindows } from './encoders/windows.js';
 import type { Network, Summary } from './network.js';
 
 const BATCH_LENGTH = { texts: 768, words: 320 };
+const NO_WORDS = { start: 0, end: 0, kept: { start: 0, end: 0 } };
 
 /** Joins the summaries of a batch's windows into those of their texts: `pooled` adds up, and `nearest` is the largest. */
 function joinWindows(whole: Summary, part: Summary, rows: readonly number[]): void {
   const [texts] = whole.pooled.shape;
-  if (part.nearest) whole.nearest ??= filled([texts, part.nearest.shape[1]], () => -1);
+  if (part.nearest) whole.nearest ??= filled([texts, part.nearest.shape[1]], () => -Infinity);
   rows.forEach((row, i) => {
     addTo(rowOf(whole.pooled, row), rowOf(part.pooled, i));
     if (!part.nearest) return;
@@ -51,7 +52,7 @@ export async function readTexts(
 
 /** The same word by word, with the CRF's scores. A row's own spans are not looked at, not even to cut it into tokens. */
 export async function readWords(
-  { encoder, tags }: Network,
+  { encoder, labels, tags }: Network,
   program: Program,
   rows: readonly Text[],
   progress?: Progress,
@@ -59,7 +60,9 @@ export async function readWords(
   const windows = rows.flatMap(({ text, tokens }, row) => {
     const words = wordsOf(text, tokensOf({ text, tokens }));
     const lengths = words.map((word) => encoder.lengthOf(word));
-    return readingWindows(lengths, encoder.window).map(({ start, end, kept }) => ({
+    // A label needs a summary even of a text with no words.
+    const isBare = words.length === 0 && labels.length > 0;
+    return (isBare ? [NO_WORDS] : readingWindows(lengths, encoder.window)).map(({ start, end, kept }) => ({
       row,
       words: end - start,
       segment: encoder.segmentOf(words.slice(start, end)),

@@ -3,6 +3,11 @@ export { bert } from './bert/entry.js';
 export { blend, ensemble } from './blend/entry.js';
 export { bertCrf as 'bert-crf', bilstmCrf as 'bilstm-crf' } from './crf/entry.js';
 export { embedding } from './embedding/entry.js';
+export {
+  blendCrf as 'blend-crf',
+  ensembleCrf as 'ensemble-crf',
+  prototypeCrf as 'prototype-crf',
+} from './joint/entry.js';
 export { lstm } from './lstm/entry.js';
 export { prototype } from './prototype/entry.js';
 export { svm } from './svm/entry.js';

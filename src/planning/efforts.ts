@@ -19,12 +19,30 @@ const CLASSES = {
   teacher: 'blend',
 } satisfies Partial<Defaults>;
 const ENTITIES = { augmenters: ['all'], augmenter: 'all', teacher: 'bert-crf' } satisfies Partial<Defaults>;
+const SETS = { ...CLASSES, augmenters: ['label-names'] } satisfies Partial<Defaults>;
+const BOTH = { ...CLASSES, augmenters: ['label-names', 'all'], teacher: 'blend-crf' } satisfies Partial<Defaults>;
 
 export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
   classification: {
     quick: { ...CLASSES, models: ['svm', 'embedding'], augmenters: ['label-names'], teacher: 'prototype' },
     normal: { ...CLASSES, models: ['svm', 'embedding', 'blend'] },
     best: { ...CLASSES, models: ['svm', 'embedding', 'blend', 'ensemble'], teacher: 'ensemble', student: 'blend' },
+  },
+  'multi-label': {
+    quick: { ...SETS, models: ['svm', 'embedding'], teacher: 'prototype' },
+    normal: { ...SETS, models: ['svm', 'blend'] },
+    best: { ...CLASSES, models: ['svm', 'embedding', 'blend', 'ensemble'], teacher: 'ensemble', student: 'blend' },
+  },
+  joint: {
+    quick: { ...BOTH, models: ['blend-crf'], augmenters: ['label-names'] },
+    normal: { ...BOTH, models: ['blend-crf'] },
+    best: {
+      ...BOTH,
+      models: ['blend-crf', 'ensemble-crf'],
+      augmenters: ['label-names', 'all', 'lambada'],
+      teacher: 'ensemble-crf',
+      student: 'blend-crf',
+    },
   },
   ner: {
     quick: { ...ENTITIES, models: ['bilstm-crf'] },

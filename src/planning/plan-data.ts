@@ -80,13 +80,15 @@ function refereeRows(task: TaskName, { train, test }: Parts, { shots }: Options)
 export async function planData(command: Command, { name, file, options }: DataInput, planner: Planner) {
   const { store, note, schedule } = planner;
   const engine = engineOf(options, planner.settings);
-  const { task, dataset, files, mentions } = await readFiles(file, options, note);
   const rowless = file === undefined;
+  const [named, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
+  const register = named ? await readModel(store, named) : undefined;
+  const demands = { command, options, rowless, register, methods: schedule?.methods };
+  const { task, dataset, files, mentions, synonyms } = await readFiles(file, options, note, demands);
   if (rowless && (options.shots ?? (files.test ? undefined : options.register)))
     throw new InputError('With names alone there is no row for --shots to draw, and --register needs --test.');
   const offTopic = await offTopicFor(task, options, files.test);
-  const [named, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
-  if (named) assertSameTask(await readModel(store, named), task);
+  if (register) assertSameTask(register, task);
   const reserves = named && !files.test;
   if (reserves) Object.assign(files, reserveRows(named, files.train, note));
   const inputs = inputsOf(dataset, options);
@@ -152,6 +154,7 @@ export async function planData(command: Command, { name, file, options }: DataIn
     ownUnlabelled: files.unlabelled && true,
     referee: referee && (await store.putJson(referee)),
     mentions: mentions && (await store.putJson(mentions)),
+    synonyms: synonyms && (await store.putJson(synonyms)),
     rejected: rejected.length > 0 ? await store.putJson(rejected) : undefined,
     corrected: corrected.length > 0 ? await store.putJson(corrected) : undefined,
     engine,

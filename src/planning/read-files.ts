@@ -1,15 +1,19 @@
 import { InputError } from '../base/errors.js';
 import { assertUsable, checkDatasets } from '../data/check.js';
 import { readDataset, readDatasets, type Dataset } from '../data/dataset.js';
-import { namesIn, USER, type Mention } from '../data/example.js';
+import { USER, type Mention } from '../data/example.js';
+import type { Synonyms } from '../data/glossary.js';
 import { readMentions } from '../data/mentions-file.js';
+import { LIMITS } from '../data/limits.js';
 import { PersonalValues, withStandIns } from '../data/personal-data.js';
 import { counted, place } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
 import { readTextList } from '../data/text-list.js';
+import { typesIn } from '../models/heads/tag-set.js';
 import type { Options } from '../options/index.js';
 import type { TaskName } from '../spec/names.js';
 import { TASKS } from '../tasks/index.js';
+import { isTaughtByNames, simplerTask, type Demands } from './fitting-task.js';
 import type { Files } from './samples.js';
 
 const usersRows = ({ file: { rows, added } }: Dataset) =>
@@ -28,15 +32,31 @@ async function readHeldOut({
   };
 }
 
+async function readForTask(
+  file: string | undefined,
+  options: Options,
+  note: (message: string) => void,
+  demands?: Demands,
+) {
+  const read = (given: Options) => (file === undefined ? readHeldOut(given) : readDatasets(file, given));
+  const found = await read(options);
+  const suggested = (found.train ?? found.test ?? found.dev)?.task;
+  const simpler = suggested && demands && simplerTask(suggested, demands);
+  if (!simpler) return found;
+  note(simpler.remark);
+  return read({ ...options, task: simpler.task });
+}
+
 /** Reads and checks the files. Rows that Tenfold added earlier neither train nor are scored. */
 export async function readFiles(
   file: string | undefined,
   options: Options,
   note: (message: string) => void,
-): Promise<{ task: TaskName; dataset?: Dataset; files: Files; mentions?: Mention[] }> {
-  const { train, dev, test } = await (file === undefined ? readHeldOut(options) : readDatasets(file, options));
+  demands?: Demands,
+): Promise<{ task: TaskName; dataset?: Dataset; files: Files; mentions?: Mention[]; synonyms?: Synonyms }> {
+  const { train, dev, test } = await readForTask(file, options, note, demands);
   const task = (train ?? test ?? dev)?.task ?? options.task ?? 'classification';
-  if (!train && !TASKS[task].labelled)
+  if (!train && !isTaughtByNames(task))
     throw new InputError(`Names alone cannot teach ${TASKS[task].words.task}; give a file of rows.`);
   const own = (dataset: Dataset) => {
     const rows = dataset.examples.filter(({ origin }) => origin === USER);
@@ -54,21 +74,28 @@ export async function readFiles(
   if (train && files.train.length === 0)
     throw new InputError(`${place(train.path)}: every row was added by Tenfold; give your own rows`);
   if (options.unlabelled) files.unlabelled = await readTextList(options.unlabelled, options);
-  if (options.mentions && !TASKS[task].annotations.includes('spans'))
-    throw new InputError('--mentions is for entities');
-  const types = [...new Set(files.train.flatMap(namesIn))];
-  const mentions = options.mentions ? await readMentions(options.mentions, types, options, note) : undefined;
+  const hasEntities = TASKS[task].annotations.includes('spans');
+  if (options.mentions && !hasEntities) throw new InputError('--mentions is for entities');
+  const types = typesIn(files.train);
+  const lookups = (train?.lookups ?? []).filter(({ type }) => types.includes(type));
+  const given = options.mentions ? await readMentions(options.mentions, types, options, note) : [];
+  const mentions = [...given, ...lookups].slice(0, LIMITS.mentions);
 
   // Rows that training leaves out give values away too. Those that Tenfold added hold only stand-ins.
   const personal = new PersonalValues([
     ...[train, dev, test].flatMap((dataset) => (dataset ? usersRows(dataset) : [])),
     ...(files.unlabelled ?? []).map((text) => ({ text })),
-    ...(mentions ?? []),
+    ...mentions,
   ]);
+  // They go into the model, which may be exported.
+  const synonyms = [...((hasEntities && train?.synonyms) || [])].filter((pair) =>
+    pair.every((text) => personal.blanked(text) === text),
+  );
   return {
     task,
     dataset: train,
     files: { ...files, train: files.train.map((row) => personal.marked(row)), personal },
-    mentions: mentions && withStandIns(mentions, personal),
+    mentions: mentions.length > 0 ? withStandIns(mentions, personal) : undefined,
+    synonyms: synonyms.length > 0 ? synonyms : undefined,
   };
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { wholeDocuments } from '../data/documents.js';
-import { foldedText, namesIn, textKey, type Example } from '../data/example.js';
+import { allNamesIn, foldedText, textKey, type Example } from '../data/example.js';
 import { counted } from '../data/problems.js';
 
 const ONE_IN = 5;
@@ -35,9 +35,9 @@ function reservedGroups(name: string, rows: Example[]): Example[][] {
 export function reserveRows(name: string, rows: Example[], note: (message: string) => void) {
   const groups = reservedGroups(name, rows);
   const reserved = new Set(groups.flat());
-  const taught = new Set(rows.filter((row) => !reserved.has(row)).flatMap(namesIn));
+  const taught = new Set(rows.filter((row) => !reserved.has(row)).flatMap(allNamesIn));
   for (const group of groups) {
-    const names = group.flatMap(namesIn);
+    const names = group.flatMap(allNamesIn);
     if (names.every((each) => taught.has(each))) continue;
     for (const row of group) reserved.delete(row);
     for (const each of names) taught.add(each);

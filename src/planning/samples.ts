@@ -1,10 +1,10 @@
-import { claim, groupBy, range } from '../base/collections.js';
+import { claim, range } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
 import { namesIn, textKey, type Example } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import { withStandIns, type PersonalValues } from '../data/personal-data.js';
-import { drawShots, makeFolds, seenInTrain } from '../data/splits.js';
+import { drawShots, makeFolds, rowsByClass, seenInTrain } from '../data/splits.js';
 import type { Options } from '../options/index.js';
 import type { Command, TaskName } from '../spec/names.js';
 import type { Sample, Split } from '../spec/run-spec.js';
@@ -69,7 +69,7 @@ function withUnlabelled(sample: DrawnSample, texts: string[], held: Example[], p
 
 function draw(rows: Example[], task: TaskName, shots: number, seed: number): DrawnSample & { rest: Example[] } {
   const { train, rest } = drawShots(rows, task, shots, seed);
-  const sizes = Array.from(groupBy(train, TASKS[task].classOf).values(), ({ length }) => length);
+  const sizes = Array.from(rowsByClass(train, task).values(), ({ length }) => length);
   return { shots, seed, train, rest, ...(rest.length === 0 && { available: Math.max(...sizes) }) };
 }
 

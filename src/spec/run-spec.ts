@@ -81,8 +81,10 @@ export interface RunSpec {
   ownUnlabelled?: true;
   /** The real rows that train the classifier which measures label fidelity. */
   referee?: BlobId;
-  /** The names of `--mentions`. */
+  /** The names of `--mentions` and of the file's lookup tables. */
   mentions?: BlobId;
+  /** The values that mentions stand for. */
+  synonyms?: BlobId;
   /** The hashes of the texts that reviewers have rejected. */
   rejected?: BlobId;
   /** The `[hash, label]` pairs of the texts whose labels they have corrected. */
@@ -111,6 +113,8 @@ export interface Rule extends RuleSettings {
   version: number;
   mentions?: BlobId;
   rejected?: BlobId;
+  /** The labels' names, as rows that every epoch has beside the copies. */
+  names?: BlobId;
 }
 
 /** What a model learns from beside the user's rows. */

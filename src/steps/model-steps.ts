@@ -2,6 +2,7 @@ import type { Reading } from '../augmenters/entry.js';
 import { additionsOf } from '../augmenters/rules/draw.js';
 import { loadReading } from '../augmenters/stored-rows.js';
 import { USER, type Example, type Text } from '../data/example.js';
+import type { Synonyms } from '../data/glossary.js';
 import { fingerprintsOf } from '../models/fingerprints.js';
 import { decode } from '../models/heads/index.js';
 import { codeOf } from '../models/load.js';
@@ -66,6 +67,7 @@ export async function handOver(
     augmenter: AugmenterName;
     train: BlobId;
     added?: BlobId;
+    synonyms?: BlobId;
     fitted: BlobId;
   },
   { blobs }: StepContext,
@@ -82,6 +84,7 @@ export async function handOver(
     rows: rows.length,
     added: added?.length,
     calibration,
+    synonyms: inputs.synonyms === undefined ? undefined : await blobs.getJson<Synonyms>(inputs.synonyms),
     ...fingerprintsOf(train),
   };
   const saved = await Promise.all(inputs.members.map((id) => blobs.get(id)));

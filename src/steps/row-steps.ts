@@ -1,6 +1,6 @@
 import { withReview, type Account, type Dropped } from '../augmenters/account.js';
 import { loadList, saveAdded } from '../augmenters/stored-rows.js';
-import type { Example, Prediction } from '../data/example.js';
+import { namesIn, type Example, type Prediction } from '../data/example.js';
 import { Review, type Correction } from '../data/review.js';
 import { seenInTrain } from '../data/splits.js';
 import { wordingOf } from '../evaluation/measures.js';
@@ -34,10 +34,10 @@ export async function measure(
   const wording = wordingOf(textsOf(added), textsOf(await blobs.getJson<Example[]>(inputs.train)));
   const refereed = (await loadList<Prediction>(blobs, inputs.refereed)).filter(isNew);
   if (refereed.length === 0) return wording;
-  return {
-    ...wording,
-    fidelity: (100 * added.filter(({ label }, i) => label === refereed[i].label).length) / added.length,
-  };
+  // Of several labels, the first is the one that the row counts for.
+  const isFaithful = (row: Example, i: number) =>
+    [refereed[i].labels ?? refereed[i].label].flat().includes(namesIn(row)[0]);
+  return { ...wording, fidelity: (100 * added.filter(isFaithful).length) / added.length };
 }
 
 /** Takes out the rows that reviewers have rejected, and corrects labels. If nothing changes, the rows keep their blob. */

@@ -45,17 +45,13 @@ export const classification: TaskEntry = {
     ...{ shots: 'rows a class', metric: 'accuracy', model: 'A text classifier', answers: 'the texts' },
   },
 
-  claim: (rows) => ({
-    strength: 1,
-    remark: hasSpans(rows)
-      ? 'Rows have labels and entities. The labels are used; --task ner takes the entities.'
-      : undefined,
-  }),
+  claim: () => ({ strength: 1 }),
   lacks: (rows) => (!hasLabels(rows) && hasSpans(rows) ? 'has entities but no labels' : undefined),
   examplesOf(row, example, problems) {
     const labels = labelsOf(row);
     if (labels.length === 0) return { kind: 'no-label', reason: 'a row has no label' };
-    if (labels.length > 1) return { kind: 'multi-label', reason: 'a row has several labels' };
+    if (labels.length > 1)
+      return { kind: 'multi-label', reason: 'a row has several labels, which only --task multi-label learns' };
     if (row.broken) problems.add('warning', 'broken-span', row, () => `${row.broken}`);
     return [{ ...example, text: row.text.trim(), label: labels[0] }];
   },
@@ -64,7 +60,8 @@ export const classification: TaskEntry = {
   labelled: (label) => ({ label }),
 
   classOf: ({ label = '' }) => label,
-  strataOf: () => (row) => [row.label ?? ''],
+  classesOf: ({ label = '' }) => [label],
+  strataOf: () => (row) => [{ name: row.label ?? '', weight: 1 }],
   leastToFold: 'a class with two rows',
   mostDevRows: 1_000,
 

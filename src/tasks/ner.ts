@@ -57,11 +57,12 @@ export const ner: TaskEntry = {
   examplesOf: (row, example, problems) =>
     row.broken ? { kind: 'broken-span', reason: row.broken } : taggedSentences(row, example, problems),
   checkCounts(counts, examples) {
-    const message = `no mention is annotated in ${counted(examples, 'example')}; tag at least one`;
+    const message = `no mention is annotated in ${counted(examples.length, 'example')}; tag at least one`;
     return counts.length === 0 ? [{ severity: 'error', kind: 'no-mention', message }] : [];
   },
 
   classOf: () => '',
+  classesOf: () => [''],
   /** A sentence is stratified by the rarest type that it mentions. */
   strataOf(rows) {
     const mentions = groupBy(
@@ -69,7 +70,8 @@ export const ner: TaskEntry = {
       String,
     );
     const count = (type: string) => mentions.get(type)?.length ?? Infinity;
-    return ({ spans = [] }) => [spans.reduce((rarest, { type }) => (count(type) < count(rarest) ? type : rarest), '')];
+    const rarer = (rarest: string, { type }: Span) => (count(type) < count(rarest) ? type : rarest);
+    return ({ spans = [] }) => [{ name: spans.reduce(rarer, ''), weight: 1 }];
   },
   leastToFold: 'two sentences',
   mostDevRows: 250,
@@ -83,9 +85,12 @@ export const ner: TaskEntry = {
   columns: ['precision', 'recall', 'spanF1', 'wholeF1'],
   confusionsIn,
 
+  /** As Rasa writes them. */
   show(text, { spans = [] }) {
+    const mark = ({ type: entity, role, value }: Span) =>
+      (role ?? value) === undefined ? `(${entity})` : JSON.stringify({ entity, role, value });
     const parts = spans.map(
-      ({ start, end, type }, i) => `${text.slice(spans[i - 1]?.end, start)}[${text.slice(start, end)}](${type})`,
+      (span, i) => `${text.slice(spans[i - 1]?.end, span.start)}[${text.slice(span.start, span.end)}]${mark(span)}`,
     );
     return [parts.join('') + text.slice(spans.at(-1)?.end)];
   },

@@ -14,13 +14,16 @@ export interface LabelScores extends Rates {
   support: number;
 }
 
-/** Rates are macro averages for classes, as in scikit-learn, and micro averages over spans, as in seqeval. */
+/** Rates are macro averages for classes, as in scikit-learn, and micro averages for several labels and for spans, as in seqeval. */
 export interface Scores extends Rates {
   rows: number;
-  /** Over rows for classes, and over the tokens' BIO tags for entities. */
+  /** Over rows, of which all labels must be right. For entities it is over the tokens' BIO tags. */
   accuracy: number;
+  /** Where rows have several labels. */
+  macroF1?: number;
   /** Of the entities, where rows have a label too. */
   spanF1?: number;
+  byType?: LabelScores[];
   /** Every label that is gold or predicted, sorted. */
   byLabel: LabelScores[];
 }

@@ -4,7 +4,7 @@ import type { Problem, ProblemList } from '../data/problems.js';
 import type { Matches, Scores } from './tally.js';
 
 /** A kind of answer that a model gives. `models/heads` has the loss and the decoding of each. */
-export type HeadName = 'label' | 'spans';
+export type HeadName = 'label' | 'labels' | 'spans';
 
 /** The part of a file's rows that holds annotations. */
 export type Annotation = 'labels' | 'spans';
@@ -21,7 +21,23 @@ export interface Confusion {
   predicted?: string;
 }
 
-export type ScoreColumn = 'accuracy' | 'macroF1' | 'precision' | 'recall' | 'spanF1' | 'wholeAccuracy' | 'wholeF1';
+export type ScoreColumn =
+  | 'accuracy'
+  | 'exactMatch'
+  | 'macroF1'
+  | 'microF1'
+  | 'precision'
+  | 'recall'
+  | 'spanF1'
+  | 'entityF1'
+  | 'wholeAccuracy'
+  | 'wholeF1';
+
+/** A row's place in a group that folds spread evenly, and how much it counts there. */
+export interface Stratum {
+  name: string;
+  weight: number;
+}
 
 export interface TaskEntry {
   heads: HeadName[];
@@ -29,6 +45,8 @@ export interface TaskEntry {
   annotations: Annotation[];
   /** Where `--task` names it, this settles whether a cell such as `a,b` is one label or two. */
   labelsPerRow: 'one' | 'many' | 'none';
+  /** The task that takes its file, if a command names a model or an augmenter that suits only that one. */
+  simpler?: 'classification';
   /** What messages call its things. */
   words: {
     task: string;
@@ -49,15 +67,16 @@ export interface TaskEntry {
   /** A row as training gets it, or why it is left out. `example` has its id, text and origin. */
   examplesOf(row: Row, example: Example, problems: ProblemList): Example[] | { kind: string; reason: string };
   /** `counts` are those of the training rows, largest first. */
-  checkCounts(counts: Count[], examples: number): Problem[];
+  checkCounts(counts: Count[], examples: readonly Example[]): Problem[];
 
   /** The annotations of a text that is of one class and nothing more. Absent if the task has no classes. */
   labelled?(label: string): Partial<Example>;
 
-  /** The group that `--shots` draws from. A fold never holds the whole of one. */
+  /** A fold never holds the whole of one. */
   classOf: (row: Example) => string;
-  /** What folds spread evenly. */
-  strataOf(rows: readonly Example[]): (row: Example) => string[];
+  /** The groups that `--shots` draws it for. */
+  classesOf: (row: Example) => string[];
+  strataOf(rows: readonly Example[]): (row: Example) => Stratum[];
   /** What cross-validation needs at least. */
   leastToFold: string;
   /** More left-over rows than this would cost time, and choose no better. */
@@ -75,5 +94,5 @@ export interface TaskEntry {
   /** The cells of a prediction's line in a table. */
   show(text: string, prediction: Prediction): string[];
   /** A model's scores in a sentence. */
-  describe: (scores: Pick<Scores, 'accuracy' | 'f1' | 'spanF1'>) => string;
+  describe: (scores: Pick<Scores, 'accuracy' | 'f1' | 'macroF1' | 'spanF1'>) => string;
 }

@@ -2,6 +2,7 @@ import type { Account } from '../augmenters/account.js';
 import { augmenterFor, controlOf } from '../augmenters/index.js';
 import { groupBy, sum } from '../base/collections.js';
 import { namesIn, USER, type Example } from '../data/example.js';
+import { rowsByClass } from '../data/splits.js';
 import { compare, meanAndSd, withVerdicts, type Trial } from '../evaluation/compare.js';
 import { estimateOf } from '../evaluation/estimate.js';
 import { confusionsIn, headlineScore, score } from '../evaluation/scores.js';
@@ -22,12 +23,9 @@ interface Row extends Contender {
 
 const mean = (values: number[]) => meanAndSd(values).mean;
 
-function meanByLabel(scores: Scores[]): LabelScores[] {
+function meanByLabel(bySeed: LabelScores[][]): LabelScores[] {
   return Array.from(
-    groupBy(
-      scores.flatMap(({ byLabel }) => byLabel),
-      ({ label }) => label,
-    ),
+    groupBy(bySeed.flat(), ({ label }) => label),
     ([label, seeds]) => {
       const of = (key: Exclude<keyof LabelScores, 'label'>) => mean(seeds.map((seed) => seed[key]));
       return { label, precision: of('precision'), recall: of('recall'), f1: of('f1'), support: of('support') };
@@ -46,6 +44,10 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[]): Promis
     return values.length > 0 ? mean(values) : undefined;
   };
   const scores = scored(trialsOf(answers));
+  const optional = (key: 'macroF1' | 'spanF1') => {
+    const values = scores.flatMap((each) => each[key] ?? []);
+    return values.length > 0 ? meanAndSd(values) : undefined;
+  };
   const whole = answers.some(({ seen }) => seen.includes(true)) ? scored(trialsOf(answers, true)) : undefined;
   const [{ sample, cell }] = answers;
   const planned = new Set(spec.samples.map(({ seed }) => seed)).size;
@@ -63,8 +65,10 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[]): Promis
     f1: spread(scores, 'f1'),
     precision: spread(scores, 'precision'),
     recall: spread(scores, 'recall'),
-    spanF1: scores[0].spanF1 === undefined ? undefined : meanAndSd(scores.map(({ spanF1 }) => spanF1!)),
-    byLabel: meanByLabel(scores),
+    macroF1: optional('macroF1'),
+    spanF1: optional('spanF1'),
+    byLabel: meanByLabel(scores.map(({ byLabel }) => byLabel)),
+    byType: scores[0].byType && meanByLabel(scores.map(({ byType = [] }) => byType)),
     bySeed: scores.map(({ seed, accuracy, f1 }) => ({ seed, accuracy, f1 })),
     wholeFile: whole && { accuracy: spread(whole, 'accuracy'), f1: spread(whole, 'f1') },
     added: cell.augmentation && mean(added),
@@ -144,7 +148,7 @@ function unscored(spec: RunSpec): { findings: Findings; best: MethodIndex } {
 async function classesUnderShots(store: Store, { task, final }: RunSpec): Promise<string[] | undefined> {
   if (!final?.shots) return undefined;
   const rows = (await store.getJson<Example[]>(final.train)).filter(({ origin }) => origin === USER);
-  const short = [...groupBy(rows, TASKS[task].classOf)].filter(([name, { length }]) => name && length < final.shots!);
+  const short = [...rowsByClass(rows, task)].filter(([name, { length }]) => name && length < final.shots!);
   return short.length > 0 ? short.map(([name]) => name) : undefined;
 }
 

@@ -1,9 +1,10 @@
 // What one model gets wrong, and what another does differently.
-import { groupBy } from '../base/collections.js';
+import { groupBy, sum } from '../base/collections.js';
 import type { Example, Prediction } from '../data/example.js';
 import { meanAndSd } from '../evaluation/compare.js';
-import { confusionsIn, matchRows, score } from '../evaluation/scores.js';
+import { confusionsIn, score } from '../evaluation/scores.js';
 import type { TaskName } from '../spec/names.js';
+import { TASKS } from '../tasks/index.js';
 import type { Confusion } from '../tasks/task.js';
 import type { Predicted } from './trials.js';
 
@@ -21,7 +22,10 @@ export interface Changed {
 }
 
 function errorCounts(task: TaskName, { gold, predicted }: Predicted): number[] {
-  return matchRows(task, gold, predicted).map((row) => row.gold.length + row.predicted.length - 2 * row.correct.length);
+  // One name in the place of another is both a miss and a false alarm.
+  const errorsIn = (confusion: Confusion) =>
+    Number(confusion.gold !== undefined) + Number(confusion.predicted !== undefined);
+  return gold.map((row, i) => sum(TASKS[task].confusionsIn(row, predicted[i]).map(errorsIn)));
 }
 
 export function mistakesIn(task: TaskName, trial: Predicted): Mistakes {

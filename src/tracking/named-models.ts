@@ -38,8 +38,10 @@ export interface Version extends Method {
   heldOut?: BlobId;
 }
 
-/** Accuracy, or span F1, on rows that neither model saw. */
+/** The task's headline score, on rows that neither model saw. */
 export interface Contest {
+  /** Set where the scores are those of the entities beside the labels. */
+  of?: 'spanF1';
   rows: number;
   challenger: number;
   holder: number;
@@ -179,7 +181,7 @@ export function describeDecision(name: string, decision: Decision): string {
     'no worse': `${takes}, which is ${standing} version ${holder}: ${scores}.`,
     forced: `${takes}, by force.`,
     rollback: `${takes} again, in place of version ${holder}.`,
-    worse: `${stays}, as version ${version} is worse: ${scores}.`,
+    worse: `${stays}, as version ${version} is worse${contest?.of ? ' on entities' : ''}: ${scores}.`,
     'lost labels': `${stays}, as version ${version} has lost ${counted(missing.length, 'label')}: ${listed(missing)}. If you meant that: ${bid} --force`,
     'untested labels': `${stays}, as no row tests version ${version} on ${listed(missing)}. ${retry}`,
     'too few rows': `${stays}: only ${counted(contest?.rows ?? 0, 'row')} could compare it with version ${version}, and that takes ${FEWEST_CONTEST_ROWS} different ones. ${retry}`,

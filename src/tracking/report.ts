@@ -26,18 +26,22 @@ export interface Result extends Method, Measures {
   /** Only while some have not. */
   plannedSeeds?: number;
   accuracy: Spread;
-  /** Macro-F1 for classes, and span micro-F1 for entities. */
+  /** Macro-F1 for classes, and micro-F1 for several labels and for entities. */
   f1: Spread;
   precision: Spread;
   recall: Spread;
+  /** Where rows have several labels. */
+  macroF1?: Spread;
   /** Of the entities, where rows have a label too. */
   spanF1?: Spread;
   /** Means over seeds. */
   byLabel: LabelScores[];
+  /** The same for the entities of `spanF1`. */
+  byType?: LabelScores[];
   bySeed: { seed: number; accuracy: number; f1: number }[];
   /** With the rows that occur in train, if there are any. */
   wholeFile?: { accuracy: Spread; f1: Spread };
-  /** Accuracy or span F1 on the rows that choose `best`. */
+  /** The headline score on the rows that choose `best`. */
   selectionScore?: number;
   /** Against the same model with `none`. */
   comparison?: Tested;

@@ -27,8 +27,8 @@ export function withSpread({ mean, sd }: Spread, { seeds, available }: Result): 
   return fixed(mean) + (seeds > 1 && !isRepeated ? ` ± ${fixed(sd)}` : '');
 }
 
-function spread(title: string, of: (result: Result) => Spread): Column {
-  return { title, align: 'r', cell: (result) => withSpread(of(result), result) };
+function spread(title: string, of: (result: Result) => Spread | undefined): Column {
+  return { title, align: 'r', cell: (result) => of(result) && withSpread(of(result)!, result) };
 }
 
 export const COLUMNS = {
@@ -46,10 +46,13 @@ export const COLUMNS = {
     (count) => String(Math.round(count)),
   ),
   accuracy: spread('accuracy', ({ accuracy }) => accuracy),
-  macroF1: spread('macro-F1', ({ f1 }) => f1),
+  exactMatch: spread('exact match', ({ accuracy }) => accuracy),
+  macroF1: spread('macro-F1', ({ macroF1, f1 }) => macroF1 ?? f1),
+  microF1: spread('micro-F1', ({ f1 }) => f1),
   precision: number('precision', ({ precision }) => precision.mean),
   recall: number('recall', ({ recall }) => recall.mean),
   spanF1: spread('F1', ({ f1 }) => f1),
+  entityF1: spread('entity F1', ({ spanF1 }) => spanF1),
   wholeAccuracy: number('whole file', ({ wholeFile }) => wholeFile?.accuracy.mean),
   wholeF1: number('whole file', ({ wholeFile }) => wholeFile?.f1.mean),
   gain: number('gain', ({ comparison }) => comparison?.difference, signed),

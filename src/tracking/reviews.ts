@@ -3,16 +3,16 @@
 import pMap from 'p-map';
 import { sha256 } from '../base/hash.js';
 import { labelsIn, namesIn, textKey, type Example } from '../data/example.js';
-import { Review, type Correction } from '../data/review.js';
+import { isSameLabelling, labellingOf, Review, type Correction, type Labelling } from '../data/review.js';
 import { hashesOf, textHash } from '../data/text-hash.js';
 import { READS, type Store } from '../store/store.js';
 
-type Row = Pick<Example, 'text' | 'label' | 'spans'>;
+type Row = Pick<Example, 'text' | 'label' | 'labels' | 'spans'>;
 /** Those under `reviews` are rejections. */
 type Kind = 'reviews' | 'corrections';
 
 interface CorrectionRecord {
-  label: string;
+  label: Labelling;
   at: string;
 }
 
@@ -20,7 +20,7 @@ const groupOf = (name = '') => sha256(name).slice(0, 16);
 const groupsOf = (rows: readonly Example[]) =>
   new Set([...new Set(rows.flatMap(namesIn)), ...(rows[0]?.label === undefined ? [''] : [])].map(groupOf));
 const keyOf = (kind: Kind, row: Row) =>
-  `${kind}/${textHash(textKey(row.text))}/${groupOf(row.label ?? row.spans?.[0]?.type)}`;
+  `${kind}/${textHash(textKey(row.text))}/${groupOf(row.label ?? row.labels?.[0] ?? row.spans?.[0]?.type)}`;
 const hashIn = (key: string) => key.split('/')[1];
 
 /** The keys under a prefix that hold for `rows`. */
@@ -44,7 +44,9 @@ export async function correctedFor(store: Store, rows: readonly Example[]): Prom
   const labels = new Set(labelsIn(rows));
   const read = async (key: string) => {
     const record = await store.getRef<CorrectionRecord>(key);
-    return record && labels.has(record.label) ? [{ ...record, hash: hashIn(key) }] : [];
+    return record && [record.label].flat().every((label) => labels.has(label))
+      ? [{ ...record, hash: hashIn(key) }]
+      : [];
   };
   const records = (await pMap(await keysFor(store, 'corrections', rows), read, READS)).flat();
   records.sort((a, b) => a.hash.localeCompare(b.hash) || a.at.localeCompare(b.at));
@@ -63,7 +65,13 @@ export function reject(store: Store, row: Row, by?: string): Promise<void> {
 export const restore = (store: Store, row: Row, rows: readonly Example[]) => undo(store, 'reviews', row, rows);
 
 /** `row` is as it was made from `rows`. Its own label undoes every correction of the text. */
-export function correct(store: Store, row: Row, label: string, rows: readonly Example[], by?: string): Promise<void> {
-  if (label === row.label) return undo(store, 'corrections', row, rows);
+export function correct(
+  store: Store,
+  row: Row,
+  label: Labelling,
+  rows: readonly Example[],
+  by?: string,
+): Promise<void> {
+  if (isSameLabelling(label, labellingOf(row))) return undo(store, 'corrections', row, rows);
   return store.setRef(keyOf('corrections', row), { label, by, at: new Date().toISOString() });
 }

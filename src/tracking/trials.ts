@@ -35,7 +35,8 @@ export async function loadTrials(store: Store, subject: Subject, seeds: readonly
 
 /** Ids hold only within a file, so a row is known by what it says, and by which of its repeats it is. */
 function byContent({ gold }: Predicted): Map<string, number> {
-  const contentOf = ({ text, label, spans }: Example) => JSON.stringify([text, label, spans]);
+  const contentOf = ({ text, label, labels, spans }: Example) =>
+    JSON.stringify([text, label, labels?.toSorted(), spans]);
   const repeats = [...groupBy(gold.keys(), (i) => contentOf(gold[i]))];
   return new Map(repeats.flatMap(([content, positions]) => positions.map((i, nth) => [`${nth} ${content}`, i])));
 }

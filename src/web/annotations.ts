@@ -16,9 +16,11 @@ const hueOf = (type: string, types: readonly string[]) => Math.round(260 + (360 
 
 function marked(text: string, spans: readonly Span[], known: readonly string[]): Html {
   const types = [...new Set([...known, ...spans.map(({ type }) => type)])];
-  const parts = spans.map(({ start, end, type }, i) => [
+  const parts = spans.map(({ start, end, type, role }, i) => [
     text.slice(spans[i - 1]?.end, start),
-    html`<mark style="--hue: ${hueOf(type, types)}">${text.slice(start, end)}<small>${type}</small></mark>`,
+    html`<mark style="--hue: ${hueOf(type, types)}"
+      >${text.slice(start, end)}<small>${type}${role && ` as ${role}`}</small></mark
+    >`,
   ]);
   return html`<span class="text" dir="auto">${parts}${text.slice(spans.at(-1)?.end)}</span>`;
 }

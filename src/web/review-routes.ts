@@ -2,9 +2,11 @@ import { Hono, type Context } from 'hono';
 import { InputError } from '../base/errors.js';
 import type { Example } from '../data/example.js';
 import { provenancePathOf } from '../data/provenance.js';
+import { labellingOf } from '../data/review.js';
 import { correct, reject, restore, reviewFor } from '../tracking/reviews.js';
 import { statusOf } from '../tracking/status.js';
 import { html, urlOf } from './html.js';
+import { chosenIn } from './pages/label-choice.js';
 import { rowItem, tally } from './pages/review-list.js';
 import { rowsPage } from './pages/rows.js';
 import { runHeader } from './pages/run-header.js';
@@ -40,9 +42,11 @@ export function reviewRoutes({ settings, store, show }: Site): Hono {
     const form = await formOf(c);
     const entry = set.entries.find(({ position }) => String(position) === form.get('row'));
     if (!entry || entry.reason) throw new NotFound('There is no such row.');
-    const label = form.get('label');
-    if (label !== null) {
-      if (!set.labels.includes(label)) throw new InputError('Your rows have no such class.');
+    const label = chosenIn(form);
+    if (label !== undefined) {
+      const isKnown = [label].flat().every((each) => set.labels.includes(each));
+      if (!isKnown || typeof label !== typeof labellingOf(entry.row))
+        throw new InputError('Your rows have no such class.');
       await correct(store, entry.row, label, set.originals, settings.user);
     } else if (form.get('rejected') === 'true') await reject(store, entry.row, settings.user);
     else await restore(store, entry.row, set.originals);

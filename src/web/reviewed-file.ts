@@ -26,10 +26,10 @@ async function withoutOwnRows(examples: Example[], { task }: RunSpec, name = 'js
     (await formatNamed(name).load()).create
       ? name
       : 'jsonl';
-  const rows = examples.map(({ text, label, spans, tokens }, i): Row => ({
+  const rows = examples.map(({ text, label, labels, spans, tokens }, i): Row => ({
     line: i + 1,
     text,
-    labels: label === undefined ? undefined : [label],
+    labels: label === undefined ? labels : [label],
     spans,
     tokens,
   }));

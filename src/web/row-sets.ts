@@ -6,7 +6,7 @@ import { ruleOf } from '../augmenters/rules/entry.js';
 import { loadList } from '../augmenters/stored-rows.js';
 import { LatestLoaded } from '../base/latest-loaded.js';
 import { labelsIn, namesIn, type Example } from '../data/example.js';
-import type { Review } from '../data/review.js';
+import type { Labelling, Review } from '../data/review.js';
 import { hashesOf } from '../data/text-hash.js';
 import { methodsOf, sampleTitle, titleAt } from '../spec/cells.js';
 import type { Rule } from '../spec/run-spec.js';
@@ -33,7 +33,7 @@ export class Entry {
   }
 
   /** `label` is its correction, if it has one. */
-  under(review: Review): { state: 'kept' | 'rejected' | 'dropped'; label?: string } {
+  under(review: Review): { state: 'kept' | 'rejected' | 'dropped'; label?: Labelling } {
     if (this.reason) return { state: 'dropped' };
     if (review.isEmpty) return { state: 'kept' };
     const { rejected, label } = review.on(this.row, (this.hashes ??= hashesOf(this.row.text)));

@@ -61,6 +61,7 @@ export async function handOver(steps: SampleSteps, { peers }: FinalInput, at: Me
     members: trained.members,
     train: sample.train,
     added: additions.added,
+    synonyms: spec.synonyms,
     fitted,
   };
   const { model } = await steps.take(

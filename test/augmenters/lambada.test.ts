@@ -9,6 +9,7 @@ import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/lambada/passage
 import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
 import { screen, screenCandidates, type Sound } from '../../src/augmenters/lambada/screen.js';
 import { range, sum } from '../../src/base/collections.js';
+import { teach } from '../../src/models/heads/index.js';
 import { floats } from '../../src/nn/values.js';
 import { labelled } from '../support/rows.js';
 
@@ -128,6 +129,7 @@ test('broken, copied and repeated candidates are screened out', () => {
 describe('the filter', () => {
   /** Each text ends in the judge's percentages for a and b; c has the rest. */
   const labels = ['a', 'b', 'c'];
+  const task = 'classification';
   const sharesOf = ({ text }: Sound) => {
     const [a, b] = text.split(' ').slice(-2).map(Number);
     return [a / 100, b / 100, 1 - a / 100 - b / 100];
@@ -139,9 +141,10 @@ describe('the filter', () => {
   ];
   const filter = (selection: SelectionName, count: number, unlabelled: string[] = [], generated = candidates) => {
     const { sound, flawed } = screenCandidates(generated, [], unlabelled);
-    const judged = { labels, probabilities: floats(sound.flatMap(sharesOf), [sound.length, 3]) };
+    const logits = floats(sound.flatMap(sharesOf).map(Math.log), [sound.length, 3]);
+    const judged = { labels, lessons: teach(task, { labels, tags: [], scores: { logits } }, sound) };
     const wanted = new Map(labels.map((label) => [label, count]));
-    return filterCandidates({ name: 'generated', selection, sound, flawed, judged, wanted, seed: 1 });
+    return filterCandidates({ name: 'generated', task, selection, sound, flawed, judged, wanted, seed: 1 });
   };
 
   test('of the paper keeps the most confident rows that the judge agrees with', () => {

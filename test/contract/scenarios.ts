@@ -38,11 +38,16 @@ export interface Results {
 export type Scenario = (project: Project) => Promise<Results>;
 
 /** A quick model of each task, for an augmenter that needs one. */
-const LEARNERS: Record<TaskName, ModelName> = { classification: 'svm', ner: 'bert-crf' };
+const LEARNERS: Record<TaskName, ModelName> = {
+  classification: 'svm',
+  'multi-label': 'svm',
+  ner: 'bert-crf',
+  joint: 'prototype-crf',
+};
 const PLAIN = { precision: 'float32' } as const;
 
-const lineOf = (task: TaskName, { text, label, spans }: Example) =>
-  TASKS[task].show(text, { label, spans }).join(' ').replace(' 0.000 ', ': ');
+const lineOf = (task: TaskName, { text, label, labels, spans }: Example) =>
+  TASKS[task].show(text, { label, labels, spans }).join(' ').replace(' 0.000 ', ': ');
 
 /** A row's mean changes no answer. So its gradient is only rounding, which Adam blows up. */
 const centred = (scores: Floats) =>
@@ -61,10 +66,10 @@ function assertSound(row: Example, own: Example[]): void {
     namesIn(row).every((name) => known.has(name)),
     `${row.text} has a label that no training row has`,
   );
-  assert.deepEqual(
-    [row.label === undefined, row.spans === undefined],
-    [own[0].label === undefined, own[0].spans === undefined],
-  );
+  // A label's name says nothing of entities.
+  const parts = row.origin === 'label-names' ? (['label', 'labels'] as const) : (['label', 'labels', 'spans'] as const);
+  for (const part of parts)
+    assert.equal(row[part] === undefined, own[0][part] === undefined, `The ${part} of ${row.text}`);
   assert.ok(!own.some(({ text }) => text === row.text), `${row.text} is a copy of a training row`);
   row.spans?.forEach(({ start, end }, i, all) =>
     assert.ok(start >= (all[i - 1]?.end ?? 0) && start < end && end <= row.text.length, `${row.text} has a bad span`),
@@ -154,7 +159,11 @@ const modelScenario =
     const model = await loadModel(project.at('exported'), { settings });
     const answersTo = async (blob: string) =>
       (await model.predict((await store.getJson<Example[]>(blob)).map(({ text }) => text))) as Prediction[];
-    const plain = ({ label, spans }: Prediction) => [label, spans?.map(({ start, end, type }) => [start, end, type])];
+    const plain = ({ label, labels, spans }: Prediction) => [
+      label,
+      labels,
+      spans?.map(({ start, end, type }) => [start, end, type]),
+    ];
     const [sample] = spec.samples;
     assert.deepEqual((await answersTo(sample.test!)).map(plain), scored.map(plain), 'The export answers otherwise');
     const fit = headlineScore(task, await store.getJson<Example[]>(sample.train), await answersTo(sample.train));

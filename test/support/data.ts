@@ -46,8 +46,10 @@ export const DATA = {
   'texts.txt': 'is my parcel late\ngive me a refund\nI cannot reset my password\nthey take the bus to Oslo\n',
 };
 
-/** The files of each task. */
+/** The files of each task, from here and from task-data.ts. */
 export const FILES = {
   classification: { train: 'train.csv', dev: 'dev.csv', test: 'test.csv' },
+  'multi-label': { train: 'train.sets.jsonl', dev: 'dev.sets.jsonl', test: 'test.sets.jsonl' },
+  joint: { train: 'train.joint.jsonl', dev: 'dev.joint.jsonl', test: 'test.joint.jsonl' },
   ner: { train: 'train.conll', dev: 'dev.conll', test: 'test.conll' },
-} satisfies Record<import('../../src/spec/names.js').TaskName, Record<string, keyof typeof DATA>>;
+} satisfies Record<import('../../src/spec/names.js').TaskName, Record<string, string>>;

@@ -6,6 +6,7 @@ import { DATA_OPTIONS, type Options } from '../../src/options/index.js';
 import { Folder } from './cli.js';
 import { DATA } from './data.js';
 import { Runner } from './runner.js';
+import { TASK_DATA } from './task-data.js';
 import { writeTinyCache } from './tiny.js';
 
 /** Any use of the hub or of Temporal fails. */
@@ -23,7 +24,7 @@ export class Project extends Folder {
     const cache = writeTinyCache(join(root, 'cache'));
     super(join(root, 'work'), { TENFOLD_CACHE: cache, TENFOLD_THREADS: '1', ...OFFLINE, ...env }, main);
     mkdirSync(this.path);
-    this.write(DATA);
+    this.write({ ...DATA, ...TASK_DATA });
     this.runner = new Runner(readSettings({ ...this.env, TENFOLD_HOME: this.at('.tenfold') }));
   }
 

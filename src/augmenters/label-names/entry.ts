@@ -7,7 +7,7 @@ const FREE = { options: {}, isControl: true, cost: () => ({ seconds: 0, added: 0
 export const none = defineAugmenter({
   ...FREE,
   summary: 'your rows alone',
-  tasks: ['classification', 'ner'],
+  tasks: ['classification', 'multi-label', 'ner', 'joint'],
   rank: 0,
   steps: [],
   run: () => Promise.resolve({}),
@@ -27,7 +27,7 @@ export const namesAsRows = ({ step, sample, spec }: Workflow) =>
 export const namesAlone = defineAugmenter({
   ...FREE,
   summary: "each label's name and description as rows",
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label', 'joint'],
   rank: 2,
   names: 'needed',
   steps: [nameRows],

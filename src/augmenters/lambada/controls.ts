@@ -12,13 +12,21 @@ export const unlabelledGpt = defineAugmenter({
   rank: -1,
   perModel: () => true,
   async run(workflow, settings) {
-    const { name, step, train, read, model, sample } = workflow;
+    const { name, step, train, read, model, sample, spec } = workflow;
     const { perClass, share } = settings;
     const baseline = await train(model);
     const plan = await step(planGeneration, { train: sample.train, spare: SPARE.paper, perClass, share });
     const { shards, losses } = await overGenerate(workflow, settings, plan);
     const { sound, flawed } = await step(screen, { train: sample.train, shards });
-    const inputs = { name, sound, flawed, judged: await read(baseline, sound), wanted: plan.wanted, seed: sample.seed };
+    const inputs = {
+      name,
+      task: spec.task,
+      sound,
+      flawed,
+      judged: await read(baseline, sound),
+      wanted: plan.wanted,
+      seed: sample.seed,
+    };
     const { added, account, dropped } = await step(filter, { ...inputs, selection: 'most confident' });
     return { added, account, dropped, losses };
   },
@@ -35,12 +43,20 @@ export const unlabelledData = defineAugmenter({
   needsUnlabelled: true,
   perModel: () => true,
   steps: [planGeneration, screen, filter],
-  async run({ name, step, train, read, model, sample }, { perClass, share }) {
+  async run({ name, step, train, read, model, sample, spec }, { perClass, share }) {
     const baseline = await train(model);
     const plan = await step(planGeneration, { train: sample.train, spare: SPARE.paper, perClass, share });
     const real = { unlabelled: sample.unlabelled, most: plan.candidates };
     const { sound, flawed } = await step(screen, { train: sample.train, shards: [], ...real });
-    const inputs = { name, sound, flawed, judged: await read(baseline, sound), wanted: plan.wanted, seed: sample.seed };
+    const inputs = {
+      name,
+      task: spec.task,
+      sound,
+      flawed,
+      judged: await read(baseline, sound),
+      wanted: plan.wanted,
+      seed: sample.seed,
+    };
     return step(filter, { ...inputs, selection: 'most confident' });
   },
 });

@@ -1,5 +1,5 @@
 import { clamp, groupBy, sum } from '../../base/collections.js';
-import type { Example } from '../../data/example.js';
+import { underEachLabel, type Example } from '../../data/example.js';
 import { formatCount, LIMITS } from '../../data/limits.js';
 import { listed } from '../../data/printable.js';
 import { counted } from '../../data/problems.js';
@@ -50,7 +50,7 @@ export function wantedCounts(
   perClass?: PerClass,
   share = 1,
 ): Map<string, number> {
-  const classes = [...groupBy(rows, ({ label }) => label!)].sort(([a], [b]) => (a < b ? -1 : 1));
+  const classes = [...groupBy(underEachLabel(rows), ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
   const meanTokens = sum(rows.map(({ text }) => expectedTokens(text))) / rows.length;
   const need = clamp(AMPLE.characters / sum(rows.map(({ text }) => text.length)), AMPLE.leastShare, 1);
   const total =

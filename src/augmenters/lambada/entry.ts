@@ -14,7 +14,7 @@ export const lambadaPaper = defineAugmenter({
   rank: -1,
   perModel: () => true,
   async run(workflow, settings) {
-    const { name, step, train, read, model, sample } = workflow;
+    const { name, step, train, read, model, sample, spec } = workflow;
     const { perClass, share } = settings;
     // 1. Train a baseline classifier.
     const baseline = await train(model);
@@ -24,7 +24,7 @@ export const lambadaPaper = defineAugmenter({
     // 4. Keep the candidates that the baseline puts in their prompted class, the most confident first.
     const { sound, flawed } = await step(screen, { train: sample.train, shards });
     const judged = await read(baseline, sound);
-    const inputs = { name, sound, flawed, judged, wanted: plan.wanted, seed: sample.seed };
+    const inputs = { name, task: spec.task, sound, flawed, judged, wanted: plan.wanted, seed: sample.seed };
     const { added, account, dropped } = await step(filter, { ...inputs, selection: 'double vote' });
     return { added, account, dropped, losses };
   },
@@ -36,7 +36,7 @@ const generated = generating(SPARE.ours);
 const lambadaForClasses = defineAugmenter({
   ...generated,
   summary: 'generated rows, labelled by a stronger judge',
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label', 'joint'],
   control: 'label-names',
   rank: 3,
   names: 'used',
@@ -60,7 +60,7 @@ const lambadaForClasses = defineAugmenter({
     const real = spec.ownUnlabelled && { unlabelled: sample.unlabelled, most: plan.candidates };
     const { sound, flawed } = await step(screen, { train: sample.train, names, shards, ...real });
     const judged = await read(judge, sound);
-    const inputs = { name, sound, flawed, judged, names, wanted: plan.wanted, seed: sample.seed };
+    const inputs = { name, task: spec.task, sound, flawed, judged, names, wanted: plan.wanted, seed: sample.seed };
     const { added, account, dropped } = await step(filter, { ...inputs, selection: 'soft labels' });
     return { added, account, dropped, losses };
   },

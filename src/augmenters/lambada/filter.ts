@@ -3,25 +3,25 @@
 // controls, `unlabelled-gpt` and `unlabelled-data`, take the judge's label instead.
 // `lambada` departs from that. A small generator drifts between close classes, and the most confident rows teach the
 // least. So its judge labels every candidate afresh, any that it is fairly sure of may be kept, and they keep
-// its probabilities as soft labels and weigh less than real rows.
-import { argmax, groupBy } from '../../base/collections.js';
+// its probabilities as soft labels and weigh less than real rows. It gives all that the task asks for: the whole set of
+// labels, or the label and the entities.
+import { groupBy } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
-import type { Example, Labelled } from '../../data/example.js';
-import { softLabel } from '../../models/heads/label.js';
-import { rowOf, type Floats } from '../../nn/values.js';
+import type { Example } from '../../data/example.js';
+import { headsOf } from '../../models/heads/index.js';
+import type { TaskName } from '../../spec/names.js';
 import { Ledger, type ClassAccount, type Dropped } from '../account.js';
 import type { Flawed, Sound } from './screen.js';
-
-/** How far the judge's confidence must be on the way from chance to certainty. */
-const LEAST_CONFIDENCE = 0.25;
 
 interface Judged {
   text: string;
   /** Of a real text, the same as `label`. */
   prompted: string;
+  /** The class that it counts for. */
   label: string;
   score: number;
-  shares: Float32Array;
+  lesson: Partial<Example>;
+  unsure: boolean;
   real: boolean;
 }
 
@@ -30,7 +30,7 @@ interface Selection {
   objection(judged: Judged): string | undefined;
   /** A class's candidates, those to keep first. */
   rank(members: Judged[], random: Random): Judged[];
-  details(judged: Judged, labels: string[]): Partial<Example>;
+  annotations(judged: Judged): Partial<Example>;
 }
 
 const agreed = ({ prompted, label }: Judged) => prompted === label;
@@ -39,17 +39,18 @@ const merit = (judged: Judged) => Number(agreed(judged)) + Number(judged.real);
 const MOST_CONFIDENT: Selection = {
   objection: () => undefined,
   rank: (members) => members.toSorted((a, b) => b.score - a.score),
-  details: () => ({}),
+  annotations: ({ label, score }) => ({ label, score }),
 };
 
 const SELECTIONS = {
   'double vote': { ...MOST_CONFIDENT, objection: (judged) => (agreed(judged) ? undefined : 'judge disagreed') },
   'most confident': MOST_CONFIDENT,
   'soft labels': {
-    objection: ({ score, shares: { length } }) =>
-      (score * length - 1) / (length - 1) < LEAST_CONFIDENCE ? 'judge unsure' : undefined,
+    objection: ({ unsure }) => (unsure ? 'judge unsure' : undefined),
     rank: (members, random) => random.shuffled(members).sort((a, b) => merit(b) - merit(a)),
-    details: ({ shares }, labels) => softLabel(labels, shares),
+    // Of several labels, the one that it counts for comes first.
+    annotations: ({ label, lesson }) =>
+      lesson.labels ? { ...lesson, labels: [...new Set([label, ...lesson.labels])] } : lesson,
   },
 } satisfies Record<string, Selection>;
 
@@ -58,34 +59,44 @@ export type SelectionName = keyof typeof SELECTIONS;
 export interface Filtering {
   /** The origin of the generated rows that are kept. */
   name: string;
+  task: TaskName;
   selection: SelectionName;
   sound: readonly Sound[];
   flawed: readonly Flawed[];
-  /** `probabilities` is `[sound, labels]`. */
-  judged: { labels: string[]; probabilities: Floats };
+  /** The judge's labels, and what it teaches of each sound candidate. */
+  judged: { labels: string[]; lessons: Partial<Example>[] };
   wanted: Map<string, number>;
   seed: number;
 }
 
 export function filterCandidates(filtering: Filtering): {
-  kept: Labelled[];
+  kept: Example[];
   classes: ClassAccount[];
   dropped: Dropped[];
 } {
-  const { name, flawed, wanted, seed } = filtering;
-  const { labels, probabilities } = filtering.judged;
+  const { name, task, flawed, wanted, seed } = filtering;
+  const { labels, lessons } = filtering.judged;
   const selection: Selection = SELECTIONS[filtering.selection];
   const judged = filtering.sound.map(({ text, label: prompted }, i): Judged => {
-    const shares = rowOf(probabilities, i);
-    const best = argmax(shares);
-    const label = labels[best];
-    return { text, prompted: prompted ?? label, label, score: shares[best], shares, real: prompted === undefined };
+    const lesson = lessons[i];
+    const likeliest = lesson.soft!.at(0)?.[0] ?? labels[0];
+    const label = lesson.label ?? lesson.labels!.find((each) => each === prompted) ?? likeliest;
+    const unsure = headsOf(task).some((head) => head.doubts(lesson, labels));
+    return {
+      text,
+      prompted: prompted ?? label,
+      label,
+      score: lesson.score!,
+      lesson,
+      unsure,
+      real: prompted === undefined,
+    };
   });
 
   const ledger = new Ledger(wanted, [...flawed.map(({ label }) => label), ...judged.map(({ prompted }) => prompted)]);
   for (const candidate of flawed) ledger.stays(candidate, candidate.reason);
   const stays = ({ text, prompted, score }: Judged, reason?: string) =>
-    ledger.stays({ text, label: prompted, score: Number(score.toFixed(4)) }, reason);
+    ledger.stays({ text, label: prompted, score }, reason);
   const trusted = judged.filter((each) => stays(each, selection.objection(each)));
   const byLabel = groupBy(trusted, ({ label }) => label);
   // A row's own class may be short of rows although the class that the judge gave it is full.
@@ -100,10 +111,8 @@ export function filterCandidates(filtering: Filtering): {
   const kept = chosen.map((each, i) => ({
     id: `${name}-${i + 1}`,
     text: each.text,
-    label: each.label,
     origin: each.real ? 'unlabelled-data' : name,
-    score: Number(each.score.toFixed(4)),
-    ...selection.details(each, labels),
+    ...selection.annotations(each),
   }));
   return { kept, classes: ledger.classes, dropped: ledger.dropped };
 }

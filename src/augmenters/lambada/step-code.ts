@@ -1,6 +1,7 @@
-import { labelsIn, type Example } from '../../data/example.js';
-import { softmaxRows } from '../../models/heads/label.js';
+import { labelsIn, namesIn, type Example } from '../../data/example.js';
+import { teach } from '../../models/heads/index.js';
 import { openLanguageModel } from '../../nn/architectures/open-language-model.js';
+import type { TaskName } from '../../spec/names.js';
 import type { Endpoint, ModelRef } from '../../spec/pretrained.js';
 import type { BlobId } from '../../spec/run-spec.js';
 import type { StepContext } from '../../spec/step.js';
@@ -103,6 +104,7 @@ export async function screen(
 
 export interface FilterInputs {
   name: string;
+  task: TaskName;
   selection: SelectionName;
   sound: BlobId;
   flawed: BlobId;
@@ -114,17 +116,18 @@ export interface FilterInputs {
 }
 
 export async function filter(inputs: FilterInputs, { blobs }: StepContext) {
-  const { labels, scores } = await loadReading(blobs, inputs.judged);
+  const outputs = await loadReading(blobs, inputs.judged);
+  const sound = await blobs.getJson<Sound[]>(inputs.sound);
   const { kept, classes, dropped } = filterCandidates({
     ...inputs,
-    sound: await blobs.getJson<Sound[]>(inputs.sound),
+    sound,
     flawed: await blobs.getJson<Flawed[]>(inputs.flawed),
-    judged: { labels, probabilities: softmaxRows(scores.logits!) },
+    judged: { labels: outputs.labels, lessons: teach(inputs.task, outputs, sound) },
     wanted: await loadMap<number>(blobs, inputs.wanted),
   });
   // A class that wants no rows does not get its name either.
   const unwanted = new Set(classes.filter((each) => each.wanted === 0).map(({ label }) => label));
-  const names = (await loadList<Example>(blobs, inputs.names)).filter(({ label }) => !unwanted.has(label!));
+  const names = (await loadList<Example>(blobs, inputs.names)).filter((row) => !unwanted.has(namesIn(row)[0]));
   const notes = names.length > 0 ? [`${names.length} label names were added as rows too.`] : [];
   return saveAdded(blobs, names.concat(kept), { classes, notes: notes.concat(shortfallNote(classes)) }, dropped);
 }

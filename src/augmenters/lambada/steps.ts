@@ -46,7 +46,7 @@ export const screen = defineStep({
 
 export const filter = defineStep({
   name: 'filter',
-  version: 4,
+  version: 5,
   title: 'filtering',
   code: async () => (await code()).filter,
 });

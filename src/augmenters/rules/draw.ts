@@ -12,7 +12,7 @@ import { RULES, type RuleResult } from './functions.js';
 const EPOCH = { added: 4, byRule: 2 };
 
 export async function loadRule(blobs: Blobs, train: BlobId, rule: Rule, seed?: number) {
-  const sources = await loadSources<Tagged>(blobs, train);
+  const sources = (await loadSources<Example>(blobs, train)).filter((row): row is Tagged => row.spans !== undefined);
   const mentions = await loadList<Mention>(blobs, rule.mentions);
   const rejected = new Set(await loadList<string>(blobs, rule.rejected));
   return (epoch: number): RuleResult => {
@@ -52,6 +52,7 @@ export async function additionsOf(
   const fixed = await loadList<Example>(blobs, added);
   if (!rule) return () => fixed;
   const draw = await loadRule(blobs, train, rule, seed);
-  const byRule = (epoch: number) => draw(epoch).added;
+  const names = await loadList<Example>(blobs, rule.names);
+  const byRule = (epoch: number) => names.concat(draw(epoch).added);
   return added ? epochMix(own, fixed, byRule, seed) : byRule;
 }

@@ -1,9 +1,10 @@
 // Dai & Adel, "An Analysis of Simple Data Augmentation for Named Entity Recognition", COLING 2020.
-import { option, withDefault } from '../../spec/option.js';
+import { option, withDefault, type Fixed } from '../../spec/option.js';
 import { whole, yesOrNo } from '../../spec/option-types.js';
-import type { Rule, RuleSettings } from '../../spec/run-spec.js';
+import type { BlobId, Rule, RuleSettings } from '../../spec/run-spec.js';
 import { defineStep } from '../../spec/step.js';
-import { defineAugmenter } from '../entry.js';
+import { defineAugmenter, type Augmented, type Workflow } from '../entry.js';
+import { namesAsRows } from '../label-names/entry.js';
 import { mentions, p } from '../options.js';
 
 /** Raise it when a change gives other sentences. */
@@ -45,8 +46,27 @@ export const ruleOf = (name: Rule['name'], { p, copies }: RuleSettings, { mentio
 
 export const usualRule = (lists: Lists) => ruleOf('all', USUAL, lists);
 
+async function apply(
+  name: Rule['name'],
+  workflow: Workflow,
+  settings: Fixed<typeof OPTIONS>,
+  names?: BlobId,
+): Promise<Augmented> {
+  const { step, tune, sample, spec } = workflow;
+  // 1. Each token, mention or segment changes with probability p, for so many copies of each sentence.
+  const rule = ruleOf(name, settings, spec);
+  if (spec.command === 'augment') {
+    // Rows that are stored go through the review afterwards, which counts what it takes out.
+    return step(applyRule, { train: sample.train, rule: { ...rule, rejected: undefined }, seed: sample.seed });
+  }
+  // 2. The tagger draws fresh copies at every epoch.
+  if (!settings.tune) return { rule: { ...rule, names } };
+  // 3. p and the number of copies are those with the best F1 on the dev rows.
+  return tune(tuningGrid(name).map((each) => ({ rule: { ...ruleOf(name, each, spec), names } })));
+}
+
 function daiAdel(name: Rule['name'], summary: string) {
-  return defineAugmenter({
+  const forEntities = defineAugmenter({
     summary,
     tasks: ['ner'],
     rank: name === 'all' ? 2 : 1,
@@ -60,19 +80,20 @@ function daiAdel(name: Rule['name'], summary: string) {
     perModel: ({ tune }) => Boolean(tune),
     cost: ({ tune }) => ({ seconds: 0, added: 0, trainings: tune ? tuningGrid(name).length : 1 }),
     steps: [applyRule],
-    async run({ step, tune, sample, spec }, settings) {
-      // 1. Each token, mention or segment changes with probability p, for so many copies of each sentence.
-      const rule = ruleOf(name, settings, spec);
-      if (spec.command === 'augment') {
-        // Rows that are stored go through the review afterwards, which counts what it takes out.
-        return step(applyRule, { train: sample.train, rule: { ...rule, rejected: undefined }, seed: sample.seed });
-      }
-      // 2. The tagger draws fresh copies at every epoch.
-      if (!settings.tune) return { rule };
-      // 3. p and the number of copies are those with the best F1 on the dev rows.
-      return tune(tuningGrid(name).map((each) => ({ rule: ruleOf(name, each, spec) })));
+    run: (workflow, settings) => apply(name, workflow, settings),
+  });
+  // A copy keeps the label of its row, and the model learns the labels' names too.
+  const withLabels = defineAugmenter({
+    ...forEntities,
+    tasks: ['joint'],
+    control: 'label-names',
+    rank: name === 'all' ? 2.5 : 1,
+    async run(workflow, settings) {
+      const names = workflow.spec.command === 'run' ? await namesAsRows(workflow) : undefined;
+      return apply(name, workflow, settings, names?.added);
     },
   });
+  return [forEntities, withLabels];
 }
 
 export const lwtr = daiAdel('lwtr', 'label-wise token replacement');

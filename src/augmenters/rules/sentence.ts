@@ -17,6 +17,7 @@ export interface Token extends Word {
 /** A mention, or the run of tokens between two mentions. Never empty. */
 export interface Segment {
   type?: string;
+  role?: string;
   tokens: Token[];
 }
 
@@ -58,13 +59,13 @@ export function parseSentence(source: Tagged): Sentence {
 
   const segments: Segment[] = [];
   let from = 0;
-  for (const { start, end, type } of source.spans) {
+  for (const { start, end, type, role } of source.spans) {
     let first = from;
     while (first < ranges.length && ranges[first].end <= start) first++;
     let after = first;
     while (after < ranges.length && ranges[after].start < end) after++;
     if (first > from) segments.push({ type: undefined, tokens: tokens.slice(from, first) });
-    if (after > first) segments.push({ type, tokens: tokens.slice(first, after) });
+    if (after > first) segments.push({ type, role, tokens: tokens.slice(first, after) });
     from = after;
   }
   if (from < tokens.length) segments.push({ type: undefined, tokens: tokens.slice(from) });
@@ -133,7 +134,8 @@ export function editSentence(
       }
       copied = last.end;
     }
-    if (segment.type !== undefined) spans.push({ start: tokens[firstToken].start, end, type: segment.type });
+    const { type, role } = segment;
+    if (type !== undefined) spans.push({ start: tokens[firstToken].start, end, type, ...(role && { role }) });
   }
   parts.push(source.text.slice(copied));
   return { text: parts.join(''), spans, tokens };

@@ -58,7 +58,7 @@ function shared(texts: number) {
 
 const forLabels = defineAugmenter({
   ...shared(USUAL_TEXTS),
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label', 'joint'],
   control: 'label-names',
   options: { encoder: judgeEncoder, unlabelled },
   run: async (workflow, { judge }) => taught(workflow, judge, { added: (await namesAsRows(workflow)).added }),

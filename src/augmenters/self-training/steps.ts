@@ -1,6 +1,6 @@
 import { counted } from '../../data/problems.js';
 import type { Example } from '../../data/example.js';
-import { headsOf } from '../../models/heads/index.js';
+import { teach } from '../../models/heads/index.js';
 import { blendOutputs } from '../../models/model.js';
 import type { TaskName } from '../../spec/names.js';
 import type { BlobId } from '../../spec/run-spec.js';
@@ -30,14 +30,8 @@ export async function labelTexts(
     const vectors = members.flatMap((member) => member.vectors ?? []);
     outputs.scores.logits = await spread(outputs.scores.logits!, vectors, expected);
   }
-  const lessons = headsOf(inputs.task).map((head) => head.teach(outputs, texts));
-  const rows = texts.map(({ text }, i) =>
-    lessons.reduce<Example>((row, lesson) => ({ ...row, ...lesson[i] }), {
-      id: `${ORIGIN}-${i + 1}`,
-      text,
-      origin: ORIGIN,
-    }),
-  );
+  const lessons = teach(inputs.task, outputs, texts);
+  const rows = texts.map(({ text }, i): Example => ({ id: `${ORIGIN}-${i + 1}`, text, origin: ORIGIN, ...lessons[i] }));
   const names = await loadList<Example>(blobs, inputs.names);
   return saveAdded(blobs, names.concat(rows), { notes: [`The teacher labelled ${counted(rows.length, 'text')}.`] });
 }

@@ -3,10 +3,11 @@ import type { TaskName } from '../../spec/names.js';
 import { TASKS } from '../../tasks/index.js';
 import type { HeadName } from '../../tasks/task.js';
 import { labelLearner } from './label.js';
+import { labelsLearner } from './labels.js';
 import type { Audit, Learner } from './learner.js';
 import { spansLearner } from './spans.js';
 
-const LEARNERS: Record<HeadName, Learner> = { label: labelLearner, spans: spansLearner };
+const LEARNERS: Record<HeadName, Learner> = { label: labelLearner, labels: labelsLearner, spans: spansLearner };
 
 /** A row is a suspect if it is likelier to be wrong than this. Reading a sound row costs less than keeping a wrong one. */
 export const SUSPICIOUS = 0.1;

@@ -2,12 +2,16 @@
 import type { Resolver } from '../../spec/option.js';
 import { PRETRAINED, type Bilingual } from '../../spec/pretrained.js';
 import type { ModelSpec } from '../../spec/run-spec.js';
+import { TASKS } from '../../tasks/index.js';
 import { defineModel, encoderOption } from '../entry.js';
 import { prototype } from '../prototype/entry.js';
 import { svm } from '../svm/entry.js';
 
 /** Beside encoders that count 1 together. */
 const SVM_WEIGHT = 0.4;
+
+/** For several labels, one encoder already has two views of a text, and takes twice the steps. */
+const takesQueries = ({ english, task }: Resolver) => english && !TASKS[task].heads.includes('labels');
 
 /** `prototype` on each encoder, and `svm`. */
 async function blendOf(encoders: string[], { model }: Resolver): Promise<ModelSpec[]> {
@@ -21,7 +25,7 @@ const usual = (encoders: Bilingual, { english }: Resolver) => encoders[english ?
 
 export const blend = defineModel({
   summary: 'prototype on two small encoders, blended with svm',
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label'],
   version: 1,
   rank: 6,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
@@ -29,21 +33,21 @@ export const blend = defineModel({
   cost: (work) => 3 * prototype.cost(work) + svm.cost(work),
   members(resolver) {
     const given = resolver.given.encoder as string | undefined;
-    const second = resolver.english ? [PRETRAINED.queries.small] : [];
+    const second = takesQueries(resolver) ? [PRETRAINED.queries.small] : [];
     return blendOf(given ? [given] : [usual(PRETRAINED.sentences, resolver), ...second], resolver);
   },
 });
 
 export const ensemble = defineModel({
   summary: 'prototype on large and small encoders, blended with svm',
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label'],
   version: 2,
   rank: 7,
   options: { encoder: encoderOption(PRETRAINED.largeSentences) },
   cost: (work) => 13 * prototype.cost(work),
   members(resolver) {
     const large = (resolver.given.encoder as string | undefined) ?? usual(PRETRAINED.largeSentences, resolver);
-    const others = resolver.english && !resolver.given.encoder ? [PRETRAINED.queries.large] : [];
+    const others = takesQueries(resolver) && !resolver.given.encoder ? [PRETRAINED.queries.large] : [];
     return blendOf([large, ...others, usual(PRETRAINED.sentences, resolver)], resolver);
   },
 });

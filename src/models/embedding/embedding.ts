@@ -2,7 +2,7 @@
 import { groupBy, range, sum } from '../../base/collections.js';
 import type { Progress } from '../../base/job.js';
 import { labelsIn, USER, type Example } from '../../data/example.js';
-import { Graph } from '../../nn/graph.js';
+import { Graph, type Tensor } from '../../nn/graph.js';
 import { minimise } from '../../nn/lbfgs.js';
 import { add, linear, multiply, softCrossEntropy, total } from '../../nn/ops.js';
 import { compile, releasing } from '../../nn/program.js';
@@ -16,16 +16,14 @@ import type { ModelCode } from '../model.js';
 /** The inverse strength of the L2 penalty, as scikit-learn's C. Unit vectors need a large one. */
 const COST = 30;
 
-/** Minimises the cross-entropy against `targets [rows, labels]`, plus the penalty on the weights. */
-export async function fitLogistic(vectors: Floats, targets: Floats): Promise<{ weight: Floats; bias: Floats }> {
+/** Minimises a loss of the logits `[rows, classes]`, plus the penalty on the weights. The rows weigh `size` together. */
+export async function fitLinear(vectors: Floats, classes: number, size: number, lossOf: (logits: Tensor) => Tensor) {
   const width = vectors.shape[1];
-  const classes = targets.shape[1];
   const g = new Graph();
   const weight = g.parameter('weight', [classes, width]);
   const logits = linear(g.input('vectors', 'float32', vectors.shape), weight, g.parameter('bias', [classes]), true);
-  const fit = softCrossEntropy(logits, g.input('targets', 'float32', targets.shape));
   const penalty = multiply(total(multiply(weight, weight)), g.scalar(1 / (2 * COST)));
-  const loss = multiply(add(fit, penalty), g.scalar(1 / sum(targets.data)));
+  const loss = multiply(add(lossOf(logits), penalty), g.scalar(1 / size));
   const gradients = g.gradients(loss);
   const unpack = (point: Float32Array) => ({
     weight: { data: point.subarray(0, -classes), shape: [classes, width] },
@@ -34,7 +32,7 @@ export async function fitLogistic(vectors: Floats, targets: Floats): Promise<{ w
   const program = await compile(g, { loss, dWeight: gradients.get('weight')!, dBias: gradients.get('bias')! });
   return releasing(program, async () => {
     const objective = async (point: Float32Array) => {
-      const results = await program.run({ vectors, targets, ...unpack(point) });
+      const results = await program.run({ vectors, ...unpack(point) });
       const gradient = new Float32Array(point.length);
       gradient.set(results.dWeight.data);
       gradient.set(results.dBias.data, classes * width);
@@ -43,6 +41,12 @@ export async function fitLogistic(vectors: Floats, targets: Floats): Promise<{ w
     return unpack(await minimise(objective, new Float32Array(classes * (width + 1))));
   });
 }
+
+/** By the cross-entropy against `targets [rows, labels]`. */
+export const fitLogistic = (vectors: Floats, targets: Floats): Promise<{ weight: Floats; bias: Floats }> =>
+  fitLinear(vectors, targets.shape[1], sum(targets.data), (logits) =>
+    softCrossEntropy(logits, logits.graph.constant(targets)),
+  );
 
 /** The user's rows are embedded as a list of their own, which the encoder remembers for the next training on them. */
 export async function embedRows(rows: readonly Example[], encoder: Transformer, progress?: Progress): Promise<Floats> {

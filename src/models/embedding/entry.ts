@@ -3,10 +3,10 @@ import { defineModel, encoderOption } from '../entry.js';
 
 export const embedding = defineModel({
   summary: 'logistic regression on a frozen sentence encoder',
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label'],
   version: 2,
   rank: 4,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   cost: ({ own, added, read }) => (own + added + read) / 4_000,
-  code: async () => (await import('./embedding.js')).embedding,
+  code: async () => (await import('./code.js')).code,
 });

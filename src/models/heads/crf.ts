@@ -13,12 +13,14 @@ import { fitScaling, sigmoid } from '../calibration.js';
 import type { Outputs } from '../model.js';
 import { wordWidthOf } from '../encoders/encoder.js';
 import type { Head, TagShares } from './head.js';
-import { BOUNDARY, forbiddenMoves } from './tag-set.js';
+import { BOUNDARY, forbiddenMoves, typeAndRole } from './tag-set.js';
 
 const END: TagShares = [[BOUNDARY, 1]];
 
 /** A soft label leaves out less likely tags. */
 const LEAST_SHARE = 0.002;
+/** A teacher is unsure of a text in which some token's likeliest tag is less likely than this. */
+const LEAST_CONFIDENCE = 0.6;
 
 /** A teacher's probabilities of `tags` at one token, as a row holds them. */
 export function softTag(tags: readonly string[], shares: ArrayLike<number>): TagShares {
@@ -80,7 +82,7 @@ function mentionsIn(
     const spans = mentions.map(({ start, end, type }) => ({
       start: tokens[start].start,
       end: tokens[end - 1].end,
-      type,
+      ...typeAndRole(type),
       ...(shareOf && {
         probability: scale!(oddsOf(shareOf(start, path.slice(start, end), tags.indexOf(`I-${type}`)))),
       }),
@@ -98,7 +100,7 @@ export const spansHead: Head = {
   calibrate(held) {
     const claims = held.flatMap(({ outputs, rows }) =>
       mentionsIn(outputs, rows, (odds) => odds).flatMap(({ spans }, i) =>
-        spans.map((span) => ({
+        (rows[i].spans ? spans : []).map((span) => ({
           right: isAmong(rows[i].spans, span),
           odds: (slope: number) => slope * span.probability!,
         })),
@@ -108,7 +110,7 @@ export const spansHead: Head = {
   },
 
   judge: (row, { spans }) =>
-    spans!.map((span) => ({ probability: span.probability!, right: isAmong(row.spans, span) })),
+    (row.spans ? spans! : []).map((span) => ({ probability: span.probability!, right: isAmong(row.spans, span) })),
 
   withhold: (prediction, threshold) => ({
     ...prediction,
@@ -123,6 +125,8 @@ export const spansHead: Head = {
     }));
   },
 
+  doubts: ({ softTags }) => softTags!.some((shares) => shares.every(([, share]) => share < LEAST_CONFIDENCE)),
+
   loss({ encoder, tags }, { batchLength }, { words }, building) {
     const g = building.graph;
     const states = multiply(words, g.input('dropout', 'float32', ['words', wordWidthOf(encoder)]));
@@ -132,9 +136,19 @@ export const spansHead: Head = {
     return multiply(crfLoss(chained, transitions, byPosition('gold'), tags.length), g.scalar(1 / batchLength));
   },
 
-  /** Lays the sentences out as one chain. A boundary borrows word 0's emissions, which its single choice cancels. */
+  /**
+   * Lays the sentences out as one chain, less those whose entities are not known. A boundary borrows word 0's
+   * emissions, which its single choice cancels.
+   */
   feeds({ encoder, tags }, recipe, { items, dropout }) {
-    const chain = items.flatMap((item) => [...item.tags!, END]);
+    let words = 0;
+    const boundary = { target: END, word: 0 };
+    const links = items.flatMap((item) => {
+      const own = item.tags!.map((target) => ({ target, word: words++ }));
+      return item.row.spans ? [...own, boundary] : [];
+    });
+    if (links.length === 0) links.push(boundary);
+    const chain = links.map(({ target }) => target);
     const forbidden = zeros([chain.length, tags.length]);
     const gold = zeros([chain.length, tags.length]);
     chain.forEach((target, position) => {
@@ -142,10 +156,8 @@ export const spansHead: Head = {
       else rowOf(forbidden, position).fill(MASKED, -1);
       for (const [tag, share] of target) rowOf(gold, position)[tags.indexOf(tag)] += share;
     });
-    let words = 0;
-    const wordAt = indices(chain.map((target) => (target === END ? 0 : words++)));
     return {
-      chain: wordAt,
+      chain: indices(links.map(({ word }) => word)),
       forbidden,
       gold,
       dropout: dropoutMask([words, wordWidthOf(encoder)], recipe.dropout ?? 0, dropout),

@@ -43,6 +43,8 @@ export interface Head {
   withhold(prediction: Prediction, threshold: number): Prediction;
   /** Its answers as the annotations of rows that another model can learn from. */
   teach(outputs: Outputs, texts: readonly Text[]): Partial<Example>[];
+  /** Whether what it taught of a text is too unsure for a new row. */
+  doubts(lesson: Partial<Example>, labels: readonly string[]): boolean;
   loss(network: Network, recipe: Recipe, states: States, building: Building): Tensor;
   /** The inputs that `loss` added. */
   feeds(network: Network, recipe: Recipe, batch: Batch): Feeds;

@@ -16,9 +16,12 @@ const TEMPERATURE = 3;
 const SOFT_EMPHASIS = 5 * TEMPERATURE ** 2;
 
 /** How much a row that a teacher labelled counts, beside one of the user's. */
-const SOFT_WEIGHT = 0.2;
+export const SOFT_WEIGHT = 0.2;
 /** A soft label leaves out the least likely classes past this many. */
 const SOFT_CLASSES = 150;
+
+/** How far a teacher's confidence must be on the way from chance to certainty. */
+const LEAST_CONFIDENCE = 0.25;
 
 /** Each row of logits as probabilities. */
 export function softmaxRows({ data, shape }: Floats, slope = 1): Floats {
@@ -98,6 +101,8 @@ export const labelHead: Head = {
       return { label: labels[best], score: Number(shares[best].toFixed(4)), ...softLabel(labels, shares) };
     });
   },
+
+  doubts: ({ score }, { length }) => (score! * length - 1) / (length - 1) < LEAST_CONFIDENCE,
 
   loss(network, _, states, building) {
     const g = building.graph;

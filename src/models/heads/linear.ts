@@ -15,38 +15,44 @@ interface LinearHead {
   scale: number;
   /** The weights are brought to length 1 too, so that the scores are cosines. */
   cosine?: boolean;
+  /** What the names of its parameters start with, if another head has `head`. */
+  prefix?: string;
 }
 
 /**
  * `parameters` has `head.weight [labels, width]`. It may have `head.bias`, `head.floors`, adapters, a `head.centre` that
- * is taken from every unit vector, and `head.tokens`, the vectors whose nearest tokens give a second score.
+ * is taken from every unit vector, and `head.tokens`, the vectors whose nearest tokens give a second score, to which
+ * `head.tokenBias` is added.
  */
-export function linearNetwork(encoder: Encoder, { labels, scale, cosine }: LinearHead, parameters: Tensors): Network {
+export function linearNetwork(encoder: Encoder, head: LinearHead, parameters: Tensors): Network {
+  const { labels, scale, cosine, prefix = 'head' } = head;
+  const fixed = (name: string) => parameters.get(`${prefix}.${name}`);
   const part = (building: Building, name: string) =>
-    parameters.has(name) ? learned(building, name, () => parameters.get(name)!) : undefined;
+    fixed(name) && learned(building, `${prefix}.${name}`, () => fixed(name)!);
   const direction = (states: Tensor) => {
-    const centre = parameters.get('head.centre');
+    const centre = fixed('centre');
     if (!centre) return unitRows(states);
     const opposite = { ...centre, data: centre.data.map((value) => -value) };
     return unitRows(add(unitRows(states), states.graph.constant(opposite)));
   };
   const nearest: Network['nearest'] = ({ tokens }, building) => {
-    const cosines = linear(direction(tokens!.states), unitRows(part(building, 'head.tokens')!), undefined, true);
+    const vectors = unitRows(part(building, 'tokens')!);
+    const cosines = linear(direction(tokens!.states), vectors, part(building, 'tokenBias'), true);
     return largestOver(cosines, tokens!.grid);
   };
   return {
     ...{ encoder, labels, tags: [], parameters },
-    nearest: parameters.has('head.tokens') ? nearest : undefined,
+    nearest: fixed('tokens') && nearest,
     logits(summary, building) {
       const g = building.graph;
-      const weight = part(building, 'head.weight')!;
+      const weight = part(building, 'weight')!;
       const scores = linear(
         direction(summary.pooled),
         cosine ? unitRows(weight) : weight,
-        part(building, 'head.bias'),
+        part(building, 'bias'),
         true,
       );
-      const floors = parameters.get('head.floors');
+      const floors = fixed('floors');
       const views = summary.nearest ? [scores, summary.nearest] : [scores];
       return views.map((view) => multiply(floors ? atLeast(view, g.constant(floors)) : view, g.scalar(scale)));
     },

@@ -1,9 +1,27 @@
-import type { Example } from '../../data/example.js';
+import type { Example, Span } from '../../data/example.js';
 import { MASKED } from '../../nn/packing.js';
 import { floats, type Floats } from '../../nn/values.js';
 
 /** Follows each sentence in the CRF's chain. It is the last tag. */
 export const BOUNDARY = '';
+
+/** In a tag, this stands between a type and a role. */
+const ROLE_MARK = '\u001f';
+
+/** The row as a tagger that learns roles sees it. */
+export function withRolesInTypes(row: Example): Example {
+  if (!row.spans?.some(({ role }) => role !== undefined)) return row;
+  const spans = row.spans.map(({ role, ...span }) =>
+    role === undefined ? span : { ...span, type: span.type + ROLE_MARK + role },
+  );
+  return { ...row, spans };
+}
+
+/** What the part of a tag after `B-` or `I-` stands for. */
+export function typeAndRole(name: string): Pick<Span, 'type' | 'role'> {
+  const [type, role] = name.split(ROLE_MARK);
+  return role === undefined ? { type } : { type, role };
+}
 
 export function typesIn(rows: readonly Example[]): string[] {
   return [...new Set(rows.flatMap(({ spans = [] }) => spans.map(({ type }) => type)))].sort();
@@ -24,5 +42,6 @@ export function forbiddenMoves(tags: readonly string[]): Floats {
 }
 
 /** The entity types among BIO tags. */
-export const typesOf = (tags: readonly string[]) =>
-  tags.filter((tag) => tag.startsWith('B-')).map((tag) => tag.slice(2));
+export const typesOf = (tags: readonly string[]) => [
+  ...new Set(tags.filter((tag) => tag.startsWith('B-')).map((tag) => typeAndRole(tag.slice(2)).type)),
+];

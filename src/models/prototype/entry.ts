@@ -4,12 +4,12 @@ import { defineModel, encoderOption } from '../entry.js';
 
 export const prototype = defineModel({
   summary: 'a fine-tuned sentence encoder under a cosine head',
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label'],
   version: 2,
   rank: 5,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   seeded: true,
   mostTokens: 64_000,
   cost: ({ own, added, read }) => clamp(own / 450, 10, 35) + Math.min(added / 1_600, 80) + (own + read) / 4_000,
-  code: async () => (await import('./prototype.js')).prototype,
+  code: async () => (await import('./code.js')).code,
 });

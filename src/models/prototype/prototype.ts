@@ -11,7 +11,7 @@ import { trainNetwork, type Recipe } from '../train-network.js';
 import { catchAllFloors } from './catch-all.js';
 
 /** Logits are this times the cosine. */
-const SCALE = 20;
+export const SCALE = 20;
 /** Wider encoders get a lower rate, in proportion. */
 const RATE_WIDTH = 384;
 /**
@@ -26,7 +26,7 @@ const RECIPE: Recipe = {
 };
 
 /** The head before training: each class's mean direction, from the origin or else from `centre`. */
-function startingHead(rows: readonly Example[], embedded: Floats, labels: string[], centre?: Floats): Tensors {
+export function startingHead(rows: readonly Example[], embedded: Floats, labels: string[], centre?: Floats): Tensors {
   const vectors = centre ? toUnitRows(centred(embedded, centre)) : embedded;
   const targets = softTargets(rows, labels);
   const means = zeros([labels.length, vectors.shape[1]]);

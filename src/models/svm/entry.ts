@@ -2,7 +2,7 @@ import { defineModel } from '../entry.js';
 
 export const svm = defineModel({
   summary: 'a linear SVM on TF-IDF',
-  tasks: ['classification'],
+  tasks: ['classification', 'multi-label'],
   version: 2,
   rank: 2,
   options: {},

@@ -4,10 +4,11 @@ import { clamp, range } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import { labelsIn, USER, type Labelled } from '../../data/example.js';
+import { labelsIn, USER, type Example, type Text } from '../../data/example.js';
 import { PersonalValues } from '../../data/personal-data.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
+import { crossValidatedCut } from '../cut.js';
 import type { Model, ModelCode } from '../model.js';
 import { termCounts, TfIdf, type Features } from './tf-idf.js';
 
@@ -34,8 +35,9 @@ function margin(weights: Float32Array, { columns, values }: Features): number {
  * wants it in between. Its probabilities are flattened first, since how a teacher ranks the unlikely classes tells a
  * linear model much about words that it has seldom seen (Hinton et al. 2015).
  */
-function aimsOf({ label, soft }: Labelled, temperature: number): Map<string, number> {
-  if (!soft) return new Map([[label, 1]]);
+function aimsOf({ label, labels, soft }: Example, temperature: number): Map<string, number> {
+  if (!soft) return new Map((labels ?? [label!]).map((name) => [name, 1]));
+  if (labels) return new Map(soft.map(([name, share]) => [name, 2 * share - 1]));
   const likeliest = soft.toSorted((a, b) => b[1] - a[1]).slice(0, SOFT.classes);
   return new Map(likeliest.map(([name, share]) => [name, 2 * (share / likeliest[0][1]) ** (1 / temperature) - 1]));
 }
@@ -86,8 +88,7 @@ function save(labels: string[], { terms, idf }: TfIdf, weights: Floats): Uint8Ar
   } satisfies Info);
 }
 
-function trainSvm(rows: readonly Labelled[], job: Job): Uint8Array {
-  const labels = labelsIn(rows);
+function fit(rows: readonly Example[], labels: string[], job: Job): { tfIdf: TfIdf; weights: Floats } {
   // The terms are saved as they are written.
   const personal = new PersonalValues(rows.filter(({ origin }) => origin === USER));
   const texts = rows.map(({ text }) => personal.blanked(text));
@@ -102,6 +103,30 @@ function trainSvm(rows: readonly Labelled[], job: Job): Uint8Array {
     separate(rowOf(weights, k), features, wanted, ridges, new Random('svm', k));
     job.progress(k + 1, labels.length);
   }
+  return { tfIdf, weights };
+}
+
+/** `[texts, labels]` */
+function marginsOf(texts: readonly Text[], tfIdf: TfIdf, weights: Floats, scale = 1): Floats {
+  const [labels] = weights.shape;
+  const margins = zeros([texts.length, labels]);
+  texts.forEach(({ text }, i) => {
+    const features = tfIdf.features(text);
+    rowOf(margins, i).set(range(labels).map((k) => scale * margin(rowOf(weights, k), features)));
+  });
+  return margins;
+}
+
+async function trainSvm(rows: readonly Example[], job: Job): Promise<Uint8Array> {
+  const labels = labelsIn(rows);
+  const rowsAt = (positions: number[]) => positions.map((i) => rows[i]);
+  const scoreFold = (kept: number[], held: number[]) => {
+    const { tfIdf, weights } = fit(rowsAt(kept), labels, job);
+    return marginsOf(rowsAt(held), tfIdf, weights);
+  };
+  const cut = rows[0].labels ? await crossValidatedCut(rows, labels, scoreFold) : 0;
+  const { tfIdf, weights } = fit(rows, labels, job);
+  for (const k of range(labels.length)) rowOf(weights, k)[tfIdf.terms.length] -= cut;
   return save(labels, tfIdf, weights);
 }
 
@@ -116,11 +141,7 @@ function loadSvm(saved: Uint8Array): Model {
     labels,
     tags: [],
     read(texts) {
-      const logits = zeros([texts.length, labels.length]);
-      texts.forEach(({ text }, i) => {
-        const features = tfIdf.features(text);
-        rowOf(logits, i).set(labels.map((_, k) => SHARPNESS * margin(rowOf(weights, k), features)));
-      });
+      const logits = marginsOf(texts, tfIdf, weights, SHARPNESS);
       const closeness = floats(texts.map(({ text }) => tfIdf.knownShare(text)));
       return Promise.resolve({ labels, tags: [], scores: { logits, closeness } });
     },
@@ -129,7 +150,7 @@ function loadSvm(saved: Uint8Array): Model {
 }
 
 export const svm: ModelCode = {
-  train: (_, { rows, added }, __, job) => Promise.resolve(trainSvm(rows.concat(added(0)) as Labelled[], job)),
+  train: (_, { rows, added }, __, job) => trainSvm(rows.concat(added(0)), job),
   load: (_, saved) => Promise.resolve(loadSvm(saved)),
 };
 

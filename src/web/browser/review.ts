@@ -28,7 +28,7 @@ async function save(form: HTMLFormElement, body = fieldsOf(form)): Promise<void>
     update('tally', parts);
   } catch (error) {
     unsaved.set(form, (error as Error).message);
-    if (body.has('label')) form.reset();
+    if (form.matches('.correct')) form.reset();
   }
   showUnsaved();
 }
@@ -48,7 +48,7 @@ const KEYS: Record<string, ((row: HTMLElement | null) => void) | undefined> = {
   ArrowDown: (row) => move(row, 1),
   ArrowUp: (row) => move(row, -1),
   x: (row) => row?.querySelector<HTMLFormElement>('.reject')?.requestSubmit(),
-  c: (row) => row?.querySelector('select')?.focus(),
+  c: (row) => row?.querySelector<HTMLElement>('select, summary')?.focus(),
 };
 
 function onKey(event: KeyboardEvent): void {

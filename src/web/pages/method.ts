@@ -2,6 +2,7 @@
 import { methodTitle } from '../../spec/cells.js';
 import { titleOf } from '../../spec/variants.js';
 import type { Store } from '../../store/store.js';
+import { TASKS } from '../../tasks/index.js';
 import { changesBetween, f1ByLabel, mistakesIn } from '../../tracking/mistakes.js';
 import { sizeTitle, type Findings, type Result } from '../../tracking/report.js';
 import { html, type Content, type Html } from '../html.js';
@@ -44,8 +45,8 @@ export async function methodSection(store: Store, at: Located, picker?: Content)
       ${picker}
     </div>
     <div class="columns">
-      ${labelTable(findings, result, baseline && (await gainsByLabel(store, baseline, at, seeds)))}
-      ${mistakes && confusionTable(mistakes)}
+      ${labelTable(result.byLabel, TASKS[findings.task].words.name, baseline && (await gainsByLabel(store, baseline, at, seeds)))}
+      ${result.byType && labelTable(result.byType, TASKS.ner.words.name)} ${mistakes && confusionTable(mistakes)}
     </div>
     ${mistakes && quotedList(`Test rows that seed ${mistakes.seed} gets wrong`, mistakes.wrong, ['Predicted'], trial.gold)}
     ${trial && before && changedLists(changesBetween(findings.task, before, trial), titles, ['Without', 'With'], trial.gold)}`;

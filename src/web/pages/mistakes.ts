@@ -1,8 +1,7 @@
 import type { Example, Prediction } from '../../data/example.js';
 import { formatCount } from '../../data/limits.js';
-import { TASKS } from '../../tasks/index.js';
+import type { LabelScores } from '../../tasks/tally.js';
 import type { Changed, Mistakes } from '../../tracking/mistakes.js';
-import type { Findings, Result } from '../../tracking/report.js';
 import { fixed, signed } from '../../tracking/result-columns.js';
 import { annotated, plainText, typesIn } from '../annotations.js';
 import { capitalised, html, table, type Html } from '../html.js';
@@ -11,7 +10,7 @@ const MOST_PAIRS = 12;
 const MOST_QUOTED = 100;
 
 /** The worst first. */
-export function labelTable({ task }: Findings, { byLabel }: Result, gains?: Map<string, number>): Html {
+export function labelTable(byLabel: LabelScores[], [noun]: [string, string], gains?: Map<string, number>): Html {
   const gainOf = (label: string) => {
     const gain = gains?.get(label);
     return (
@@ -28,7 +27,6 @@ export function labelTable({ task }: Findings, { byLabel }: Result, gains?: Map<
       fixed(recall),
       formatCount(Math.round(support)),
     ]);
-  const [noun] = TASKS[task].words.name;
   const header = [capitalised(noun), 'F1', ...(gains ? ['Gain'] : []), 'Precision', 'Recall', 'Count'];
   return html`<section class="tall">
     <h3>By ${noun}, worst first</h3>
@@ -42,7 +40,7 @@ export function confusionTable({ confusions, seed }: Mistakes): Html {
   const rows = confusions
     .slice(0, MOST_PAIRS)
     .map(({ gold, predicted, count }) => [
-      side(gold, 'no mention'),
+      side(gold, 'nothing'),
       gold === predicted ? side(undefined, 'wrong bounds') : side(predicted, 'missed'),
       count,
     ]);

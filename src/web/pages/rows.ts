@@ -101,7 +101,8 @@ export function rowsPage(record: RunRecord, header: Html, made: MadeRows | undef
   const found = set.entries.filter((entry) => {
     if (!entry.searched.includes(words)) return false;
     const standing = entry.under(review);
-    const isOfClass = !query.class || entry.names.includes(query.class) || standing.label === query.class;
+    const isOfClass =
+      !query.class || entry.names.includes(query.class) || [standing.label].flat().includes(query.class);
     return isOfClass && SHOWING[show].has(standing);
   });
   if (order) found.sort((a, b) => ORDERS[order].sign * ((a.row.score ?? 1) - (b.row.score ?? 1)));
