@@ -52,7 +52,7 @@ function peerMs(python: string, job: Job): number {
 const { values: flags } = parseArgs({
   options: { python: { type: 'string' }, only: { type: 'string' }, untimed: { type: 'boolean' } },
 });
-console.log(`Adapter: ${(await usableAdapter(process.env.TENFOLD_SOFTWARE_GPU === '1')).name}`);
+console.log(`Adapter: ${(await usableAdapter()).name}`);
 engine.provider = 'webgpu';
 for (const job of JOBS.filter(({ model }) => model === (flags.only ?? model))) {
   const folder = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));

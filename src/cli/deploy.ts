@@ -10,7 +10,7 @@ import { provenancePathOf } from '../data/provenance.js';
 import { readTexts, STDIN, type Text } from '../data/texts.js';
 import type { LoadedModel } from '../deploy/predictor.js';
 import { batchesOf } from '../nn/packing.js';
-import type { Precision } from '../spec/engine.js';
+import type { Device, Precision } from '../spec/engine.js';
 import { numberIn } from './flags.js';
 import { commandLine, printJson, printNote } from './output.js';
 import { LINES, styleOf, type Style } from './prediction-lines.js';
@@ -27,6 +27,7 @@ interface Flags extends ReadOptions {
   data?: string;
   student?: boolean;
   precision?: Precision;
+  device?: Device;
   json?: boolean;
   jsonl?: boolean;
 }
@@ -65,7 +66,7 @@ export async function predictCommand(name: string, given: string[], flags: Flags
   const file = input === undefined || input === STDIN ? ['/dev/stdin'] : [input, provenancePathOf(input)];
   const rules = { inputs: [name, ...(given.length > 0 ? [] : file)], force, cache: readSettings(process.env).cache };
   if (output !== undefined) await checkOutputs([{ path: output }], rules);
-  const model = await loadModel(name, { data, student, precision });
+  const model = await loadModel(name, { data, student, precision, device: flags.device });
   const threshold = numberIn(least);
   // A bad threshold is refused before any input is waited for.
   await model.predict([], { threshold });

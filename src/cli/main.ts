@@ -6,7 +6,7 @@ import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
 import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../options/declared.js';
 import { SUSPECT_OPTIONS, SUSPECTS } from '../options/labelling.js';
-import { PRECISIONS } from '../spec/engine.js';
+import { DEVICES, PRECISIONS } from '../spec/engine.js';
 import { SERVE_DEFAULTS } from '../web/serve/defaults.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
@@ -82,6 +82,7 @@ addDataOption(
   .option(...FORCE)
   .option(...THRESHOLD)
   .addOption(precision())
+  .addOption(new Option('--device <name>', 'what the networks compute on').choices(DEVICES).default('cpu'))
   .addOption(new Option('--jsonl', 'print a line of JSON for each text').conflicts('json'))
   .option('--format <name>', "the input's format, if detection fails; lines is plain text")
   .option('--encoding <name>', "the input's encoding (default: UTF-8, or its byte-order mark)")

@@ -5,11 +5,12 @@ import { readSettings, type Settings } from '../base/settings.js';
 import { madeFrom } from '../data/output-path.js';
 import { errorAt } from '../data/problems.js';
 import type { EvaluateOptions, Evaluation } from '../deploy/evaluate.js';
+import { predictorOn } from '../deploy/on-device.js';
 import { probeOf } from '../deploy/precision-cost.js';
-import { predictorOf, type LoadedModel } from '../deploy/predictor.js';
+import type { LoadedModel } from '../deploy/predictor.js';
 import { fromFolder, fromRun, fromVersion, type ModelSource } from '../deploy/source.js';
 import { servicesFor } from '../planning/services.js';
-import type { Precision } from '../spec/engine.js';
+import type { Device, Precision } from '../spec/engine.js';
 import { findModel, versionAt } from '../tracking/named-models.js';
 import { loadRecord } from '../tracking/runs.js';
 
@@ -20,6 +21,8 @@ export interface ModelOptions {
   student?: boolean;
   /** int8 predicts faster, or exports at a quarter of the size. It may answer a doubtful text differently. */
   precision?: Precision;
+  /** For `loadModel`: what its networks compute on. The default is the CPU. */
+  device?: Device;
   /** For `exportModel`: write into a folder that is not empty, or over an export that has changed. */
   force?: boolean;
   settings?: Settings;
@@ -48,7 +51,7 @@ export async function sourceOf(model: string, options: ModelOptions): Promise<Mo
 
 /** `model` is an exported folder, the start of a run's id, `latest`, `NAME@ALIAS` or `NAME@VERSION`. */
 export async function loadModel(model: string, options: ModelOptions = {}): Promise<LoadedModel> {
-  return predictorOf(await sourceOf(model, options), options.precision);
+  return predictorOn(await sourceOf(model, options), options);
 }
 
 /** Scores such a model on a labelled file. */

@@ -17,6 +17,9 @@ export interface Adapter {
 const SOFTWARE = /llvmpipe|lavapipe|swiftshader|basic render|\bwarp\b/i;
 const TIMEOUT_MS = 60_000;
 
+/** It belongs to the process, as do the variables that choose a Vulkan driver. */
+const allowsSoftware = () => process.env.TENFOLD_SOFTWARE_GPU === '1';
+
 const PROBE = `
   const ort = require(process.argv[1]);
   ort.env.logLevel = 'info';
@@ -48,7 +51,7 @@ function probe(): Promise<{ answer: string; log: string }> {
 }
 
 /** The adapter, if it can multiply and may serve. Otherwise it says what is lacking. */
-export async function usableAdapter(softwareGpu = false): Promise<Adapter> {
+export async function usableAdapter(): Promise<Adapter> {
   const { answer, log } = await probe();
   if (answer !== '9') {
     const cause = /adapter|vulkan/i.test(answer) ? 'no adapter was found' : answer || 'its driver gave no answer';
@@ -56,13 +59,13 @@ export async function usableAdapter(softwareGpu = false): Promise<Adapter> {
     throw new InputError(`--device webgpu cannot be used: ${cause}. It needs a GPU${needs}.`);
   }
   const adapter = adapterIn(log, process.platform);
-  if (!adapter.software || softwareGpu) return adapter;
+  if (!adapter.software || allowsSoftware()) return adapter;
   throw new InputError(
     `--device webgpu found no GPU, only ${adapter.name}. Software is slower than --device cpu. ` +
       'Install the driver of your GPU, or set TENFOLD_SOFTWARE_GPU=1 to use this adapter all the same.',
   );
 }
 
-/** False where opening the provider is sure to find no GPU, which takes no time to tell. */
+/** False where opening the provider is sure to find no adapter that may serve, which takes no time to tell. */
 export const mayHaveGpu = () =>
-  process.platform !== 'linux' || ['/dev/dri', '/dev/nvidia0', '/dev/dxg'].some(existsSync);
+  allowsSoftware() || process.platform !== 'linux' || ['/dev/dri', '/dev/nvidia0', '/dev/dxg'].some(existsSync);
