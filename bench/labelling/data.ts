@@ -34,7 +34,10 @@ class RememberingEncoder extends TextEncoder {
     const unread = await super.encode(texts.filter(({ text }) => !known.has(text)));
     for (const { text, vector, words } of unread) known.set(text, { vector, words });
     if (unread.length > 0) writeFileSync(this.path, serialize(known));
-    return texts.map((each) => ({ ...each, ...(known.get(each.text) as Encoded) }));
+    return texts.map((each) => {
+      const { vector, words } = known.get(each.text) as Encoded;
+      return { ...each, vector, words, lexical: words && this.lexicalOf(each) };
+    });
   }
 
   override release(): Promise<void> {

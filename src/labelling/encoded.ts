@@ -1,9 +1,10 @@
 // Texts as a frozen encoder sees them. Everything that labelling learns is a light model on top of these.
-import { range } from '../base/collections.js';
+import { range, remembering } from '../base/collections.js';
 import type { Progress } from '../base/job.js';
 import type { Example, Text } from '../data/example.js';
-import { tokensOf } from '../data/tokens.js';
+import { tokensOf, wordsOf } from '../data/tokens.js';
 import { Transformer } from '../models/encoders/transformer.js';
+import { tableVectors } from '../models/encoders/word-vectors.js';
 import { readTexts, readWords } from '../models/reading.js';
 import { Graph } from '../nn/graph.js';
 import { products } from '../nn/products.js';
@@ -16,6 +17,8 @@ export interface Encoded extends Text {
   vector: Float32Array;
   /** Each token's state, of length 1, if the task has mentions. */
   words?: Float32Array[];
+  /** The same out of context. Texts share these. */
+  lexical?: Float32Array[];
 }
 
 export type Taught = Example & Encoded;
@@ -31,12 +34,15 @@ const CHUNK = 1_024;
 export class TextEncoder {
   private readonly transformer: Transformer;
   private readonly program: Program;
+  private readonly vectorOf: (word: string) => Float32Array;
 
   constructor(
     { folder, ref }: EncoderChoice,
     private readonly readsWords: boolean,
   ) {
     this.transformer = new Transformer(folder, 'float32', ref);
+    const table = tableVectors(this.transformer.bert);
+    this.vectorOf = remembering((word) => toUnitRows(matrixOf([table.of(word)!])).data);
     this.program = onDemand(() => {
       const graph = new Graph();
       const { pooled, words } = this.transformer.build({ graph, parameters: new Map() });
@@ -61,7 +67,12 @@ export class TextEncoder {
       ...each,
       vector: rowOf(pooled, i),
       words: tokensRead(each).map(() => rowOf(emissions, next++)),
+      lexical: this.lexicalOf(each),
     }));
+  }
+
+  protected lexicalOf(text: Text): Float32Array[] {
+    return wordsOf(text.text, tokensRead(text)).map(this.vectorOf);
   }
 
   async release(): Promise<void> {

@@ -1,6 +1,6 @@
 // Judges a row's class by the classes' centres, nearest rows and names. A wrong row pulls those less than it pulls a
 // regression, and one row at a time can be left out of them exactly.
-import { argmax, groupBy, range } from '../../base/collections.js';
+import { argmax, clamp, groupBy, range } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import { labelsIn } from '../../data/example.js';
 import { softmaxRows } from '../../models/heads/label.js';
@@ -10,10 +10,14 @@ import { chanceOfSlip, type Audit } from './learner.js';
 
 /** The share of wrong labels that is expected before any row is looked at. */
 const SLIPS = 0.05;
-/** From each of a row's cosines with a class to that class's logit. */
-const WEIGHTS = { centre: 8, nearest: 5, name: 3 };
 /** Nearest rows are sought among about so many, so that time grows no faster than the file. */
 const MOST_COMPARED = 5_000;
+
+/** From a row's cosines with a class to its logit. From 5 to 20 rows a class, the nearest row tells more and the name less. */
+function weightsFor(rowsInClass: number) {
+  const plenty = clamp((rowsInClass - 5) / 15, 0, 1);
+  return { centre: 8 - plenty, nearest: 5 + 7 * plenty, name: 3 - 2 * plenty };
+}
 
 export async function auditLabels(rows: readonly Taught[], names: readonly Taught[]): Promise<Audit[]> {
   const all = [...rows, ...names];
@@ -34,6 +38,7 @@ export async function auditLabels(rows: readonly Taught[], names: readonly Taugh
     return total;
   });
   const squares = sums.map((total) => dot(total, total));
+  const weights = weightsFor(rows.length / labels.length);
   const others = matrixOf([...sums, ...compared.flat().map((i) => vectors[i])]);
 
   function logitsOf(products: Float32Array, row: number, given: number): Float32Array {
@@ -48,7 +53,7 @@ export async function auditLabels(rows: readonly Taught[], names: readonly Taugh
         if (other !== row) nearest = Math.max(nearest, cosine);
         if (other >= rows.length) name = Math.max(name, cosine);
       }
-      return WEIGHTS.centre * centre + WEIGHTS.nearest * nearest + WEIGHTS.name * (areNamed ? name : centre);
+      return weights.centre * centre + weights.nearest * nearest + weights.name * (areNamed ? name : centre);
     });
   }
 
