@@ -1,9 +1,9 @@
 // From files and options to what a coach starts from.
 import { labelNameRows, labelNames } from '../augmenters/label-names/names.js';
-import { claim } from '../base/collections.js';
+import { claim, sum } from '../base/collections.js';
 import type { Dataset } from '../data/dataset.js';
 import { labelsIn, type Example } from '../data/example.js';
-import { assertCount, formatCount } from '../data/limits.js';
+import { assertCount, formatCount, LIMITS } from '../data/limits.js';
 import { errorAt, place } from '../data/problems.js';
 import { contentKey } from '../data/provenance.js';
 import { readTexts } from '../data/texts.js';
@@ -27,6 +27,16 @@ import { learnerFor } from './learners/index.js';
  */
 const DRAWN = { texts: 20_000, taggedCharacters: 1_000_000 };
 const RESERVED = { most: 200, share: 0.2 };
+
+/** Of the user's rows, where every word's state is kept: about 800 MB. */
+const MOST_TAGGED_CHARACTERS = 3_000_000;
+
+function assertFits(path: string, task: TaskName, rows: readonly Example[]): void {
+  const refuse = (limit: string) => errorAt(path, undefined, `labelling takes at most ${limit}; use a part of it`);
+  if (rows.length > LIMITS.trainingRows) throw refuse(`${formatCount(LIMITS.trainingRows)} rows`);
+  if (learnerFor(task).readsWords && sum(rows.map(({ text }) => text.length)) > MOST_TAGGED_CHARACTERS)
+    throw refuse(`${formatCount(MOST_TAGGED_CHARACTERS)} characters of rows with entities`);
+}
 
 /** What was read from the user's files. */
 export interface Sources {
@@ -54,6 +64,7 @@ export async function readSources(
 ): Promise<Sources> {
   const { task, dataset, files } = await readFiles(file, { ...options, unlabelled: undefined }, note);
   const { train: rows, dev = [], test = [] } = files;
+  if (file !== undefined) assertFits(file, task, rows);
   const { given, standIns } = await readNamedClasses(
     options.labelNames,
     file,

@@ -59,6 +59,12 @@ function answering({ task, trust, scoredOn }: Findings): string[] {
   ].filter((line) => line !== false);
 }
 
+function disputed({ task, trust }: Findings): string | undefined {
+  if (!trust?.disputed) return undefined;
+  const rows = counted(trust.disputed, `held-out ${TASKS[task].words.row}`);
+  return `It was sure of another answer for ${rows}, so some labels may be wrong. tenfold check FILE --suspects lists them.`;
+}
+
 const sizeAndSpeed = ({ megabytes, textsPerSecond }: Weight) =>
   `${megabytes.toFixed(0)} MB and reads ${textsPerSecond.toFixed(0)} texts a second`;
 
@@ -97,6 +103,7 @@ export function headlineFor(findings: Findings): Headline {
     ...(result ? likelyScore(findings, result) : ['No row was there to score it, so how good it is is unknown.']),
     result && weakest(findings, result),
     result && newRows(findings, result),
+    disputed(findings),
     ...answering(findings),
     smaller(findings),
     fewerThanShots.length > 0 && `--shots asked for more rows than these classes have: ${listed(fewerThanShots, 5)}.`,

@@ -79,6 +79,8 @@ export interface Trust extends Partial<Assessment> {
   threshold?: number;
   /** If those could not show that the target is reached: about how many more would. */
   moreRows?: number;
+  /** How many of those it was sure of another answer for, if any. */
+  disputed?: number;
 }
 
 /** What a run found on one data set. */

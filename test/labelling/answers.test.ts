@@ -3,8 +3,9 @@ import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { beforeEach, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { readSettings, type Settings } from '../../src/base/settings.js';
-import { suggestTexts, takeAnswers, type LabellingOptions } from '../../src/client/labelling.js';
+import { findSuspects, suggestTexts, takeAnswers, type LabellingOptions } from '../../src/client/labelling.js';
 import { readDataset } from '../../src/data/dataset.js';
+import type { Example } from '../../src/data/example.js';
 import { rowId, textId, type Answer } from '../../src/labelling/answer.js';
 import { checkedAnnotations } from '../../src/labelling/checked-answer.js';
 import { Coach } from '../../src/labelling/coach.js';
@@ -14,6 +15,7 @@ import { encoderFor, materialOf, readSources } from '../../src/labelling/materia
 import { releasing } from '../../src/nn/program.js';
 import { servicesFor } from '../../src/planning/services.js';
 import { findGarbage, removeGarbage } from '../../src/tracking/garbage.js';
+import { headlineLines } from '../../src/tracking/headline.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -53,6 +55,8 @@ test.each([
   ['train.csv', 'next.xlsx', undefined],
   ['train.csv', 'next.jsonl', 'doccano'],
   ['train.conll', 'next.conll', undefined],
+  ['train.sets.jsonl', 'next.jsonl', undefined],
+  ['train.joint.jsonl', 'next.yml', undefined],
 ])('suggestions for %s in %s are not the rows of the user', async (file, output, to) => {
   const written = await next(file, output, { to });
   const rows = await rowsIn(output);
@@ -75,11 +79,45 @@ test('an output that is an input, or that cannot hold the task, is refused', asy
   await expect(next('train.conll', 'next.csv')).rejects.toThrow('entities cannot be written as csv');
 });
 
+test('a row with several labels, or with an intent and mentions, is suspected too', async () => {
+  const verdictOn = async (file: string, row: Omit<Example, 'id' | 'origin'>) => {
+    project.write({ [file]: `${project.read(file)}${JSON.stringify(row)}\n` });
+    const { suspects } = await findSuspects(project.at(file), { settings, count: 3 });
+    return suspects.find(({ text }) => text === row.text);
+  };
+  const text = 'I cannot reset my password';
+  expect(await verdictOn('train.sets.jsonl', { text, labels: [] })).toMatchObject({ label: [], suggested: ['log_in'] });
+  const tagged = ({ text, label }: Pick<Example, 'text' | 'label'>) => ({
+    ...{ text, label },
+    spans: Array.from(text.matchAll(/money/g), ({ index }) => ({ start: index, end: index + 5, type: 'thing' })),
+  });
+  project.write({
+    'joint.jsonl': (await rowsIn('train.csv')).map((row) => `${JSON.stringify(tagged(row))}\n`).join(''),
+  });
+  const wrong = tagged({ text: 'please refund my money back', label: 'log_in' });
+  const { spans } = wrong;
+  const joint = await verdictOn('joint.jsonl', wrong);
+  expect(joint).toMatchObject({ label: 'log_in', suggested: 'refund', spans, suggestedSpans: spans });
+});
+
+test('a run says so when it is sure of another label for a held-out row', async () => {
+  const run = async () =>
+    headlineLines(await project.train('train.csv', { model: ['svm'], augmenter: ['none'], dev: 'dev.csv' })).join(' ');
+  const rows = DATA['test.csv'];
+  project.write({ 'dev.csv': rows });
+  expect(await run()).not.toContain('--suspects');
+  project.write({ 'dev.csv': `${rows}I forgot my password again,refund\n` });
+  expect(await run()).toMatch(/another answer for 1 held-out row.*--suspects/);
+});
+
 test('names alone are enough', async () => {
   project.write({ 'names.txt': 'refund\nparcel\n' });
   const { texts } = await next(undefined, 'next.csv', { labelNames: project.at('names.txt') });
   expect(texts).toHaveLength(POOL.length);
   for (const { suggested } of texts) expect(['refund', 'parcel']).toContain(suggested);
+  const sets = await next(undefined, 'next.jsonl', { labelNames: project.at('names.txt'), task: 'multi-label' });
+  expect(sets.texts).toHaveLength(POOL.length);
+  for (const { suggested } of sets.texts) expect([['refund'], ['parcel']]).toContainEqual(suggested);
 });
 
 test("checked rows become the user's own, and outlast gc and an edit of the file", async () => {

@@ -157,6 +157,31 @@ test('mentions are accepted, removed, added and given another type', async () =>
   ]);
 });
 
+test('several labels are turned on and off, and an intent is chosen beside its mentions', async () => {
+  const project = new Project(scratch()).write({ 'pool.txt': 'we fly to Bonn, please refund me' });
+  const [sets, joint] = await Promise.all(
+    ['train.sets.jsonl', 'train.joint.jsonl'].map((file) => serve(project, file)),
+  );
+  const chosen = ({ page }: Labeller) => page.locator('[aria-pressed=true] bdi').allTextContents();
+
+  const ada = await Labeller.at(sets);
+  await ada.text();
+  const [likeliest, ...suggested] = await chosen(ada);
+  expect(likeliest).toBe('refund');
+  await ada.keys('1', 'n', 'travel', 'Enter', 'Enter');
+
+  const ben = await Labeller.at(joint);
+  await ben.keys('/', 'log', 'Enter');
+  expect(await chosen(ben)).toEqual(['log_in']);
+  await ben.keys('Enter');
+
+  await Promise.all([sets.stop(), joint.stop()]);
+  expect(await addedTo(project, 'train.sets.labelled.jsonl', -1)).toMatchObject([{ labels: [...suggested, 'travel'] }]);
+  expect(await addedTo(project, 'train.joint.labelled.jsonl', -1)).toMatchObject([
+    { label: 'log_in', spans: [{ start: 10, end: 14, type: 'city' }] },
+  ]);
+});
+
 test('people who share an S3 store never get the same text, and each answer has its author', async () => {
   const stack = await Stack.open(scratch());
   await stack.startS3();

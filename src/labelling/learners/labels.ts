@@ -1,63 +1,73 @@
-// Any number of labels for a text. They are learnt as the model `embedding` learns them, and audited fold by fold.
-import { argmax, groupBy } from '../../base/collections.js';
+// Any number of labels for a text, by a logistic regression for each.
+import { argmax, clamp, groupBy, sum } from '../../base/collections.js';
 import { labelsIn } from '../../data/example.js';
 import { sigmoid } from '../../models/calibration.js';
-import { fitBinary } from '../../models/embedding/label-sets.js';
+import { fitLinear } from '../../models/embedding/embedding.js';
+import { binaryTargets } from '../../models/heads/labels.js';
+import { binaryCrossEntropy } from '../../nn/binary-cross-entropy.js';
 import { matrixOf, vectorsOf, type Taught } from '../encoded.js';
 import { chanceOfSlip, CHOICES, ranking, type Audit, type Learner } from './learner.js';
 import { crossValidated, mapLogits } from './linear.js';
 
-/** The share of rows that are expected to have a label too many, and the share that lack one. */
-const SLIPS = 0.025;
-/** With fewer other rows than this, a label is too little known to doubt it. */
-const FEWEST_ROWS = 5;
+/** Where few labels apply to any row, a model says no too readily. So a yes counts for up to this many. */
+const MOST_POSITIVE_WEIGHT = 5;
+/** The share of rows that is expected to lack a label, and to have one too many, before any is looked at. */
+const SLIPS = { lacking: 0.01, extra: 0.05 };
+/** Fewer rows of a label than this cannot show that another should not have it. */
+const LEAST_ROWS = 3;
 
-const fitted = (rows: readonly Taught[], labels: string[]) => fitBinary(matrixOf(vectorsOf(rows)), rows, labels);
-const givenBy = (logits: Float32Array, labels: string[]) =>
-  ranking(logits).flatMap((k) => (logits[k] > 0 ? labels[k] : []));
+async function fitSets(rows: readonly Taught[]) {
+  const labels = labelsIn(rows);
+  const { positives, negatives } = binaryTargets(rows, labels);
+  const weight = clamp(Math.sqrt(sum(negatives.data) / sum(positives.data)), 1, MOST_POSITIVE_WEIGHT);
+  positives.data.forEach((share, i) => (positives.data[i] = weight * share));
+  const linear = await fitLinear(matrixOf(vectorsOf(rows)), labels.length, rows.length, (logits) =>
+    binaryCrossEntropy(logits, logits.graph.constant(positives), logits.graph.constant(negatives)),
+  );
+  // Until some row has no label, a text is taken to have at least one.
+  const least = rows.every((row) => row.labels!.length > 0) ? 1 : 0;
+  const givenBy = (logits: Float32Array) =>
+    ranking(logits).flatMap((k, place) => (logits[k] > 0 || place < least ? labels[k] : []));
+  return { labels, linear, givenBy };
+}
 
-async function auditFold(held: readonly Taught[], others: readonly Taught[], labels: string[]): Promise<Audit[]> {
+async function auditHeld(others: Taught[], held: Taught[]): Promise<Audit[]> {
+  if (labelsIn(others).length === 0) return held.map(({ labels }) => ({ predicted: { labels }, score: 0 }));
+  const { labels, linear, givenBy } = await fitSets(others);
   const uses = groupBy(
     others.flatMap((row) => row.labels!),
     String,
   );
-  const linear = await fitted(others, labels);
-  const logitsOf = await mapLogits(vectorsOf(held), linear, (logits) => logits.slice());
-  return held.map(({ labels: own = [] }, i) => {
-    const logits = logitsOf[i];
-    const slips = labels.map((label, k) => {
-      if ((uses.get(label)?.length ?? 0) < FEWEST_ROWS) return 0;
-      return own.includes(label)
-        ? chanceOfSlip(sigmoid(logits[k]), SLIPS / labels.length)
-        : chanceOfSlip(sigmoid(-logits[k]), SLIPS);
+  return mapLogits(vectorsOf(held), linear, (logits, i) => {
+    const own = held[i].labels!;
+    const scores = labels.map((label, k) => {
+      if (!own.includes(label)) return chanceOfSlip(sigmoid(-logits[k]), SLIPS.lacking);
+      return uses.get(label)!.length < LEAST_ROWS ? 0 : chanceOfSlip(sigmoid(logits[k]), SLIPS.extra / labels.length);
     });
-    const worst = argmax(slips);
-    const mended = own.includes(labels[worst])
-      ? own.filter((label) => label !== labels[worst])
-      : [...own, labels[worst]];
-    const suggested = slips[worst] > 0 ? { labels: mended } : undefined;
-    return { predicted: { labels: givenBy(logits, labels) }, score: slips[worst], suggested };
+    const worst = argmax(scores);
+    const label = labels[worst];
+    const mended = own.includes(label) ? own.filter((other) => other !== label) : [...own, label];
+    return { predicted: { labels: givenBy(logits) }, score: scores[worst], suggested: { labels: mended } };
   });
 }
 
 export const labelsLearner: Learner = {
   readsWords: false,
   async fit(rows) {
-    const labels = labelsIn(rows);
-    const linear = await fitted(rows, labels);
+    const { labels, linear, givenBy } = await fitSets(rows);
     return {
-      doubt: (texts) => mapLogits(vectorsOf(texts), linear, (logits) => Math.exp(-Math.min(...logits.map(Math.abs)))),
+      // It rises with the number of labels that it expects to get wrong.
+      doubt: (texts) =>
+        mapLogits(vectorsOf(texts), linear, (logits) =>
+          Math.tanh(sum(logits.map((logit) => sigmoid(-Math.abs(logit)))) / Math.sqrt(labels.length)),
+        ),
       guess: (texts) =>
-        mapLogits(vectorsOf(texts), linear, (logits) => ({
-          labels: givenBy(logits, labels),
-          choices: ranking(logits)
-            .slice(0, CHOICES)
-            .map((k) => labels[k]),
-        })),
+        mapLogits(vectorsOf(texts), linear, (logits) => {
+          const given = givenBy(logits);
+          const likeliest = ranking(logits).slice(0, given.length + CHOICES);
+          return { labels: given, choices: likeliest.map((k) => labels[k]) };
+        }),
     };
   },
-  audit(rows, names) {
-    const labels = labelsIn([...rows, ...names]);
-    return crossValidated(rows, (others, held) => auditFold(held, [...others, ...names], labels));
-  },
+  audit: (rows, names) => crossValidated(rows, (others, held) => auditHeld([...others, ...names], held)),
 };

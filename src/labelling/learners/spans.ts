@@ -62,7 +62,9 @@ export const spansLearner: Learner = {
     return {
       // The errors that it expects, over the root of the length: a long text teaches more, but takes longer to label.
       doubt: (texts) =>
-        read(texts, (shares) => Math.tanh(sum(shares.map((word) => 1 - word[argmax(word)])) / Math.sqrt(shares.length + 1))),
+        read(texts, (shares) =>
+          Math.tanh(sum(shares.map((word) => 1 - word[argmax(word)])) / Math.sqrt(shares.length + 1)),
+        ),
       guess: (texts) => read(texts, (shares, i) => ({ spans: spansIn(texts[i], shares) })),
     };
   },

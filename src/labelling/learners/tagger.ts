@@ -89,7 +89,12 @@ export async function fitTagger(rows: readonly Taught[]): Promise<Tagger> {
 
   return {
     tags,
-    sizes: new Map(Array.from(groupBy(words, ({ tag }) => typeOf(tag)), ([type, { length }]) => [type, length])),
+    sizes: new Map(
+      Array.from(
+        groupBy(words, ({ tag }) => typeOf(tag)),
+        ([type, { length }]) => [type, length],
+      ),
+    ),
     async read(texts, use) {
       const results = [];
       while (results.length < texts.length) {
@@ -101,8 +106,14 @@ export async function fitTagger(rows: readonly Taught[]): Promise<Tagger> {
       return results;
     },
     spansIn(text, shares) {
-      const path = bestPath(shares.map((word) => word.map((share) => Math.log(share + 1e-12))), transitions);
-      return spansFromBio(tokensRead(text), path.map((tag) => tags[tag]));
+      const path = bestPath(
+        shares.map((word) => word.map((share) => Math.log(share + 1e-12))),
+        transitions,
+      );
+      return spansFromBio(
+        tokensRead(text),
+        path.map((tag) => tags[tag]),
+      );
     },
   };
 }
