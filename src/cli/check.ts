@@ -18,8 +18,8 @@ const BAR_WIDTH = 24;
 
 function headline({ path, task, examples, usable, classes, types, mentions, tokens }: Summary): string {
   const parts = [counted(examples, 'example') + (usable === examples ? '' : ` (${formatCount(usable)} for training)`)];
-  const { annotations } = TASKS[task];
-  if (annotations.includes('labels')) parts.push(counted(classes.length, 'class', 'classes'));
+  const { annotations, words } = TASKS[task];
+  if (annotations.includes('labels')) parts.push(counted(classes.length, ...words.name));
   if (annotations.includes('spans') && tokens) parts.push(counted(tokens, 'token'));
   if (mentions !== undefined) parts.push(`${counted(mentions, 'mention')} of ${counted(types.length, 'type')}`);
   return `${printable(path)}: ${parts.join(', ')}`;
@@ -80,6 +80,5 @@ export async function checkCommand(
     const hint = suspects ? '' : '\nTo look for wrong labels, add --suspects.';
     console.error(`${hint}\nNext: ${commandLine('run', file, given)}`);
   }
-  // A multi-label file is sound, although Tenfold cannot train on it.
-  return errors.some(({ kind }) => kind !== 'mostly-multi-label') ? 2 : 0;
+  return errors.length > 0 ? 2 : 0;
 }

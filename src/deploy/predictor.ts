@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.js';
-import type { Prediction, Range } from '../data/example.js';
+import type { Prediction, Range, Span } from '../data/example.js';
 import { formatCount, LIMITS } from '../data/limits.js';
 import { answersOf } from '../models/answers.js';
 import { typesOf } from '../models/heads/tag-set.js';
@@ -19,11 +19,21 @@ export interface ClassPrediction {
   probabilities: Record<string, number>;
 }
 
+export interface LabelsPrediction {
+  text: string;
+  /** The likeliest first. It may be empty. */
+  labels: string[];
+  /** Of every label. Each stands by itself, so they do not sum to 1. */
+  probabilities: Record<string, number>;
+}
+
 export interface SpanPrediction {
   text: string;
-  /** `text.slice(start, end)` is the mention. */
-  spans: { start: number; end: number; type: string; text: string; probability: number }[];
+  /** `text.slice(start, end)` is the mention. It has a `value` only where it stands for another text. */
+  spans: (Omit<Span, 'group'> & { text: string; probability: number })[];
 }
+
+export type JointPrediction = ClassPrediction & SpanPrediction;
 
 /** A text, or a text with its own tokens. */
 export type Input = string | { text: string; tokens?: Range[] };
@@ -38,7 +48,11 @@ interface Predictor<Kind extends TaskName, Answer> {
   release(): Promise<void>;
 }
 
-export type LoadedModel = Predictor<'classification', ClassPrediction> | Predictor<'ner', SpanPrediction>;
+export type LoadedModel =
+  | Predictor<'classification', ClassPrediction>
+  | Predictor<'multi-label', LabelsPrediction>
+  | Predictor<'ner', SpanPrediction>
+  | Predictor<'joint', JointPrediction>;
 
 export function checkThreshold(threshold = 0): void {
   if (!(threshold >= 0 && threshold <= 1)) throw new InputError('--threshold must be a number from 0 to 1');

@@ -20,7 +20,7 @@ const CLASSES = {
 } satisfies Partial<Defaults>;
 const ENTITIES = { augmenters: ['all'], augmenter: 'all', teacher: 'bert-crf' } satisfies Partial<Defaults>;
 const SETS = { ...CLASSES, augmenters: ['label-names'] } satisfies Partial<Defaults>;
-const BOTH = { ...CLASSES, augmenters: ['label-names', 'all'], teacher: 'blend-crf' } satisfies Partial<Defaults>;
+const BOTH = { ...CLASSES, augmenters: ['label-names', 'mr'], teacher: 'blend-crf' } satisfies Partial<Defaults>;
 
 export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
   classification: {
@@ -39,7 +39,7 @@ export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
     best: {
       ...BOTH,
       models: ['blend-crf', 'ensemble-crf'],
-      augmenters: ['label-names', 'all', 'lambada'],
+      augmenters: ['label-names', 'mr', 'lambada'],
       teacher: 'ensemble-crf',
       student: 'blend-crf',
     },

@@ -55,7 +55,7 @@ type Methods = Pick<RunSpec, 'augmenters' | 'models'>;
 export function methodsOf({ augmenters, models }: Methods, sample?: Pick<Sample, 'methods'>): MethodIndex[] {
   if (sample?.methods) return sample.methods;
   return augmenters.flatMap(({ skips }, augmenter) =>
-    models.flatMap(({ name }, model) => (name === skips ? [] : [{ augmenter, model }])),
+    models.flatMap(({ name }, model) => (name === skips && models.length > 1 ? [] : [{ augmenter, model }])),
   );
 }
 

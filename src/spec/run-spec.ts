@@ -26,7 +26,7 @@ export const membersOf = (model: ModelSpec): ModelSpec[] => model.members ?? [mo
 export interface AugmenterSpec extends Named<AugmenterName> {
   /** The model that labels its rows. */
   judge?: ModelSpec;
-  /** A model that is not trained with it. */
+  /** A model that is not trained with it, unless there is no other. */
   skips?: ModelName;
   [setting: string]: unknown;
 }

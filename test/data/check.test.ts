@@ -46,7 +46,6 @@ test.each([
   ['a.csv', table(...Array.from({ length: 1001 }, (_, i) => `t${i},c${i}`)), 'over the limit of 1,000'],
   ['a.csv', table(`${'a'.repeat(100_001)},x`), /two classes[^]*a\.csv:2: .*over the limit of 100,000/],
   ['a.conll', 'a O\nb O\n', 'a.conll: no mention'],
-  ['a.txt', '__label__a __label__b x\n__label__a __label__c y\n__label__a z\n', '2 of 3 rows have several labels'],
 ])('a file that cannot be trained on is refused (%#)', async (name, content, message) => {
   const report = checkDatasets({ train: await read(name, content) });
   expect(() => assertUsable(report)).toThrow(message);

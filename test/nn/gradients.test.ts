@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { attention, rotate } from '../../src/nn/attention.js';
+import { binaryCrossEntropy } from '../../src/nn/binary-cross-entropy.js';
 import { crfLoss } from '../../src/nn/crf.js';
 import { assertOnCuda } from '../../src/nn/cuda.js';
 import { Graph, type Tensor } from '../../src/nn/graph.js';
@@ -58,6 +59,8 @@ const CASES: Record<keyof typeof ops, Case> & Record<string, Case> = {
   crossEntropy: (p, g) =>
     ops.crossEntropy(p(3, 4), g.constant(indices([1, 3, 1], [3, 1])), g.constant(floats([1, 0.5, 2], [3, 1]))),
   softCrossEntropy: (p, g) => ops.softCrossEntropy(p(2, 3), g.constant(floats([0.2, 0.1, 0, 0, 1, 1], [2, 3]))),
+  binaryCrossEntropy: (p, g) =>
+    binaryCrossEntropy(p(2, 2), g.constant(floats([3, 0, 0.2, 0], [2, 2])), g.constant(floats([0, 1, 0.8, 2], [2, 2]))),
   lstm: (p) => lstm(p(4, 2, 12), p(3, 12), 3),
   crfLoss(p, g) {
     const emissions = ops.add(p(5, 3), g.constant(byTag((gold, tag) => ((gold === 2) === (tag === 2) ? 0 : MASKED))));

@@ -92,6 +92,12 @@ test('one row with several labels makes the task, and no row is left out', async
   expect(report.detected).toContain('The task is multi-label, as 1 of 3 rows has several labels.');
 });
 
+test('as classes, a file in which most rows have several labels is refused', async () => {
+  const project = new Project(scratch());
+  project.write({ 'most.txt': '__label__a __label__b x\n__label__a __label__c y\n__label__a z\n' });
+  await expect(project.train('most.txt', { task: 'classification' })).rejects.toThrow('give --task multi-label');
+});
+
 test("evaluate gives the run's scores, and a threshold only takes labels away", async () => {
   const project = new Project(scratch());
   const { settings } = project.runner.own;

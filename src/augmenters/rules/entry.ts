@@ -87,7 +87,8 @@ function daiAdel(name: Rule['name'], summary: string) {
     ...forEntities,
     tasks: ['joint'],
     control: 'label-names',
-    rank: name === 'all' ? 2.5 : 1,
+    // The other rules change the words that tell the label.
+    rank: name === 'mr' ? 2.5 : -1,
     async run(workflow, settings) {
       const names = workflow.spec.command === 'run' ? await namesAsRows(workflow) : undefined;
       return apply(name, workflow, settings, names?.added);

@@ -21,7 +21,7 @@ const RATE_WIDTH = 384;
 const RECIPE: Recipe = {
   name: 'joint',
   ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000, softBatches: 1 },
-  ...{ rate: 1e-3, headRate: 1e-2, dropout: 0.1 },
+  ...{ rate: 1e-3, headRate: 3e-2, dropout: 0.1 },
 };
 
 function networkOf(
