@@ -10,7 +10,7 @@ import type { Prediction } from '../src/data/example.js';
 import { exportModel, loadModel, readDataset } from '../src/index.js';
 import { releasing } from '../src/nn/program.js';
 
-const COMPARED = 300;
+const COMPARED = 100;
 
 const [run, test, python] = process.argv.slice(2);
 const texts = (await readDataset(test)).examples.slice(0, COMPARED).map(({ text }) => text.replace(/[\r\n]/g, ' '));

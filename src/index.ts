@@ -38,3 +38,5 @@ export type { Result } from './tracking/report.js';
 export type { Decision } from './tracking/named-models.js';
 export type { Status } from './tracking/status.js';
 export { startLabelling, type LabellingPage } from './web/labelling.js';
+export { serveModel } from './web/serve/index.js';
+export type { ModelServer, ServeOptions } from './web/serve/server.js';

@@ -26,7 +26,7 @@ export interface ModelEntry<Options extends Declarations = Declarations> {
   /** It has no network, so it runs on the CPU whatever the device. */
   plain?: true;
   /** Its saved file is all of it, and this part of an export's scripts reads that. A network needs none. */
-  script?: 'svm';
+  script?: 'svm' | 'static';
   /** It is no default for more training text than this, which its steps could not read once. */
   mostTokens?: number;
   /** Roughly, in seconds on two cores. */

@@ -10,4 +10,5 @@ export {
 } from './joint/entry.js';
 export { lstm } from './lstm/entry.js';
 export { prototype } from './prototype/entry.js';
+export { staticVectors as static } from './static/entry.js';
 export { svm } from './svm/entry.js';

@@ -10,6 +10,7 @@ import { closenessFor, countDisputed, thresholdFor } from '../evaluation/answeri
 import { assess as assessOn, type Held } from '../models/answers.js';
 import type { Calibration } from '../models/calibration.js';
 import { HEADS } from '../models/heads/index.js';
+import { MODELS } from '../models/index.js';
 import { blendOf, loadMembers } from '../models/load.js';
 import { outputsFor } from '../models/model.js';
 import { unpackModel } from '../models/packed-model.js';
@@ -101,7 +102,8 @@ export async function weigh({ model, rows }: { model: BlobId; rows: BlobId }, { 
   const pretrained = new Pretrained(locate);
   const members = await loadMembers(packed.model, packed.saved, pretrained);
   const sizes = packed.saved.map(({ length }) => length);
-  for (const encoder of membersOf(packed.model).flatMap((member) => member.encoder ?? [])) {
+  const networks = membersOf(packed.model).filter(({ name }) => !MODELS[name].script);
+  for (const encoder of networks.flatMap((member) => member.encoder ?? [])) {
     const folder = await locate(encoder, 'encoder');
     sizes.push(...modelFiles(folder, 'encoder', encoder).map((file) => statSync(join(folder, file)).size));
   }

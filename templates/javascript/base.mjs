@@ -39,7 +39,7 @@ export async function openFolder(read) {
   }
   const sources = Object.entries(jsonOf(await checked('patterns.json')));
   const patterns = Object.fromEntries(sources.map(([name, source]) => [name, new RegExp(source, 'gu')]));
-  return { ...manifest, checked, patterns };
+  return { ...manifest, checked, patterns, synonyms: new Map(manifest.synonyms) };
 }
 
 export const rangesOf = (text, pattern) =>

@@ -1,5 +1,18 @@
 import { addTo, builtin, HEADS, openFolder, rangesOf, readBeside, READERS } from './base.mjs';
 
+/** The weighted mean of each score over the members that have it. */
+function blend(all, members) {
+  if (all.length === 1) return all[0];
+  const blended = {};
+  all.forEach((scores, m) => {
+    for (const [name, values] of Object.entries(scores)) {
+      const total = members.reduce((sum, { weight }, k) => (name in all[k] ? sum + weight : sum), 0);
+      addTo((blended[name] ??= new Float64Array(values.length)), values, members[m].weight / total);
+    }
+  });
+  return blended;
+}
+
 /** `read` gives the bytes of a file of this folder, for a place where they do not lie beside this script. */
 export async function load(read = readBeside) {
   const model = await openFolder(read);
@@ -15,13 +28,14 @@ export async function load(read = readBeside) {
     if (given.length === 0) return [];
     // Offsets count from the start of a text, so only a model without them reads it trimmed.
     const rows = tags.length > 0 ? given : given.map(({ text }) => ({ text: text.trim() }));
-    const blended = rows.map(() => ({}));
-    for (const [m, { weight }] of model.members.entries()) {
-      (await readers[m](rows)).forEach((scores, i) => {
-        for (const [name, values] of Object.entries(scores))
-          addTo((blended[i][name] ??= new Float64Array(values.length)), values, weight);
-      });
-    }
+    const readings = [];
+    for (const read of readers) readings.push(await read(rows));
+    const blended = rows.map((_, i) =>
+      blend(
+        readings.map((scores) => scores[i]),
+        model.members,
+      ),
+    );
     return given.map((row, i) => {
       const isFar = !row.text.trim() || (threshold === undefined && blended[i].closeness?.[0] < calibration.closeness);
       const parts = heads.map((name) => {

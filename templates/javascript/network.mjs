@@ -14,6 +14,8 @@ export async function sessionOf(name, model) {
   };
 }
 
+const NO_WORDS = { start: 0, end: 0, first: 0, last: 0 };
+
 /** Overlapping runs of words. Those from `first` to `last` are kept. */
 function* wordWindows(lengths, window) {
   function reach(start) {
@@ -43,7 +45,9 @@ export async function networkReader(member, model, encoder) {
   function windowsOf(row, i) {
     if (tags.length === 0) return encoder.segmentsOf(row.text).map((segment) => ({ i, segment }));
     const words = wordsOf(row, model);
-    return Array.from(wordWindows(words.map(encoder.lengthOf), member.wordWindow), ({ start, end, first, last }) => ({
+    // A label needs a summary even of a text with no words.
+    const runs = head && words.length === 0 ? [NO_WORDS] : wordWindows(words.map(encoder.lengthOf), member.wordWindow);
+    return Array.from(runs, ({ start, end, first, last }) => ({
       i,
       segment: encoder.segmentOf(words.slice(start, end)),
       kept: [(first - start) * tags.length, (last - start) * tags.length],
@@ -54,7 +58,7 @@ export async function networkReader(member, model, encoder) {
     const windows = rows.flatMap(windowsOf);
     const results = await encoder.run(windows.map(({ segment }) => segment));
     const pooled = new Float32Array(rows.length * member.pooledWidth);
-    const nearest = new Float32Array(rows.length * labels.length).fill(-1);
+    const nearest = new Float32Array(rows.length * labels.length).fill(-Infinity);
     const scores = rows.map(() => ({}));
     windows.forEach(({ i, kept }, window) => {
       const found = results[window];

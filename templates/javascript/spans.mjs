@@ -1,10 +1,18 @@
-import { HEADS, rowOf, tokensOf } from './base.mjs';
+import { HEADS, tokensOf } from './base.mjs';
 
 const argmax = (scores) => scores.indexOf(Math.max(...scores));
 
 function logSum(scores) {
   const top = Math.max(...scores);
   return top + Math.log(scores.reduce((total, score) => total + Math.exp(score - top), 0));
+}
+
+/** A tag may have a role after its type. */
+function mentionOf(whole, start, end, kind, model) {
+  const [type, role] = kind.split('\u001f');
+  const text = whole.slice(start, end);
+  const value = model.synonyms.get(text.trim().toLowerCase()) ?? text;
+  return { start, end, type, ...(role !== undefined && { role }), ...(value !== text && { value }), text };
 }
 
 /** A mention's probability is that of its exact extent and type, by the forward-backward algorithm. */
@@ -16,7 +24,7 @@ HEADS.spans = (row, scores, { slope, intercept = 0 }, threshold, model) => {
   const boundary = tags.length - 1;
   const all = [...tags.keys()].slice(0, boundary);
   const move = (from, to) => scores.transitions[from * tags.length + to];
-  const emissions = tokens.map((_, word) => rowOf(scores.emissions, word, tags.length));
+  const emissions = tokens.map((_, word) => scores.emissions.slice(word * tags.length, (word + 1) * tags.length));
   const arriving = (previous, to) => previous.map((score, from) => score + move(from, to));
 
   const best = [all.map((to) => move(boundary, to) + emissions[0][to])];
@@ -41,17 +49,16 @@ HEADS.spans = (row, scores, { slope, intercept = 0 }, threshold, model) => {
 
   const spans = path.flatMap((tag, first) => {
     if (!tags[tag].startsWith('B-')) return [];
-    const type = tags[tag].slice(2);
-    const inside = tags.indexOf(`I-${type}`);
+    const kind = tags[tag].slice(2);
+    const inside = tags.indexOf(`I-${kind}`);
     let score = before[first][tag];
     let last = first;
     for (; path[last + 1] === inside; last++) score += move(path[last], inside) + emissions[last + 1][inside];
     const share = Math.exp(score + onward(last, path[last], inside) - total);
     const odds = Math.max(-12, Math.min(12, Math.log(share / Math.max(0, 1 - share))));
     const probability = 1 / (1 + Math.exp(-slope * odds - intercept));
-    const { start } = tokens[first];
-    const { end } = tokens[last];
-    return probability >= threshold ? { start, end, type, text: row.text.slice(start, end), probability } : [];
+    if (probability < threshold) return [];
+    return { ...mentionOf(row.text, tokens[first].start, tokens[last].end, kind, model), probability };
   });
   return { spans };
 };

@@ -6,6 +6,15 @@ MEMBERS = [(member["weight"], READERS[member["reader"]](member)) for member in M
 CALIBRATION = MANIFEST.get("calibration", {})
 
 
+def blend(members):
+    """The weighted mean of each score over the members that have it."""
+    blended = {}
+    for name in {name for _, scores in members for name in scores}:
+        having = [(weight, np.asarray(scores[name], np.float64)) for weight, scores in members if name in scores]
+        blended[name] = sum(weight * values for weight, values in having) / sum(weight for weight, _ in having)
+    return blended
+
+
 def predict(texts, threshold=None):
     """A prediction for each text. A threshold takes the place of the model's own rules for withholding an answer.
 
@@ -20,11 +29,8 @@ def predict(texts, threshold=None):
         return []
     # Offsets count from the start of a text, so only a model without them reads it trimmed.
     rows = given if TAGS else [{"text": trimmed(row["text"])} for row in given]
-    blended = [{} for _ in rows]
-    for weight, read in MEMBERS:
-        for total, scores in zip(blended, read(rows)):
-            for name, values in scores.items():
-                total[name] = total.get(name, 0) + weight * np.asarray(values, np.float64)
+    readings = [(weight, read(rows)) for weight, read in MEMBERS]
+    blended = [blend([(weight, scores[i]) for weight, scores in readings]) for i in range(len(rows))]
 
     least = CALIBRATION.get("closeness", -np.inf) if threshold is None else -np.inf
     predictions = []

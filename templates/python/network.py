@@ -42,17 +42,19 @@ def network_reader(member, encoder):
             return [(segment, None) for segment in encoder.segments_of(row["text"])]
         words = words_of(row)
         runs = word_windows([encoder.length_of(word) for word in words], member["wordWindow"])
+        if head and not words:  # A label needs a summary even then.
+            runs = [(0, 0, 0, 0)]
         return [(encoder.segment_of(words[start:end]), slice(first - start, last - start)) for start, end, first, last in runs]
 
     def read(rows):
         windows = [(i, *window) for i, row in enumerate(rows) for window in windows_of(row)]
         pooled = np.zeros((len(rows), member["pooledWidth"]), np.float32)
-        nearest = np.full((len(rows), len(LABELS)), -1, np.float32)
+        nearest = np.full((len(rows), len(LABELS)), -np.inf, np.float32)
         scores = [{} for _ in rows]
         for (i, _, kept), found in zip(windows, encoder.run([segment for _, segment, _ in windows])):
             if head:
                 pooled[i] += found["pooled"]
-                nearest[i] = np.maximum(nearest[i], found.get("nearest", -1))
+                nearest[i] = np.maximum(nearest[i], found.get("nearest", 0))
             if TAGS:
                 scores[i].setdefault("emissions", []).extend(found["emissions"][kept])
                 scores[i]["transitions"] = found["transitions"]

@@ -17,6 +17,16 @@ def log_sum(scores, axis=None):
     return np.squeeze(top + np.log(np.exp(scores - top).sum(axis=axis, keepdims=True)), axis)
 
 
+SYNONYMS = dict(MANIFEST.get("synonyms", []))
+
+
+def mention_of(text, start, end, kind):
+    """A tag may have a role after its type."""
+    mention = {"start": start, "end": end, **dict(zip(["type", "role"], kind.split("\x1f"))), "text": text[start:end]}
+    value = SYNONYMS.get(trimmed(mention["text"]).lower(), mention["text"])
+    return mention if value == mention["text"] else {**mention, "value": value}
+
+
 def spans_head(row, scores, scaling, threshold):
     """A mention's probability is that of its exact extent and type, by the forward-backward algorithm."""
     tokens = tokens_of(row)
@@ -56,10 +66,8 @@ def spans_head(row, scores, scaling, threshold):
         share = np.clip(np.exp(score - total), 1e-9, 1 - 1e-9)
         odds = np.clip(np.log(share / (1 - share)), -12, 12)
         probability = float(1 / (1 + np.exp(-scaling["slope"] * odds - scaling.get("intercept", 0))))
-        start = tokens[first][0]
-        end = tokens[last][1]
         if probability >= threshold:
-            spans.append({"start": start, "end": end, "type": kind, "text": row["text"][start:end], "probability": probability})
+            spans.append({**mention_of(row["text"], tokens[first][0], tokens[last][1], kind), "probability": probability})
     return {"spans": spans}
 
 

@@ -55,10 +55,10 @@ const STEPS = 50;
 async function briefly(train: (job: Job) => Promise<Uint8Array>): Promise<Uint8Array> {
   let steps = 0;
   let ending: Uint8Array | undefined;
-  const checkpoint: Job['checkpoint'] = (save) => {
-    if (++steps < STEPS) return Promise.resolve();
-    ending = saveTensors(loadTensors(save()).tensors, new Array(10_000).fill(0));
-    return Promise.reject(new Error('stopped'));
+  const checkpoint: Job['checkpoint'] = async (save) => {
+    if (++steps < STEPS) return;
+    ending = saveTensors(loadTensors(await save()).tensors, new Array(10_000).fill(0));
+    throw new Error('stopped');
   };
   return train({ ...UNTRACKED, checkpoint }).catch((error: Error) =>
     ending ? train({ ...UNTRACKED, restore: () => Promise.resolve(ending) }) : Promise.reject(error),
@@ -69,6 +69,7 @@ async function briefly(train: (job: Job) => Promise<Uint8Array>): Promise<Uint8A
 async function exported(task: TaskName, model: ModelSpec, more: Partial<ModelSource> = {}): Promise<string> {
   const locate = ({ name }: { name: string }) => Promise.resolve(name);
   const rows = (await readDataset(project.at(FILES[task].train), { task })).examples;
+  for (const { spans = [] } of rows) if (spans.length > 0) spans[0].role = 'first';
   const saved: Uint8Array[] = [];
   for (const member of membersOf(model)) {
     const data = { task, rows, added: () => [], seed: saved.length };
@@ -86,7 +87,7 @@ async function exported(task: TaskName, model: ModelSpec, more: Partial<ModelSou
 beforeAll(() => void exportPython());
 
 describe('predict.py and predict.mjs answer as Tenfold does', () => {
-  const entries = Object.entries(MODELS).filter(([, { members }]) => !members);
+  const entries = Object.entries(MODELS).filter(([, entry]) => !entry.members);
   test.each(entries.flatMap(([name, { tasks }]) => tasks.map((task) => [name as ModelName, task] as const)))(
     '%s for %s',
     async (name, task) => {
@@ -111,6 +112,19 @@ describe('predict.py and predict.mjs answer as Tenfold does', () => {
     expect(own).toBeGreaterThan(0);
     expect(await answered(0)).toBeGreaterThan(own);
     expect(readFileSync(join(folder, 'tenfold.json'), 'utf8')).not.toContain('private-hash');
+  });
+
+  test('a joint blend, with roles and the values of synonyms', async () => {
+    const model = { name: 'blend-crf' as const, members: [on('prototype-crf'), { name: 'svm' as const }] };
+    const { examples } = await readDataset(project.at(FILES.joint.train), { task: 'joint' });
+    const synonyms = examples.flatMap(({ text, spans = [] }) =>
+      spans.map(({ start, end }): [string, string] => [text.slice(start, end).toLowerCase(), 'a value']),
+    );
+    const texts = examples.map(({ text }) => text);
+    const predictions = await expectScriptsAgree(await exported('joint', model, { synonyms }), [...texts, ...TEXTS]);
+    const spans = predictions.flatMap((prediction) => prediction.spans);
+    expect(spans).toContainEqual(expect.objectContaining({ value: 'a value' }));
+    expect(spans).toContainEqual(expect.objectContaining({ role: expect.any(String) }));
   });
 
   test('a blend of taggers, on byte-level BPE and on word vectors', async () => {

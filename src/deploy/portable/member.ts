@@ -46,7 +46,10 @@ async function writeWeights(source: ModelSource, position: number, files: Weight
     await files.writeEncoder(await source.locate(member.encoder, 'encoder'), name, member.encoder, wanted, tensors);
     placed.encoder = { ...member.encoder, name };
   }
-  await files.write(weightsFile(position), tensors, info);
+  // What a script reads may be in 8 bits already, and is not widened.
+  if (script && files.precision === 'float32')
+    await writeFile(join(folder, weightsFile(position)), source.saved[position]);
+  else await files.write(weightsFile(position), tensors, info);
   return placed;
 }
 

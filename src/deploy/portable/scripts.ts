@@ -13,6 +13,7 @@ const NEEDS = {
   transformer: ['tokenizer', 'network'],
   bilstm: ['tokenizer', 'network'],
   svm: [],
+  static: ['tokenizer'],
 } satisfies Record<string, string[]>;
 
 export type ReaderName = keyof typeof NEEDS;

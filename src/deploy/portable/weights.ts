@@ -20,7 +20,7 @@ export const EMBEDDING_WEIGHTS = /^(\w+\.)?embeddings\./;
 const LEAST_QUANTISED = 1024;
 
 const isLarge = (name: string, { data, shape }: Floats) =>
-  shape.length === 2 && data.length >= LEAST_QUANTISED && !name.startsWith('head.');
+  shape.length === 2 && data.length >= LEAST_QUANTISED && !/^(head|label)\./.test(name);
 
 function tensorsIn(paths: string[], wanted = /^/): Tensors {
   const tensors: Tensors = new Map();
@@ -38,7 +38,7 @@ export class WeightFiles {
 
   constructor(
     private readonly folder: string,
-    private readonly precision: Precision,
+    readonly precision: Precision,
   ) {}
 
   async write(file: string, tensors: Tensors, info: unknown = {}): Promise<void> {

@@ -11,6 +11,7 @@ export const TOKENIZER_CONFIG = 'tokenizer_config.json';
 export const VOCABULARY_FILE = 'vocab.txt';
 
 export interface Tokenizer {
+  definition: Definition;
   /** Without start and end marks. Text that spells a special token, such as `[SEP]`, stays text. */
   encode(text: string): number[];
   /** For a template's text, where the spelling of a special token is that token, unless it has been `quoted`. */
@@ -25,7 +26,8 @@ export interface Tokenizer {
   mask?: number;
 }
 
-interface Definition {
+/** The content of a tokenizer.json. */
+export interface Definition {
   added_tokens: { id: number; content: string; special: boolean }[];
   normalizer?: object | null;
 }
@@ -55,8 +57,10 @@ const SPECIAL = randomUUID();
 /** Breaks up the spelling of a special token in a user's text. */
 const QUOTE = randomUUID();
 
-export function loadTokenizer(folder: string, lowerCase = false): Tokenizer {
-  const definition = tokenizerDefinition(folder, lowerCase);
+export const loadTokenizer = (folder: string, lowerCase = false) =>
+  tokenizerFrom(tokenizerDefinition(folder, lowerCase));
+
+export function tokenizerFrom(definition: Definition): Tokenizer {
   const added = definition.added_tokens;
   const specials = new Map(added.filter(({ special }) => special).map(({ content, id }) => [content, id]));
   const renamed = added.map((token) => (token.special ? { ...token, content: SPECIAL + token.content } : token));
@@ -68,6 +72,7 @@ export function loadTokenizer(folder: string, lowerCase = false): Tokenizer {
   const longestFirst = [...specials.keys()].sort((a, b) => b.length - a.length);
   const spelling = new RegExp(longestFirst.map((each) => each.replace(/\W/g, '\\$&')).join('|') || '(?!)', 'g');
   return {
+    definition,
     encode,
     encodeMarkup: (markup) => encode(markup.replace(spelling, `${SPECIAL}$&`).replaceAll(QUOTE, '')),
     quoted: (text) => text.replace(spelling, (found) => [...found].join(QUOTE)),

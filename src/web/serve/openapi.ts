@@ -26,7 +26,7 @@ const span = z.object({
 const prediction = z.object({
   text: z.string(),
   label: z.string().nullable().optional().describe('Null if the model withholds its answer.'),
-  labels: z.array(z.string()).nullable().optional(),
+  labels: z.array(z.string()).optional(),
   probability: probability.optional(),
   probabilities: z.record(z.string(), probability).optional(),
   spans: z.array(span).optional(),

@@ -1,5 +1,6 @@
 // Answers in the shape of Rasa 3.6's POST /model/parse.
-import type { Prediction, Span } from '../../data/example.js';
+import type { Span } from '../../data/example.js';
+import type { Answer } from '../../deploy/answer.js';
 
 const RANKING_LENGTH = 10;
 const FALLBACK = 'nlu_fallback';
@@ -9,9 +10,6 @@ interface Intent {
   name: string | null;
   confidence: number;
 }
-
-/** `labels` is of a model that gives any number of them. */
-type Answer = Prediction & { text: string; labels?: string[] | null };
 
 /** Rasa joins several intents with a plus. Its fallback has the threshold as its confidence, and leads the ranking. */
 function intentsOf({ label, labels, probabilities }: Answer, threshold: number) {
