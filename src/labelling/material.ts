@@ -121,7 +121,7 @@ export const drawnNote = (path: string, drawn: number, all: number) =>
   `${place(path)}: it chooses among ${formatCount(drawn)} of the ${formatCount(all)} texts, drawn at random.`;
 
 /** With a dev file to measure on, no text need be set aside. */
-export const reservedOf = ({ dev }: Sources, pool: readonly PoolText[]) =>
+const reservedOf = ({ dev }: Sources, pool: readonly PoolText[]) =>
   dev.length > 0 ? 0 : Math.min(RESERVED.most, Math.floor(RESERVED.share * pool.length));
 
 /** Downloads it if need be. */

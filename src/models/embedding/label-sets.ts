@@ -9,7 +9,7 @@ import { saveLinear } from '../heads/linear.js';
 import type { ModelCode } from '../model.js';
 import { embedRows, fitLinear } from './embedding.js';
 
-export function fitBinary(vectors: Floats, rows: readonly Example[], labels: readonly string[]) {
+function fitBinary(vectors: Floats, rows: readonly Example[], labels: readonly string[]) {
   const { positives, negatives } = binaryTargets(rows, labels);
   return fitLinear(vectors, labels.length, rows.length, (logits) =>
     binaryCrossEntropy(logits, logits.graph.constant(positives), logits.graph.constant(negatives)),
