@@ -5,6 +5,7 @@ import { LatestLoaded } from '../base/latest-loaded.js';
 import type { Services } from '../planning/services.js';
 import { PLAIN_ENGINE } from '../spec/engine.js';
 import type { ActivityInfo, Step, StepContext, StepResult } from '../spec/step.js';
+import { repliesIn } from '../store/replies.js';
 import { Checkpoints } from './checkpoints.js';
 
 const CURVE_POINTS = 50;
@@ -87,7 +88,14 @@ export class StepCache {
       this.kept ??= { step: step.name, loaded: new LatestLoaded(room) };
       return this.kept.loaded.get(identity, load) as ReturnType<typeof load>;
     };
-    const result = await code(inputs, { job, settings, blobs: store, locate: models.locate, keep });
+    const result = await code(inputs, {
+      job,
+      settings,
+      blobs: store,
+      replies: repliesIn(store),
+      locate: models.locate,
+      keep,
+    });
     return losses ? { ...result, losses: await store.putJson(curveOf(losses)) } : result;
   }
 

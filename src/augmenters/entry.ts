@@ -40,6 +40,10 @@ export interface Estimate {
   added: number;
   /** The tokens that the judge, or else the model itself, will read. */
   judged?: number;
+  /** How many texts those are, if they are not of the length of the rows. */
+  texts?: number;
+  /** The tokens that a generator will write. */
+  written?: number;
   /** How often the model is trained, if not once. */
   trainings?: number;
 }
@@ -66,7 +70,12 @@ export interface AugmenterEntry<Options extends Declarations = Declarations, Ext
   foreignNote?(given: NoInfer<Given<Options>>): string | undefined;
   /** Whether its rows depend on the model that learns from them. */
   perModel?: (settings: { tune?: unknown; [setting: string]: unknown }) => boolean;
-  cost(settings: NoInfer<Fixed<Options> & Extra>, rows: readonly Example[], given: NoInfer<Given<Options>>): Estimate;
+  cost(
+    settings: NoInfer<Fixed<Options> & Extra>,
+    rows: readonly Example[],
+    given: NoInfer<Given<Options>>,
+    unlabelled?: readonly string[],
+  ): Estimate;
   /** The steps of its own that `run` may take. */
   steps: Step<never, unknown>[];
   run(workflow: Workflow, settings: NoInfer<Fixed<Options> & Extra>): Promise<Augmented>;

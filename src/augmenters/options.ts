@@ -1,7 +1,7 @@
 // The options that several augmenters take.
 import { z } from 'zod';
+import { fraction, hasNoSecret, secretRule, whole, word } from '../spec/option-types.js';
 import { option, type Resolver } from '../spec/option.js';
-import { fraction, whole, word } from '../spec/option-types.js';
 import { DEFAULT_GENERATOR, isUrl, type Endpoint, type ModelRef } from '../spec/pretrained.js';
 
 const count = whole(0, 10_000);
@@ -31,17 +31,14 @@ export const shareOfEffort = ({ effort }: Resolver) => ({ share: effort === 'qui
 
 const nothing = () => undefined;
 
-export const GENERATOR_OPTIONS = {
+/** The options of a generator, with an augmenter's own default. */
+export const generatorOptions = (usual: string) => ({
   generator: option({
-    // The address is stored with the run, so it may hold no secret.
-    schema: word.refine(
-      (value) => !isUrl(value) || !/[@?#\s]/.test(value),
-      'takes an address with no user, password or query; put the key in TENFOLD_GENERATOR_KEY',
-    ),
+    schema: word.refine((value) => !isUrl(value) || hasNoSecret(value), secretRule('TENFOLD_GENERATOR_KEY')),
     value: 'model',
-    help: `a language model on Hugging Face, a folder, or an OpenAI-compatible address (default: ${DEFAULT_GENERATOR})`,
+    help: 'a language model on Hugging Face, a folder, or an OpenAI-compatible address',
     role: 'generator',
-    async resolve(name = DEFAULT_GENERATOR, { pin, given, refuse }): Promise<ModelRef | Endpoint> {
+    async resolve(name = usual, { pin, given, refuse }): Promise<ModelRef | Endpoint> {
       const model = given.generatorModel as string | undefined;
       if (isUrl(name) && given.generatorEpochs)
         refuse('--generator-epochs is not for an address, whose model is not fine-tuned');
@@ -59,9 +56,11 @@ export const GENERATOR_OPTIONS = {
   generatorEpochs: option({
     schema: whole(1, 100),
     value: 'n',
-    help: 'passes over your rows in fine-tuning the generator (default: 4, capped on large files)',
+    help: 'passes over your rows in fine-tuning the generator (default: 4, and none if it follows instructions)',
   }),
-};
+});
+
+export const GENERATOR_OPTIONS = generatorOptions(DEFAULT_GENERATOR);
 
 /** The judge's own spec holds it. */
 export const judgeEncoder = option({

@@ -24,6 +24,7 @@ export interface Settings {
   hub: { endpoint: string; token?: string };
   /** For an OpenAI-compatible `--generator`. */
   generatorKey?: EndpointKey;
+  judgeKey?: EndpointKey;
   /** `s3://BUCKET/PREFIX` */
   store?: string;
   /** The bound on local copies of what is in the bucket. */
@@ -31,7 +32,7 @@ export interface Settings {
   project?: string;
   user?: string;
   /** The default of `--device`. */
-  device?: 'cpu' | 'cuda';
+  device?: 'cpu' | 'webgpu' | 'cuda';
   /** For each compute process. */
   threads?: number;
   /** A Temporal server to use in place of the embedded one. */
@@ -86,11 +87,12 @@ export function readSettings(env: Environment): Settings {
     cache: resolve(env.TENFOLD_CACHE || envPaths('tenfold', { suffix: '' }).cache),
     hub: { endpoint: env.HF_ENDPOINT || 'https://huggingface.co', token: env.HF_TOKEN || undefined },
     generatorKey: readEndpointKey(env, 'TENFOLD_GENERATOR'),
+    judgeKey: readEndpointKey(env, 'TENFOLD_JUDGE'),
     store: setting(env, 'TENFOLD_STORE', /^s3:\/\/[\w.-]+(\/[^?#]*)?$/, 's3://BUCKET or s3://BUCKET/PREFIX'),
     storeCacheMegabytes: count(env, 'TENFOLD_STORE_CACHE_MB'),
     project: setting(env, 'TENFOLD_PROJECT', /^[a-z\d][a-z\d_-]{0,39}$/, 'up to 40 small letters, digits, - and _'),
     user: env.TENFOLD_USER?.trim() || accountName(),
-    device: setting(env, 'TENFOLD_DEVICE', /^(cpu|cuda)$/, 'cpu or cuda') as Settings['device'],
+    device: setting(env, 'TENFOLD_DEVICE', /^(cpu|webgpu|cuda)$/, 'cpu, webgpu or cuda') as Settings['device'],
     threads: count(env, 'TENFOLD_THREADS'),
     temporalAddress: env.TEMPORAL_ADDRESS || undefined,
     temporalNamespace: env.TEMPORAL_NAMESPACE || 'default',

@@ -75,9 +75,9 @@ export async function reportCommand(
 ): Promise<number> {
   if (html) return (await import('./html-report.js')).htmlCommand(run, html, { json, force });
   const report = await new Tenfold().report(run);
-  const { state, cells, results } = report;
+  const { state, cells } = report;
   if (json || format === 'json') printJson(report);
-  else if (results.length > 0) console.log(renderReport(report as RunReport, format, state === 'finished'));
+  else if (report.best) console.log(renderReport(report as RunReport, format, state === 'finished'));
   if (cells)
     printNote(
       [

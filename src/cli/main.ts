@@ -43,7 +43,7 @@ addWorkFlags(
     'augment <file>',
     'write your rows plus new ones, in the same format',
     async () => (await work()).augmentCommand,
-  ),
+  ).option('--dry-run', 'show the steps, and which are stored'),
   'augment',
 );
 addWorkFlags(

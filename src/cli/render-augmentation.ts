@@ -3,6 +3,7 @@ import type { ClassAccount } from '../augmenters/account.js';
 import type { AugmentResult } from '../client/augmented-file.js';
 import { printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { describeUse } from '../endpoints/use.js';
 import { table } from './output.js';
 
 function accountTable(classes: ClassAccount[]): string {
@@ -22,10 +23,11 @@ function accountTable(classes: ClassAccount[]): string {
   return table([header, ...classes.map(row)], relabelled ? 'lrrrrl' : 'lrrrl') + legend;
 }
 
-export function renderAugmentation({ classes, notes, written, path, provenancePath }: AugmentResult): string {
+export function renderAugmentation({ classes, notes, use, written, path, provenancePath }: AugmentResult): string {
   const shown = (file: string) => printable(relative('', file));
   const lines = [
     ...notes,
+    ...(use ? [`At endpoints it used ${describeUse(use)}.`] : []),
     `Wrote your rows and ${counted(written, 'new one')} to ${shown(path)}.`,
     `Their origins are in ${shown(provenancePath)}.`,
   ];

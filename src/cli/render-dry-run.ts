@@ -15,7 +15,7 @@ export function renderDryRun({ cells, steps }: DryRun): string {
     ...describe(group[0]),
     ...[group.length, storedIn(group)].map(String),
   ]);
-  const named = cells[0].data !== undefined;
+  const named = cells.at(0)?.data !== undefined;
   return [
     table(
       [[...(named ? ['data'] : []), 'shots', 'model and augmenter', 'cells', 'stored'], ...lines],

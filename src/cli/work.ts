@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import type { AugmentResult } from '../client/augmented-file.js';
 import type { Observer } from '../client/events.js';
 import { Tenfold, type RunResult } from '../client/tenfold.js';
+import type { Command } from '../spec/names.js';
 import type { Options } from '../options/index.js';
 import { describeDecision } from '../tracking/named-models.js';
 import { adviceAfterAugment, adviceAfterRun } from './advice.js';
@@ -13,7 +14,7 @@ import { renderAugmentation } from './render-augmentation.js';
 import { renderDryRun } from './render-dry-run.js';
 import { renderRun } from './render-report.js';
 
-type Flags = Options & { json?: boolean; detach?: boolean };
+type Flags = Options & { json?: boolean; detach?: boolean; dryRun?: boolean };
 
 /** Shows progress, then the result. The first Ctrl-C stops in good order, and a second at once. */
 async function follow(
@@ -63,20 +64,30 @@ async function follow(
   }
 }
 
-export async function runCommand(
+async function showDryRun(
+  command: Command,
   file: string | undefined,
-  { json, dryRun, detach, ...options }: Flags & { dryRun?: boolean },
+  options: Options,
+  json?: boolean,
 ): Promise<number> {
-  const next = (result: RunResult | AugmentResult) => adviceAfterRun(result as RunResult, file, options);
-  if (detach) return showStatus(await new Tenfold().submit(file, options, { note: printNote }), { json });
-  if (!dryRun) return follow((observer) => new Tenfold().run(file, options, observer), json, next);
-  const survey = await new Tenfold().dryRun(file, options, { note: printNote });
+  const survey = await new Tenfold().dryRun(file, options, { note: printNote }, command);
   if (json) printJson(survey);
   else console.log(`\n${renderDryRun(survey)}`);
   return 0;
 }
 
-export function augmentCommand(file: string, { json, ...options }: Flags): Promise<number> {
+export async function runCommand(
+  file: string | undefined,
+  { json, dryRun, detach, ...options }: Flags,
+): Promise<number> {
+  const next = (result: RunResult | AugmentResult) => adviceAfterRun(result as RunResult, file, options);
+  if (detach) return showStatus(await new Tenfold().submit(file, options, { note: printNote }), { json });
+  if (dryRun) return showDryRun('run', file, options, json);
+  return follow((observer) => new Tenfold().run(file, options, observer), json, next);
+}
+
+export function augmentCommand(file: string, { json, dryRun, ...options }: Flags): Promise<number> {
+  if (dryRun) return showDryRun('augment', file, options, json);
   const next = (result: RunResult | AugmentResult) => adviceAfterAugment(result as AugmentResult, file, options);
   return follow((observer) => new Tenfold().augment(file, options, observer), json, next);
 }

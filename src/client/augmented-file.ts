@@ -1,4 +1,5 @@
 import type { Account } from '../augmenters/account.js';
+import { augmenterFor } from '../augmenters/index.js';
 import { InputError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
 import { readDataset, type Dataset } from '../data/dataset.js';
@@ -14,6 +15,9 @@ import { asReviewed } from './reviewed-rows.js';
 export type AugmentResult = { run: string } & Omit<AugmentReport, 'rows' | 'account'> &
   Written &
   Pick<Account, 'classes'>;
+
+const NOTHING_SOUND =
+  'No new row was fit to keep, so nothing was written. Give a --generator that knows the language and the domain, such as a larger model behind an address, or more rows of your own.';
 
 export async function readAgain({ id, file, fileHash, options, specs: [{ task }] }: RunRecord): Promise<Dataset> {
   const suggested = await readDataset(file, options);
@@ -41,7 +45,10 @@ export async function writeResult(
   const { rows, account, ...rest } = report;
   const [{ shots, train }] = record.specs[0].samples;
   const source = shots ? await subsetOf(dataset, await store.getJson<Example[]>(train)) : dataset;
-  const reviewed = await asReviewed(store, source, await store.getJson<Example[]>(rows), record.options);
+  const wantsNames = record.options.withNames ?? augmenterFor(report.augmenter, report.task).isControl;
+  const added = (await store.getJson<Example[]>(rows)).filter(({ origin }) => wantsNames || origin !== 'label-names');
+  if (added.length === 0 && account.classes) throw new InputError(NOTHING_SOUND);
+  const reviewed = await asReviewed(store, source, added, record.options);
   const written = await writeAugmented(
     reviewed.dataset,
     reviewed.added,

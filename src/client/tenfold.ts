@@ -71,13 +71,18 @@ export class Tenfold {
     return this.planned('run', file, options, observer, (...work) => this.handOff(...work));
   }
 
-  /** What `run` would do, and how much of it is stored. It computes and stores nothing. */
-  async dryRun(file: string | undefined, options: Options = {}, observer: Observer = {}): Promise<DryRun> {
+  /** What `run` or `augment` would do, and how much of it is stored. It computes and stores nothing. */
+  async dryRun(
+    file: string | undefined,
+    options: Options = {},
+    observer: Observer = {},
+    command: Command = 'run',
+  ): Promise<DryRun> {
     const services = { ...this.services, store: this.services.store.sandbox() };
     const note = (message: string) => observer.note?.(message);
-    const { record, seconds } = await planRun('run', file, checkedOptions('run', options), { ...services, note });
-    note(describePlan(record.specs, seconds));
-    return (await import('./dry-run.js')).dryRun(services, record);
+    const plan = await planRun(command, file, checkedOptions(command, options), { ...services, note });
+    note(describePlan(plan));
+    return (await import('./dry-run.js')).dryRun(services, plan.record);
   }
 
   /** `run` is the start of an id, and defaults to the caller's latest run. */
@@ -160,7 +165,8 @@ export class Tenfold {
     try {
       const note = (message: string) => observer.note?.(message);
       const planner = { ...this.trusting(options), note };
-      const { record: fresh, dataset, seconds } = await planRun(command, file, options, planner);
+      const planned = await planRun(command, file, options, planner);
+      const { record: fresh, dataset } = planned;
       const known = await unlessDamaged(loadRecord(store, fresh.id));
       const { owner = fresh.owner, generation, options: earlier = {} } = known ?? {};
       const times = known && { started: known.started, resumed: fresh.started };
@@ -178,7 +184,7 @@ export class Tenfold {
         void release().catch(() => undefined);
         observer.started?.(...news);
       };
-      const plan = describePlan(record.specs, seconds);
+      const plan = describePlan(planned);
       return await then({ record, dataset, plan, typed: options }, { ...observer, started });
     } finally {
       await release().catch(() => undefined);
@@ -189,7 +195,8 @@ export class Tenfold {
   private trusting(typed: Options = {}): Services {
     const { settings } = this.services;
     const generatorKey = forTypedAddress(settings.generatorKey, typed.generator);
-    return { ...this.services, settings: { ...settings, generatorKey } };
+    const judgeKey = forTypedAddress(settings.judgeKey, typed.judge);
+    return { ...this.services, settings: { ...settings, generatorKey, judgeKey } };
   }
 
   /** The report of a finished run, if it and the rows or models that it hands over are sound. */

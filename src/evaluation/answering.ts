@@ -67,7 +67,13 @@ export function thresholdFor(answers: readonly Judged[], target: number): { thre
   if (shown) return { threshold: shown.probability };
   const share = ((cuts.at(-1)?.count ?? 0) + 1) / (sorted.length + 2);
   const lacking = Math.max(sorted.length, Math.ceil(leastAnswers(wanted) / share) - sorted.length);
-  return { threshold: Math.min(cuts.at(-1)?.probability ?? 1, wanted), lacking };
+  // With no cut at all, an answer must be surer than every one that was wrong.
+  const surestMistake = sorted.find((answer) => !answer.right)?.probability ?? 0;
+  const threshold =
+    cuts.length > 0
+      ? Math.min(cuts.at(-1)!.probability, Math.max(wanted, surestMistake))
+      : Math.max(wanted, surestMistake + 1e-6);
+  return { threshold: Math.min(threshold, 1), lacking };
 }
 
 /** Among fewer answers than this, a single mistake is already too many, so their being right shows nothing. */

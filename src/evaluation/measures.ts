@@ -3,7 +3,7 @@ import { foldedText } from '../data/example.js';
 import { wordsOf } from '../data/tokens.js';
 
 /** The runs of three words in a text, whose start and end count as words. */
-function trigramsOf(text: string): string[] {
+export function trigramsOf(text: string): string[] {
   const words = ['', ...wordsOf(foldedText(text)).filter((word) => /[\p{L}\p{N}]/u.test(word)), ''];
   return words.slice(2).map((word, i) => `${words[i]} ${words[i + 1]} ${word}`);
 }

@@ -29,7 +29,7 @@ export interface Claim {
 }
 
 /** Standard deviations of the priors, around no change. They keep a few rows from giving an extreme scaling. */
-const DOUBT = { logSlope: 0.5, intercept: 1 };
+const DOUBT = { logSlope: 0.35, intercept: 1 };
 const STEPS = { logSlope: 0.04, intercept: 0.1 };
 const GRID = range(121).map((i) => i - 60);
 

@@ -89,5 +89,6 @@ export const RUN_OPTIONS = {
 
 export const AUGMENT_OPTIONS = {
   output: option({ schema: word, value: 'file', short: 'o', help: 'where to write (default: NAME.augmented.EXT)' }),
+  withNames: option({ schema: yesOrNo, help: "write each label's name as a row too" }),
   force: FORCE,
 };

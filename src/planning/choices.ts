@@ -88,7 +88,7 @@ function usualMethods(command: Command, { effort, unlabelled }: Options, { task,
   const models = defaults.models.filter((name) => tokens <= (MODELS[name].mostTokens ?? Infinity) || effort === 'best');
   if (command === 'augment') return { models: models.slice(0, 1), augmenters: [defaults.augmenter] };
   const real: AugmenterName[] = unlabelled === undefined ? [] : ['self-training'];
-  if (rowless) return { models: [defaults.student ?? [], defaults.teacher].flat(), augmenters: real };
+  if (rowless) return { models: [defaults.student?.model ?? [], defaults.teacher].flat(), augmenters: real };
   return { models, augmenters: [...defaults.augmenters, ...real] };
 }
 

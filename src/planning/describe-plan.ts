@@ -1,7 +1,9 @@
 import { formatDuration } from '../base/duration.js';
 import { counted } from '../data/problems.js';
+import { describeUse } from '../endpoints/use.js';
 import { countCells } from '../spec/cells.js';
 import { endpointsOf, type RunSpec } from '../spec/run-spec.js';
+import type { Plan } from './plan.js';
 
 /** A shorter job is mostly start-up, which the forecast leaves out. */
 const LONG_JOB_SECONDS = 20;
@@ -18,13 +20,16 @@ function describeSpec({ command, data, models, augmenters, samples, scoredOn }: 
   return `Plan${data ? ` for ${data}` : ''}: ${work}.`;
 }
 
-export function describePlan(specs: RunSpec[], seconds: number): string {
-  const hosts = endpointsOf(specs.flatMap(({ augmenters }) => augmenters)).map(({ url }) => new URL(url).host);
+export function describePlan({ record: { specs }, seconds, use }: Plan): string {
+  const endpoints = endpointsOf(specs.flatMap(({ augmenters }) => augmenters));
+  const hostsOf = (role?: 'judge') =>
+    [...new Set(endpoints.filter((each) => each.role === role).map(({ url }) => new URL(url).host))].join(' and ');
   return [
     ...specs.map(describeSpec),
     specs[0].data !== undefined && `That is ${counted(countCells(specs), 'cell')}.`,
-    hosts.length > 0 &&
-      `Some of your training rows, and the label names, go to ${[...new Set(hosts)].join(' and ')} as examples.`,
+    hostsOf() && `Some of your training rows, and the label names, go to ${hostsOf()} as examples.`,
+    hostsOf('judge') && `The texts to label, the label names and perhaps some of your rows go to ${hostsOf('judge')}.`,
+    use && `That takes about ${describeUse(use)}, less what has been asked already.`,
     seconds >= LONG_JOB_SECONDS && `Expect about ${formatDuration(seconds)} on two cores, less what is stored already.`,
   ]
     .filter(Boolean)

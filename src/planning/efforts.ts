@@ -10,7 +10,7 @@ interface Defaults {
   /** What labels new rows. */
   teacher: ModelName;
   /** The smaller model that is handed over beside the best one. */
-  student?: ModelName;
+  student?: { model: ModelName; augmenter: AugmenterName };
 }
 
 const CLASSES = {
@@ -26,12 +26,24 @@ export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
   classification: {
     quick: { ...CLASSES, models: ['svm', 'embedding'], augmenters: ['label-names'], teacher: 'prototype' },
     normal: { ...CLASSES, models: ['svm', 'embedding', 'blend'] },
-    best: { ...CLASSES, models: ['svm', 'embedding', 'blend', 'ensemble'], teacher: 'ensemble', student: 'blend' },
+    best: {
+      ...CLASSES,
+      models: ['svm', 'embedding', 'blend', 'ensemble'],
+      augmenters: ['label-names', 'lambada', 'distillation'],
+      teacher: 'ensemble',
+      student: { model: 'blend', augmenter: 'distillation' },
+    },
   },
   'multi-label': {
     quick: { ...SETS, models: ['svm', 'embedding'], teacher: 'prototype' },
     normal: { ...SETS, models: ['svm', 'blend'] },
-    best: { ...CLASSES, models: ['svm', 'embedding', 'blend', 'ensemble'], teacher: 'ensemble', student: 'blend' },
+    best: {
+      ...CLASSES,
+      models: ['svm', 'embedding', 'blend', 'ensemble'],
+      teacher: 'ensemble',
+      student: { model: 'blend', augmenter: 'distillation' },
+      augmenters: ['label-names', 'distillation'],
+    },
   },
   joint: {
     quick: { ...BOTH, models: ['blend-crf'], augmenters: ['label-names'] },
@@ -41,13 +53,18 @@ export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
       models: ['blend-crf', 'ensemble-crf'],
       augmenters: ['label-names', 'mr', 'lambada'],
       teacher: 'ensemble-crf',
-      student: 'blend-crf',
+      student: { model: 'blend-crf', augmenter: 'lambada' },
     },
   },
   ner: {
     quick: { ...ENTITIES, models: ['bilstm-crf'] },
     normal: { ...ENTITIES, models: ['bert-crf'] },
-    best: { ...ENTITIES, models: ['bilstm-crf', 'bert-crf'], augmenters: ['all', 'lambada'] },
+    best: {
+      ...ENTITIES,
+      models: ['bilstm-crf', 'bert-crf', 'crf-ensemble'],
+      augmenters: ['all', 'lambada'],
+      student: { model: 'bert-crf', augmenter: 'lambada' },
+    },
   },
 };
 

@@ -75,14 +75,16 @@ export async function resolveMethods(
   return { models, augmenters };
 }
 
-/** The effort's student, with the augmenter through which the teacher teaches it most. */
+/** The effort's student, with its own augmenter if the run has that, and else with the best one. */
 export function studentOf(
   task: TaskName,
   methods: Pick<RunSpec, 'models' | 'augmenters'>,
   { effort, model }: Options,
 ): MethodIndex | undefined {
-  const { student } = defaultsFor(task, effort);
+  const { model: student, augmenter: lesson } = defaultsFor(task, effort).student ?? {};
   const own = model ? [] : methodsOf(methods).filter((at) => methods.models[at.model].name === student);
-  // Generated rows come with the unlabelled ones.
-  return own.find((at) => methods.augmenters[at.augmenter].generator) ?? own.sort(byRank({ task, ...methods })).at(0);
+
+  return (
+    own.find((at) => methods.augmenters[at.augmenter].name === lesson) ?? own.sort(byRank({ task, ...methods })).at(0)
+  );
 }

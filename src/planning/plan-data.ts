@@ -2,7 +2,6 @@
 import { resolve } from 'node:path';
 import { augmenterFor } from '../augmenters/index.js';
 import { labelNames } from '../augmenters/label-names/names.js';
-import { assertSafe } from '../augmenters/lambada/chat.js';
 import { tokensIn } from '../augmenters/lambada/counts.js';
 import { InputError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
@@ -10,6 +9,7 @@ import { labelsIn, type Example } from '../data/example.js';
 import { inputsOf } from '../data/output-path.js';
 import { drawShots, seenInTrain } from '../data/splits.js';
 import { planOutput } from '../data/write-augmented.js';
+import { assertSafe, roleOf } from '../endpoints/chat.js';
 import { MODELS } from '../models/index.js';
 import type { Options } from '../options/index.js';
 import type { Engine } from '../spec/engine.js';
@@ -21,7 +21,7 @@ import { correctedFor, rejectedFor } from '../tracking/reviews.js';
 import type { ScheduleRecord } from '../tracking/schedules.js';
 import { checkGridSize, checkSamples } from './check-sizes.js';
 import { choose } from './choices.js';
-import { estimateSeconds } from './estimate.js';
+import { estimateSeconds, estimateUse } from './estimate.js';
 import { withFoldMethods } from './fold-methods.js';
 import type { DataInput } from './grid-file.js';
 import { isEnglish } from './language.js';
@@ -129,7 +129,8 @@ export async function planData(command: Command, { name, file, options }: DataIn
   checkSamples(task, final ? [...drawn, final] : drawn, choices, options);
 
   const methods = schedule?.methods ?? (await resolveMethods(command, choices, options, { task, english }, planner));
-  for (const endpoint of endpointsOf(methods.augmenters)) assertSafe(endpoint, planner.settings.generatorKey);
+  for (const endpoint of endpointsOf(methods.augmenters))
+    assertSafe(endpoint, planner.settings[`${roleOf(endpoint)}Key`]);
   const rejected = await rejectedFor(store, files.train);
   const corrected = await correctedFor(store, files.train);
   const save = sampleSaver(store);
@@ -160,5 +161,6 @@ export async function planData(command: Command, { name, file, options }: DataIn
     engine,
     register: named ? { name: named, alias, firing: schedule?.firing } : undefined,
   };
-  return { spec, dataset, inputs, output, seconds: estimateSeconds(spec, planned, options) };
+  const forecast = { seconds: estimateSeconds(spec, planned, options), use: estimateUse(spec, planned, options) };
+  return { spec, dataset, inputs, output, ...forecast };
 }

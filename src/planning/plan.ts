@@ -8,6 +8,7 @@ import type { Dataset } from '../data/dataset.js';
 import { LIMITS } from '../data/limits.js';
 import { printable } from '../data/printable.js';
 import { place } from '../data/problems.js';
+import { totalUse, type Use } from '../endpoints/use.js';
 import { withFiles, type Options } from '../options/index.js';
 import { countCells } from '../spec/cells.js';
 import type { Command } from '../spec/names.js';
@@ -25,6 +26,8 @@ export interface Plan {
   dataset?: Dataset;
   /** Roughly, on two cores. */
   seconds: number;
+  /** About what it asks of endpoints. */
+  use?: Use;
 }
 
 /** A team's workers share out the samples of a run. */
@@ -92,5 +95,10 @@ async function planFiles(
     options: { ...grid?.whole, ...options, output },
     specs,
   };
-  return { record, dataset, seconds: sum(parts.map(({ seconds }) => seconds)) };
+  return {
+    record,
+    dataset,
+    seconds: sum(parts.map(({ seconds }) => seconds)),
+    use: totalUse(parts.flatMap(({ use }, i) => (use ? { ...use, id: String(i) } : []))),
+  };
 }

@@ -21,6 +21,8 @@ export type Role = 'encoder' | 'generator' | 'vectors';
 export interface Endpoint {
   url: string;
   model?: string;
+  /** Absent for a generator. */
+  role?: 'judge';
 }
 
 export const isUrl = (generator: string) => /^https?:\/\//i.test(generator);
@@ -31,7 +33,9 @@ export interface Bilingual {
   multilingual: string;
 }
 
+/** It is fine-tuned. The writer follows instructions, and is not. */
 export const DEFAULT_GENERATOR = 'distilbert/distilgpt2';
+export const DEFAULT_WRITER = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 export const SENTENCE_ENCODER = 'sentence-transformers/all-MiniLM-L6-v2';
 
 export const PRETRAINED = {
@@ -41,6 +45,7 @@ export const PRETRAINED = {
     multilingual: 'sentence-transformers/paraphrase-multilingual-mpnet-base-v2',
   },
   words: { english: 'distilbert/distilbert-base-uncased', multilingual: 'google-bert/bert-base-multilingual-cased' },
+  taggers: { english: 'FacebookAI/roberta-base', multilingual: 'google-bert/bert-base-multilingual-cased' },
   /** The judge of `lambada` for entities. */
   largeWords: { english: 'FacebookAI/roberta-base', multilingual: 'FacebookAI/xlm-roberta-base' },
   /** English encoders that were trained for search. They know tone and form, where those above know topics. */
@@ -72,5 +77,5 @@ export const PINNED_COMMITS = new Map([
   ['intfloat/e5-base-v2', 'f52bf8ec8c7124536f0efb74aca902b2995e5bcd'],
   ['sentence-transformers/paraphrase-mpnet-base-v2', '6cc9279c672dc57f94445ef259b28a1b736fec8f'],
   ['HuggingFaceTB/SmolLM2-135M-Instruct', '12fd25f77366fa6b3b4b768ec3050bf629380bac'],
-  ['HuggingFaceTB/SmolLM2-360M-Instruct', 'a10cc1512eabd3dde888204e902eca88bddb4951'],
+  [DEFAULT_WRITER, 'a10cc1512eabd3dde888204e902eca88bddb4951'],
 ]);

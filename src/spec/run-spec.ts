@@ -131,6 +131,13 @@ export interface Trained {
   losses?: BlobId;
 }
 
+/** What one step asked of an endpoint. Cells that share the step have the same `id`. */
+export interface Asked {
+  id: BlobId;
+  requests: number;
+  tokens: number;
+}
+
 /** Rows that an augmenter made, and its account of them. */
 export interface Augmentation {
   added: BlobId;
@@ -139,6 +146,7 @@ export interface Augmentation {
   dropped?: BlobId;
   /** The rows as they were made, if a review changed them. */
   unreviewed?: BlobId;
+  use?: Asked[];
   /** The generator's losses in fine-tuning. */
   losses?: BlobId;
 }

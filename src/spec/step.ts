@@ -15,6 +15,11 @@ export interface StepContext {
     getJson<T>(id: BlobId): Promise<T>;
     putJson(value: unknown): Promise<BlobId>;
   };
+  /** An endpoint's answers to one kind of question, which all steps share. */
+  replies: {
+    load<T>(topic: string): Promise<Map<string, T>>;
+    save(topic: string, entries: [key: string, answer: unknown][]): Promise<void>;
+  };
   /** Where a pretrained part is on disk, once it has been fetched. */
   locate: (ref: ModelRef, role: Role) => Promise<string>;
   /** Keeps the latest `room` of something that is slow to load, until another kind of step needs the memory. */

@@ -30,6 +30,7 @@ const KINDS: Record<string, Kind | undefined> = {
   labelling: { remedy: () => 'Restore it, as it says which answers belong to which file.' },
   holds: {},
   steps: {},
+  replies: {},
   checkpoints: {},
   uses: {},
   claims: {},

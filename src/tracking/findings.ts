@@ -3,6 +3,7 @@ import { augmenterFor, controlOf } from '../augmenters/index.js';
 import { groupBy, sum } from '../base/collections.js';
 import { namesIn, USER, type Example } from '../data/example.js';
 import { rowsByClass } from '../data/splits.js';
+import { totalUse } from '../endpoints/use.js';
 import { compare, meanAndSd, withVerdicts, type Trial } from '../evaluation/compare.js';
 import { estimateOf } from '../evaluation/estimate.js';
 import { confusionsIn, headlineScore, score } from '../evaluation/scores.js';
@@ -188,6 +189,7 @@ export async function findingsOf(
     best: handed(best),
     student: student && handed(student),
     confused: confusionsIn(task, first.gold, first.predicted)[0],
+    use: totalUse(cells.flatMap(({ cell }) => cell.augmentation?.use ?? [])),
     fewerThanShots: await classesUnderShots(store, spec),
     overruled: overruled && methodAt(spec, overruled),
     ranked: true,

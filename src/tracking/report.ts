@@ -1,7 +1,8 @@
 import type { Account } from '../augmenters/account.js';
+import type { Use } from '../endpoints/use.js';
 import type { Tested, Verdict } from '../evaluation/compare.js';
-import type { Assessment } from '../models/answers.js';
 import type { Estimate } from '../evaluation/estimate.js';
+import type { Assessment } from '../models/answers.js';
 import { methodTitle, type Measures, type Method } from '../spec/cells.js';
 import type { AugmenterName, TaskName } from '../spec/names.js';
 import type { BlobId, RuleSettings, Split } from '../spec/run-spec.js';
@@ -93,6 +94,8 @@ export interface Findings {
   best: Handed;
   student?: Handed;
   trust?: Trust;
+  /** What its steps asked of endpoints. */
+  use?: Use;
   /** The best model's commonest mistake. */
   confused?: Confusion & { count: number };
   /** The classes that have fewer rows than the largest `shots`. */
@@ -139,6 +142,7 @@ export interface AugmentReport {
   augmenter: AugmenterName;
   rows: BlobId;
   account: Account;
+  use?: Use;
 }
 
 export type Report = RunReport | AugmentReport;

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import type { Account } from '../augmenters/account.js';
 import { groupBy } from '../base/collections.js';
 import { counted } from '../data/problems.js';
+import { totalUse } from '../endpoints/use.js';
 import {
   countCells,
   methodsOf,
@@ -62,7 +63,14 @@ export async function summariseCells(
       return {
         cells,
         best: [],
-        report: { command: 'augment', task: spec.task, augmenter, rows: augmentation.added, account },
+        report: {
+          command: 'augment',
+          task: spec.task,
+          augmenter,
+          rows: augmentation.added,
+          account,
+          use: totalUse(augmentation.use ?? []),
+        },
       };
     }
     found.push(await findingsOf(store, spec, finished));

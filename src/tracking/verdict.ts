@@ -3,6 +3,7 @@ import { augmenterFor, controlOf } from '../augmenters/index.js';
 import { groupBy } from '../base/collections.js';
 import { listed, printable } from '../data/printable.js';
 import { counted } from '../data/problems.js';
+import { describeUse } from '../endpoints/use.js';
 import type { Tested, Verdict } from '../evaluation/compare.js';
 import { methodTitle } from '../spec/cells.js';
 import { titleOf } from '../spec/variants.js';
@@ -44,6 +45,7 @@ export function footnotes(report: Findings): string[] {
 
     overlap > 0 &&
       `${counted(Math.ceil(overlap), 'row')} also in train ${overlap > 1 ? 'count' : 'counts'} only under "whole file".`,
+    report.use !== undefined && `At endpoints it used ${describeUse(report.use)}.`,
     notEvaluated.length > 0 && `Not evaluated, for want of rows: ${listed(notEvaluated)}.`,
     ...Array.from(bySettings, ([settings, users]) =>
       bySettings.size === 1

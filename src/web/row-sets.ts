@@ -65,7 +65,8 @@ export function choicesOf({ specs }: RunRecord, query: Query) {
       first.findIndex(({ train }) => train === final?.train),
     ),
   );
-  const spec = specs[samples[sample].data];
+  // A run from names alone may have no sample.
+const spec = specs[samples.at(sample)?.data ?? 0];
   const methods = methodsOf(spec).flatMap((method, i, all) => {
     const settings = spec.augmenters[method.augmenter];
     const { name, variant } = settings;
@@ -81,7 +82,7 @@ export function choicesOf({ specs }: RunRecord, query: Query) {
     sample,
     method,
     spec,
-    address: methods.length > 0 ? { ...samples[sample], ...methods[method] } : undefined,
+    address: methods.length > 0 && samples.length > 0 ? { ...samples[sample], ...methods[method] } : undefined,
   };
 }
 

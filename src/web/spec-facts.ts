@@ -81,7 +81,7 @@ async function linesOf(store: Store, spec: RunSpec): Promise<Line[]> {
     await list('Chosen on', chosenOn === 'dev file' ? whole?.dev : undefined, row, chosenOn),
     ...methodLines(spec),
     await list('Label names', spec.names, 'name'),
-    await list('Unlabelled', samples[0].unlabelled, 'text'),
+    await list('Unlabelled', (spec.final ?? samples[0]).unlabelled, 'text'),
     await list('Mentions', spec.mentions, 'name'),
     await list('Rejected in review', spec.rejected, 'text'),
     await list('Corrected in review', spec.corrected, 'label'),

@@ -56,7 +56,11 @@ export async function augment(
   const { added, account, dropped } =
     rejected || corrected ? await steps.take(core.applyReview, { ...rows, rejected, corrected }) : rows;
   const unreviewed = added === made.added ? undefined : made.added;
-  return { augmentation: { added, account, dropped, losses, unreviewed }, added, rule };
+  return {
+    augmentation: { added, account, dropped, losses, unreviewed, use: made.use?.length ? made.use : undefined },
+    added,
+    rule,
+  };
 }
 
 async function measure(steps: SampleSteps, added: BlobId, subject: string): Promise<Measures> {

@@ -1,6 +1,6 @@
 import { afterEach, expect, test } from '@jest/globals';
 import { askForRows, candidatesIn } from '../../src/augmenters/lambada/ask.js';
-import { assertSafe, chatWith } from '../../src/augmenters/lambada/chat.js';
+import { assertSafe, chatWith } from '../../src/endpoints/chat.js';
 import { forTypedAddress, secretFor } from '../../src/base/endpoint-key.js';
 import { InputError } from '../../src/base/errors.js';
 import { UNTRACKED } from '../../src/base/job.js';
@@ -36,12 +36,12 @@ test.each<[string, Answer]>([
   ['503', status(503)],
   ['a page of HTML', status(200, '<html>')],
   ['no choices', status(200, '{"choices":[]}')],
-  ['no content', status(200, '{"choices":[{"message":{"content":null}}]}')],
+
   ['a cut connection', (response) => response.write('{"cho', () => response.destroy())],
 ])('after %s it tries again, and in the end gives up', async (_, fault) => {
   const { server, chat } = await chatting(fault, [fault, saying('hello')]);
-  expect(await chat('hi', 1)).toEqual({ text: 'hello', finished: true });
-  expect(server.requests[1]).toEqual({
+  expect(await chat('hi', 1)).toMatchObject({ text: 'hello', finished: true });
+  expect(server.requests[1]).toMatchObject({
     path: '/v1/chat/completions',
     authorization: `Bearer ${KEY}`,
     model: 'small',
@@ -61,7 +61,7 @@ test.each<Answer>([() => undefined, (response) => response.write('{')])(
 
 test.each([
   [401, 'refused the key'],
-  [404, '"no model for [key]"'],
+  [404, ': no model for [key]. Check --generator'],
   [307, 'status 307'],
 ])('status %i is bad input, is not tried again, and shows no key', async (code, message) => {
   const refusal = JSON.stringify({ error: { message: `no model for ${KEY}` } });
@@ -69,6 +69,92 @@ test.each([
   const error = (await chat('hi', 1).catch((thrown: unknown) => thrown)) as Error;
   expect([error instanceof InputError, error.message.includes(KEY), server.requests.length]).toEqual([true, false, 1]);
   expect(error.message).toContain(message);
+});
+
+const refusing =
+  (fields: string[], code: number, refusal: (field: string) => unknown): Answer =>
+  (response, asked) => {
+    const field = fields.find((each) => each in asked.body);
+    return (field ? status(code, JSON.stringify(refusal(field))) : saying('hello'))(response, asked);
+  };
+
+test.each<[string, Answer, string[]]>([
+  ['Ollama', saying('hello'), ['max_tokens', 'seed']],
+  [
+    'Gemini',
+    refusing(['seed'], 400, (field) => [{ error: { message: `Unknown name "${field}": Cannot find field.` } }]),
+    ['max_tokens'],
+  ],
+  [
+    'Mistral',
+    refusing(['seed', 'max_completion_tokens'], 422, (field) => ({
+      message: { detail: [{ type: 'extra_forbidden', loc: ['body', field] }] },
+    })),
+    ['max_tokens'],
+  ],
+  [
+    'a reasoning model of OpenAI',
+    refusing(['max_tokens'], 400, () => ({
+      error: { message: "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead." },
+    })),
+    ['max_completion_tokens', 'seed'],
+  ],
+  [
+    'vLLM',
+    refusing(['max_tokens', 'max_completion_tokens'], 400, () => ({
+      message: "This model's maximum context length is 2048 tokens.",
+    })),
+    ['seed'],
+  ],
+])('%s gets the fields that it takes, and is not refused twice', async (_, answer, fields) => {
+  const { server, chat } = await chatting(answer, [], { tries: 1 });
+  await chat('hi', 1);
+  const before = server.requests.length;
+  expect(await chat('hi', 1)).toMatchObject({ text: 'hello' });
+  expect(server.requests).toHaveLength(before + 1);
+  expect(Object.keys(server.requests[before].body).sort()).toEqual([...fields, 'messages', 'model'].sort());
+});
+
+test("Azure's address keeps its version, and gets the key in its own header", async () => {
+  const { server } = await chatting(saying('hello'));
+  const url = `${server.url}/deployments/small?api-version=2024-10-21`;
+  expect(checkedOptions('run', { generator: url, judge: url })).toMatchObject({ judge: url });
+  await chatWith({ url }, keyFor(url))('hi', 1);
+  expect(server.requests[0]).toMatchObject({
+    path: '/v1/deployments/small/chat/completions?api-version=2024-10-21',
+    authorization: undefined,
+    headers: { 'api-key': KEY },
+  });
+});
+
+test.each([
+  ['- a thought\n</think>\nhello', '\nhello'],
+  ['<think>a thought</think>hello', 'hello'],
+  ['<think>- a thought that was cut off', ''],
+  [null, ''],
+  [[{ type: 'thinking' }, { type: 'text', text: 'hello' }], 'hello'],
+])('the content %j says %j, and is asked for once', async (content, text) => {
+  const { server, chat } = await chatting(
+    status(200, JSON.stringify({ choices: [{ message: { content } }], usage: { total_tokens: 9 } })),
+  );
+  expect(await chat('hi', 1)).toEqual({ text, finished: true, tokens: 9 });
+  expect(server.requests).toHaveLength(1);
+});
+
+test.each([
+  [
+    429,
+    { error: { message: 'You exceeded your current quota.', code: 'insufficient_quota' } },
+    1,
+    'no credit left for this key: You exceeded',
+  ],
+  [404, { error: 'model "small" not found' }, 1, 'model "small" not found'],
+  [400, { detail: 'no such deployment' }, 1, 'no such deployment'],
+  [500, { error: { message: 'out of memory' } }, 3, 'status 500: out of memory'],
+])("status %i with %j is tried %i times, and shows the server's words", async (code, body, tries, message) => {
+  const { server, chat } = await chatting(status(code, JSON.stringify(body)));
+  await expect(chat('hi', 1)).rejects.toThrow(message);
+  expect(server.requests).toHaveLength(tries);
 });
 
 test.each([
@@ -104,7 +190,7 @@ test('a key is neither sent unencrypted to another machine nor taken in the addr
 
 test.each([
   ['Sure!\n\n1. "one"\n2) two\n* -3 degrees\nHope that helps.', ['one', 'two', '-3 degrees']],
-  ['<think>- no</think>Here:\r\none\r\ntwo', ['one', 'two']],
+  ['Here:\r\none\r\ntwo', ['one', 'two']],
   ['', []],
 ])('the rows of the reply %j are found', (text, rows) => {
   expect(candidatesIn({ text, finished: true }, 'a').map((each) => each.text)).toEqual(rows);
@@ -126,6 +212,7 @@ test('each class is shown its own rows, and a second attempt does not pay for a 
   const asking = {
     rows,
     names: new Map([['b', 'refund']]),
+    given: new Map([['b', { description: 'Money goes back.' }]]),
     orders: ['a', 'b'].map((label) => ({ label, first: 0, count: 2 })),
     seed: 1,
   };
@@ -136,7 +223,7 @@ test('each class is shown its own rows, and a second attempt does not pay for a 
     checkpoint: (bytes: () => Uint8Array) => Promise.resolve(void (saved = bytes())),
   };
   await expect(askForRows(chat, asking, job)).rejects.toThrow('status 400');
-  const candidates = await askForRows(chat, asking, job);
+  const { candidates } = await askForRows(chat, asking, job);
   expect(candidates.map(({ label, text }) => `${label} ${text}`)).toEqual([
     'a where is it today',
     'a where is it again',
@@ -144,5 +231,7 @@ test('each class is shown its own rows, and a second attempt does not pay for a 
     'b pay me again',
   ]);
   expect(server.requests).toHaveLength(3);
-  expect(server.requests.find(({ prompt }) => prompt.includes('pay me'))!.prompt).toContain('"refund"');
+  expect(server.requests.find(({ prompt }) => prompt.includes('pay me'))!.prompt).toContain(
+    '"refund" (Money goes back.)',
+  );
 });

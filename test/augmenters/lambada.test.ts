@@ -111,6 +111,7 @@ test('broken, copied and repeated candidates are screened out', () => {
     ['to and from to and from town', 'garbled'],
     ['fine until \ufffd', 'garbled'],
     ['...', 'garbled'],
+    ['dubücücücüc', 'garbled'],
     ['where is my  card', 'copy'],
     ['Is it on its way?', undefined],
     ['is it on its way', 'duplicate'],
@@ -135,6 +136,7 @@ describe('the filter', () => {
     return [a / 100, b / 100, 1 - a / 100 - b / 100];
   };
   const texts = ['sure 90 5', 'surer 95 5', 'fair 60 30', 'unsure 35 33', 'drifted 10 80', 'the the 100 0'];
+  const own = labelled([['a', ['one two three four five six seven eight 90 5']]]);
   const candidates: Candidate[] = [
     ...texts.map((text) => ({ label: 'a', text, finished: true })),
     { label: 'a', text: 'cut 100 0', finished: false },
@@ -144,7 +146,7 @@ describe('the filter', () => {
     const logits = floats(sound.flatMap(sharesOf).map(Math.log), [sound.length, 3]);
     const judged = { labels, lessons: teach(task, { labels, tags: [], scores: { logits } }, sound) };
     const wanted = new Map(labels.map((label) => [label, count]));
-    return filterCandidates({ name: 'generated', task, selection, sound, flawed, judged, wanted, seed: 1 });
+    return filterCandidates({ name: 'generated', task, selection, sound, flawed, judged, wanted, own, seed: 1 });
   };
 
   test('of the paper keeps the most confident rows that the judge agrees with', () => {
@@ -163,14 +165,41 @@ describe('the filter', () => {
     expect(labelsOf('most confident', 1, ['x 50 10', 'y 70 10', 'z 5 5'], [])).toEqual(['a y 70 10', 'c z 5 5']);
   });
 
-  test('of lambada prefers a real text to a generated one', () => {
+  test('of lambada keeps only fluent, new rows on which writer and judge agree, the most varied first', () => {
+    const written = [
+      'red green blue 90 5',
+      'red green blue too 90 5',
+      'all other words 80 5',
+      'fair 60 30',
+      'drifted 10 80',
+      'one two three four five six seven eight nine 90 5',
+      'odd 90 5',
+    ];
+    const generated = written.map((text) => ({
+      label: 'a',
+      text,
+      finished: true,
+      fluency: text === 'odd 90 5' ? -5 : -1,
+    }));
+    const { kept, classes } = filter('fit to keep', 2, [], generated);
+    expect(kept.map(({ text }) => text)).toEqual(['red green blue too 90 5', 'all other words 80 5']);
+    expect(classes[0].dropped).toEqual({
+      'judge unsure': 1,
+      'judge disagreed': 1,
+      'nearly a copy': 1,
+      clumsy: 1,
+      'not needed': 1,
+    });
+  });
+
+  test('of distillation prefers a real text to a generated one', () => {
     expect(filter('soft labels', 1, ['real 70 10']).kept[0]).toMatchObject({
       text: 'real 70 10',
       origin: 'unlabelled-data',
     });
   });
 
-  test('of lambada relabels a row that drifted, and accounts for every candidate', () => {
+  test('of distillation relabels a row that drifted, and accounts for every candidate', () => {
     const { kept, classes } = filter('soft labels', 3);
     expect(kept.map(({ label }) => label)).toEqual(['a', 'a', 'a', 'b']);
     expect(kept[3]).toMatchObject({

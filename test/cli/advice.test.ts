@@ -67,7 +67,7 @@ test('after a run: predict, export, and the very rows that helped', async () => 
 
 describe.each<[string, Options]>([
   ['train.csv', { augmenter: ['eda'], p: 0.5, shots: [3], seed: 4, effort: 'quick' }],
-  ['train.csv', { augmenter: ['lambada'], effort: 'quick', generatorEpochs: 9, precision: 'float32' }],
+  ['train.csv', { augmenter: ['distillation'], effort: 'quick', generatorEpochs: 9, precision: 'float32' }],
   ['train.csv', { augmenter: ['lambada-paper'], model: ['embedding'], perClass: 2 }],
   ['train.csv', { augmenter: ['unlabelled-data'], unlabelled: 'texts.txt', effort: 'quick' }],
 ])('with %s and %j', (file, options) => {

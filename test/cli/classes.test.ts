@@ -21,7 +21,8 @@ const folder = new Folder(scratchFolders()()).write({
   'test.csv':
     'text,label\nis my parcel on its way,track_parcel\nrefund please,refund\nwrong password,log_in\ntrack my order,track_parcel\n',
 });
-const LAMBADA = ['--augmenter', 'lambada', '--per-class', '30', '--effort', 'quick'];
+const WRITER = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+const LAMBADA = ['--augmenter', 'lambada', '--per-class', '10', '--effort', 'quick', '--generator', WRITER];
 let result: AugmentResult;
 let group: number;
 beforeAll(async () => {
@@ -35,10 +36,11 @@ test("augment writes the user's bytes, then new distinct rows with blank ids, an
   expect([folder.read('rows.csv'), written.slice(0, TABLE.length)]).toEqual([TABLE, TABLE]);
   const added = parse(written.slice(TABLE.length), { delimiter: ';' });
   expect(added.length).toBe(result.written);
-  expect(added.length).toBeGreaterThan(25);
+  expect(added.length).toBeGreaterThan(8);
+  expect(added.map(([, text]) => text)).not.toContain('track parcel');
   expect(new Set(added.map(([, text]) => text.toLowerCase())).size).toBe(added.length);
   expect(new Set(added.map(([id, , label]) => id + label))).toEqual(new Set(['track_parcel', 'refund', 'log_in']));
-  expect(result.classes!.map(({ generated }) => generated)).toEqual([60, 60, 60]);
+  expect(result.classes!.map(({ generated }) => generated)).toEqual([30, 30, 30]);
   expect(folder.read('rows.augmented.csv.provenance.json')).toContain('"lambada"');
 });
 
@@ -58,10 +60,10 @@ test('run measures those very rows, and a pretrained encoder gets every test row
     ...{ task: 'classification', verdict: 'no clear difference', rows: 3, overlap: 1, chosenOn: 'dev file' },
     results: [
       { augmenter: 'none', shots: null, seeds: 1, accuracy: { mean: 100, sd: 0 }, f1: { mean: 100 } },
-      { augmenter: 'lambada', added: result.written },
+      { augmenter: 'lambada', added: result.written + 3 },
       { augmenter: 'label-names' },
     ],
   });
-  expect([folder.finished('fineTune'), folder.finished('filter')]).toEqual([1, 1]);
+  expect([folder.finished('write'), folder.finished('filter')]).toEqual([1, 1]);
   expect((await folder.run('status')).stdout).toContain('lambada did no clearly better for embedding than label-names');
 });

@@ -25,7 +25,7 @@ test('augment gives the same bytes after kill -9 in fine-tuning and in generatio
     'augment',
     'train.csv',
     '--augmenter',
-    'lambada',
+    'distillation',
     '--per-class',
     '500',
     '--generator-epochs',
@@ -44,7 +44,7 @@ test('augment gives the same bytes after kill -9 in fine-tuning and in generatio
 
   const twin = new Project(scratch());
   const { run } = await twin.augment('train.csv', {
-    augmenter: ['lambada'],
+    augmenter: ['distillation'],
     perClass: 500,
     generatorEpochs: 100,
     effort: 'quick',

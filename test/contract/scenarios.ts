@@ -5,7 +5,9 @@ import { sampleInput } from '../../src/activities/control.js';
 import type { Account } from '../../src/augmenters/account.js';
 import { AUGMENTER_ENTRIES, augmenterFor } from '../../src/augmenters/index.js';
 import { additionsOf } from '../../src/augmenters/rules/draw.js';
-import { loadList, loadReading } from '../../src/augmenters/stored-rows.js';
+import { editRows, planGeneration, write } from '../../src/augmenters/lambada/steps.js';
+import { PRETRAINED, type ModelRef } from '../../src/spec/pretrained.js';
+import { loadList, loadReading, loadShards } from '../../src/augmenters/stored-rows.js';
 import type { Reading } from '../../src/augmenters/entry.js';
 import { range, sum } from '../../src/base/collections.js';
 import { exportModel, loadModel } from '../../src/client/models.js';
@@ -22,7 +24,7 @@ import { TASKS } from '../../src/tasks/index.js';
 import { augment } from '../../src/workflows/cell.js';
 import { SampleSteps } from '../../src/workflows/sample-steps.js';
 import { FILES } from '../support/data.js';
-import { mockEndpoint, paraphrasing } from '../support/endpoint.js';
+import { judging, mockEndpoint, paraphrasing } from '../support/endpoint.js';
 import type { Project } from '../support/project.js';
 import { tinyBert, writeCheckpoint } from '../support/tiny.js';
 
@@ -191,6 +193,33 @@ const endpointScenario: Scenario = async (project) => {
   );
 };
 
+const judgeScenario =
+  (task: TaskName): Scenario =>
+  async (project) => {
+    const endpoint = await mockEndpoint(judging(() => ({ label: 'refund', labels: ['refund'], entities: [] })));
+    return augmenterScenario('self-training', task, { judge: endpoint.url })(project).finally(endpoint.close);
+  };
+
+/** A tiny model's rows are not fit to keep, so this looks at the candidates. */
+const writersScenario: Scenario = async (project) => {
+  const { runner, store } = project;
+  const [spec] = (await runner.plan('augment', project.at('train.csv'), PLAIN)).specs;
+  const [{ train }] = spec.samples;
+  const info = { title: '' };
+  const { orders, wanted } = await runner.take(planGeneration, { train, spare: 1, perClass: 2 }, info);
+  const generator = spec.augmenters[0].generator as ModelRef;
+  const editor = await runner.own.models.pin(PRETRAINED.words.multilingual, 'encoder');
+  const made = [
+    await runner.take(write, { train, names: spec.names, orders, shard: 0, seed: 1, generator }, info),
+    await runner.take(editRows, { train, wanted, editor, seed: 1 }, info),
+  ];
+  const candidates = await loadShards<Example>(
+    store,
+    made.map((each) => each.candidates),
+  );
+  return { methods: {}, rows: candidates.map(({ label, text }) => `${label}: ${text}`), numbers: [] };
+};
+
 /** The steps that no entry takes by default, and a model that learns from added rows. */
 const coreScenario: Scenario = async (project) => {
   const { runner, store } = project;
@@ -227,5 +256,8 @@ export const SCENARIOS = new Map<string, Scenario>([
     tasks.map((task) => [`augmenter ${name}, ${task}`, augmenterScenario(name as AugmenterName, task)] as const),
   ),
   ['an endpoint as the generator', endpointScenario],
+  ['an endpoint as the judge of classes', judgeScenario('classification')],
+  ['an endpoint as the judge of entities', judgeScenario('ner')],
+  ['the writers of lambada', writersScenario],
   ['the steps of the core', coreScenario],
 ]);

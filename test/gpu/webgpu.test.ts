@@ -107,7 +107,7 @@ onLinux('as a user', () => {
       '--model',
       'svm',
       '--augmenter',
-      'lambada',
+      'distillation',
       '--per-class',
       '2',
     );

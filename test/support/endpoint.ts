@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 
@@ -8,6 +8,8 @@ export interface Asked {
   authorization?: string;
   model?: string;
   prompt: string;
+  headers: IncomingHttpHeaders;
+  body: Record<string, unknown>;
 }
 
 export type Answer = (response: ServerResponse, asked: Asked) => unknown;
@@ -24,6 +26,14 @@ export const paraphrasing: Answer = (response, asked) => {
   return saying(`Here you are:\n${lines.join('\n')}`)(response, asked);
 };
 
+/** Answers for each text of a judge's prompt. */
+export const judging =
+  (rulingOn: (text: string) => object): Answer =>
+  (response, asked) => {
+    const texts = asked.prompt.match(/^\{"id".*/gm)!.map((line) => JSON.parse(line) as { id: number; text: string });
+    return saying(texts.map(({ id, text }) => JSON.stringify({ id, ...rulingOn(text) })).join('\n'))(response, asked);
+  };
+
 /** An OpenAI-compatible server that gives the answers of `script` in turn, and then `usual`. */
 export async function mockEndpoint(usual: Answer, script: Answer[] = []) {
   const state = { usual, requests: [] as Asked[] };
@@ -35,6 +45,8 @@ export async function mockEndpoint(usual: Answer, script: Answer[] = []) {
         authorization: request.headers.authorization,
         model,
         prompt: messages[0].content,
+        headers: request.headers,
+        body: body as Asked['body'],
       };
       (script[state.requests.push(asked) - 1] ?? state.usual)(response, asked);
     });

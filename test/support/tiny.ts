@@ -5,7 +5,7 @@ import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { saveTensors } from '../../src/nn/safetensors.js';
 import { filled, rowOf, zeros, type Tensors } from '../../src/nn/values.js';
-import { DEFAULT_GENERATOR, PINNED_COMMITS } from '../../src/spec/pretrained.js';
+import { DEFAULT_WRITER, PINNED_COMMITS } from '../../src/spec/pretrained.js';
 import { DATA } from './data.js';
 
 const WIDTH = 32;
@@ -128,8 +128,10 @@ export function writeCheckpoint(folder: string, files: Files): string {
 export function writeTinyCache(cache: string): string {
   const encoder = tinyBert();
   const generator = tinyGpt2();
+  const template = '{% for message in messages %}{{ message.content }}\n{% endfor %}';
+  const writer = { ...generator, 'tokenizer_config.json': JSON.stringify({ chat_template: template }) };
   for (const [name, commit] of PINNED_COMMITS) {
-    const files = name === DEFAULT_GENERATOR || /gpt|smollm/i.test(name) ? generator : encoder;
+    const files = name === DEFAULT_WRITER ? writer : /gpt|smollm/i.test(name) ? generator : encoder;
     const folder = writeCheckpoint(join(cache, 'models', name.replace('/', '--'), commit), files);
     const sizes = Object.keys(files).map((file) => [file, statSync(join(folder, file)).size]);
     for (const manifest of ['tenfold-files.json', 'tenfold-all-files.json'])

@@ -75,7 +75,7 @@ test('a new row gets its whole set from the judge, and counts for the label that
   const logits = floats([2, 4, -3, 3, -2, -9], [3, 2]);
   const judged = { labels, lessons: teach(TASK, { labels, tags: [], scores: { logits } }, sound) };
   const wanted = new Map(labels.map((label) => [label, 5]));
-  const filtering = { name: 'lambada', sound, flawed: [], judged, wanted, seed: 1 };
+  const filtering = { name: 'lambada', sound, flawed: [], judged, own: [], wanted, seed: 1 };
   const { kept, dropped } = filterCandidates({ ...filtering, task: TASK, selection: 'soft labels' });
   expect(kept.map((row) => [row.text, row.label, row.labels])).toEqual([
     ['both', undefined, ['a', 'b']],

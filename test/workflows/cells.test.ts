@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { readDataset, type Example, type Options } from '../../src/index.js';
+import { evaluateModel, readDataset, type Example, type Options } from '../../src/index.js';
 import { unpackModel } from '../../src/models/packed-model.js';
 import { DEFAULTS } from '../../src/planning/efforts.js';
 import type { Rule } from '../../src/spec/run-spec.js';
@@ -24,13 +24,13 @@ test('both recipes are compared with the controls, on one generator that never s
   const options: Options = {
     ...CLASSES,
     model: ['svm', 'embedding'],
-    augmenter: ['lambada', 'lambada-paper'],
+    augmenter: ['distillation', 'lambada-paper'],
     perClass: 3,
   };
   const { results } = await project.train('train.csv', options);
   expect(results.map(({ model, augmenter }) => `${model} ${augmenter}`)).toEqual(
     ['svm', 'embedding'].flatMap((model) =>
-      ['none', 'lambada', 'lambada-paper', 'label-names'].map((name) => `${model} ${name}`),
+      ['none', 'distillation', 'lambada-paper', 'label-names'].map((name) => `${model} ${name}`),
     ),
   );
   const tunings = project.runner.computed('fineTune');
@@ -101,15 +101,27 @@ test('--tune takes the setting that is best on dev, scores only that on test, an
 describe('--effort best', () => {
   test('on classes compares all its models, and a blend trains each member once and is handed over', async () => {
     const project = new Project(scratch());
-    const { run, results, best } = await project.train('train.csv', { ...CLASSES, effort: 'best', perClass: 3 });
+    const { run, results, best, student } = await project.train('train.csv', {
+      ...CLASSES,
+      effort: 'best',
+      perClass: 3,
+    });
     const { models, teacher } = DEFAULTS.classification.best;
     expect([...new Set(results.map(({ model }) => model))]).toEqual(models);
-    const taught = results.filter(({ augmenter }) => augmenter === 'lambada').map(({ model }) => model);
+    const taught = results.filter(({ augmenter }) => augmenter === 'distillation').map(({ model }) => model);
     expect(taught).toEqual(models.filter((model) => model !== teacher));
     const trainings = project.runner.computed('train').map(({ inputs }) => JSON.stringify(inputs));
     expect(new Set(trainings).size).toBe(trainings.length);
     const { model, saved } = await handedOver(project, run);
     expect([best.model, model.name, saved.length]).toEqual([teacher, teacher, model.members!.length]);
+
+    expect(student).toMatchObject({ model: 'blend', augmenter: 'distillation' });
+    expect(student!.weight!.megabytes).toBeLessThan(best.weight!.megabytes);
+    const { score } = await evaluateModel(run, project.at('test.csv'), {
+      student: true,
+      settings: project.runner.own.settings,
+    });
+    expect(score).toEqual(student!.score);
   });
 
   test('on entities compares lambada with the rules too', async () => {

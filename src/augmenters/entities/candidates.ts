@@ -17,12 +17,14 @@ export interface Sources {
   /** The user's listed names and the generator's. */
   mentions: readonly Mention[];
   written: readonly Candidate[];
+  /** A large model wrote them, so their tags count as a vote too. */
+  isTrusted?: boolean;
   unlabelled: readonly string[];
   counts: Counts;
   seed: number;
 }
 
-export function candidateSentences({ rows, mentions, written, unlabelled, counts, seed }: Sources) {
+export function candidateSentences({ rows, mentions, written, isTrusted, unlabelled, counts, seed }: Sources) {
   const copies = Math.ceil(counts.swapped / rows.length);
   const swapped = new Random(seed, 'swapped')
     .shuffled(mentionReplacement(rows, { p: 1, copies, seed, mentions }).added)
@@ -44,7 +46,13 @@ export function candidateSentences({ rows, mentions, written, unlabelled, counts
     const line = parsed[i];
     const reason = finished && !parsed[i] ? 'invalid tags' : flaws[i];
     if (reason) dropped.push({ text: line?.text ?? text, spans: line?.spans, reason });
-    else sound.push({ text: line!.text, tokens: line!.tokens, origin: 'lambada' });
+    else
+      sound.push({
+        text: line!.text,
+        tokens: line!.tokens,
+        origin: 'lambada',
+        ...(isTrusted && { spans: line!.spans }),
+      });
   });
   return { sentences: [...swapped, ...sound, ...real], dropped };
 }

@@ -1,12 +1,12 @@
 // LAMBADA for entities. Rules can only reshuffle the mentions that the rows have, and this brings new ones.
 import { sum } from '../../base/collections.js';
-import type { ModelRef } from '../../spec/pretrained.js';
 import { PRETRAINED } from '../../spec/pretrained.js';
 import { always, defineStep } from '../../spec/step.js';
 import { defineAugmenter } from '../entry.js';
+import { askJudge, JUDGE_OPTIONS, judgeEndpoint, judgeTexts } from '../judge/judge.js';
 import { expectedTokens } from '../lambada/counts.js';
-import { englishGenerator, generatingSeconds, sampleFrom } from '../lambada/over-generate.js';
-import { fineTune, generate } from '../lambada/steps.js';
+import { askFrom, englishGenerator, generatingSeconds, sampleFrom } from '../lambada/over-generate.js';
+import { ask, fineTune, generate } from '../lambada/steps.js';
 import { GENERATOR_OPTIONS, judgeEncoder, mentions, shareOfEffort, unlabelled } from '../options.js';
 import { usualRule } from '../rules/entry.js';
 import { sentenceCounts } from './counts.js';
@@ -45,36 +45,46 @@ export const lambadaForEntities = defineAugmenter({
   tasks: ['ner'],
   control: 'all',
   rank: 3,
-  options: { ...GENERATOR_OPTIONS, encoder: judgeEncoder, mentions, unlabelled },
+  options: { ...GENERATOR_OPTIONS, encoder: judgeEncoder, mentions, unlabelled, ...JUDGE_OPTIONS },
   async settings(resolver) {
     const encoder = resolver.given.encoder ?? PRETRAINED.largeWords[resolver.english ? 'english' : 'multilingual'];
-    return { ...shareOfEffort(resolver), judge: await resolver.model('bert-crf', { encoder }) };
+    return {
+      ...shareOfEffort(resolver),
+      ...judgeEndpoint(resolver),
+      judge: await resolver.model('bert-crf', { encoder }),
+    };
   },
-  check: ({ generator = '' }) => [
-    /^https?:/i.test(generator) && 'For entities, --generator takes a model to fine-tune, not an address',
-  ],
   foreignNote: englishGenerator,
   cost(settings, rows) {
     const meanTokens = sum(rows.map(({ text }) => expectedTokens(text))) / rows.length;
     const tokens = (meanTokens * sum(Object.values(sentenceCounts(rows, settings.share)))) / 3;
-    return { seconds: generatingSeconds(settings, rows, tokens), added: tokens / 2, judged: tokens };
+    return {
+      seconds: generatingSeconds(settings, rows, tokens),
+      added: tokens / 2,
+      judged: tokens,
+      written: tokens / 3,
+    };
   },
-  steps: [listMentions, planSentences, fineTune, generate, gatherSentences, filterSentences],
+  steps: [listMentions, planSentences, fineTune, generate, ask, askJudge, gatherSentences, filterSentences],
   async run(workflow, settings) {
-    const { step, train, read, sample, spec } = workflow;
+    const { step, train, sample, spec } = workflow;
     const { seed, unlabelled } = sample;
-    const generator = settings.generator as ModelRef;
+    const { generator } = settings;
     const known = { train: sample.train, listed: spec.mentions, seed };
     // 1. The pretrained generator makes up names. 2. Fine-tuned on inline tags, it writes whole sentences.
-    const invented = (await step(listMentions, { ...known, generator })).mentions;
+    // A model behind an endpoint is only shown tagged sentences, and asked for more.
+    const invented = 'url' in generator ? undefined : (await step(listMentions, { ...known, generator })).mentions;
     const plan = await step(planSentences, { train: sample.train, share: settings.share });
-    const { shards, losses } = await sampleFrom(workflow, generator, plan.lines, plan, settings.generatorEpochs);
+    const { shards, losses, use } =
+      'url' in generator
+        ? await askFrom(workflow, generator, plan, plan.lines)
+        : await sampleFrom(workflow, generator, plan.lines, plan, settings.generatorEpochs);
     // 3. Known sentences get the new names. 4. A stronger tagger labels those, the written ones and the unlabelled ones.
     const found = await step(gatherSentences, { ...known, invented, shards, unlabelled, share: settings.share });
     const judge = await train(settings.judge, { rule: usualRule({ mentions: spec.mentions }) });
-    const { sentences, flawed, invented: names, written } = found;
-    const judged = await read(judge, sentences);
-    const { added, account, dropped } = await step(filterSentences, { sentences, flawed, judged, names, written });
-    return { added, account, dropped, losses, rule: usualRule(spec) };
+    const { texts, judged, ...asked } = await judgeTexts(workflow, judge, found.sentences, settings.judgeEndpoint);
+    const { flawed, invented: names, written } = found;
+    const kept = await step(filterSentences, { sentences: texts, flawed, judged, names, written });
+    return { ...kept, losses, use: [...use, ...asked.use], rule: usualRule(spec) };
   },
 });

@@ -39,16 +39,17 @@ export async function planSentences({ train, share }: { train: BlobId; share?: n
 }
 
 export async function gatherSentences(
-  inputs: Known & { invented: BlobId; shards: BlobId[]; unlabelled?: BlobId; share?: number },
+  inputs: Known & { invented?: BlobId; shards: BlobId[]; unlabelled?: BlobId; share?: number },
   { blobs }: StepContext,
 ) {
   const rows = await loadSources<Tagged>(blobs, inputs.train);
-  const invented = await blobs.getJson<Mention[]>(inputs.invented);
+  const invented = await loadList<Mention>(blobs, inputs.invented);
   const written = await loadShards<Candidate>(blobs, inputs.shards);
   const { sentences, dropped } = candidateSentences({
     rows,
     mentions: [...(await loadList<Mention>(blobs, inputs.listed)), ...invented],
     written,
+    isTrusted: inputs.invented === undefined,
     unlabelled: await loadList<string>(blobs, inputs.unlabelled),
     counts: sentenceCounts(rows, inputs.share),
     seed: inputs.seed,

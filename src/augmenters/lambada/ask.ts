@@ -1,32 +1,43 @@
 // Steps 2 and 3 of LAMBADA with a model that is not fine-tuned, but shown some of a class's rows and asked for more.
-import pMap from 'p-map';
-import { groupBy, range } from '../../base/collections.js';
+
+import { groupBy, range, sum } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import type { Labelled } from '../../data/example.js';
+import { underEachLabel, type Example } from '../../data/example.js';
+import type { LabelName } from '../../data/label-names-file.js';
+import type { Chat } from '../../endpoints/chat.js';
+import type { Reply } from '../../endpoints/replies.js';
+import { requestEach, type Use } from '../../endpoints/use.js';
 import type { LabelNames } from '../label-names/names.js';
-import type { Chat, Reply } from './chat.js';
+import { ROWS_A_REQUEST } from './counts.js';
 import type { Candidate, Order } from './generate.js';
 
-const ROWS_A_REQUEST = 20;
 const EXAMPLES = { most: 8, characters: 500 };
-const REQUESTS_AT_ONCE = 4;
 
 const LIST_MARK = /^(?:[-*•]|\d+[.)])\s+/;
 
-function promptOf(name: string | undefined, examples: string[], count: number): string {
+const TAGGED =
+  'Mark every entity as the examples do, as {type: words}, with no other types than theirs. Use new names.';
+
+function promptOf({ name, description }: LabelName, examples: string[], count: number, isTagged: boolean): string {
+  const about = `${name ? `, "${name}"` : ''}${description && description !== name ? ` (${description})` : ''}`;
   return [
-    `These texts all belong to one class${name ? `, "${name}"` : ''}:`,
+    isTagged ? 'These sentences have their entities marked:' : `These texts all belong to one class${about}:`,
     examples.map((text) => `- ${text.replace(/\s+/g, ' ').slice(0, EXAMPLES.characters)}`).join('\n'),
-    `Write ${count} more texts of this class, in the same language and style. Vary the wording and the details. ` +
+    [
+      `Write ${count} more texts of this ${isTagged ? 'kind' : 'class'}, in the same language and style. Vary the wording and the details.`,
+      isTagged && TAGGED,
       'Put each on a line of its own that starts with "- ", and write nothing else.',
+    ]
+      .filter(Boolean)
+      .join(' '),
   ].join('\n\n');
 }
 
 /** Where the reply has a list, the remarks around it are left out. */
 export function candidatesIn({ text, finished }: Reply, label: string): Candidate[] {
   const lines = text
-    .replace(/^\s*<think>.*?(<\/think>|$)/s, '')
+
     .split(/[\r\n]+/)
     .map((line) => line.trim())
     .filter(Boolean);
@@ -39,15 +50,21 @@ export function candidatesIn({ text, finished }: Reply, label: string): Candidat
 }
 
 export interface Asking {
-  rows: readonly Labelled[];
+  rows: readonly Example[];
   names: LabelNames;
+  given: Map<string, LabelName>;
   orders: readonly Order[];
   seed: number;
+  /** The rows are sentences with inline tags. */
+  isTagged?: boolean;
 }
 
+type Answer = { candidates: Candidate[]; tokens: number };
+
 /** Replies are checkpointed, since each may cost money. */
-export async function askForRows(chat: Chat, { rows, names, orders, seed }: Asking, job: Job): Promise<Candidate[]> {
-  const classes = groupBy(rows, ({ label }) => label);
+export async function askForRows(chat: Chat, asking: Asking, job: Job): Promise<Use & { candidates: Candidate[] }> {
+  const { rows, names, given, orders, seed, isTagged = false } = asking;
+  const classes = groupBy(underEachLabel(rows), ({ label }) => label);
   const requests = orders.flatMap(({ label, first, count }) =>
     range(Math.ceil(count / ROWS_A_REQUEST)).map((i) => ({
       label,
@@ -56,24 +73,25 @@ export async function askForRows(chat: Chat, { rows, names, orders, seed }: Aski
     })),
   );
   const saved = await job.restore();
-  const answers = new Map(saved ? (JSON.parse(new TextDecoder().decode(saved)) as [number, Candidate[]][]) : []);
+  const answers = new Map(saved ? (JSON.parse(new TextDecoder().decode(saved)) as [number, Answer][]) : []);
   let saving = Promise.resolve();
-  const request = async ({ label, count, random }: (typeof requests)[number], i: number) => {
+  await requestEach(requests, async ({ label, count, random }, i) => {
     if (answers.has(i)) return;
     const examples = random
       .shuffled(classes.get(label)!)
       .slice(0, EXAMPLES.most)
       .map(({ text }) => text);
-    const reply = await chat(promptOf(names.get(label), examples, count), random.int(2 ** 31));
-    answers.set(i, candidatesIn(reply, label).slice(0, count));
+    const prompt = promptOf({ ...given.get(label), name: names.get(label) }, examples, count, isTagged);
+    const reply = await chat(prompt, random.int(2 ** 31));
+    answers.set(i, { candidates: candidatesIn(reply, label).slice(0, count), tokens: reply.tokens });
     job.progress(answers.size, requests.length);
-    await (saving = saving.then(() => job.checkpoint(() => Buffer.from(JSON.stringify([...answers])))));
-  };
-  // After a failure no request starts, and those under way end before the step does.
-  let failure: Error | undefined;
-  await pMap(requests, (each, i) => failure ?? request(each, i).catch((error: Error) => (failure ??= error)), {
-    concurrency: REQUESTS_AT_ONCE,
+    saving = saving.then(() => job.checkpoint(() => Buffer.from(JSON.stringify([...answers]))));
+    await saving;
   });
-  if (failure) throw failure;
-  return requests.flatMap((_, i) => answers.get(i)!);
+  const all = requests.map((_, i) => answers.get(i)!);
+  return {
+    candidates: all.flatMap(({ candidates }) => candidates),
+    requests: all.length,
+    tokens: sum(all.map(({ tokens }) => tokens)),
+  };
 }

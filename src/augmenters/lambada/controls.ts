@@ -16,19 +16,19 @@ export const unlabelledGpt = defineAugmenter({
     const { perClass, share } = settings;
     const baseline = await train(model);
     const plan = await step(planGeneration, { train: sample.train, spare: SPARE.paper, perClass, share });
-    const { shards, losses } = await overGenerate(workflow, settings, plan);
+    const { shards, losses, use } = await overGenerate(workflow, settings, plan);
     const { sound, flawed } = await step(screen, { train: sample.train, shards });
     const inputs = {
       name,
       task: spec.task,
+      train: sample.train,
       sound,
       flawed,
       judged: await read(baseline, sound),
       wanted: plan.wanted,
       seed: sample.seed,
     };
-    const { added, account, dropped } = await step(filter, { ...inputs, selection: 'most confident' });
-    return { added, account, dropped, losses };
+    return { ...(await step(filter, { ...inputs, selection: 'most confident' })), losses, use };
   },
 });
 
@@ -51,6 +51,7 @@ export const unlabelledData = defineAugmenter({
     const inputs = {
       name,
       task: spec.task,
+      train: sample.train,
       sound,
       flawed,
       judged: await read(baseline, sound),

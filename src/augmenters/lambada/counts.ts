@@ -1,13 +1,14 @@
 import { clamp, groupBy, sum } from '../../base/collections.js';
-import { underEachLabel, type Example } from '../../data/example.js';
+import { labelsIn, underEachLabel, type Example } from '../../data/example.js';
 import { formatCount, LIMITS } from '../../data/limits.js';
 import { listed } from '../../data/printable.js';
 import { counted } from '../../data/problems.js';
+import type { Use } from '../../endpoints/use.js';
 import type { Order } from './generate.js';
 import { PASSAGE_TOKENS } from './passages.js';
 
 /** Candidates generated for each row wanted. */
-export const SPARE = { paper: 10, ours: 2 };
+export const SPARE = { paper: 10, ours: 2, fluent: 3 };
 
 /** The generator's passes over the rows. By default one reads at most so many tokens, drawn afresh and evenly over the classes. */
 export const EPOCHS = 4;
@@ -15,6 +16,8 @@ export const EPOCH_TOKENS = 8_000;
 
 /** By default both recipes generate the same candidates: this many for each real row, within the two caps. */
 const CANDIDATES = { perRow: 20, most: 8_000, mostTokens: 110_000 };
+/** A fluent writer is slower, so its candidates grow only with the root of the rows. */
+const FLUENT_CANDIDATES = { perRootOfRows: 150, mostTokens: 42_000 };
 /** Past this much real text new rows add little, so the cap on tokens falls in proportion, down to a share of itself. */
 const AMPLE = { characters: 100_000, leastShare: 1 / 3 };
 /** The share of them that is spread evenly. The rest go to the smallest classes first. */
@@ -22,6 +25,8 @@ const EVEN_SHARE = 0.25;
 /** `lambada` keeps one candidate in two, so a real row is worth two when classes are levelled. */
 const CANDIDATES_PER_KEPT = SPARE.ours;
 const SHARD_CANDIDATES = 512;
+/** The rows that an endpoint is asked for at once. */
+export const ROWS_A_REQUEST = 20;
 
 /** A count for every class, or counts by label. A class that is not named gets its default. */
 export type PerClass = number | [label: string, count: number][];
@@ -32,7 +37,7 @@ export function expectedTokens(text: string): number {
 }
 
 /** About how many tokens an encoder reads. */
-export const tokensIn = (rows: readonly Example[] = []) => sum(rows.map(({ text }) => text.length / 4 + 2));
+export const tokensIn = (rows: readonly { text: string }[] = []) => sum(rows.map(({ text }) => text.length / 4 + 2));
 
 /** What raises the smallest `sizes` to one level, using `total`. */
 function levelling(sizes: number[], total: number): number[] {
@@ -50,11 +55,13 @@ export function wantedCounts(
   perClass?: PerClass,
   share = 1,
 ): Map<string, number> {
+  const fluent = spare === SPARE.fluent;
+  const mostTokens = (fluent ? FLUENT_CANDIDATES : CANDIDATES).mostTokens;
+  const usual = fluent ? FLUENT_CANDIDATES.perRootOfRows * Math.sqrt(rows.length) : CANDIDATES.perRow * rows.length;
   const classes = [...groupBy(underEachLabel(rows), ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
   const meanTokens = sum(rows.map(({ text }) => expectedTokens(text))) / rows.length;
   const need = clamp(AMPLE.characters / sum(rows.map(({ text }) => text.length)), AMPLE.leastShare, 1);
-  const total =
-    share * Math.min(CANDIDATES.perRow * rows.length, CANDIDATES.most, (need * CANDIDATES.mostTokens) / meanTokens);
+  const total = share * Math.min(usual, CANDIDATES.most, (need * mostTokens) / meanTokens);
   const extra = levelling(
     classes.map(([, { length }]) => CANDIDATES_PER_KEPT * length),
     (1 - EVEN_SHARE) * total,
@@ -63,10 +70,18 @@ export function wantedCounts(
   return new Map(
     classes.map(([label], i) => {
       // In tens, which both recipes divide.
-      const candidates = 10 * Math.max(1, Math.round(((EVEN_SHARE * total) / classes.length + extra[i]) / 10));
+      const unit = fluent ? spare : 10;
+      const candidates = unit * Math.max(1, Math.round(((EVEN_SHARE * total) / classes.length + extra[i]) / unit));
       return [label, typeof perClass === 'number' ? perClass : (given.get(label) ?? candidates / spare)];
     }),
   );
+}
+
+/** About what it takes to have an endpoint write `count` rows, which have so many tokens together. */
+export function writingUse(rows: readonly Example[], count: number, tokens: number): Use {
+  const requests = Math.ceil(Math.max(count / ROWS_A_REQUEST + labelsIn(rows).length / 2, labelsIn(rows).length));
+  const examples = Math.min(8, rows.length / Math.max(1, labelsIn(rows).length));
+  return { requests, tokens: requests * (70 + (examples * tokensIn(rows)) / rows.length) + tokens };
 }
 
 /** What is wrong with `--per-class` for these rows. */

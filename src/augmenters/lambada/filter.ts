@@ -1,17 +1,21 @@
 // Step 4 of LAMBADA (Anaby-Tavor et al. 2020): keep the candidates that a classifier trusts.
 // `lambada-paper` keeps those that the judge puts in their prompted class, the most confident first. The paper's two
 // controls, `unlabelled-gpt` and `unlabelled-data`, take the judge's label instead.
-// `lambada` departs from that. A small generator drifts between close classes, and the most confident rows teach the
-// least. So its judge labels every candidate afresh, any that it is fairly sure of may be kept, and they keep
-// its probabilities as soft labels and weigh less than real rows. It gives all that the task asks for: the whole set of
-// labels, or the label and the entities.
+// `distillation` takes any text that its judge is fairly sure of, with the judge's probabilities as a soft label.
+// `lambada` makes rows for people to keep, so writer and judge must agree. The most confident rows teach the least, so
+// it prefers those with new wordings. In both, the judge gives all that the task asks for, such as the entities too.
 import { groupBy } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Example } from '../../data/example.js';
+import { trigramsOf } from '../../evaluation/measures.js';
 import { headsOf } from '../../models/heads/index.js';
 import type { TaskName } from '../../spec/names.js';
 import { Ledger, type ClassAccount, type Dropped } from '../account.js';
+import { blemishesOf, mostVaried } from './fitness.js';
 import type { Flawed, Sound } from './screen.js';
+
+/** How likely the judge must find the label of a row that is fit to keep. */
+const LEAST_SCORE = 0.65;
 
 interface Judged {
   text: string;
@@ -23,13 +27,15 @@ interface Judged {
   lesson: Partial<Example>;
   unsure: boolean;
   real: boolean;
+  /** Why a reader would not keep it, if so. */
+  blemish?: string;
 }
 
 interface Selection {
   /** Why a candidate may not be kept, if so. */
   objection(judged: Judged): string | undefined;
   /** A class's candidates, those to keep first. */
-  rank(members: Judged[], random: Random): Judged[];
+  rank(members: Judged[], random: Random, own: ReadonlySet<string>): Judged[];
   annotations(judged: Judged): Partial<Example>;
 }
 
@@ -42,15 +48,31 @@ const MOST_CONFIDENT: Selection = {
   annotations: ({ label, score }) => ({ label, score }),
 };
 
+const SOFT_LABELS: Selection = {
+  objection: ({ unsure }) => (unsure ? 'judge unsure' : undefined),
+  rank: (members, random) => random.shuffled(members).sort((a, b) => merit(b) - merit(a)),
+  // Of several labels, the one that it counts for comes first.
+  annotations: ({ label, lesson }) =>
+    lesson.labels ? { ...lesson, labels: [...new Set([label, ...lesson.labels])] } : lesson,
+};
+
 const SELECTIONS = {
   'double vote': { ...MOST_CONFIDENT, objection: (judged) => (agreed(judged) ? undefined : 'judge disagreed') },
   'most confident': MOST_CONFIDENT,
-  'soft labels': {
-    objection: ({ unsure }) => (unsure ? 'judge unsure' : undefined),
-    rank: (members, random) => random.shuffled(members).sort((a, b) => merit(b) - merit(a)),
-    // Of several labels, the one that it counts for comes first.
-    annotations: ({ label, lesson }) =>
-      lesson.labels ? { ...lesson, labels: [...new Set([label, ...lesson.labels])] } : lesson,
+  'soft labels': SOFT_LABELS,
+  'fit to keep': {
+    ...SOFT_LABELS,
+    objection(judged) {
+      if (!agreed(judged)) return 'judge disagreed';
+      return judged.unsure || judged.score < LEAST_SCORE ? 'judge unsure' : judged.blemish;
+    },
+    rank: (members, _, own) => [
+      ...members.filter(({ real }) => real),
+      ...mostVaried(
+        members.filter(({ real }) => !real),
+        own,
+      ),
+    ],
   },
 } satisfies Record<string, Selection>;
 
@@ -64,7 +86,9 @@ export interface Filtering {
   sound: readonly Sound[];
   flawed: readonly Flawed[];
   /** The judge's labels, and what it teaches of each sound candidate. */
-  judged: { labels: string[]; lessons: Partial<Example>[] };
+  judged: { labels: string[]; lessons: Partial<Example>[]; closeness?: ArrayLike<number> };
+  /** The user's rows. */
+  own: readonly Example[];
   wanted: Map<string, number>;
   seed: number;
 }
@@ -77,6 +101,8 @@ export function filterCandidates(filtering: Filtering): {
   const { name, task, flawed, wanted, seed } = filtering;
   const { labels, lessons } = filtering.judged;
   const selection: Selection = SELECTIONS[filtering.selection];
+  const own = new Set(filtering.own.flatMap(({ text }) => trigramsOf(text)));
+  const blemishes = blemishesOf(filtering.sound, own, filtering.judged.closeness);
   const judged = filtering.sound.map(({ text, label: prompted }, i): Judged => {
     const lesson = lessons[i];
     const likeliest = lesson.soft!.at(0)?.[0] ?? labels[0];
@@ -90,6 +116,7 @@ export function filterCandidates(filtering: Filtering): {
       lesson,
       unsure,
       real: prompted === undefined,
+      blemish: blemishes[i],
     };
   });
 
@@ -103,7 +130,7 @@ export function filterCandidates(filtering: Filtering): {
   const surplus = ({ prompted, label }: Judged) => (prompted === label ? 'not needed' : 'better in a full class');
   const chosen = [...wanted].flatMap(([label, count]) =>
     selection
-      .rank(byLabel.get(label) ?? [], new Random(seed, 'keep', label))
+      .rank(byLabel.get(label) ?? [], new Random(seed, 'keep', label), own)
       .filter((each, rank) => stays(each, rank < count ? undefined : surplus(each))),
   );
   for (const { prompted, label } of chosen) ledger.keep(prompted, label);

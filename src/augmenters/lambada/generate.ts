@@ -18,6 +18,8 @@ export interface Candidate {
   label: string;
   text: string;
   finished: boolean;
+  /** The mean log probability of its tokens, if its writer gives that. */
+  fluency?: number;
   /** The id of the row that it is an edit of. */
   source?: string;
 }

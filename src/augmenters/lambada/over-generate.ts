@@ -2,19 +2,28 @@
 import { sum } from '../../base/collections.js';
 import type { Example } from '../../data/example.js';
 import type { Fixed, Given } from '../../spec/option.js';
-import type { ModelRef } from '../../spec/pretrained.js';
-import type { BlobId } from '../../spec/run-spec.js';
+import type { Endpoint, ModelRef } from '../../spec/pretrained.js';
+import type { Asked, BlobId } from '../../spec/run-spec.js';
 import type { Estimate, Workflow } from '../entry.js';
 import { GENERATOR_OPTIONS, perClass, shareOfEffort } from '../options.js';
 import { checkCounts, EPOCH_TOKENS, EPOCHS, expectedTokens, tokensIn, wantedCounts } from './counts.js';
-import { ask, fineTune, filter, generate, planGeneration, screen, writePrompts } from './steps.js';
+import { ask, filter, fineTune, generate, planGeneration, screen, writePrompts } from './steps.js';
 
 type Generating = Fixed<typeof GENERATOR_OPTIONS>;
-type GenerationPlan = { orders: BlobId; shards: number };
+export type GenerationPlan = { orders: BlobId; shards: number; wanted: BlobId };
+
+/** The blobs of a plan's candidates, and what it took to write them. */
+export interface Written {
+  shards: BlobId[];
+  losses?: BlobId;
+  use: Asked[];
+}
 
 const TOKENS_A_SECOND = { fineTuning: 800, sampling: 1_400 };
 
-const shardsOf = ({ orders, shards }: GenerationPlan, seed: number) =>
+type Shards = Omit<GenerationPlan, 'wanted'>;
+
+export const shardsOf = ({ orders, shards }: Shards, seed: number) =>
   Array.from({ length: shards }, (_, shard) => ({ orders, shard, seed }));
 
 /** Fine-tunes the language model on the prompted texts in `lines`, and samples every shard of the plan from it. */
@@ -22,32 +31,45 @@ export async function sampleFrom(
   { step, each, sample }: Workflow,
   generator: ModelRef,
   lines: BlobId,
-  plan: GenerationPlan,
+  plan: Shards,
   epochs?: number,
-) {
+): Promise<Written> {
   const { adapters, losses } = await step(fineTune, { generator, lines, epochs, seed: sample.seed });
   const shards = await each(
     generate,
-    shardsOf(plan, sample.seed).map((shard) => ({ ...shard, generator, adapters })),
+    shardsOf(plan, sample.seed).map((shard) => ({ ...shard, generator, adapters: adapters! })),
   );
-  return { shards: shards.map(({ candidates }) => candidates), losses };
+  return { shards: shards.map(({ candidates }) => candidates), losses, use: [] };
 }
 
-/** The candidates of a plan. A model behind an endpoint is shown examples, in place of being fine-tuned. */
+/** A model behind an endpoint is shown examples, in place of being fine-tuned. `lines` has them, if the rows do not. */
+export async function askFrom(
+  { each, sample, spec }: Workflow,
+  endpoint: Endpoint,
+  plan: Shards,
+  lines?: BlobId,
+): Promise<Written> {
+  const asking = { train: sample.train, names: spec.names, lines, endpoint };
+  const shards = await each(
+    ask,
+    shardsOf(plan, sample.seed).map((shard) => ({ ...shard, ...asking })),
+  );
+  return {
+    shards: shards.map(({ candidates }) => candidates),
+    use: shards.map(({ candidates, requests, tokens }) => ({ id: candidates, requests, tokens })),
+  };
+}
+
+/** The candidates of a plan. */
 export async function overGenerate(
   workflow: Workflow,
   { generator, generatorEpochs }: Generating,
-  plan: GenerationPlan,
-) {
-  const { step, each, sample, spec } = workflow;
-  const named = { train: sample.train, names: spec.names };
-  if (!('url' in generator))
-    return sampleFrom(workflow, generator, (await step(writePrompts, named)).lines, plan, generatorEpochs);
-  const shards = await each(
-    ask,
-    shardsOf(plan, sample.seed).map((shard) => ({ ...shard, ...named, endpoint: generator })),
-  );
-  return { shards: shards.map(({ candidates }) => candidates), losses: undefined };
+  plan: Shards,
+): Promise<Written> {
+  const { step, sample, spec } = workflow;
+  if ('url' in generator) return askFrom(workflow, generator, plan);
+  const { lines } = await step(writePrompts, { train: sample.train, names: spec.names });
+  return sampleFrom(workflow, generator, lines, plan, generatorEpochs);
 }
 
 /** The seconds to fine-tune a generator on the rows, and to sample this many tokens. */
@@ -93,7 +115,12 @@ export function generating(spare: number) {
     steps: [planGeneration, writePrompts, fineTune, generate, ask, screen, filter],
     cost(settings: Generating & { share?: number }, rows: readonly Example[], given: Counted): Estimate {
       const { added } = counted.cost(settings, rows, given);
-      return { seconds: generatingSeconds(settings, rows, spare * added), added, judged: spare * added };
+      return {
+        seconds: generatingSeconds(settings, rows, spare * added),
+        added,
+        judged: spare * added,
+        written: spare * added,
+      };
     },
   };
 }

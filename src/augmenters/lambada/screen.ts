@@ -1,11 +1,11 @@
 import { textKey } from '../../data/example.js';
 import type { Candidate } from './generate.js';
 
-export type Flaw = 'cut off' | 'garbled' | 'copy' | 'duplicate';
+export type Flaw = 'cut off' | 'garbled' | 'copy' | 'duplicate' | 'judge gave no label';
 
-/** Markup, special tokens, broken characters, or a word or phrase said twice running. */
+/** Markup, special tokens, broken characters, a syllable said three times, or a word or phrase said twice running. */
 const ODDITIES =
-  /<\/?[\w|]+>|\[(?:UNK|MASK|SEP|CLS|PAD)\]|##|[\ufffd\p{Cc}]|(?<!\S)((?:\p{L}+ ){0,3}\p{L}+) \1(?![\p{L}'’])/giu;
+  /<\/?[\w|]+>|\[(?:UNK|MASK|SEP|CLS|PAD)\]|##|[\ufffd\p{Cc}]|(\p{L}{2,4})\1\1|(?<!\S)((?:\p{L}+ ){0,3}\p{L}+) \2(?![\p{L}'’])/giu;
 
 const odditiesIn = (text: string) => text.toLowerCase().match(ODDITIES) ?? [];
 
@@ -26,7 +26,7 @@ export function screen(candidates: readonly Candidate[], rows: readonly { text: 
 }
 
 /** A text for the judge. One from the generator has the label that it was prompted with, and a real one has none. */
-export type Sound = { text: string; label?: string };
+export type Sound = { text: string; label?: string } & Pick<Candidate, 'fluency' | 'source'>;
 export type Flawed = { text: string; label: string; reason: Flaw };
 
 /** The sound candidates, followed by the `unlabelled` texts, and the others. */
@@ -37,7 +37,7 @@ export function screenCandidates(
 ) {
   const real = unlabelled.map((text) => ({ text }));
   const flaws = screen(candidates, [...rows, ...real]);
-  const sound: Sound[] = candidates.flatMap(({ text, label }, i) => (flaws[i] ? [] : { text, label }));
+  const sound: Sound[] = candidates.flatMap(({ finished, ...candidate }, i) => (flaws[i] ? [] : candidate));
   const flawed: Flawed[] = candidates.flatMap(({ text, label }, i) =>
     flaws[i] ? { text, label, reason: flaws[i] } : [],
   );

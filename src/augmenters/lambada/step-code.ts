@@ -1,4 +1,5 @@
 import { labelsIn, namesIn, type Example } from '../../data/example.js';
+import { chatWith } from '../../endpoints/chat.js';
 import { teach } from '../../models/heads/index.js';
 import { openLanguageModel } from '../../nn/architectures/open-language-model.js';
 import type { TaskName } from '../../spec/names.js';
@@ -18,13 +19,13 @@ import {
   type NamedRows,
 } from '../stored-rows.js';
 import { askForRows } from './ask.js';
-import { chatWith } from './chat.js';
 import { shardsOf, wantedCounts, type PerClass } from './counts.js';
 import { filterCandidates, type SelectionName } from './filter.js';
 import { fineTune, type Lines } from './fine-tune.js';
 import { loadGenerator, type Candidate, type Order } from './generate.js';
 import { promptsFor } from './prompts.js';
 import { screenCandidates, type Flawed, type Sound } from './screen.js';
+import { loadWriter } from './write.js';
 
 export interface Shard {
   orders: BlobId;
@@ -60,12 +61,19 @@ export async function writePrompts(inputs: NamedRows, { blobs }: StepContext) {
   return { lines: await blobs.putJson(lines) };
 }
 
+/** With `unlessChat`, a model that follows instructions is left as it is. */
 export async function fineTuneGenerator(
-  { generator, lines, ...settings }: { generator: ModelRef; lines: BlobId; epochs?: number; seed: number },
+  {
+    generator,
+    lines,
+    unlessChat,
+    ...settings
+  }: { generator: ModelRef; lines: BlobId; epochs?: number; seed: number; unlessChat?: boolean },
   context: StepContext,
-) {
+): Promise<{ adapters?: BlobId }> {
   const { blobs, job } = context;
   const model = await languageModel(context, generator);
+  if (unlessChat && model.chat) return {};
   return {
     adapters: await blobs.put(await fineTune(model, { ...(await blobs.getJson<Lines>(lines)), ...settings }, job)),
   };
@@ -83,12 +91,25 @@ export async function generate(inputs: Shard & { generator: ModelRef; adapters: 
   };
 }
 
-export async function ask(inputs: Shard & NamedRows & { endpoint: Endpoint }, context: StepContext) {
-  const { blobs, settings, job } = context;
+export async function write(inputs: Shard & NamedRows & { generator: ModelRef }, context: StepContext) {
+  const { blobs, keep, job } = context;
+  const writer = await keep(inputs.generator, async () => loadWriter(await languageModel(context, inputs.generator)));
   const asking = { ...(await loadNamed(blobs, inputs)), orders: await ordersOf(context, inputs), seed: inputs.seed };
-  return {
-    candidates: await blobs.putJson(await askForRows(chatWith(inputs.endpoint, settings.generatorKey), asking, job)),
+  return { candidates: await blobs.putJson(await writer.write(asking, job.progress)) };
+}
+
+/** `lines` are tagged sentences, which are shown in place of the rows. */
+export async function ask(inputs: Shard & NamedRows & { endpoint: Endpoint; lines?: BlobId }, context: StepContext) {
+  const { blobs, settings, job } = context;
+  const tagged = inputs.lines && { rows: (await blobs.getJson<Lines>(inputs.lines)).rows, isTagged: true };
+  const asking = {
+    ...(await loadNamed(blobs, inputs)),
+    ...tagged,
+    orders: await ordersOf(context, inputs),
+    seed: inputs.seed,
   };
+  const { candidates, ...use } = await askForRows(chatWith(inputs.endpoint, settings.generatorKey), asking, job);
+  return { candidates: await blobs.putJson(candidates), ...use };
 }
 
 /** `names` are rows too, which a candidate may not copy. `most` of the unlabelled texts join the sound candidates. */
@@ -106,8 +127,11 @@ export interface FilterInputs {
   name: string;
   task: TaskName;
   selection: SelectionName;
+  train: BlobId;
   sound: BlobId;
   flawed: BlobId;
+  /** Sound texts that a language model gave no label. */
+  unanswered?: BlobId;
   judged: Reading;
   /** Rows that are added beside the kept ones. */
   names?: BlobId;
@@ -118,16 +142,24 @@ export interface FilterInputs {
 export async function filter(inputs: FilterInputs, { blobs }: StepContext) {
   const outputs = await loadReading(blobs, inputs.judged);
   const sound = await blobs.getJson<Sound[]>(inputs.sound);
+  const unanswered = (await loadList<Sound>(blobs, inputs.unanswered)).flatMap(({ text, label }): Flawed[] =>
+    label === undefined ? [] : [{ text, label, reason: 'judge gave no label' }],
+  );
   const { kept, classes, dropped } = filterCandidates({
     ...inputs,
+    own: await loadSources(blobs, inputs.train),
     sound,
-    flawed: await blobs.getJson<Flawed[]>(inputs.flawed),
-    judged: { labels: outputs.labels, lessons: teach(inputs.task, outputs, sound) },
+    flawed: [...(await blobs.getJson<Flawed[]>(inputs.flawed)), ...unanswered],
+    judged: {
+      labels: outputs.labels,
+      lessons: teach(inputs.task, outputs, sound),
+      closeness: outputs.scores.closeness?.data,
+    },
     wanted: await loadMap<number>(blobs, inputs.wanted),
   });
   // A class that wants no rows does not get its name either.
   const unwanted = new Set(classes.filter((each) => each.wanted === 0).map(({ label }) => label));
   const names = (await loadList<Example>(blobs, inputs.names)).filter((row) => !unwanted.has(namesIn(row)[0]));
-  const notes = names.length > 0 ? [`${names.length} label names were added as rows too.`] : [];
-  return saveAdded(blobs, names.concat(kept), { classes, notes: notes.concat(shortfallNote(classes)) }, dropped);
+
+  return saveAdded(blobs, names.concat(kept), { classes, notes: shortfallNote(classes) }, dropped);
 }

@@ -5,7 +5,7 @@ const code = () => import('./step-code.js');
 
 export const planGeneration = defineStep({
   name: 'planGeneration',
-  version: 2,
+  version: 3,
   title: 'planning',
   quick: true,
   code: async () => (await code()).planGeneration,
@@ -35,11 +35,27 @@ export const generate = defineStep({
   code: async () => (await code()).generate,
 });
 
-export const ask = defineStep({ name: 'ask', version: 2, title: 'generating', code: async () => (await code()).ask });
+export const write = defineStep({
+  name: 'write',
+  version: 1,
+  title: 'writing',
+  accelerated: always,
+  code: async () => (await code()).write,
+});
+
+export const editRows = defineStep({
+  name: 'editRows',
+  version: 1,
+  title: 'editing your rows',
+  accelerated: ({ editor }) => Boolean(editor),
+  code: async () => (await import('./edit-rows.js')).editRows,
+});
+
+export const ask = defineStep({ name: 'ask', version: 3, title: 'generating', code: async () => (await code()).ask });
 
 export const screen = defineStep({
   name: 'screen',
-  version: 1,
+  version: 2,
   title: 'screening',
   code: async () => (await code()).screen,
 });

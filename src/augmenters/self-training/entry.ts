@@ -1,13 +1,14 @@
 // Real texts without labels are the cheapest gain there is. A teacher labels them, and any model learns from that.
+import type { Resolver } from '../../spec/option.js';
+import type { Endpoint } from '../../spec/pretrained.js';
+import type { Additions, ModelSpec } from '../../spec/run-spec.js';
 import { defineStep } from '../../spec/step.js';
-import { defineAugmenter, type Workflow } from '../entry.js';
+import { defineAugmenter, type Augmented, type Workflow } from '../entry.js';
+import { askJudge, JUDGE_OPTIONS, judgeEndpoint, judgeTexts } from '../judge/judge.js';
 import { namesAsRows } from '../label-names/entry.js';
+import { tokensIn } from '../lambada/counts.js';
 import { judgeEncoder, mentions, unlabelled } from '../options.js';
 import { usualRule } from '../rules/entry.js';
-import { tokensIn } from '../lambada/counts.js';
-import type { Additions, ModelSpec } from '../../spec/run-spec.js';
-import type { Resolver } from '../../spec/option.js';
-import type { Example } from '../../data/example.js';
 
 const code = () => import('./steps.js');
 
@@ -28,50 +29,53 @@ const labelTexts = defineStep({
 
 /** A tagger's steps are few, and its own sentences must not be lost among the teacher's. */
 const MOST_SENTENCES = 400;
-const USUAL_TEXTS = 2_000;
 
 async function taught(
-  { step, train, read, sample, spec }: Workflow,
-  judge: ModelSpec,
+  workflow: Workflow,
+  { judge, judgeEndpoint }: { judge: ModelSpec; judgeEndpoint?: Endpoint },
   additions: Additions,
   most?: number,
-) {
+): Promise<Augmented> {
+  const { step, train, sample, spec } = workflow;
   const teacher = await train(judge, additions);
-  const { texts } = await step(listTexts, { unlabelled: sample.unlabelled!, most });
-  const judged = await read(teacher, texts, { vectors: true });
-  return step(labelTexts, { task: spec.task, train: sample.train, texts, judged, names: additions.added });
+  const pool = await step(listTexts, { unlabelled: sample.unlabelled!, most });
+  const { use, ...judgement } = await judgeTexts(workflow, teacher, pool.texts, judgeEndpoint, { vectors: true });
+  return {
+    ...(await step(labelTexts, { task: spec.task, train: sample.train, ...judgement, names: additions.added })),
+    use,
+  };
 }
 
-function shared(texts: number) {
+function shared(most = Infinity) {
   return {
     summary: 'your unlabelled texts, labelled by a teacher',
     rank: 4,
     needsUnlabelled: true as const,
-    settings: async (resolver: Resolver) => ({ judge: await resolver.teacher() }),
-    cost(_: unknown, rows: readonly Example[]) {
-      const tokens = (texts * tokensIn(rows)) / rows.length;
-      return { seconds: 0, added: tokens, judged: tokens };
+    settings: async (resolver: Resolver) => ({ judge: await resolver.teacher(), ...judgeEndpoint(resolver) }),
+    cost(_: unknown, __: unknown, ___: unknown, pool: readonly string[] = []) {
+      const tokens = tokensIn(pool.slice(0, most).map((text) => ({ text })));
+      return { seconds: 0, added: tokens, judged: tokens, texts: Math.min(pool.length, most) };
     },
-    steps: [listTexts, labelTexts],
+    steps: [listTexts, askJudge, labelTexts],
   };
 }
 
 const forLabels = defineAugmenter({
-  ...shared(USUAL_TEXTS),
+  ...shared(),
   tasks: ['classification', 'multi-label', 'joint'],
   control: 'label-names',
-  options: { encoder: judgeEncoder, unlabelled },
-  run: async (workflow, { judge }) => taught(workflow, judge, { added: (await namesAsRows(workflow)).added }),
+  options: { encoder: judgeEncoder, unlabelled, ...JUDGE_OPTIONS },
+  run: async (workflow, settings) => taught(workflow, settings, { added: (await namesAsRows(workflow)).added }),
 });
 
 const forEntities = defineAugmenter({
   ...shared(MOST_SENTENCES),
   tasks: ['ner'],
   control: 'all',
-  options: { encoder: judgeEncoder, mentions, unlabelled },
-  async run(workflow, { judge }) {
+  options: { encoder: judgeEncoder, mentions, unlabelled, ...JUDGE_OPTIONS },
+  async run(workflow, settings) {
     const rule = usualRule(workflow.spec);
-    return { ...(await taught(workflow, judge, { rule }, MOST_SENTENCES)), rule };
+    return { ...(await taught(workflow, settings, { rule }, MOST_SENTENCES)), rule };
   },
 });
 

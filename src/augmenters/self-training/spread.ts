@@ -11,6 +11,8 @@ const ROUNDS = { spreading: 10, balancing: 20 };
 const BALANCING = 0.5;
 /** A pool whose classes are less alike in size to those than this has a mix of its own, which is left as it is. */
 const LEAST_LIKENESS = 0.75;
+/** A teacher that has only names is unsure, and favours some for no reason. So the pool counts for more against it. */
+const FROM_NAMES = { pull: 3, sharpness: 2.5 };
 
 /** The members' vectors side by side, each centred on the pool. */
 function joined(members: readonly Floats[]): Floats {
@@ -21,9 +23,9 @@ function joined(members: readonly Floats[]): Floats {
 }
 
 /** Label spreading (Zhou et al. 2004) over the graph of nearest neighbours. */
-async function smoothed(shares: Floats, vectors: Floats): Promise<Floats> {
+async function smoothed(shares: Floats, vectors: Floats, pull: number): Promise<Floats> {
   const edges = (await nearestNeighbours(vectors, NEIGHBOURS)).flatMap((found, from) =>
-    found.map(({ row: to, cosine }) => ({ from, to, weight: Math.max(cosine, 0) ** 3 })),
+    found.map(({ row: to, cosine }) => ({ from, to, weight: pull * Math.max(cosine, 0) ** 3 })),
   );
   let current = shares;
   for (let round = 0; round < ROUNDS.spreading; round++) {
@@ -62,9 +64,19 @@ function balanced(shares: Floats, expected: readonly number[]): Floats {
 }
 
 /** Better logits for a pool, from a teacher's logits, its members' vectors, and each class's share of the user's rows. */
-export async function spread(logits: Floats, vectors: readonly Floats[], expected: readonly number[]): Promise<Floats> {
-  const own = softmaxRows(logits);
-  const shares = vectors.length > 0 ? await smoothed(own, joined(vectors)) : own;
+export async function spread(
+  logits: Floats,
+  vectors: readonly Floats[],
+  expected: readonly number[],
+  fromNames = false,
+): Promise<Floats> {
+  // Two classes are mostly opposites, such as praise and blame. Those lie close together, and in any mix.
+  if (expected.length === 2) return logits;
+  const own = softmaxRows(
+    fromNames ? centred(logits, meanOfRows(logits)) : logits,
+    fromNames ? FROM_NAMES.sharpness : 1,
+  );
+  const shares = vectors.length > 0 ? await smoothed(own, joined(vectors), fromNames ? FROM_NAMES.pull : 1) : own;
   const { data, shape } = balanced(shares, expected);
   return { data: data.map((share) => Math.log(share + 1e-12)), shape };
 }

@@ -1,5 +1,5 @@
+import { USER, type Example } from '../../data/example.js';
 import { counted } from '../../data/problems.js';
-import type { Example } from '../../data/example.js';
 import { teach } from '../../models/heads/index.js';
 import { blendOutputs } from '../../models/model.js';
 import type { TaskName } from '../../spec/names.js';
@@ -18,20 +18,30 @@ export async function listTexts({ unlabelled, most }: { unlabelled: BlobId; most
 
 /** `names` are rows that are added beside the texts. */
 export async function labelTexts(
-  inputs: { task: TaskName; train: BlobId; texts: BlobId; judged: Reading; names?: BlobId },
+  inputs: { task: TaskName; train: BlobId; texts: BlobId; judged: Reading; unanswered?: BlobId; names?: BlobId },
   { blobs }: StepContext,
 ) {
   const texts = await blobs.getJson<{ text: string }[]>(inputs.texts);
   const members = await loadMemberOutputs(blobs, inputs.judged);
   const outputs = blendOutputs(inputs.judged.model, members);
   const train = await blobs.getJson<Example[]>(inputs.train);
-  if (train.every(({ label }) => label !== undefined)) {
+  // A language model's answers stand as they are.
+  if (!inputs.unanswered && train.every(({ label }) => label !== undefined)) {
     const expected = outputs.labels.map((label) => train.filter((row) => row.label === label).length / train.length);
     const vectors = members.flatMap((member) => member.vectors ?? []);
-    outputs.scores.logits = await spread(outputs.scores.logits!, vectors, expected);
+    outputs.scores.logits = await spread(
+      outputs.scores.logits!,
+      vectors,
+      expected,
+      train.every(({ origin }) => origin !== USER),
+    );
   }
   const lessons = teach(inputs.task, outputs, texts);
   const rows = texts.map(({ text }, i): Example => ({ id: `${ORIGIN}-${i + 1}`, text, origin: ORIGIN, ...lessons[i] }));
   const names = await loadList<Example>(blobs, inputs.names);
-  return saveAdded(blobs, names.concat(rows), { notes: [`The teacher labelled ${counted(rows.length, 'text')}.`] });
+  const { length: unanswered } = await loadList(blobs, inputs.unanswered);
+  const notes = [
+    `The teacher labelled ${counted(rows.length, 'text')}${unanswered > 0 ? `, and gave ${unanswered} no label` : ''}.`,
+  ];
+  return saveAdded(blobs, names.concat(rows), { notes });
 }

@@ -5,49 +5,51 @@ import type { ModelSpec } from '../../spec/run-spec.js';
 import { TASKS } from '../../tasks/index.js';
 import { defineModel, encoderOption } from '../entry.js';
 import { prototype } from '../prototype/entry.js';
-import { svm } from '../svm/entry.js';
 
-/** Beside encoders that count 1 together. */
-const SVM_WEIGHT = 0.4;
+/** The scores of e5 lie about half as far apart as those of the others, so it counts double. */
+const WEIGHT = { topics: 1, queries: 2, smallBesideLarge: 0.5, svm: 0.4 };
 
-/** For several labels, one encoder already has two views of a text, and takes twice the steps. */
-const takesQueries = ({ english, task }: Resolver) => english && !TASKS[task].heads.includes('labels');
+type Member = [encoder: string, weight: number];
 
-/** `prototype` on each encoder, and `svm`. */
-async function blendOf(encoders: string[], { model }: Resolver): Promise<ModelSpec[]> {
+/** `prototype` on each encoder. Where there is no e5 to differ from the others, `svm` does. */
+async function blendOf(encoders: Member[], queries: string, resolver: Resolver): Promise<ModelSpec[]> {
+  // For several labels, one encoder already takes twice the steps.
+  const hasQueries = resolver.english && !resolver.given.encoder && !TASKS[resolver.task].heads.includes('labels');
   const members: ModelSpec[] = [];
-  for (const encoder of encoders)
-    members.push({ ...(await model('prototype', { encoder })), weight: 1 / encoders.length });
-  return [...members, { name: 'svm', weight: SVM_WEIGHT }];
+  for (const [encoder, weight] of hasQueries ? [...encoders, [queries, WEIGHT.queries] as Member] : encoders)
+    members.push({ ...(await resolver.model('prototype', { encoder })), weight });
+  return hasQueries ? members : [...members, { name: 'svm', weight: WEIGHT.svm }];
 }
 
 const usual = (encoders: Bilingual, { english }: Resolver) => encoders[english ? 'english' : 'multilingual'];
+const chosen = (encoders: Bilingual, resolver: Resolver) =>
+  (resolver.given.encoder as string | undefined) ?? usual(encoders, resolver);
 
 export const blend = defineModel({
-  summary: 'prototype on two small encoders, blended with svm',
+  summary: 'prototype on two small encoders that were trained differently',
   tasks: ['classification', 'multi-label'],
   version: 1,
   rank: 6,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   mostTokens: prototype.mostTokens,
-  cost: (work) => 3 * prototype.cost(work) + svm.cost(work),
-  members(resolver) {
-    const given = resolver.given.encoder as string | undefined;
-    const second = takesQueries(resolver) ? [PRETRAINED.queries.small] : [];
-    return blendOf(given ? [given] : [usual(PRETRAINED.sentences, resolver), ...second], resolver);
-  },
+  cost: (work) => 3 * prototype.cost(work),
+  members: (resolver) =>
+    blendOf([[chosen(PRETRAINED.sentences, resolver), WEIGHT.topics]], PRETRAINED.queries.small, resolver),
 });
 
 export const ensemble = defineModel({
-  summary: 'prototype on large and small encoders, blended with svm',
+  summary: 'prototype on two large encoders and a small one',
   tasks: ['classification', 'multi-label'],
   version: 2,
   rank: 7,
   options: { encoder: encoderOption(PRETRAINED.largeSentences) },
   cost: (work) => 13 * prototype.cost(work),
   members(resolver) {
-    const large = (resolver.given.encoder as string | undefined) ?? usual(PRETRAINED.largeSentences, resolver);
-    const others = takesQueries(resolver) && !resolver.given.encoder ? [PRETRAINED.queries.large] : [];
-    return blendOf([large, ...others, usual(PRETRAINED.sentences, resolver)], resolver);
+    const large: Member = [chosen(PRETRAINED.largeSentences, resolver), WEIGHT.topics];
+    return blendOf(
+      [large, [usual(PRETRAINED.sentences, resolver), WEIGHT.smallBesideLarge]],
+      PRETRAINED.queries.large,
+      resolver,
+    );
   },
 });

@@ -1,7 +1,7 @@
 // A sentence encoder fine-tuned under a cosine head that starts at the class means.
 import { clamp } from '../../base/collections.js';
 import { labelsIn, USER, type Example } from '../../data/example.js';
-import { addTo, centred, meanOfRows, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../../nn/values.js';
+import { addTo, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../../nn/values.js';
 import { addAnchors } from '../anchors.js';
 import { embedRows } from '../embedding/embedding.js';
 import { softTargets } from '../heads/label.js';
@@ -20,14 +20,16 @@ const RATE_WIDTH = 384;
  */
 const KEPT_CHANGE = { rows: 64, least: 0.4 };
 
+/** Trained scores are too sure among a few classes, and too unsure among many. Calibration starts from this. */
+const sharpness = (classes: number) => 0.2 + 0.3 * Math.log(classes);
+
 const RECIPE: Recipe = {
   name: 'prototype',
   ...{ batchLength: 320, epochs: 4, leastSteps: 60, mostSteps: 200, softBatches: 2, rate: 1e-3, headRate: 1e-3 },
 };
 
-/** The head before training: each class's mean direction, from the origin or else from `centre`. */
-export function startingHead(rows: readonly Example[], embedded: Floats, labels: string[], centre?: Floats): Tensors {
-  const vectors = centre ? toUnitRows(centred(embedded, centre)) : embedded;
+/** The head before training: each class's mean direction. */
+export function startingHead(rows: readonly Example[], vectors: Floats, labels: string[]): Tensors {
   const targets = softTargets(rows, labels);
   const means = zeros([labels.length, vectors.shape[1]]);
   rows.forEach((_, i) =>
@@ -42,7 +44,6 @@ export function startingHead(rows: readonly Example[], embedded: Floats, labels:
   toUnitRows(means);
   const floors = catchAllFloors(rows, vectors, labels);
   const head = {
-    ...(centre && { 'head.centre': centre }),
     'head.weight': means,
     'head.tokens': structuredClone(means),
   };
@@ -62,21 +63,20 @@ export const prototype: ModelCode = {
     const hasOwn = data.rows.some(({ origin }) => origin === USER);
     const placing = hasOwn ? all.filter(({ soft }) => !soft) : all;
     const vectors = await embedRows(placing, encoder);
-    // Names have much in common only because they are names.
-    const parameters = startingHead(placing, vectors, head.labels, hasOwn ? undefined : meanOfRows(vectors));
-    // A dense layer puts the classes in another space than the tokens.
-    if (encoder.projection) parameters.delete('head.tokens');
-    const network = linearNetwork(encoder, head, parameters);
 
+    const parameters = startingHead(placing, vectors, head.labels);
     // Names alone are too unlike real texts to train on.
     const teaching = all.filter(({ origin }) => origin !== 'label-names').length;
+    // The score of the nearest token needs training, and a dense layer puts the classes in another space than the tokens.
+    if (teaching === 0 || encoder.projection) parameters.delete('head.tokens');
+    const network = linearNetwork(encoder, head, parameters);
     if (teaching > 0) {
       const rate = RECIPE.rate * Math.min(1, RATE_WIDTH / encoder.width);
       await trainNetwork(network, { ...RECIPE, rate }, data, job);
       keepShareOfChange(parameters, clamp(teaching / KEPT_CHANGE.rows, KEPT_CHANGE.least, 1));
     }
     await addAnchors(network, placing);
-    return saveLinear(head, parameters);
+    return saveLinear({ ...head, scale: SCALE * sharpness(head.labels.length) }, parameters);
   },
   load: loadLinear,
 };

@@ -1,0 +1,60 @@
+// The public sets as a user would have them: a small training file with no dev rows, and perhaps unlabelled texts.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Random } from '../src/base/random.js';
+import { readSettings } from '../src/base/settings.js';
+import { readDataset } from '../src/data/dataset.js';
+import { labelsIn, type Example } from '../src/data/example.js';
+import { drawShots } from '../src/data/splits.js';
+import { wordsIn } from '../src/augmenters/label-names/names.js';
+import { bioTags, wordsOf } from '../src/data/tokens.js';
+import type { TaskName } from '../src/spec/names.js';
+import { Runner } from '../test/support/runner.js';
+
+export const SETS: Record<string, { shots: number; seeds: number; extension: string; task: TaskName }> = {
+  reviews: { shots: 8, seeds: 3, extension: 'csv', task: 'classification' },
+  'ag-news': { shots: 8, seeds: 3, extension: 'csv', task: 'classification' },
+  banking77: { shots: 5, seeds: 1, extension: 'csv', task: 'classification' },
+  clinc150: { shots: 5, seeds: 1, extension: 'csv', task: 'classification' },
+  trec: { shots: 5, seeds: 1, extension: 'csv', task: 'classification' },
+  atis: { shots: 5, seeds: 1, extension: 'csv', task: 'classification' },
+  'xsid-turkish': { shots: 5, seeds: 1, extension: 'jsonl', task: 'classification' },
+  mascip: { shots: 50, seeds: 1, extension: 'conll', task: 'ner' },
+  'ncbi-disease': { shots: 50, seeds: 1, extension: 'conll', task: 'ner' },
+};
+
+const UNLABELLED = 2_000;
+
+const settings = readSettings(process.env);
+export const runner = new Runner(settings);
+
+const lineOf = ({ text, label, spans }: Example) => `${JSON.stringify({ text, label, spans })}\n`;
+
+/** Writes a sample's files under TENFOLD_HOME, and returns their paths. `split` is the one that scores. */
+export async function sampleFiles(data: string, set: string, seed: number, split: string) {
+  const { shots, extension, task } = SETS[set];
+  const { examples } = await readDataset(join(data, set, `train.${extension}`), { task });
+  const { train, rest } = drawShots(examples, task, shots, seed);
+  const folder = join(settings.home, 'samples', `${set}-${seed}`);
+  mkdirSync(folder, { recursive: true });
+  const write = (name: string, content: string) => {
+    writeFileSync(join(folder, name), content);
+    return join(folder, name);
+  };
+  const pool = new Random(seed, 'pool').shuffled(rest).slice(0, UNLABELLED);
+  const names = labelsIn(examples).map((label) => [label, wordsIn(label).join(' ')]);
+  const conll = (row: Example) =>
+    `${bioTags(row.tokens!, row.spans!)
+      .map((tag, i) => `${wordsOf(row.text, row.tokens)[i]}\t${tag}\n`)
+      .join('')}\n`;
+  return {
+    task,
+    train:
+      extension === 'conll'
+        ? write('train.conll', train.map(conll).join(''))
+        : write('train.jsonl', train.map(lineOf).join('')),
+    test: join(data, set, `${split}.${extension}`),
+    unlabelled: write('unlabelled.jsonl', pool.map(({ text }) => lineOf({ text } as Example)).join('')),
+    labelNames: write('names.json', JSON.stringify(Object.fromEntries(names))),
+  };
+}
