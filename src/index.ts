@@ -29,7 +29,13 @@ export { checkDatasets, type CheckReport } from './data/check.js';
 export { readDataset, type Dataset, type ReadOptions } from './data/dataset.js';
 export type { Example, Labelled, Mention, Span, Tagged } from './data/example.js';
 export type { EvaluateOptions, Evaluation } from './deploy/evaluate.js';
-export type { ClassPrediction, LoadedModel, SpanPrediction } from './deploy/predictor.js';
+export type {
+  ClassPrediction,
+  JointPrediction,
+  LabelsPrediction,
+  LoadedModel,
+  SpanPrediction,
+} from './deploy/predictor.js';
 export { score } from './evaluation/scores.js';
 export type { LabelledFile } from './labelling/labelled-file.js';
 export type { Options } from './options/index.js';

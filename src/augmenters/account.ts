@@ -1,10 +1,10 @@
 import { sum } from '../base/collections.js';
-import type { Example } from '../data/example.js';
+import { namesIn, type Example } from '../data/example.js';
 import { counted } from '../data/problems.js';
 import type { Review } from '../data/review.js';
 
 /** A candidate that was not kept. Its label is the one that it was written for. */
-export type Dropped = Pick<Example, 'text' | 'label' | 'spans' | 'score'> & { reason: string };
+export type Dropped = Pick<Example, 'text' | 'label' | 'labels' | 'spans' | 'score'> & { reason: string };
 
 /** What became of one class's candidates: generated = dropped + given + kept - taken. */
 export interface ClassAccount {
@@ -74,10 +74,11 @@ export function withReview(
   { rejected, corrected }: ReturnType<Review['apply']>,
 ): { account: Account; dropped: Dropped[] } {
   const isGenerated = ({ origin }: Example) => origin !== 'label-names';
-  const moved = corrected.filter(({ row }) => isGenerated(row));
+  // A row with several labels counts for its first, whatever a review makes of the set.
+  const moved = corrected.filter(({ row }) => isGenerated(row) && !row.labels);
   const classes = before.classes?.map((each) => {
-    const out = rejected.filter((row) => row.label === each.label && isGenerated(row)).length;
-    const given = moved.filter(({ row }) => row.label === each.label).length;
+    const out = rejected.filter((row) => namesIn(row)[0] === each.label && isGenerated(row)).length;
+    const given = moved.filter(({ row }) => namesIn(row)[0] === each.label).length;
     const taken = moved.filter(({ label }) => label === each.label).length;
     return {
       ...each,
@@ -90,7 +91,14 @@ export function withReview(
   const notes = [...before.notes];
   if (rejected.length > 0) notes.push(`Left out ${counted(rejected.length, 'row')} that a review rejected.`);
   if (corrected.length > 0) notes.push(`Relabelled ${counted(corrected.length, 'row')} that a review corrected.`);
-  const dropped = rejected.map(({ text, label, spans, score }) => ({ text, label, spans, score, reason: REJECTED }));
+  const dropped = rejected.map(({ text, label, labels, spans, score }) => ({
+    text,
+    label,
+    labels,
+    spans,
+    score,
+    reason: REJECTED,
+  }));
   return { account: { ...before, classes, notes }, dropped };
 }
 
