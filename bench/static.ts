@@ -33,7 +33,8 @@ try {
     predict(texts: string[]): Promise<{ label: string }[]>;
   };
   const texts = test.map(({ text }) => text);
-  await script.predict(rows.map(({ text }) => text));
+  // The JIT is warmed, and the words are those of the training rows alone.
+  for (let pass = 0; pass < 10; pass++) await script.predict(rows.map(({ text }) => text));
   const before = process.cpuUsage();
   const predicted = (await script.predict(texts)).map(({ label }) => label);
   const { user, system } = process.cpuUsage(before);

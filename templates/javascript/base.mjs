@@ -73,8 +73,14 @@ export function addTo(total, values, weight = 1) {
   return total;
 }
 
+/** Two sums at once, so that neither waits for the other's additions. */
 export function dot(a, b) {
-  let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
-  return total;
+  let even = 0;
+  let odd = 0;
+  let i = 0;
+  for (; i + 1 < a.length; i += 2) {
+    even += a[i] * b[i];
+    odd += a[i + 1] * b[i + 1];
+  }
+  return even + odd + (i < a.length ? a[i] * b[i] : 0);
 }
