@@ -55,6 +55,7 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
       sound,
       flawed,
       judged,
+      own: [],
       wanted,
       seed: 1,
     });

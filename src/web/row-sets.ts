@@ -66,7 +66,7 @@ export function choicesOf({ specs }: RunRecord, query: Query) {
     ),
   );
   // A run from names alone may have no sample.
-const spec = specs[samples.at(sample)?.data ?? 0];
+  const spec = specs[samples.at(sample)?.data ?? 0];
   const methods = methodsOf(spec).flatMap((method, i, all) => {
     const settings = spec.augmenters[method.augmenter];
     const { name, variant } = settings;

@@ -11,6 +11,8 @@ const ROUNDS = { spreading: 10, balancing: 20 };
 const BALANCING = 0.5;
 /** A pool whose classes are less alike in size to those than this has a mix of its own, which is left as it is. */
 const LEAST_LIKENESS = 0.75;
+/** Spreading blurs the probabilities, and a student would learn the blur. */
+const SHARPNESS = 2;
 /** A teacher that has only names is unsure, and favours some for no reason. So the pool counts for more against it. */
 const FROM_NAMES = { pull: 3, sharpness: 2.5 };
 
@@ -78,5 +80,5 @@ export async function spread(
   );
   const shares = vectors.length > 0 ? await smoothed(own, joined(vectors), fromNames ? FROM_NAMES.pull : 1) : own;
   const { data, shape } = balanced(shares, expected);
-  return { data: data.map((share) => Math.log(share + 1e-12)), shape };
+  return { data: data.map((share) => SHARPNESS * Math.log(share + 1e-12)), shape };
 }

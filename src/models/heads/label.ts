@@ -12,8 +12,8 @@ import type { Head } from './head.js';
  * in how it ranks the unlikely classes.
  */
 const TEMPERATURE = 3;
-/** Their gradients shrink with the square of the temperature. The rest is how much they outweigh the plain rows. */
-const SOFT_EMPHASIS = 5 * TEMPERATURE ** 2;
+/** What makes up for their low weight. Their gradients also shrink with the square of the temperature. */
+const SOFT_EMPHASIS = 5;
 
 /** How much a row that a teacher labelled counts, beside one of the user's. */
 export const SOFT_WEIGHT = 0.2;
@@ -47,7 +47,7 @@ export function softTargets(rows: readonly Example[], labels: readonly string[])
 }
 
 /** A teacher's probabilities as the part of a row that a student learns from. */
-export function softLabel(labels: readonly string[], shares: Float32Array): Pick<Example, 'weight' | 'soft'> {
+function softLabel(labels: readonly string[], shares: Float32Array): Pick<Example, 'weight' | 'soft'> {
   const soft = labels.map((label, k): [string, number] => [label, Number(shares[k].toPrecision(3))]);
   return { weight: SOFT_WEIGHT, soft: soft.sort((a, b) => b[1] - a[1]).slice(0, SOFT_CLASSES) };
 }
@@ -113,12 +113,15 @@ export const labelHead: Head = {
   },
 
   feeds({ labels }, _, { items, softBatches }) {
-    const rows = items.map(({ row }) => (softBatches ? flattened(row) : row));
+    // Spreading has mended which class of a real text is the likeliest, and blurred how the others rank.
+    const isFlattened = softBatches && items.some(({ row }) => row.origin !== 'self-training');
+    const temperature = isFlattened ? TEMPERATURE : 1;
+    const rows = items.map(({ row }) => (isFlattened ? flattened(row) : row));
     const { data, shape } = softTargets(rows, labels);
-    const emphasis = softBatches ? SOFT_EMPHASIS / softBatches : 1;
+    const emphasis = softBatches ? (SOFT_EMPHASIS * temperature ** 2) / softBatches : 1;
     return {
       targets: { data: data.map((share) => (emphasis * share) / rows.length), shape },
-      cooling: floats([softBatches ? 1 / TEMPERATURE : 1], []),
+      cooling: floats([1 / temperature], []),
     };
   },
 };

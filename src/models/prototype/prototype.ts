@@ -60,8 +60,8 @@ export const prototype: ModelCode = {
     const encoder = await pretrained.transformer(spec);
     const head = { labels: labelsIn(data.rows), scale: SCALE, cosine: true };
     const all = data.rows.concat(data.added(0));
-    const hasOwn = data.rows.some(({ origin }) => origin === USER);
-    const placing = hasOwn ? all.filter(({ soft }) => !soft) : all;
+    // Generated texts would pull the classes away from where real ones lie.
+    const placing = all.filter(({ soft, origin }) => !soft || origin === 'self-training');
     const vectors = await embedRows(placing, encoder);
 
     const parameters = startingHead(placing, vectors, head.labels);
@@ -75,7 +75,7 @@ export const prototype: ModelCode = {
       await trainNetwork(network, { ...RECIPE, rate }, data, job);
       keepShareOfChange(parameters, clamp(teaching / KEPT_CHANGE.rows, KEPT_CHANGE.least, 1));
     }
-    await addAnchors(network, placing);
+    await addAnchors(network, data.rows.some(({ origin }) => origin === USER) ? data.rows : placing);
     return saveLinear({ ...head, scale: SCALE * sharpness(head.labels.length) }, parameters);
   },
   load: loadLinear,
