@@ -66,11 +66,12 @@ async function apply(
 }
 
 function daiAdel(name: Rule['name'], summary: string) {
+  const options: typeof OPTIONS = { ...OPTIONS, ...((name === 'mr' || name === 'all') && { mentions }) };
   const forEntities = defineAugmenter({
     summary,
     tasks: ['ner'],
     rank: name === 'all' ? 2 : 1,
-    options: { ...OPTIONS, ...((name === 'mr' || name === 'all') && { mentions }) } as typeof OPTIONS,
+    options,
     check: ({ tune, p, copies }, { hasDev }) => [
       Boolean(tune) && !hasDev && '--tune needs rows to tune on; give them with --dev',
       Boolean(tune) && (p ?? copies) !== undefined && '--tune chooses --p and --copies; leave those out',

@@ -23,11 +23,12 @@ export const prototypeCrf = defineModel({
 });
 
 /** `--encoder` takes the place of the first encoder. */
-async function membersOn(encoders: Bilingual[], { model, given, english }: Resolver): Promise<ModelSpec[]> {
+async function membersOn(encoders: Bilingual[], resolver: Resolver): Promise<ModelSpec[]> {
+  const { given, english } = resolver;
   const members: ModelSpec[] = [];
   for (const [i, usual] of encoders.entries()) {
     const encoder = (i === 0 && given.encoder) || usual[english ? 'english' : 'multilingual'];
-    members.push({ ...(await model('prototype-crf', { encoder })), weight: 1 / encoders.length });
+    members.push({ ...(await resolver.model('prototype-crf', { encoder })), weight: 1 / encoders.length });
   }
   return [...members, { name: 'svm', weight: SVM_WEIGHT }];
 }
