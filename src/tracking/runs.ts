@@ -36,8 +36,9 @@ export interface RunRecord {
 }
 
 export type Outcome =
-  /** `models` has the model that was handed over for each data set, and `students` the smaller one that it taught. */
-  | { state: 'finished'; report: BlobId; models?: (BlobId | null)[]; students?: (BlobId | null)[] }
+  /** `models` has the model that was handed over for each data set, and `students` the smaller one that it taught.
+   * `draft` is the report before those were measured. It is named here so that it goes with the run. */
+  | { state: 'finished'; report: BlobId; draft?: BlobId; models?: (BlobId | null)[]; students?: (BlobId | null)[] }
   | { state: 'cancelled' }
   | ({ state: 'failed' } & Failure);
 

@@ -59,7 +59,13 @@ async function conclude({ run, concurrency }: RunInput): Promise<Outcome> {
   const students = handed.some((each) => each?.student)
     ? handed.map((each) => each?.student?.model ?? null)
     : undefined;
-  return { state: 'finished', report, models: handed.map((each) => each?.best.model ?? null), students };
+  return {
+    state: 'finished',
+    report,
+    draft: summary.report,
+    models: handed.map((each) => each?.best.model ?? null),
+    students,
+  };
 }
 
 /**

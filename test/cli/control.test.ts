@@ -78,7 +78,7 @@ describe('bad input gives one message, and starts no server', () => {
     [['run', ROWS, '--label-column', 'topic'], 'topic'],
     [['augment', 'one.csv'], 'at least two classes'],
     [['augment', 'blank.csv'], 'no row has both a text'],
-    [['run', ROWS, '--model', 'svn'], 'choose from svm'],
+    [['run', ROWS, '--model', 'svn'], 'choose from bert'],
     [['run', ROWS, '--generator', './nowhere'], 'neither a folder nor'],
     [['run', ROWS, '--generator', 'sentence-transformers/all-MiniLM-L6-v2'], 'has the architecture bert'],
     [['augment', ROWS, '-o', ROWS], 'never overwritten'],

@@ -83,6 +83,7 @@ test('a tagger on a pretrained encoder learns the example, and predicts from its
   const runner = new Runner(readSettings({ ...process.env, TENFOLD_HOME: folder.at('.tenfold') }));
   const { run, results } = await runner.run(TRAIN, {
     test: TEST,
+    shots: [50],
     model: ['bert-crf'],
     augmenter: ['none'],
     encoder: SENTENCE_ENCODER,

@@ -112,6 +112,7 @@ export class Runner extends Tenfold {
     await control.recordOutcome(run, {
       state: 'finished',
       report: await control.completeReport(summary.report, handed),
+      draft: summary.report,
       models: handed.map((each) => each?.best.model ?? null),
       students: handed.some((each) => each?.student) ? handed.map((each) => each?.student?.model ?? null) : undefined,
     });
