@@ -6,7 +6,7 @@ import type { Block, Row } from './formats/format.js';
 export type Synonyms = [mention: string, value: string][];
 
 /** A mention's text as `Dataset.synonyms` has it. Rasa too ignores the case. */
-export const synonymKey = (text: string): string => text.trim().toLowerCase();
+const synonymKey = (text: string): string => text.trim().toLowerCase();
 
 /** From the blocks and from the values that mentions have. A block wins. */
 export function synonymsOf(rows: readonly Row[], blocks: readonly Block[]): Map<string, string> {

@@ -1,3 +1,3 @@
-export { findPersonalData, type PersonalData } from './personal-patterns.js';
+export { findPersonalData } from './personal-patterns.js';
 export { PersonalValues } from './personal-values.js';
 export { withStandIns } from './stand-ins.js';

@@ -4,7 +4,7 @@ import { formatNamed } from './formats/catalogue.js';
 import { hasSpans, type Writer } from './formats/format.js';
 
 /** The data set as if its file had been written afresh from its rows, with no other columns. */
-export async function rowsAlone(dataset: Dataset): Promise<Dataset> {
+async function rowsAlone(dataset: Dataset): Promise<Dataset> {
   const { rows, blocks } = dataset.file;
   const { holds, ...format } = formatNamed(dataset.format);
   // A table that is written afresh has no place for entities.

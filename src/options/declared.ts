@@ -30,7 +30,7 @@ export const READ_OPTIONS = {
 
 export const HELD_OUT_OPTIONS = { dev: file('rows to choose on'), test: file('rows to score on') };
 
-export const DEVICE = option({
+const DEVICE = option({
   schema: oneOf(DEVICES),
   value: 'name',
   help: `what the networks compute on: ${DEVICES.join(', ')} (default: TENFOLD_DEVICE, or cpu)`,

@@ -150,3 +150,16 @@ export interface Augmentation {
   /** The generator's losses in fine-tuning. */
   losses?: BlobId;
 }
+
+/** A model's size with its pretrained files, and its speed on the worker that trained it. */
+export interface Weight {
+  megabytes: number;
+  textsPerSecond: number;
+}
+
+/** The blobs of a packed model, of what was measured of it, and of its `Weight`. */
+export interface HandedOver {
+  model: BlobId;
+  trust: BlobId;
+  weighed?: BlobId;
+}

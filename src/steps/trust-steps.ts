@@ -21,7 +21,7 @@ import type { TaskName } from '../spec/names.js';
 import { membersOf, type BlobId } from '../spec/run-spec.js';
 import type { StepContext } from '../spec/step.js';
 import { TASKS } from '../tasks/index.js';
-import type { Weight } from '../tracking/report.js';
+import type { Weight } from '../spec/run-spec.js';
 
 /** What a model made of rows that it did not train on. */
 export interface HeldReading {

@@ -1,7 +1,6 @@
-import type { BlobId } from '../spec/run-spec.js';
+import type { BlobId, HandedOver, Weight } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
-import type { HandedOver } from '../workflows/hand-over.js';
-import { findingsIn, joinFindings, type RunReport, type Trust, type Weight } from './report.js';
+import { findingsIn, joinFindings, type RunReport, type Trust } from './report.js';
 
 /** Of one data set. */
 export interface Handing {

@@ -3,8 +3,9 @@ import { augmenterFor } from '../augmenters/index.js';
 import { listed, printable, quoted } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import { methodTitle } from '../spec/cells.js';
+import type { Weight } from '../spec/run-spec.js';
 import { TASKS } from '../tasks/index.js';
-import { headlineOf, resultOf, type Findings, type Result, type Weight } from './report.js';
+import { headlineOf, resultOf, type Findings, type Result } from './report.js';
 import { fixed } from './result-columns.js';
 import { noBetterThanMajority, scoredRows, sentenceOn } from './verdict.js';
 

@@ -5,7 +5,7 @@ import type { Estimate } from '../evaluation/estimate.js';
 import type { Assessment } from '../models/answers.js';
 import { methodTitle, type Measures, type Method } from '../spec/cells.js';
 import type { AugmenterName, TaskName } from '../spec/names.js';
-import type { BlobId, RuleSettings, Split } from '../spec/run-spec.js';
+import type { BlobId, RuleSettings, Split, Weight } from '../spec/run-spec.js';
 import { TASKS } from '../tasks/index.js';
 import type { LabelScores } from '../tasks/tally.js';
 import type { Confusion } from '../tasks/task.js';
@@ -62,12 +62,6 @@ export const sizeTitle = (task: TaskName, size: Pick<Result, 'shots' | 'availabl
   `${sizeOf(size)} ${size.shots ? TASKS[task].words.shots : 'rows'}`;
 
 export const headlineOf = (task: TaskName, result: Result): Spread => result[TASKS[task].headline];
-
-/** A model's size with its pretrained files, and its speed on the worker that trained it. */
-export interface Weight {
-  megabytes: number;
-  textsPerSecond: number;
-}
 
 /** A method whose model is handed over. Before store format 4 it had no `score`. */
 export type Handed = Method & { score?: Estimate; weight?: Weight };

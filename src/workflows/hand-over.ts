@@ -1,18 +1,11 @@
 // The model that a run hands over: trained on the final sample, calibrated on rows that it never saw, and measured.
 import type { FinalInput } from '../activities/control.js';
 import { methodsOf, titleAt, type MethodIndex } from '../spec/cells.js';
-import type { BlobId, Sample } from '../spec/run-spec.js';
+import type { BlobId, HandedOver, Sample } from '../spec/run-spec.js';
 import * as core from '../steps/core.js';
 import type { HeldReading } from '../steps/trust-steps.js';
 import { augment } from './cell.js';
 import type { SampleSteps } from './sample-steps.js';
-
-/** The blobs of a packed model, of what was measured of it, and of its size and speed. */
-export interface HandedOver {
-  model: BlobId;
-  trust: BlobId;
-  weighed?: BlobId;
-}
 
 async function trainedOn(steps: SampleSteps, at: MethodIndex, subject: string) {
   const { augmentation, ...additions } = await augment(steps, at);

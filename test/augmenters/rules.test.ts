@@ -107,7 +107,7 @@ describe.each(Object.keys(RULES) as RuleName[])('%s', (name) => {
 });
 
 test('the same seed gives the same bytes in another process', () => {
-  const index = new URL('../../src/augmenters/rules/index.ts', import.meta.url).href;
+  const index = new URL('../../src/augmenters/rules/functions.ts', import.meta.url).href;
   const script = `import { allRules } from ${JSON.stringify(index)};
     process.stdout.write(JSON.stringify(allRules(JSON.parse(process.argv[1]), { seed: 7, copies: 3 })));`;
   const flags = ['--import', 'tsx', '--input-type=module', '--eval', script, JSON.stringify(TRAVEL)];

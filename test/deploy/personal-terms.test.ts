@@ -40,7 +40,7 @@ test.each(['stored', 'deleted'])('an svm of release 0.3.0 loses such terms on ex
   );
   const saved = saveTensors(tensors, { labels: ['help', 'pay'], terms });
   const sample = { train: await store.putJson(rows), test: await store.putJson([elsewhere]) };
-  await store.setRef('runs/stored', { id: 'stored', specs: [{ samples: [sample] }] });
+  await store.setRef('runs/stored', { id: 'stored', specs: [{ samples: [sample], augmenters: [] }] });
   const source = { model: { name: 'svm' }, saved: [saved], origin: { run } } as ModelSource & { origin: Origin };
   const [pruned] = (await screened(store, source)).saved;
   expect(termsOf(pruned).join('\n')).not.toMatch(PERSONAL);

@@ -43,7 +43,7 @@ test.each([
     'data: a.csv\naugmenter:\n  - eda\n  - name: all\n    copys: 2',
     ':5: "copys" is not a key here; did you mean copies?',
   ],
-  ['data: a.csv\nmodel:\n  - svm\n  - bret', ':4: model has no "bret"; choose from svm'],
+  ['data: a.csv\nmodel:\n  - svm\n  - bret', ':4: model has no "bret"; choose from bert'],
   ['data: a.csv\naugmenter:\n  name: eda\n  p:\n    - 0.1\n    - 7', ':6: p must be a number from 0 to 1'],
   ['data: a.csv\nshots: [5, 0]', ':2: shots must be a whole number'],
   ['data:\n  - test: b.csv', ':2: train is missing'],

@@ -199,9 +199,10 @@ test('a damaged artifact is made again, a GPU run waits for a GPU, and a failure
   expect(failed.stderr).toContain('no wombat here');
   const { stdout } = await worker.stop();
   expect((new Folder(team.stack.folder).dump('temporal') + stdout).includes('wombat')).toBe(false);
+  // The test rows and three folds, and then only what was damaged.
   expect(
     worker.log.filter(({ message, activityType }) => message === 'Step started' && activityType === 'predict'),
-  ).toHaveLength(2);
+  ).toHaveLength(5);
 });
 
 test('a server behind TLS is reached with a client certificate, and not without', async () => {

@@ -25,7 +25,7 @@ export type TableReader = (
 ) => Reading | undefined;
 
 /** Several labels go in a JSON list, which no reader takes for one. With `lists`, one label or none does too. */
-export function tableWriter(medium: Medium, layout: Layout, lists = false): Writer {
+function tableWriter(medium: Medium, layout: Layout, lists = false): Writer {
   const cellsOf = ({ text, labels }: Content): string[] => {
     const cells = Array<string>(layout.width).fill('');
     cells[layout.text] = medium.escape(text);

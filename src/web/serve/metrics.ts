@@ -30,5 +30,3 @@ export function metricsOf(served: ServedModel, queued: () => number) {
     withheld: new Counter(named('withheld_texts_total', 'Texts that got the label null.')),
   };
 }
-
-export type Metrics = ReturnType<typeof metricsOf>;
