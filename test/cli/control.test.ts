@@ -17,6 +17,8 @@ const SLOW = [
   ROWS,
   '--test',
   resolve('examples/requests-test.csv'),
+  '--shots',
+  '5',
   '--model',
   'prototype',
   '--augmenter',

@@ -61,11 +61,27 @@ test('augment gives the same bytes after kill -9 in fine-tuning and in generatio
 
 test('a tagger goes on from its checkpoint after kill -9, to the same weights', async () => {
   const project = await served();
-  const args = ['run', 'train.conll', '--test', 'test.conll', '--model', 'bert-crf', '--augmenter', 'none'];
+  const args = [
+    'run',
+    'train.conll',
+    '--dev',
+    'dev.conll',
+    '--test',
+    'test.conll',
+    '--model',
+    'bert-crf',
+    '--augmenter',
+    'none',
+  ];
   await project.crash(args, () => project.refs('checkpoints').length > 0);
   expect(project.finished('train')).toBe(0);
   const twin = new Project(scratch());
-  const whole = await twin.train('train.conll', { test: 'test.conll', model: ['bert-crf'], augmenter: ['none'] });
+  const whole = await twin.train('train.conll', {
+    dev: 'dev.conll',
+    test: 'test.conll',
+    model: ['bert-crf'],
+    augmenter: ['none'],
+  });
   expect(await project.json('resume')).toEqual(whole);
   expect(project.refs('outcomes')).toEqual(twin.refs('outcomes'));
 });

@@ -109,7 +109,7 @@ test('deleting a run takes its texts and leaves the rest; gc shows first, and sp
   expect(await folder.json('gc', '--yes')).toMatchObject({ objects: 2, removed: true });
   expect(
     (await folder.json<{ cells: { stored: boolean }[] }>('run', ALL, ...SVM, '--register', 'desk', '--dry-run')).cells,
-  ).toMatchObject([{ stored: true }]);
+  ).toMatchObject([undefined, 1, 2, 3].map((fold) => ({ stored: true, ...(fold && { fold }) })));
   expect((await planCleanUp({ olderThanDays: 1 }, settings)).runs).toEqual([]);
   expect(await folder.json('runs', 'delete', '--older-than', '0h', '--yes')).toMatchObject({
     runs: [all.run, few.run],

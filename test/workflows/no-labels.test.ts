@@ -40,14 +40,14 @@ test('a class with a description and no row stands beside the others, and is nev
 });
 
 test.each([
-  ['train.csv', 'test.csv'],
-  ['train.conll', 'test.conll'],
-])('a quick run on %s learns from unlabelled texts, but not from one that is a test row', async (train, test) => {
+  ['train.csv', 'dev.csv', 'test.csv'],
+  ['train.conll', 'dev.conll', 'test.conll'],
+])('a quick run on %s learns from unlabelled texts, but not from one that is a test row', async (train, dev, test) => {
   const project = new Project(scratch());
   project.write({
     'pool.txt': 'is my parcel late\nthey take the bus to Oslo\nWhere is my order?\ntake the bus to Bonn\n',
   });
-  const { best } = await project.train(train, { test, unlabelled: 'pool.txt', effort: 'quick' });
+  const { best } = await project.train(train, { dev, test, unlabelled: 'pool.txt', effort: 'quick' });
   expect(best.augmenter).toBe('self-training');
   const added = await project.store.getJson<Example[]>(project.runner.computed('labelTexts')[0].result.added as string);
   expect(added.filter(({ origin }) => origin === 'self-training')).toHaveLength(3);

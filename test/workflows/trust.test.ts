@@ -11,10 +11,10 @@ const scratch = scratchFolders();
 
 test.each(Object.entries(FILES))(
   "evaluate gives a run's score for %s, from its export too",
-  async (_, { train, test }) => {
+  async (_, { train, dev, test }) => {
     const project = new Project(scratch());
     const { settings } = project.runner.own;
-    const { run, best, results, trust } = await project.train(train, { test, effort: 'quick' });
+    const { run, best, results, trust } = await project.train(train, { dev, test, effort: 'quick' });
     const { accuracy, f1 } = results.find(
       ({ model, augmenter }) => model === best.model && augmenter === best.augmenter,
     )!;
