@@ -1,6 +1,7 @@
 // The public sets as a user would have them: a small training file with no dev rows, and perhaps unlabelled texts.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sampleInput } from '../src/activities/control.js';
 import { Random } from '../src/base/random.js';
 import { readSettings } from '../src/base/settings.js';
 import { readDataset } from '../src/data/dataset.js';
@@ -8,7 +9,9 @@ import { labelsIn, type Example } from '../src/data/example.js';
 import { drawShots } from '../src/data/splits.js';
 import { wordsIn } from '../src/augmenters/label-names/names.js';
 import { bioTags, wordsOf } from '../src/data/tokens.js';
+import type { Options } from '../src/options/index.js';
 import type { TaskName } from '../src/spec/names.js';
+import { SampleSteps } from '../src/workflows/sample-steps.js';
 import { Runner } from '../test/support/runner.js';
 
 export const SETS: Record<string, { shots: number; seeds: number; extension: string; task: TaskName }> = {
@@ -23,17 +26,31 @@ export const SETS: Record<string, { shots: number; seeds: number; extension: str
   'ncbi-disease': { shots: 50, seeds: 1, extension: 'conll', task: 'ner' },
 };
 
-const UNLABELLED = 2_000;
+/** Parts of those sets, which have only their first classes. */
+const PARTS: Record<string, { of: string; classes: number }> = { banking20: { of: 'banking77', classes: 20 } };
 
 const settings = readSettings(process.env);
 export const runner = new Runner(settings);
 
+/** The steps on the first sample of the run that these options would start. */
+export async function stepsOf(file: string | undefined, options: Options) {
+  const { id, specs } = await runner.plan('run', file, options);
+  const [spec] = specs;
+  return { spec, steps: new SampleSteps(runner.take, sampleInput(id, spec, spec.samples[0])) };
+}
+
 const lineOf = ({ text, label, spans }: Example) => `${JSON.stringify({ text, label, spans })}\n`;
 
 /** Writes a sample's files under TENFOLD_HOME, and returns their paths. `split` is the one that scores. */
-export async function sampleFiles(data: string, set: string, seed: number, split: string) {
-  const { shots, extension, task } = SETS[set];
-  const { examples } = await readDataset(join(data, set, `train.${extension}`), { task });
+export async function sampleFiles(data: string, set: string, seed: number, split: string, unlabelled = 2_000) {
+  const { of: source = set, classes } = PARTS[set] ?? {};
+  const { shots, extension, task } = SETS[source];
+  const pathOf = (part: string) => join(data, source, `${part}.${extension}`);
+  const read = async (part: string) => (await readDataset(pathOf(part), { task })).examples;
+  const all = await read('train');
+  const labels = labelsIn(all).slice(0, classes);
+  const ofClasses = (rows: Example[]) => (classes ? rows.filter(({ label }) => labels.includes(label!)) : rows);
+  const examples = ofClasses(all);
   const { train, rest } = drawShots(examples, task, shots, seed);
   const folder = join(settings.home, 'samples', `${set}-${seed}`);
   mkdirSync(folder, { recursive: true });
@@ -41,8 +58,8 @@ export async function sampleFiles(data: string, set: string, seed: number, split
     writeFileSync(join(folder, name), content);
     return join(folder, name);
   };
-  const pool = new Random(seed, 'pool').shuffled(rest).slice(0, UNLABELLED);
-  const names = labelsIn(examples).map((label) => [label, wordsIn(label).join(' ')]);
+  const pool = new Random(seed, 'pool').shuffled(rest).slice(0, unlabelled);
+  const names = labels.map((label) => [label, wordsIn(label).join(' ')]);
   const conll = (row: Example) =>
     `${bioTags(row.tokens!, row.spans!)
       .map((tag, i) => `${wordsOf(row.text, row.tokens)[i]}\t${tag}\n`)
@@ -53,8 +70,16 @@ export async function sampleFiles(data: string, set: string, seed: number, split
       extension === 'conll'
         ? write('train.conll', train.map(conll).join(''))
         : write('train.jsonl', train.map(lineOf).join('')),
-    test: join(data, set, `${split}.${extension}`),
-    unlabelled: write('unlabelled.jsonl', pool.map(({ text }) => lineOf({ text } as Example)).join('')),
+    whole: pathOf('train'),
+    test: classes
+      ? write(
+          `${split}.jsonl`,
+          ofClasses(await read(split))
+            .map(lineOf)
+            .join(''),
+        )
+      : pathOf(split),
+    unlabelled: write(`unlabelled-${unlabelled}.jsonl`, pool.map(({ text }) => lineOf({ text } as Example)).join('')),
     labelNames: write('names.json', JSON.stringify(Object.fromEntries(names))),
   };
 }

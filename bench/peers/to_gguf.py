@@ -8,7 +8,9 @@ from safetensors.torch import load_file
 
 folder = Path(sys.argv[1])
 config = json.loads((folder / "config.json").read_text())
-pieces = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))["model"]
+tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
+pieces = tokenizer["model"]
+special = {token["id"] for token in tokenizer["added_tokens"]}
 heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
 
 writer = gguf.GGUFWriter(sys.argv[2], "llama")
@@ -23,6 +25,8 @@ writer.add_rope_freq_base(config["rope_theta"])
 writer.add_tokenizer_model("gpt2")
 writer.add_tokenizer_pre("smollm")
 writer.add_token_list(sorted(pieces["vocab"], key=pieces["vocab"].get))
+writer.add_token_types([gguf.TokenType.CONTROL if i in special else gguf.TokenType.NORMAL for i in range(len(pieces["vocab"]))])
+writer.add_eos_token_id(config["eos_token_id"])
 writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in pieces["merges"]])
 
 names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])

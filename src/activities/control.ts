@@ -1,4 +1,4 @@
-import pMap from 'p-map';
+import pMap, { pMapIterable, pMapSkip } from 'p-map';
 import { LatestLoaded } from '../base/latest-loaded.js';
 import {
   methodsOf,
@@ -41,12 +41,14 @@ export function controlActivities(store: Store) {
   const records = new LatestLoaded<RunRecord>(RUNS_KEPT);
   const specsOf = async (run: string) => (await records.get(run, () => readRun(store, run))).specs;
 
-  async function unfinished(run: string, address: SampleAddress): Promise<MethodIndex[]> {
+  /** Yields the cells that are left, so that a caller who needs only one reads no further. */
+  async function* unfinished(run: string, address: SampleAddress): AsyncGenerator<MethodIndex> {
     const spec = (await specsOf(run))[address.data];
     const methods = methodsOf(spec, spec.samples[address.sample]);
-    if (spec.command === 'augment') return methods;
-    const finished = await pMap(methods, (each) => isFinished(store, run, { ...address, ...each }), READS);
-    return methods.filter((_, i) => !finished[i]);
+    if (spec.command === 'augment') return yield* methods;
+    const ifLeft = async (each: MethodIndex) =>
+      (await isFinished(store, run, { ...address, ...each })) ? pMapSkip : each;
+    yield* pMapIterable(methods, ifLeft, READS);
   }
 
   return {
@@ -58,14 +60,16 @@ export function controlActivities(store: Store) {
       let next = from;
       for (let cells = 0; next < all.length && cells < PAGE.cells && samples.length < PAGE.samples; next++) {
         cells += methodsOf(specs[all[next].data]).length;
-        if ((await unfinished(run, all[next])).length > 0) samples.push(all[next]);
+        if (!(await unfinished(run, all[next]).next()).done) samples.push(all[next]);
       }
       return { samples, next: next < all.length ? next : undefined };
     },
 
     async loadSample(run: string, address: SampleAddress): Promise<SampleInput & { left: MethodIndex[] }> {
       const spec = (await specsOf(run))[address.data];
-      return { ...sampleInput(run, spec, spec.samples[address.sample]), left: await unfinished(run, address) };
+      const left = [];
+      for await (const method of unfinished(run, address)) left.push(method);
+      return { ...sampleInput(run, spec, spec.samples[address.sample]), left };
     },
 
     /** Null if the run hands over no model. */

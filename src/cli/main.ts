@@ -10,16 +10,14 @@ import { DEVICES, PRECISIONS } from '../spec/engine.js';
 import { SERVE_DEFAULTS } from '../web/serve/defaults.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
+import { overviewOf } from './help.js';
 import { addLabelCommand } from './label-command.js';
 import { printError, printJson } from './output.js';
 import { flushStdout, watchStdout } from './stdout.js';
 import { addTeamCommands } from './team-commands.js';
 
-const program = new Command('tenfold')
-  .description('Make more labelled text from a handful of rows, train a model, and learn whether it helped.')
-  .version(VERSION)
-  .showHelpAfterError('(add --help for usage)')
-  .exitOverride();
+const program = new Command('tenfold').version(VERSION).showHelpAfterError('(add --help for usage)').exitOverride();
+program.helpInformation = () => overviewOf(program);
 
 const work = () => import('./work.js');
 const history = () => import('./history.js');

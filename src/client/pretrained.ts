@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../base/errors.js';
 import { distinct } from '../base/hash.js';
 import { isTeam } from '../base/settings.js';
-import { gloveVectors } from '../models/encoders/word-vectors.js';
+import { checkGlove } from '../models/encoders/word-vectors.js';
 import { isOwn, VECTORS_FILE } from '../nn/pretrained/model-cache.js';
 import { modelFiles } from '../nn/pretrained/model-files.js';
 import { OPTIONS } from '../options/index.js';
@@ -42,7 +42,7 @@ export async function providePretrained({ settings, store, models }: Services, s
       role === 'vectors'
         ? await models.vectors(ref)
         : await models.fetch(ref, role, downloadProgress(observer), observer.signal);
-    if (role === 'vectors') await gloveVectors(path);
+    if (role === 'vectors') await checkGlove(path);
     if (!isTeam(settings)) continue;
     observer.note?.(`Uploading ${ref.name} for the workers, once.`);
     await upload(

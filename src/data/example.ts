@@ -25,6 +25,12 @@ export interface Mention {
 /** The origin of a row that Tenfold did not add. */
 export const USER = 'user';
 
+/** The origin of a text from the user's pool, with a teacher's label. */
+export const POOL = 'self-training';
+
+/** Whether a row's text is one of the user's, whoever labelled it. */
+export const isReal = ({ origin }: Example) => origin === USER || origin === POOL;
+
 export interface Example {
   /** Unique within its file. */
   id: string;

@@ -11,6 +11,7 @@ import { PersonalValues } from './personal-data.js';
 import { errorAt } from './problems.js';
 import { contentKey, provenancePathOf, type AddedRow } from './provenance.js';
 import { Source } from './source.js';
+import { unmarkedNameTest } from './unmarked-names.js';
 import { Admission, checkRowsOutput, writeRows } from './write-rows.js';
 
 export interface Written {
@@ -43,6 +44,7 @@ function completer({ examples, file: { rows, rowOf } }: Dataset): (example: Exam
   const hasRoles = rows.some(({ spans }) => spans?.some(({ role, group }) => role ?? group));
   const markup =
     hasRoles || (hasLabels(rows) && hasSpans(rows)) ? new EntityMarkup(rows.filter((row) => !row.rejected)) : undefined;
+  const hasUnmarkedName = unmarkedNameTest(rows.map((row) => ({ ...row, label: row.labels?.[0] })));
   const values = synonymsOf(rows, []);
   const labelsById = new Map(examples.map(({ id }, i) => [id, rowOf[i].labels]));
   const unclear = "your rows do not settle an entity's role in it";
@@ -52,7 +54,10 @@ function completer({ examples, file: { rows, rowOf } }: Dataset): (example: Exam
     const [intent] = labels ?? [];
     if (!spans) {
       const marked = markup ? markup.mark(text, intent) : [];
-      return marked ? { text, labels, spans: marked } : unclear;
+      if (!marked) return unclear;
+      return hasUnmarkedName({ text, label: intent, spans: marked })
+        ? 'it has a name that your rows do not mark'
+        : { text, labels, spans: marked };
     }
     // An augmenter may have changed the mention that a value stood for.
     const bare = spans.map(({ value, ...span }) => span);

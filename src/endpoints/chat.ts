@@ -13,7 +13,8 @@ import { roughTokens } from './use.js';
 const PATIENCE = { tries: 5, timeoutMs: 180_000, firstPauseMs: 1_000 };
 const LONGEST_EXPLANATION = 400;
 
-export type Chat = (prompt: string, seed: number) => Promise<Required<Reply>>;
+/** A server that can will hold its reply to the JSON Schema. */
+export type Chat = (prompt: string, seed: number, schema?: object) => Promise<Required<Reply>>;
 
 export const roleOf = ({ role }: Endpoint) => role ?? 'generator';
 
@@ -73,18 +74,18 @@ export function chatWith(endpoint: Endpoint, ownKey?: EndpointKey, { timeoutMs, 
     return new InputError(`${url} answered with status ${status}${reason}. Check --${role} and --${role}-model.`);
   }
 
-  async function attempt(prompt: string, seed: number): Promise<Required<Reply>> {
+  async function attempt(prompt: string, seed: number, schema?: object): Promise<Required<Reply>> {
     const tried = dialect;
     const { response, body } = await post({
       model: endpoint.model,
       messages: [{ role: 'user', content: prompt }],
-      ...fieldsIn(tried, seed),
+      ...fieldsIn(tried, seed, schema),
     });
     const next = [400, 422].includes(response.status) && dialectAfter(tried, body);
     if (next) {
       // Another request may have learnt more in the meantime.
       if (dialect === tried) dialect = next;
-      return attempt(prompt, seed);
+      return attempt(prompt, seed, schema);
     }
     if (!response.ok) throw failureOf(response, body);
     const reply = replyIn(tryParse(body));
@@ -92,9 +93,9 @@ export function chatWith(endpoint: Endpoint, ownKey?: EndpointKey, { timeoutMs, 
     return { ...reply, text: withoutKey(reply.text), tokens: reply.tokens ?? roughTokens(prompt + reply.text) };
   }
 
-  return async (prompt, seed) => {
+  return async (prompt, seed, schema) => {
     try {
-      return await retryRequest(() => attempt(prompt, seed), patience);
+      return await retryRequest(() => attempt(prompt, seed, schema), patience);
     } catch (error) {
       if (!(error instanceof TransientError)) throw error;
       throw new ExplainedError(`${url} failed ${patience.tries} times; the last time ${error.message}.`);

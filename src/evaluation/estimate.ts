@@ -1,5 +1,5 @@
 // A model's likely score, from its score on some rows.
-import { sum } from '../base/collections.js';
+import { groupBy, range, sum } from '../base/collections.js';
 import type { TaskName } from '../spec/names.js';
 import type { Trial } from './compare.js';
 import { matchRows } from './scores.js';
@@ -19,8 +19,13 @@ const Z = 1.96;
  */
 const FOLDED = { rows: 0.7, fewerMistakes: 0.2 };
 
+/** Classes are even if the largest has at most this many times the mean number of rows. */
+const EVEN = 1.5;
+
+type Scored = Pick<Trial, 'gold' | 'predicted'>;
+
 /** Accuracy and micro-F1 are both ratios of sums over rows. This is the ratio, with its variance by the delta method. */
-function ratioOf(task: TaskName, { gold, predicted }: Pick<Trial, 'gold' | 'predicted'>) {
+function ratioOf(task: TaskName, { gold, predicted }: Scored) {
   const parts = matchRows(task, gold, predicted).map((row) => [
     2 * row.correct.length,
     row.gold.length + row.predicted.length,
@@ -34,16 +39,33 @@ function ratioOf(task: TaskName, { gold, predicted }: Pick<Trial, 'gold' | 'pred
   };
 }
 
+/**
+ * Rows that are even over the classes were picked so, and say nothing of the mix in real texts. This is the variance of
+ * the accuracy over mixes in which the classes' shares follow Zipf's law, in any order.
+ */
+function mixVariance(task: TaskName, { gold, predicted }: Scored): number {
+  if (gold.some(({ label }) => label === undefined)) return 0;
+  const classes = [...groupBy(matchRows(task, gold, predicted), (row) => row.gold[0]).values()];
+  if (classes.some(({ length }) => length * classes.length > EVEN * gold.length)) return 0;
+  const recalls = classes.map((rows) => sum(rows.map(({ correct }) => correct.length)) / rows.length);
+  const shares = range(classes.length).map((rank) => 1 / (rank + 1));
+  const concentration = sum(shares.map((share) => share ** 2)) / sum(shares) ** 2;
+  return meanAndSd(recalls).sd ** 2 * (concentration - 1 / classes.length);
+}
+
 /** Wilson's interval for the headline score. It also covers the differences between the trials' seeds. */
-export function estimateOf(
-  task: TaskName,
-  trials: readonly Pick<Trial, 'gold' | 'predicted'>[],
-  folded = false,
-): Estimate {
+export function estimateOf(task: TaskName, trials: readonly Scored[], folded = false): Estimate {
   const ratios = trials.map((trial) => ratioOf(task, trial));
   const { mean, sd } = meanAndSd(ratios.map(({ share }) => share));
   const variance = meanAndSd(ratios.map((each) => each.variance)).mean + sd ** 2;
   const rows = variance > 0 ? (mean * (1 - mean)) / variance : ratios[0].rows;
   const { low, high } = wilson(mean, rows * (folded ? FOLDED.rows : 1), Z);
-  return { mean: 100 * mean, low: 100 * low, high: 100 * (folded ? high + FOLDED.fewerMistakes * (1 - high) : high) };
+  if (!folded) return { mean: 100 * mean, low: 100 * low, high: 100 * high };
+  // Common classes tend to be the broad and hard ones, so an unknown mix only lowers the lower end.
+  const fall = Math.hypot(mean - low, Z * Math.sqrt(mixVariance(task, trials[0])));
+  return {
+    mean: 100 * mean,
+    low: 100 * Math.max(0, mean - fall),
+    high: 100 * (high + FOLDED.fewerMistakes * (1 - high)),
+  };
 }

@@ -65,14 +65,7 @@ export async function readSources(
   const { task, dataset, files } = await readFiles(file, { ...options, unlabelled: undefined }, note);
   const { train: rows, dev = [], test = [] } = files;
   if (file !== undefined) assertFits(file, task, rows);
-  const { given, standIns } = await readNamedClasses(
-    options.labelNames,
-    file,
-    task,
-    files,
-    note,
-    dataset?.file.labels?.numbered,
-  );
+  const { given, classRows } = await readNamedClasses(options.labelNames, file, { task, files, dataset }, note);
   const names = TASKS[task].labelled ? labelNameRows(task, labelNames(labelsIn(rows), given), rows, given) : [];
   const inFile = dataset?.file.rows.filter(
     ({ rejected, labels, spans }) => !rejected && (labels?.length !== 0 || spans),
@@ -80,7 +73,7 @@ export async function readSources(
   const isTaught = knownIn(rows);
   return {
     ...{ task, dataset, rows },
-    names: [...names, ...standIns],
+    names: [...names, ...classRows],
     dev: dev.filter(({ text }) => !isTaught(text)),
     isKnown: knownIn([...(inFile ?? []), ...rows, ...dev, ...test]),
   };

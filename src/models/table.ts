@@ -1,7 +1,7 @@
 // The models, by name. A new one is a folder and a line here.
 export { bert } from './bert/entry.js';
 export { blend, ensemble } from './blend/entry.js';
-export { bertCrf as 'bert-crf', bilstmCrf as 'bilstm-crf', crfEnsemble as 'crf-ensemble' } from './crf/entry.js';
+export { bertCrf as 'bert-crf', bilstmCrf as 'bilstm-crf' } from './crf/entry.js';
 export { embedding } from './embedding/entry.js';
 export {
   blendCrf as 'blend-crf',

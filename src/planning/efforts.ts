@@ -59,12 +59,7 @@ export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
   ner: {
     quick: { ...ENTITIES, models: ['bilstm-crf'] },
     normal: { ...ENTITIES, models: ['bert-crf'] },
-    best: {
-      ...ENTITIES,
-      models: ['bilstm-crf', 'bert-crf', 'crf-ensemble'],
-      augmenters: ['all', 'lambada'],
-      student: { model: 'bert-crf', augmenter: 'lambada' },
-    },
+    best: { ...ENTITIES, models: ['bert-crf'], augmenters: ['all', 'lambada'] },
   },
 };
 

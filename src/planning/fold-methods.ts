@@ -1,7 +1,7 @@
 // Beside a test set, folds only calibrate the best method and check that it is the best. A few rows seldom overrule the
 // ranks, so a rival is cross-validated only where that costs little or can decide.
 import type { Options } from '../options/index.js';
-import { methodsOf, type MethodIndex } from '../spec/cells.js';
+import { isMethod, methodsOf, type MethodIndex } from '../spec/cells.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import { byRank } from '../tracking/best.js';
 import { sampleSeconds } from './estimate.js';
@@ -21,11 +21,9 @@ export function withFoldMethods(spec: Methods, sample: DrawnSample, options: Opt
   const [usual] = all.toSorted(byRank(spec));
   const cost = (at: MethodIndex) => sampleSeconds(spec, { ...sample, methods: [at] }, options);
   const budget = Math.max(CHEAP.seconds, CHEAP.share * cost(usual));
-  const isStudent = ({ model, augmenter }: MethodIndex) =>
-    model === spec.student?.model && augmenter === spec.student.augmenter;
   const needsFold = sample.fold === 1 || options.targetAccuracy !== undefined;
   const methods = all.filter(
-    (at) => byRank(spec)(at, usual) === 0 || cost(at) <= budget || (isStudent(at) && needsFold),
+    (at) => byRank(spec)(at, usual) === 0 || cost(at) <= budget || (isMethod(at, spec.student) && needsFold),
   );
   return methods.length < all.length ? { ...sample, methods } : sample;
 }

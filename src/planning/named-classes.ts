@@ -1,8 +1,8 @@
 // What `--label-names` says of the classes. A class that has no row is taught by its name and its description.
 import { labelNames, labelNameRows } from '../augmenters/label-names/names.js';
+import type { Dataset } from '../data/dataset.js';
 import { labelsIn, type Example } from '../data/example.js';
 import { readLabelNames, type LabelName } from '../data/label-names-file.js';
-import type { KnownLabels } from '../data/labels.js';
 import { listed } from '../data/printable.js';
 import { counted, errorAt, place } from '../data/problems.js';
 import type { TaskName } from '../spec/names.js';
@@ -12,7 +12,7 @@ import type { Parts } from './samples.js';
 export interface NamedClasses {
   given: Map<string, LabelName>;
   /** The rows that stand for the classes with none of their own. */
-  standIns: Example[];
+  classRows: Example[];
 }
 
 /** A bare list numbers its names. Where no row has such a number, the names are the labels. */
@@ -24,29 +24,28 @@ function withoutNumbers(given: Map<string, LabelName>, labels: string[]): Map<st
 export async function readNamedClasses(
   path: string | undefined,
   file: string | undefined,
-  task: TaskName,
-  { train, dev = [], test = [] }: Parts,
+  { task, files, dataset }: { task: TaskName; files: Parts; dataset?: Dataset },
   note: (message: string) => void,
-  numbered?: KnownLabels['numbered'],
 ): Promise<NamedClasses> {
-  if (path === undefined) return { given: new Map(), standIns: [] };
+  if (path === undefined) return { given: new Map(), classRows: [] };
+  const { train, dev = [], test = [] } = files;
   const taught = labelsIn(train);
   const labels = labelsIn([...train, ...dev, ...test]);
-  const named = await readLabelNames(path, {}, { names: labels, numbered });
+  const named = await readLabelNames(path, {}, { names: labels, numbered: dataset?.file.labels?.numbered });
   const areTags = TASKS[task].annotations.includes('spans') && [...named.values()].some(({ name }) => name === 'O');
-  if (areTags) return { given: new Map(), standIns: [] };
+  if (areTags) return { given: new Map(), classRows: [] };
   const given = withoutNumbers(named, labels);
   if (file !== undefined && !taught.some((label) => given.has(label)))
     throw errorAt(path, undefined, `names none of the labels of ${place(file)}`);
   if (file === undefined && given.size < 2) throw errorAt(path, undefined, 'at least two classes are needed');
   const rowless = [...given.keys()].filter((label) => !taught.includes(label));
   const names = labelNames([...taught, ...rowless], given);
-  const standIns = labelNameRows(task, new Map(rowless.map((label) => [label, names.get(label)!])), train, given);
-  const alike = rowless.filter((label) => !labelsIn(standIns).includes(label));
+  const classRows = labelNameRows(task, new Map(rowless.map((label) => [label, names.get(label)!])), train, given);
+  const alike = rowless.filter((label) => !labelsIn(classRows).includes(label));
   if (alike.length > 0) throw errorAt(path, undefined, `give ${listed(alike)} a name that no other class or row has`);
   if (file !== undefined && rowless.length > 0)
     note(
       `${counted(rowless.length, 'class has', 'classes have')} a name and no ${TASKS[task].words.row}: ${listed(rowless, 5)}.`,
     );
-  return { given, standIns: standIns.map((row) => ({ ...row, id: `class-${row.id}` })) };
+  return { given, classRows: classRows.map((row) => ({ ...row, id: `class-${row.id}` })) };
 }

@@ -94,17 +94,10 @@ export async function planData(command: Command, { name, file, options }: DataIn
   const inputs = inputsOf(dataset, options);
   const rules = { inputs, force: options.force, cache: planner.settings.cache };
   const output = command === 'augment' ? resolve(await planOutput(dataset!, options.output, rules)) : undefined;
-  const { given, standIns } = await readNamedClasses(
-    options.labelNames,
-    file,
-    task,
-    files,
-    note,
-    dataset?.file.labels?.numbered,
-  );
-  const labels = labelsIn([...files.train, ...standIns]);
+  const { given, classRows } = await readNamedClasses(options.labelNames, file, { task, files, dataset }, note);
+  const labels = labelsIn([...files.train, ...classRows]);
   const english = await isEnglish(
-    rowless ? [...standIns.map(({ text }) => text), ...(files.unlabelled ?? [])] : files.train.map(({ text }) => text),
+    rowless ? [...classRows.map(({ text }) => text), ...(files.unlabelled ?? [])] : files.train.map(({ text }) => text),
   );
   const choices = schedule
     ? { ...schedule.methods, notes: [] }
@@ -123,7 +116,7 @@ export async function planData(command: Command, { name, file, options }: DataIn
     ...sources
   } = drawSamples(command, task, files, options, {
     choosing: choices.models.length * choices.augmenters.length > 1,
-    standIns: command === 'run' ? standIns : [],
+    classRows: command === 'run' ? classRows : [],
     unlabelled: choices.augmenters.some(({ name }) => augmenterFor(name, task).needsUnlabelled),
   });
   checkSamples(task, final ? [...drawn, final] : drawn, choices, options);

@@ -30,15 +30,20 @@ export interface Needs {
   /** There is more than one cell to choose from. */
   choosing: boolean;
   /** The rows that stand for classes with none. Every sample trains on them. */
-  standIns: Example[];
+  classRows: Example[];
   /** Without a file of them, the left-over rows serve as unlabelled texts. */
   unlabelled?: boolean;
 }
 
-function requireUnseen({ train, dev, test }: DrawnSample): void {
+/** It stops at the first, since a grid asks this of every sample. */
+function hasUnseen(train: Example[], rows: Example[]): boolean {
   const own = new Set(train.map(({ text }) => textKey(text)));
+  return rows.some(({ text }) => !own.has(textKey(text)));
+}
+
+function requireUnseen({ train, dev, test }: DrawnSample): void {
   for (const [part, rows] of Object.entries({ dev, test })) {
-    if (!rows || rows.some(({ text }) => !own.has(textKey(text)))) continue;
+    if (!rows || hasUnseen(train, rows)) continue;
     throw new InputError(
       `No ${part} row is left: each is in ${part === 'dev' ? 'train or test' : 'train'} too. Give other rows with --${part}.`,
     );
@@ -91,7 +96,7 @@ export function drawSamples(command: Command, task: TaskName, files: Files, opti
       size === Infinity ? { shots: null, seed, train: files.train, rest: [] } : draw(files.train, task, size, seed),
     ),
   );
-  const leftOver = drawn.every(({ train, rest }) => seenInTrain(train, rest).includes(false));
+  const leftOver = drawn.every(({ train, rest }) => hasUnseen(train, rest));
   const hidesLabels = needs.unlabelled && !files.unlabelled;
   if (hidesLabels && !(leftOver && (files.test || command === 'augment'))) {
     throw new InputError(
@@ -112,7 +117,7 @@ export function drawSamples(command: Command, task: TaskName, files: Files, opti
     // A text that is also a test row does not choose.
     const whole = {
       ...sample,
-      train: [...sample.train, ...needs.standIns],
+      train: [...sample.train, ...needs.classRows],
       test,
       dev: dev && test && (dev !== ownDev || test === rest) ? withoutSeen(test, dev) : dev,
     };
@@ -130,7 +135,7 @@ export function drawSamples(command: Command, task: TaskName, files: Files, opti
       available,
       seed,
       fold: i + 1,
-      train: [...train, ...needs.standIns],
+      train: [...train, ...needs.classRows],
       unlabelled,
       dev: dev && withoutSeen(held, dev),
       [part]: held,

@@ -23,6 +23,8 @@ export interface MethodIndex {
   model: number;
 }
 
+export const isMethod = (a: MethodIndex, b?: MethodIndex) => a.model === b?.model && a.augmenter === b.augmenter;
+
 export type CellAddress = SampleAddress & MethodIndex;
 
 /** Of an augmenter's new rows, each from 0 to 100. */

@@ -6,12 +6,12 @@ import { MODELS } from '../models/index.js';
 import type { MethodIndex } from '../spec/cells.js';
 import type { RunSpec } from '../spec/run-spec.js';
 
-export interface Contender extends MethodIndex {
+export interface Rival extends MethodIndex {
   /** Its predictions for the rows that choose, and its score on them. */
   choosing?: { trials: Trial[]; score: number };
 }
 
-const scoreOf = ({ choosing }: Contender) => choosing?.score ?? -1;
+const scoreOf = ({ choosing }: Rival) => choosing?.score ?? -1;
 
 /** Negative if `a` is better in general than `b`. */
 export function byRank({ task, models, augmenters }: Pick<RunSpec, 'task' | 'models' | 'augmenters'>) {
@@ -21,7 +21,7 @@ export function byRank({ task, models, augmenters }: Pick<RunSpec, 'task' | 'mod
 }
 
 /** The best, and the method that it beat if rows overruled the ranks. */
-export function chooseBest<Each extends Contender>(spec: RunSpec, all: Each[]): { best: Each; overruled?: Each } {
+export function chooseBest<Each extends Rival>(spec: RunSpec, all: Each[]): { best: Each; overruled?: Each } {
   const byScore = all.toSorted((a, b) => scoreOf(b) - scoreOf(a));
   // Of equal ranks, such as a grid's variants, the better score comes first.
   const [usual] = byScore.toSorted(byRank(spec));

@@ -7,17 +7,17 @@ import { totalUse } from '../endpoints/use.js';
 import { compare, meanAndSd, withVerdicts, type Trial } from '../evaluation/compare.js';
 import { estimateOf } from '../evaluation/estimate.js';
 import { confusionsIn, headlineScore, score } from '../evaluation/scores.js';
-import { methodAt, methodsOf, type Measures, type MethodIndex } from '../spec/cells.js';
+import { isMethod, methodAt, methodsOf, type Measures, type MethodIndex } from '../spec/cells.js';
 import type { AugmenterName } from '../spec/names.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import { TASKS } from '../tasks/index.js';
 import type { LabelScores, Scores } from '../tasks/tally.js';
 import { keyOf, loadAnswers, trialsOf, type Answers, type FinishedCell } from './answers.js';
-import { byRank, chooseBest, type Contender } from './best.js';
+import { byRank, chooseBest, type Rival } from './best.js';
 import { verdictOn, type Findings, type Handed, type Result } from './report.js';
 
-interface Row extends Contender {
+interface Row extends Rival {
   answers: Answers[];
   result: Result;
 }
@@ -177,9 +177,7 @@ export async function findingsOf(
     ...methodAt(spec, row),
     score: estimateOf(task, trialsOf(row.answers), spec.scoredOn === 'cross-validation'),
   });
-  const student = largest.find(
-    (row) => row !== best && row.model === spec.student?.model && row.augmenter === spec.student.augmenter,
-  );
+  const student = largest.find((row) => row !== best && isMethod(row, spec.student));
   const [first] = trialsOf(answers);
   const findings: Findings = {
     data: spec.data,

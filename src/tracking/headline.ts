@@ -21,8 +21,7 @@ function likelyScore(findings: Findings, result: Result): string[] {
   const second = result.spanF1 ? ` Its F1 on entities is ${fixed(result.spanF1.mean)}.` : '';
   return [
     `Its ${TASKS[task].words.metric} is ${fixed(headlineOf(task, result).mean)} on ${scoredRows(findings)}${range}.${second}`,
-    scoredOn === 'cross-validation' &&
-      'With no test file, that holds only for texts that are like your rows, in the same mix.',
+    scoredOn === 'cross-validation' && 'With no test file, that holds only for texts that are like your rows.',
     majority !== undefined && `Always answering the commonest class scores ${fixed(majority)}.`,
   ].filter((line) => line !== false);
 }

@@ -58,10 +58,10 @@ export function footnotes(report: Findings): string[] {
 const rangeOf = ({ low, high }: Tested) => `${signed(low)} to ${signed(high)}`;
 
 function doubtIn(tested: Tested): string {
-  const isSmall = Math.max(-tested.low, tested.high) <= SMALL;
-  return isSmall
-    ? 'Any effect is small.'
-    : `The effect may be ${rangeOf(tested)}; more test rows or --seeds would tell.`;
+  if (Math.max(-tested.low, tested.high) <= SMALL) return 'Any effect is small.';
+  const missesZero = tested.low > 0 || tested.high < 0;
+  const luck = missesZero ? ', but among several comparisons that can be luck' : '';
+  return `The effect may be ${rangeOf(tested)}${luck}; more test rows or --seeds would tell.`;
 }
 
 export function sentenceOn(result: Result, report: Findings): string {

@@ -59,6 +59,11 @@ function appOf(site: Site, access: Access): Hono {
       await next();
       c.header('cache-control', 'no-store');
     },
+    (c, next) => {
+      // To count a chunked body, bodyLimit needs a real Request in place of the Node.js adapter's light one.
+      if (c.req.header('transfer-encoding')) c.req.raw = c.req.raw.clone();
+      return next();
+    },
     bodyLimit({ maxSize: 2 ** 20 }),
     guard(access),
   );

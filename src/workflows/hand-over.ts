@@ -1,6 +1,6 @@
 // The model that a run hands over: trained on the final sample, calibrated on rows that it never saw, and measured.
 import type { FinalInput } from '../activities/control.js';
-import { methodsOf, titleAt, type MethodIndex } from '../spec/cells.js';
+import { isMethod, methodsOf, titleAt, type MethodIndex } from '../spec/cells.js';
 import type { BlobId, HandedOver, Sample } from '../spec/run-spec.js';
 import * as core from '../steps/core.js';
 import type { HeldReading } from '../steps/trust-steps.js';
@@ -17,37 +17,33 @@ async function trainedOn(steps: SampleSteps, at: MethodIndex, subject: string) {
   return { trained, additions, read };
 }
 
+/** Each fold's own model on the rows that it held out. The cells have read those, so this finds stored steps. */
+async function readFolds(steps: SampleSteps, peers: Sample[], at: MethodIndex, subject: string) {
+  const hasCell = (fold: Sample) => methodsOf(steps.spec, fold).some((each) => isMethod(each, at));
+  const held: HeldReading[] = [];
+  for (const fold of peers.filter((each) => each.fold && hasCell(each))) {
+    const { read } = await trainedOn(steps.on(fold), at, subject);
+    held.push(await read((fold.dev ?? fold.test)!));
+  }
+  return held;
+}
+
 export async function handOver(steps: SampleSteps, { peers }: FinalInput, at: MethodIndex): Promise<HandedOver> {
   const { spec, sample } = steps;
   const { task, target } = spec;
   const subject = `${titleAt(spec, at)}, to hand over`;
   const { trained, additions, read } = await trainedOn(steps, at, subject);
 
-  // The cells have read these rows already, so this finds stored steps.
-  const hasCell = (fold: Sample) =>
-    methodsOf(spec, fold).some((each) => each.model === at.model && each.augmenter === at.augmenter);
-  const held = sample.dev ? [await read(sample.dev)] : [];
-  for (const fold of sample.dev ? [] : peers.filter((each) => each.fold && hasCell(each))) {
-    held.push(await (await trainedOn(steps.on(fold), at, subject)).read((fold.dev ?? fold.test)!));
-  }
+  // Dev rows that are among the `train` rows do not count. A fold's rows are all among those.
+  const heldOut = sample.dev
+    ? { held: [await read(sample.dev)], train: sample.train }
+    : { held: await readFolds(steps, peers, at, subject) };
   const offTopic = spec.offTopic ? await read(spec.offTopic) : undefined;
-  const { fitted } = await steps.take(core.calibrate, {
-    task,
-    train: sample.dev && sample.train,
-    held,
-    target,
-    offTopic,
-  });
+  const { fitted } = await steps.take(core.calibrate, { task, ...heldOut, target, offTopic });
 
   const test = peers.find(({ fold }) => !fold)?.test;
-  const scored = test ? [await read(test)] : held;
-  const { trust } = await steps.take(core.assess, {
-    task,
-    train: (test ?? sample.dev) && sample.train,
-    fitted,
-    scored,
-    offTopic,
-  });
+  const { held: scored, train } = test ? { held: [await read(test)], train: sample.train } : heldOut;
+  const { trust } = await steps.take(core.assess, { task, train, fitted, scored, offTopic });
   const packing = {
     task,
     model: trained.model,

@@ -1,4 +1,5 @@
 import { afterEach, expect, test } from '@jest/globals';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { rulingsIn, type Guide } from '../../src/augmenters/judge/questions.js';
 import { readDataset, type Options } from '../../src/index.js';
 import { judging, mockEndpoint, paraphrasing, saying, type Answer } from '../support/endpoint.js';
@@ -89,15 +90,40 @@ test('an endpoint writes tagged sentences, and another tags them', async () => {
   ]);
 });
 
-test('a judge that never answers in form stops the run', async () => {
-  const server = await serving(saying('I would rather not.'));
+test('a judge that strays from the form is held to a schema', async () => {
+  const answers = [1, 2, 3, 4].map((id) => ({ id, label: 'refund' }));
+  const server = await serving((response, asked) =>
+    saying(asked.body.response_format ? JSON.stringify({ answers }) : 'Here are my thoughts.')(response, asked),
+  );
   const options: Options = {
     judge: server.url,
     unlabelled: 'texts.txt',
     augmenter: ['self-training'],
     effort: 'quick',
   };
-  await expect(new Project(scratch()).augment('train.csv', options)).rejects.toThrow('--judge-model');
+  expect(await new Project(scratch()).augment('train.csv', options)).toMatchObject({
+    written: 4,
+    use: { requests: 2 },
+  });
+  const { json_schema: sent } = server.requests[1].body.response_format as { json_schema: { schema: object } };
+  const isValid = new Ajv2020().compile(sent.schema);
+  const stray = answers.with(0, { id: 1, label: 'other' });
+  expect([answers, stray, answers.slice(1)].map((each) => isValid({ answers: each }))).toEqual([true, false, false]);
+});
+
+test('a judge that never answers in form stops the run', async () => {
+  const server = await serving((response, asked) =>
+    asked.body.response_format
+      ? response.writeHead(400).end('{"error":{"message":"response_format is not supported"}}')
+      : saying('I would rather not.')(response, asked),
+  );
+  const options: Options = {
+    judge: server.url,
+    unlabelled: 'texts.txt',
+    augmenter: ['self-training'],
+    effort: 'quick',
+  };
+  await expect(new Project(scratch()).augment('train.csv', options)).rejects.toThrow('no answer in the form');
 });
 
 test('a dry run counts the requests and makes none, and a grid asks each of two models at one address', async () => {

@@ -170,7 +170,7 @@ describe('the filter', () => {
       'red green blue 90 5',
       'red green blue too 90 5',
       'all other words 80 5',
-      'fair 60 30',
+      'fair 45 30',
       'drifted 10 80',
       'one two three four five six seven eight nine 90 5',
       'odd 90 5',

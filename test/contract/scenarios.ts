@@ -142,18 +142,19 @@ const modelScenario =
   (name: ModelName, task: TaskName): Scenario =>
   async (project) => {
     const { runner, store } = project;
-    const { train, test } = FILES[task];
+    const { train, dev, test } = FILES[task];
     const encoder = writeCheckpoint(join(project.path, 'encoder'), tinyBert('own'));
     const options: Options = {
       ...PLAIN,
       ...takenBy(MODELS[name], { encoder }),
+      dev,
       test,
       model: [name],
       augmenter: ['none'],
     };
     const { run } = await project.train(train, options);
     const [spec] = (await runner.plan('run', project.at(train), project.placed(options))).specs;
-    const [{ inputs, result }] = runner.computed('predict');
+    const { inputs, result } = runner.computed('predict').at(-1)!;
     const scored = await store.getJson<Prediction[]>(result.predictions as string);
 
     const { settings } = runner.own;

@@ -68,7 +68,7 @@ test('a value that any file gives away is in no source row, unlabelled text or m
     },
     () => {},
   );
-  const [sample] = drawSamples('run', 'ner', files, {}, { choosing: false, standIns: [] }).samples;
+  const [sample] = drawSamples('run', 'ner', files, {}, { choosing: false, classRows: [] }).samples;
   const sources = withStandIns(JSON.parse(JSON.stringify(sample.train)) as Labelled[]);
   expect(JSON.stringify([sources, sample.unlabelled, mentions])).not.toMatch(/55779911|66880022|personal/);
   expect([sample.unlabelled!.length, mentions!.length]).toEqual([2, 1]);

@@ -63,6 +63,14 @@ test('a row in which a role cannot be told is left out', async () => {
   expect(out).toMatchObject({ written: 0, text: NLU, notes: [expect.stringContaining('role')] });
 });
 
+test.each([
+  ['a bill from Best Buy', 0],
+  ['a bill from Target Express', 0],
+  ['Thanks. What did I spend at Target', 1],
+])('a new row "%s" is written only if no name in it stays bare', async (text, written) => {
+  expect(await augment(await read('nlu.yml', NLU), [labelled(text, 'shop')])).toMatchObject({ written });
+});
+
 test("a new row of entities takes its source's intent and roles", async () => {
   const out = await augment(await read('nlu.yml', NLU, { task: 'ner' }), [
     { ...tagged('fly to [Oslo](city)'), source: '4' },

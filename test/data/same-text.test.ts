@@ -38,7 +38,7 @@ test('check, the test file, dev and the unlabelled texts agree on what is the sa
   const dev = labelled([['b', ['cancel it', 'stop']]]);
   const unlabelled = ['i want a refund', 'cancel it...', 'Stop!', 'hello', 'Hello?'];
   const files = { train: train.examples, test: held.examples, dev, unlabelled };
-  const { samples } = drawSamples('run', 'classification', files, {}, { choosing: false, standIns: [] });
+  const { samples } = drawSamples('run', 'classification', files, {}, { choosing: false, classRows: [] });
   expect(samples).toMatchObject([{ dev: [{ text: 'stop' }], unlabelled: ['hello'] }]);
 });
 

@@ -88,3 +88,18 @@ test.each([30, 300])('the interval of a score on %i rows holds the true one abou
   expect(held.length).toBeGreaterThan(275);
   expect(held.length).toBeLessThan(298);
 });
+
+test('the interval of folds allows for an unknown mix only where the classes were given even rows', () => {
+  const estimateFor = (sizes: number[], isRight: (label: number, row: number) => boolean) => {
+    const rows = sizes.flatMap((size, label) => range(size).map((row) => ({ label, isRight: isRight(label, row) })));
+    const gold = rows.map(({ label }, i) => ({ id: `${i}`, origin: 'user', text: `${i}`, label: `${label}` }));
+    const predicted = rows.map(({ label, isRight }) => ({ label: isRight ? `${label}` : 'wrong' }));
+    return estimateOf('classification', [{ gold, predicted }], true);
+  };
+  const even = [50, 50, 50, 50];
+  const alike = estimateFor(even, (_, row) => row % 2 === 0);
+  const unlike = estimateFor(even, (label) => label % 2 === 0);
+  expect(unlike).toMatchObject({ mean: 50, high: alike.high });
+  expect(unlike.low).toBeLessThan(alike.low - 15);
+  expect(estimateFor([90, 90, 10, 10], (label) => label % 2 === 0).low).toBeCloseTo(alike.low);
+});

@@ -15,7 +15,7 @@ const train = rowsOf('train', 9);
 const dev = rowsOf('dev', 3);
 const test_ = rowsOf('test', 3);
 const draw = (files: Parts, options: Options = {}) =>
-  drawSamples('run', 'classification', files, options, { standIns: [], choosing: true });
+  drawSamples('run', 'classification', files, options, { classRows: [], choosing: true });
 const texts = (rows: Example[] = []) => rows.map(({ text }) => text);
 
 test.each<[string, Parts, Options, string, string, number]>([
@@ -50,7 +50,7 @@ test('the model that is handed over trains on all rows, or on the largest sample
 
 describe('unlabelled texts', () => {
   const drawFor = (files: Parts, options: Options) =>
-    drawSamples('run', 'classification', files, options, { standIns: [], choosing: true, unlabelled: true });
+    drawSamples('run', 'classification', files, options, { classRows: [], choosing: true, unlabelled: true });
 
   test.each<[string, Parts, Options, number]>([
     ['left over', { train, test: [...test_, train[0], train[17]] }, { shots: [3], seeds: 3 }, 4],

@@ -46,6 +46,17 @@ export function accessTests(site: Site): void {
     await expect(startView(site.team.settings(), { host: '0.0.0.0', port: 0 })).rejects.toThrow('TENFOLD_VIEW_TOKEN');
   });
 
+  test('a body that comes in chunks is read, up to its limit', async () => {
+    const { origin } = await site.aloneView();
+    const statusOf = async (padding: number) => {
+      const body = new Blob([`token=${TOKEN}&next=/`, '&'.repeat(padding)]).stream();
+      const headers = { origin, 'content-type': 'application/x-www-form-urlencoded' };
+      const sent = { method: 'POST', headers, body, duplex: 'half', redirect: 'manual' } as const;
+      return (await fetch(`${origin}/sign-in`, sent)).status;
+    };
+    expect([await statusOf(0), await statusOf(2 ** 20)]).toEqual([303, 413]);
+  });
+
   test('behind a TLS proxy a reader signs in, lapses, comes back to the same page, and signs out', async () => {
     const locked = await site.aloneView();
     const proxy = await tlsProxy(locked.origin);

@@ -5,7 +5,7 @@ import { always, defineStep } from '../../spec/step.js';
 import { defineAugmenter } from '../entry.js';
 import { askJudge, JUDGE_OPTIONS, judgeEndpoint, judgeTexts } from '../judge/judge.js';
 import { expectedTokens } from '../lambada/counts.js';
-import { askFrom, englishGenerator, generatingSeconds, sampleFrom } from '../lambada/over-generate.js';
+import { askFrom, englishGenerator, generatingSeconds, tuneAndSample } from '../lambada/over-generate.js';
 import { ask, fineTune, generate } from '../lambada/steps.js';
 import { GENERATOR_OPTIONS, judgeEncoder, mentions, shareOfEffort, unlabelled } from '../options.js';
 import { usualRule } from '../rules/entry.js';
@@ -78,7 +78,7 @@ export const lambadaForEntities = defineAugmenter({
     const { shards, losses, use } =
       'url' in generator
         ? await askFrom(workflow, generator, plan, plan.lines)
-        : await sampleFrom(workflow, generator, plan.lines, plan, settings.generatorEpochs);
+        : await tuneAndSample(workflow, generator, plan.lines, plan, settings.generatorEpochs);
     // 3. Known sentences get the new names. 4. A stronger tagger labels those, the written ones and the unlabelled ones.
     const found = await step(gatherSentences, { ...known, invented, shards, unlabelled, share: settings.share });
     const judge = await train(settings.judge, { rule: usualRule({ mentions: spec.mentions }) });

@@ -1,5 +1,6 @@
 // What a language model is asked about some texts, and how its reply is read. The reply is a line of JSON for each text.
 import { z } from 'zod';
+import { range } from '../../base/collections.js';
 import type { Example, Span } from '../../data/example.js';
 import { tryParse } from '../../data/formats/printed.js';
 import type { LabelName } from '../../data/label-names-file.js';
@@ -48,14 +49,19 @@ interface Question {
   /** The field of the reply, with an example of its value. */
   field: string;
   ask: string;
+  /** The same field, for a server that holds a reply to a schema. */
+  shape(guide: Guide): z.ZodRawShape;
   /** Undefined if the answer cannot be used. */
   read(answer: Record<string, unknown>, text: string, guide: Guide): Ruling | undefined;
 }
+
+const oneOf = (known: Map<string, Explained>) => z.enum([...known.keys()]);
 
 const QUESTIONS: Record<HeadName, Question> = {
   label: {
     field: '"label": "..."',
     ask: 'Give each text the one label that fits it, or null if none does.',
+    shape: ({ labels }) => ({ label: oneOf(labels).nullable() }),
     read({ label: given }, _, { labels }) {
       const label = given === null ? null : nameAmong(labels, NAME.safeParse(given).data ?? '');
       return label === undefined ? undefined : { label };
@@ -64,6 +70,7 @@ const QUESTIONS: Record<HeadName, Question> = {
   labels: {
     field: '"labels": ["..."]',
     ask: 'Give each text all the labels that apply to it, which may be none.',
+    shape: ({ labels }) => ({ labels: z.array(oneOf(labels)) }),
     read(answer, _, guide) {
       const labels = z
         .array(NAME)
@@ -75,6 +82,7 @@ const QUESTIONS: Record<HeadName, Question> = {
   spans: {
     field: '"entities": [{"text": "...", "type": "..."}]',
     ask: 'List every entity in each text, in order, with its words exactly as they stand there. A text may have none.',
+    shape: ({ types }) => ({ entities: z.array(z.object({ text: z.string(), type: oneOf(types) })) }),
     read({ entities }, text, { types }) {
       const mentions = z.array(z.object({ text: NAME, type: NAME })).safeParse(entities).data;
       const spans =
@@ -111,6 +119,13 @@ export function instructionsFor({ heads, labels, types }: Guide): string {
 export function promptFor(guide: Guide, texts: readonly Pick<Example, 'text'>[]): string {
   const lines = texts.map(({ text }, i) => JSON.stringify({ id: i + 1, text: text.slice(0, LONGEST_TEXT) }));
   return `${instructionsFor(guide)}\n\nThe texts are:\n${lines.join('\n')}`;
+}
+
+/** The JSON Schema of a reply about `count` texts. */
+export function schemaFor(guide: Guide, count: number): object {
+  const fields = guide.heads.flatMap((head) => Object.entries(QUESTIONS[head].shape(guide)));
+  const answer = z.object({ id: z.literal(range(count).map((i) => i + 1)), ...Object.fromEntries(fields) });
+  return z.toJSONSchema(z.object({ answers: z.array(answer).length(count) }));
 }
 
 /** The objects of a reply, whether they stand on lines, in an array or in a code fence. */

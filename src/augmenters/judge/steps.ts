@@ -15,7 +15,15 @@ import type { Reading } from '../entry.js';
 import { loadNamed, loadReading, type Blobs, type NamedRows } from '../stored-rows.js';
 import { BATCH } from './counts.js';
 import { OVERRULE } from './overrule.js';
-import { instructionsFor, promptFor, rulingsIn, type Explained, type Guide, type Ruling } from './questions.js';
+import {
+  instructionsFor,
+  promptFor,
+  rulingsIn,
+  schemaFor,
+  type Explained,
+  type Guide,
+  type Ruling,
+} from './questions.js';
 
 const EXAMPLES = { most: 3, characters: 200 };
 /** A judge that has given no usable answer in this many requests will give none. */
@@ -56,6 +64,8 @@ export async function askJudge(
 ) {
   const guide = await guideFor(blobs, inputs);
   const texts = await blobs.getJson<Example[]>(inputs.texts);
+  // If this has gone, the step starts over. That must happen before any request, or the requests go uncounted.
+  const taught = await loadReading(blobs, inputs.taught);
   const topic = hashOf([inputs.endpoint, instructionsFor(guide)]);
   const known = await replies.load<Ruling | null>(topic);
   const open = [...new Set(texts.map(({ text }) => text))].filter((text) => !known.has(hashOf(text)));
@@ -63,18 +73,26 @@ export async function askJudge(
   const chat = chatWith(inputs.endpoint, settings.judgeKey);
   const tokens: number[] = [];
   const isOfUse = () => [...known.values()].some(Boolean);
+  let needsSchema = false;
+  let done = 0;
+  /** A small model keeps to the form only if its server holds it to a schema. */
+  async function ask(rows: { text: string }[]): Promise<(Ruling | undefined)[]> {
+    const schema = needsSchema ? schemaFor(guide, rows.length) : undefined;
+    const reply = await chat(promptFor(guide, rows), 1, schema);
+    tokens.push(reply.tokens);
+    const rulings = rulingsIn(reply.text, guide, rows);
+    if (schema || rulings.some(Boolean)) return rulings;
+    needsSchema = true;
+    return ask(rows);
+  }
   await requestEach(batches, async (batch) => {
     if (tokens.length >= MOST_USELESS && !isOfUse()) return;
-    const rows = batch.map((text) => ({ text }));
-    const reply = await chat(promptFor(guide, rows), 1);
-    const entries = rulingsIn(reply.text, guide, rows).map((ruling, i): [string, Ruling | null] => [
-      hashOf(batch[i]),
-      ruling ?? null,
-    ]);
+    const rulings = await ask(batch.map((text) => ({ text })));
+    const entries = rulings.map((ruling, i): [string, Ruling | null] => [hashOf(batch[i]), ruling ?? null]);
     // A reply with no answer at all says nothing of its texts, so a later run may ask again.
     if (entries.some(([, ruling]) => ruling)) await replies.save(topic, entries);
     for (const [hash, ruling] of entries) known.set(hash, ruling);
-    job.progress(tokens.push(reply.tokens), batches.length);
+    job.progress(++done, batches.length);
   });
   if (texts.length > 0 && !isOfUse())
     throw new InputError(
@@ -84,7 +102,7 @@ export async function askJudge(
   const rulings = texts.map(({ text }) => known.get(hashOf(text)));
   const isAnswered = (i: number) => Boolean(rulings[i]) && rulings[i]!.label !== null;
   const answered = texts.filter((_, i) => isAnswered(i));
-  const outputs = outputsFor(await loadReading(blobs, inputs.taught), texts, isAnswered);
+  const outputs = outputsFor(taught, texts, isAnswered);
   const given = rulings.filter((_, i) => isAnswered(i)) as Ruling[];
   const scores = Object.assign(
     {},

@@ -3,6 +3,7 @@ import { defineAugmenter } from '../entry.js';
 import { unlabelled } from '../options.js';
 import { SPARE } from './counts.js';
 import { counting, generating, overGenerate } from './over-generate.js';
+import { select } from './select.js';
 import { filter, planGeneration, screen } from './steps.js';
 
 export const unlabelledGpt = defineAugmenter({
@@ -12,23 +13,15 @@ export const unlabelledGpt = defineAugmenter({
   rank: -1,
   perModel: () => true,
   async run(workflow, settings) {
-    const { name, step, train, read, model, sample, spec } = workflow;
+    const { step, train, read, model, sample } = workflow;
     const { perClass, share } = settings;
     const baseline = await train(model);
     const plan = await step(planGeneration, { train: sample.train, spare: SPARE.paper, perClass, share });
     const { shards, losses, use } = await overGenerate(workflow, settings, plan);
     const { sound, flawed } = await step(screen, { train: sample.train, shards });
-    const inputs = {
-      name,
-      task: spec.task,
-      train: sample.train,
-      sound,
-      flawed,
-      judged: await read(baseline, sound),
-      wanted: plan.wanted,
-      seed: sample.seed,
-    };
-    return { ...(await step(filter, { ...inputs, selection: 'most confident' })), losses, use };
+    const judged = await read(baseline, sound);
+    const kept = await select(workflow, plan, { sound, flawed, judged, selection: 'most confident' });
+    return { ...kept, losses, use };
   },
 });
 
@@ -43,21 +36,13 @@ export const unlabelledData = defineAugmenter({
   needsUnlabelled: true,
   perModel: () => true,
   steps: [planGeneration, screen, filter],
-  async run({ name, step, train, read, model, sample, spec }, { perClass, share }) {
+  async run(workflow, { perClass, share }) {
+    const { step, train, read, model, sample } = workflow;
     const baseline = await train(model);
     const plan = await step(planGeneration, { train: sample.train, spare: SPARE.paper, perClass, share });
     const real = { unlabelled: sample.unlabelled, most: plan.candidates };
     const { sound, flawed } = await step(screen, { train: sample.train, shards: [], ...real });
-    const inputs = {
-      name,
-      task: spec.task,
-      train: sample.train,
-      sound,
-      flawed,
-      judged: await read(baseline, sound),
-      wanted: plan.wanted,
-      seed: sample.seed,
-    };
-    return step(filter, { ...inputs, selection: 'most confident' });
+    const judged = await read(baseline, sound);
+    return select(workflow, plan, { sound, flawed, judged, selection: 'most confident' });
   },
 });

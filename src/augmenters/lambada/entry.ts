@@ -11,7 +11,8 @@ import { SPARE } from './counts.js';
 import type { SelectionName } from './filter.js';
 import { writeFluently, writing } from './fluent.js';
 import { generating, overGenerate, type Written } from './over-generate.js';
-import { filter, planGeneration, screen } from './steps.js';
+import { select } from './select.js';
+import { planGeneration, screen } from './steps.js';
 
 export const lambadaPaper = defineAugmenter({
   ...generating(SPARE.paper),
@@ -20,7 +21,7 @@ export const lambadaPaper = defineAugmenter({
   rank: -1,
   perModel: () => true,
   async run(workflow, settings) {
-    const { name, step, train, read, model, sample, spec } = workflow;
+    const { step, train, read, model, sample } = workflow;
     const { perClass, share } = settings;
     // 1. Train a baseline classifier.
     const baseline = await train(model);
@@ -30,17 +31,8 @@ export const lambadaPaper = defineAugmenter({
     // 4. Keep the candidates that the baseline puts in their prompted class, the most confident first.
     const { sound, flawed } = await step(screen, { train: sample.train, shards });
     const judged = await read(baseline, sound);
-    const inputs = {
-      name,
-      task: spec.task,
-      train: sample.train,
-      sound,
-      flawed,
-      judged,
-      wanted: plan.wanted,
-      seed: sample.seed,
-    };
-    return { ...(await step(filter, { ...inputs, selection: 'double vote' })), losses, use };
+    const kept = await select(workflow, plan, { sound, flawed, judged, selection: 'double vote' });
+    return { ...kept, losses, use };
   },
 });
 
@@ -66,23 +58,14 @@ async function judgeCandidates(
   { shards, losses, use }: Written,
   selection: SelectionName,
 ): Promise<Augmented> {
-  const { name, step, train, sample, spec } = workflow;
+  const { step, train, sample, spec } = workflow;
   const names = (await namesAsRows(workflow)).added;
   const real = spec.ownUnlabelled && { unlabelled: sample.unlabelled, most: plan.candidates };
   const { sound, flawed } = await step(screen, { train: sample.train, names, shards, ...real });
   const teacher = await train(judge, { added: names });
   const { texts, use: judging, ...judgement } = await judgeTexts(workflow, teacher, sound, judgeEndpoint);
-  const inputs = {
-    name,
-    task: spec.task,
-    train: sample.train,
-    sound: texts,
-    flawed,
-    names,
-    wanted: plan.wanted,
-    seed: sample.seed,
-  };
-  return { ...(await step(filter, { ...inputs, ...judgement, selection })), losses, use: [...use, ...judging] };
+  const kept = await select(workflow, plan, { sound: texts, flawed, names, ...judgement, selection });
+  return { ...kept, losses, use: [...use, ...judging] };
 }
 
 const lambadaForClasses = defineAugmenter({

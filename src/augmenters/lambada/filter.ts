@@ -7,6 +7,7 @@
 import { groupBy } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Example } from '../../data/example.js';
+import { unmarkedNameTest } from '../../data/unmarked-names.js';
 import { trigramsOf } from '../../evaluation/measures.js';
 import { headsOf } from '../../models/heads/index.js';
 import type { TaskName } from '../../spec/names.js';
@@ -15,7 +16,7 @@ import { blemishesOf, mostVaried } from './fitness.js';
 import type { Flawed, Sound } from './screen.js';
 
 /** How likely the judge must find the label of a row that is fit to keep. */
-const LEAST_SCORE = 0.65;
+const LEAST_SCORE = 0.5;
 
 interface Judged {
   text: string;
@@ -103,6 +104,7 @@ export function filterCandidates(filtering: Filtering): {
   const selection: Selection = SELECTIONS[filtering.selection];
   const own = new Set(filtering.own.flatMap(({ text }) => trigramsOf(text)));
   const blemishes = blemishesOf(filtering.sound, own, filtering.judged.closeness);
+  const hasUnmarkedName = unmarkedNameTest(filtering.own);
   const judged = filtering.sound.map(({ text, label: prompted }, i): Judged => {
     const lesson = lessons[i];
     const likeliest = lesson.soft!.at(0)?.[0] ?? labels[0];
@@ -116,7 +118,7 @@ export function filterCandidates(filtering: Filtering): {
       lesson,
       unsure,
       real: prompted === undefined,
-      blemish: blemishes[i],
+      blemish: lesson.spans && hasUnmarkedName({ text, label, spans: lesson.spans }) ? 'unmarked name' : blemishes[i],
     };
   });
 

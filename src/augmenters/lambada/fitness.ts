@@ -1,10 +1,10 @@
 // What makes a written row fit to keep, beside its label. `own` has the word trigrams of the user's rows.
-import { argmax, quantile } from '../../base/collections.js';
+import { argmax, groupBy, quantile } from '../../base/collections.js';
 import { trigramsOf } from '../../evaluation/measures.js';
 import type { Sound } from './screen.js';
 
-/** The shares of the written candidates that go: those that their writer found least likely, and the furthest from every class. */
-const WORST = { fluency: 0.15, closeness: 0.05 };
+/** The shares that go: of each class's candidates the least likely to their writer, and of all the furthest from every class. */
+const WORST = { fluency: 0.45, closeness: 0.1 };
 /** The least share of a row's trigrams that the user's rows lack. */
 const LEAST_NOVELTY = 0.3;
 /** Among more candidates than this, variety is sought in groups, so that the time stays linear. */
@@ -20,9 +20,17 @@ export function blemishesOf(
   closeness?: ArrayLike<number>,
 ): (string | undefined)[] {
   const written = [...sound.keys()].filter((i) => sound[i].label !== undefined);
-  const leastFluency = quantile(
-    written.flatMap((i) => sound[i].fluency ?? []),
-    WORST.fluency,
+  const leastFluency = new Map(
+    Array.from(
+      groupBy(sound, ({ label }) => label),
+      ([label, members]) => [
+        label,
+        quantile(
+          members.flatMap(({ fluency }) => fluency ?? []),
+          WORST.fluency,
+        ),
+      ],
+    ),
   );
   const leastCloseness = quantile(
     written.flatMap((i) => closeness?.[i] ?? []),
@@ -30,7 +38,7 @@ export function blemishesOf(
   );
   return sound.map(({ text, label, fluency = Infinity, source }, i) => {
     if (label === undefined) return undefined;
-    if (fluency < leastFluency) return 'clumsy';
+    if (fluency < leastFluency.get(label)!) return 'clumsy';
     if ((closeness?.[i] ?? Infinity) < leastCloseness) return 'off the topic';
     // An edit of a row is meant to be like it.
     return !source && noveltyOf(trigramsOf(text), (trigram) => own.has(trigram)) < LEAST_NOVELTY

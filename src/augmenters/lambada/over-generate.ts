@@ -26,20 +26,30 @@ type Shards = Omit<GenerationPlan, 'wanted'>;
 export const shardsOf = ({ orders, shards }: Shards, seed: number) =>
   Array.from({ length: shards }, (_, shard) => ({ orders, shard, seed }));
 
-/** Fine-tunes the language model on the prompted texts in `lines`, and samples every shard of the plan from it. */
-export async function sampleFrom(
-  { step, each, sample }: Workflow,
+/** Samples every shard of the plan from a language model, with the adapters that fine-tuning gave it. */
+export async function sampleTuned(
+  { each, sample }: Workflow,
   generator: ModelRef,
-  lines: BlobId,
+  { adapters, losses }: { adapters?: BlobId; losses?: BlobId },
   plan: Shards,
-  epochs?: number,
 ): Promise<Written> {
-  const { adapters, losses } = await step(fineTune, { generator, lines, epochs, seed: sample.seed });
   const shards = await each(
     generate,
     shardsOf(plan, sample.seed).map((shard) => ({ ...shard, generator, adapters: adapters! })),
   );
   return { shards: shards.map(({ candidates }) => candidates), losses, use: [] };
+}
+
+/** Fine-tunes the language model on the prompted texts in `lines`, and then samples from it. */
+export async function tuneAndSample(
+  workflow: Workflow,
+  generator: ModelRef,
+  lines: BlobId,
+  plan: Shards,
+  epochs?: number,
+) {
+  const tuned = await workflow.step(fineTune, { generator, lines, epochs, seed: workflow.sample.seed });
+  return sampleTuned(workflow, generator, tuned, plan);
 }
 
 /** A model behind an endpoint is shown examples, in place of being fine-tuned. `lines` has them, if the rows do not. */
@@ -69,7 +79,7 @@ export async function overGenerate(
   const { step, sample, spec } = workflow;
   if ('url' in generator) return askFrom(workflow, generator, plan);
   const { lines } = await step(writePrompts, { train: sample.train, names: spec.names });
-  return sampleFrom(workflow, generator, lines, plan, generatorEpochs);
+  return tuneAndSample(workflow, generator, lines, plan, generatorEpochs);
 }
 
 /** The seconds to fine-tune a generator on the rows, and to sample this many tokens. */

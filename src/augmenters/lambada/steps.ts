@@ -62,7 +62,7 @@ export const screen = defineStep({
 
 export const filter = defineStep({
   name: 'filter',
-  version: 5,
+  version: 7,
   title: 'filtering',
   code: async () => (await code()).filter,
 });

@@ -1,4 +1,4 @@
-import { USER, type Example } from '../../data/example.js';
+import { POOL, USER, type Example } from '../../data/example.js';
 import { counted } from '../../data/problems.js';
 import { teach } from '../../models/heads/index.js';
 import { blendOutputs } from '../../models/model.js';
@@ -8,8 +8,6 @@ import type { StepContext } from '../../spec/step.js';
 import type { Reading } from '../entry.js';
 import { loadList, loadMemberOutputs, saveAdded } from '../stored-rows.js';
 import { spread } from './spread.js';
-
-const ORIGIN = 'self-training';
 
 export async function listTexts({ unlabelled, most }: { unlabelled: BlobId; most?: number }, { blobs }: StepContext) {
   const texts = (await blobs.getJson<string[]>(unlabelled)).slice(0, most);
@@ -37,7 +35,7 @@ export async function labelTexts(
     );
   }
   const lessons = teach(inputs.task, outputs, texts);
-  const rows = texts.map(({ text }, i): Example => ({ id: `${ORIGIN}-${i + 1}`, text, origin: ORIGIN, ...lessons[i] }));
+  const rows = texts.map(({ text }, i): Example => ({ id: `${POOL}-${i + 1}`, text, origin: POOL, ...lessons[i] }));
   const names = await loadList<Example>(blobs, inputs.names);
   const { length: unanswered } = await loadList(blobs, inputs.unanswered);
   const notes = [

@@ -6,17 +6,19 @@ import { TASKS } from '../../tasks/index.js';
 import { defineModel, encoderOption } from '../entry.js';
 import { prototype } from '../prototype/entry.js';
 
-/** The scores of e5 lie about half as far apart as those of the others, so it counts double. */
-const WEIGHT = { topics: 1, queries: 2, smallBesideLarge: 0.5, svm: 0.4 };
+/** The scores of e5 lie much closer together than those of the others, so it counts for more. */
+const WEIGHT = { topics: 1, queries: 3, svm: 0.4 };
+/** In `ensemble`. */
+const BESIDE_LARGE = { topics: 0.33, largeQueries: 2, queries: 1.33 };
 
 type Member = [encoder: string, weight: number];
 
 /** `prototype` on each encoder. Where there is no e5 to differ from the others, `svm` does. */
-async function blendOf(encoders: Member[], queries: string, resolver: Resolver): Promise<ModelSpec[]> {
+async function blendOf(encoders: Member[], queries: Member[], resolver: Resolver): Promise<ModelSpec[]> {
   // For several labels, one encoder already takes twice the steps.
   const hasQueries = resolver.english && !resolver.given.encoder && !TASKS[resolver.task].heads.includes('labels');
   const members: ModelSpec[] = [];
-  for (const [encoder, weight] of hasQueries ? [...encoders, [queries, WEIGHT.queries] as Member] : encoders)
+  for (const [encoder, weight] of hasQueries ? [...encoders, ...queries] : encoders)
     members.push({ ...(await resolver.model('prototype', { encoder })), weight });
   return hasQueries ? members : [...members, { name: 'svm', weight: WEIGHT.svm }];
 }
@@ -34,21 +36,28 @@ export const blend = defineModel({
   mostTokens: prototype.mostTokens,
   cost: (work) => 3 * prototype.cost(work),
   members: (resolver) =>
-    blendOf([[chosen(PRETRAINED.sentences, resolver), WEIGHT.topics]], PRETRAINED.queries.small, resolver),
+    blendOf(
+      [[chosen(PRETRAINED.sentences, resolver), WEIGHT.topics]],
+      [[PRETRAINED.queries.small, WEIGHT.queries]],
+      resolver,
+    ),
 });
 
 export const ensemble = defineModel({
-  summary: 'prototype on two large encoders and a small one',
+  summary: 'prototype on two large encoders, beside those of blend',
   tasks: ['classification', 'multi-label'],
   version: 2,
   rank: 7,
   options: { encoder: encoderOption(PRETRAINED.largeSentences) },
-  cost: (work) => 13 * prototype.cost(work),
+  cost: (work) => 15 * prototype.cost(work),
   members(resolver) {
     const large: Member = [chosen(PRETRAINED.largeSentences, resolver), WEIGHT.topics];
     return blendOf(
-      [large, [usual(PRETRAINED.sentences, resolver), WEIGHT.smallBesideLarge]],
-      PRETRAINED.queries.large,
+      [large, [usual(PRETRAINED.sentences, resolver), BESIDE_LARGE.topics]],
+      [
+        [PRETRAINED.queries.large, BESIDE_LARGE.largeQueries],
+        [PRETRAINED.queries.small, BESIDE_LARGE.queries],
+      ],
       resolver,
     );
   },

@@ -23,18 +23,3 @@ export const bertCrf = defineModel({
   cost: ({ own, read }) => clamp(own / 95, 70, 700) + read / 600,
   code: async () => (await import('./taggers.js')).bertCrf,
 });
-
-export const crfEnsemble = defineModel({
-  summary: 'bert-crf on two encoders',
-  tasks: ['ner'],
-  version: 1,
-  rank: 7,
-  options: bertCrf.options,
-  cost: (work) => 1.5 * bertCrf.cost(work),
-  members: async (resolver) => [
-    await resolver.model('bert-crf'),
-    await resolver.model('bert-crf', {
-      encoder: resolver.english ? PRETRAINED.words.english : PRETRAINED.largeWords.multilingual,
-    }),
-  ],
-});

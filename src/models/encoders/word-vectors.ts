@@ -26,12 +26,12 @@ const NEWLINE = 10;
 /** Enough of a line to hold its word and its first number. */
 const HEAD_BYTES = 128;
 
-async function* linesOf(path: string): AsyncGenerator<Buffer[]> {
+async function* linesOf(path: string, end: number): AsyncGenerator<Buffer[]> {
   let rest: Buffer = Buffer.alloc(0);
-  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) {
+  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20, end })) {
     const lines: Buffer[] = [];
     rest = Buffer.concat([rest, chunk as Buffer]);
-    for (let end; (end = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(end + 1)) lines.push(rest.subarray(0, end));
+    for (let at; (at = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(at + 1)) lines.push(rest.subarray(0, at));
     if (rest.length > 2 ** 20) throw new InputError(`${path} is not a GloVe text file: a line is longer than 1 MB.`);
     yield lines;
   }
@@ -39,7 +39,7 @@ async function* linesOf(path: string): AsyncGenerator<Buffer[]> {
 }
 
 /** A GloVe text file: a word and its numbers on each line. Only the places of lines are kept, as files reach 5 GB. */
-export async function gloveVectors(path: string): Promise<WordVectors> {
+export async function gloveVectors(path: string, mostBytes = Infinity): Promise<WordVectors> {
   const places = new Map<string, [start: number, length: number, line: number]>();
   let offset = 0;
   let number = 0;
@@ -60,7 +60,7 @@ export async function gloveVectors(path: string): Promise<WordVectors> {
     }
     return vector;
   };
-  for await (const lines of linesOf(path)) {
+  for await (const lines of linesOf(path, mostBytes)) {
     for (const line of lines) {
       const start = offset;
       offset += line.length + 1;
@@ -86,3 +86,6 @@ export async function gloveVectors(path: string): Promise<WordVectors> {
     },
   };
 }
+
+/** Throws if the file does not start as a GloVe text file does. */
+export const checkGlove = (path: string) => gloveVectors(path, 2 ** 22);

@@ -1,6 +1,6 @@
 // One label for a text, by a softmax.
 import { argmax, sum } from '../../base/collections.js';
-import type { Example } from '../../data/example.js';
+import { isReal, type Example } from '../../data/example.js';
 import { add, multiply, softCrossEntropy } from '../../nn/ops.js';
 import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
 import { fitScaling } from '../calibration.js';
@@ -114,7 +114,7 @@ export const labelHead: Head = {
 
   feeds({ labels }, _, { items, softBatches }) {
     // Spreading has mended which class of a real text is the likeliest, and blurred how the others rank.
-    const isFlattened = softBatches && items.some(({ row }) => row.origin !== 'self-training');
+    const isFlattened = softBatches && items.some(({ row }) => !isReal(row));
     const temperature = isFlattened ? TEMPERATURE : 1;
     const rows = items.map(({ row }) => (isFlattened ? flattened(row) : row));
     const { data, shape } = softTargets(rows, labels);

@@ -40,9 +40,8 @@ export const prototypeCrf: ModelCode = {
     const info = { labels: labelsIn(rows), tags: tagSetOf(rows), scale: SCALE };
     const isName = ({ origin }: Example) => origin === 'label-names';
     const placing = rows.concat(added(0).filter(isName));
-    const start = startingHead(placing, await embedRows(placing, encoder), info.labels);
     // A dense layer puts the classes in another space than the tokens.
-    if (encoder.projection) start.delete('head.tokens');
+    const start = startingHead(placing, await embedRows(placing, encoder), info.labels, !encoder.projection);
     const parameters = new Map(Array.from(start, ([name, value]) => [name.replace('head', PREFIX), value]));
     const network = networkOf(encoder, info, parameters);
     const rate = RECIPE.rate * Math.min(1, RATE_WIDTH / encoder.width);

@@ -5,7 +5,7 @@ import { defineModel, encoderOption } from '../entry.js';
 export const prototype = defineModel({
   summary: 'a fine-tuned sentence encoder under a cosine head',
   tasks: ['classification', 'multi-label'],
-  version: 3,
+  version: 5,
   rank: 5,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   seeded: true,

@@ -1,6 +1,6 @@
 // A sentence encoder fine-tuned under a cosine head that starts at the class means.
 import { clamp } from '../../base/collections.js';
-import { labelsIn, USER, type Example } from '../../data/example.js';
+import { isReal, labelsIn, USER, type Example } from '../../data/example.js';
 import { addTo, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../../nn/values.js';
 import { addAnchors } from '../anchors.js';
 import { embedRows } from '../embedding/embedding.js';
@@ -9,6 +9,7 @@ import { linearNetwork, loadLinear, saveLinear } from '../heads/linear.js';
 import type { ModelCode } from '../model.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
 import { catchAllFloors } from './catch-all.js';
+import { rateFactor, trainingScale } from './pace.js';
 
 /** Logits are this times the cosine. */
 export const SCALE = 20;
@@ -28,8 +29,8 @@ const RECIPE: Recipe = {
   ...{ batchLength: 320, epochs: 4, leastSteps: 60, mostSteps: 200, softBatches: 2, rate: 1e-3, headRate: 1e-3 },
 };
 
-/** The head before training: each class's mean direction. */
-export function startingHead(rows: readonly Example[], vectors: Floats, labels: string[]): Tensors {
+/** The head before training: each class's mean direction. With `byToken`, its nearest token scores too. */
+export function startingHead(rows: readonly Example[], vectors: Floats, labels: string[], byToken: boolean): Tensors {
   const targets = softTargets(rows, labels);
   const means = zeros([labels.length, vectors.shape[1]]);
   rows.forEach((_, i) =>
@@ -43,11 +44,13 @@ export function startingHead(rows: readonly Example[], vectors: Floats, labels: 
   );
   toUnitRows(means);
   const floors = catchAllFloors(rows, vectors, labels);
-  const head = {
-    'head.weight': means,
-    'head.tokens': structuredClone(means),
-  };
-  return new Map(Object.entries({ ...head, ...(floors && { 'head.floors': floors }) }));
+  return new Map(
+    Object.entries({
+      'head.weight': means,
+      ...(byToken && { 'head.tokens': structuredClone(means) }),
+      ...(floors && { 'head.floors': floors }),
+    }),
+  );
 }
 
 function keepShareOfChange(parameters: Tensors, share: number): void {
@@ -58,25 +61,25 @@ function keepShareOfChange(parameters: Tensors, share: number): void {
 export const prototype: ModelCode = {
   async train(spec, data, pretrained, job) {
     const encoder = await pretrained.transformer(spec);
-    const head = { labels: labelsIn(data.rows), scale: SCALE, cosine: true };
+    const labels = labelsIn(data.rows);
     const all = data.rows.concat(data.added(0));
     // Generated texts would pull the classes away from where real ones lie.
-    const placing = all.filter(({ soft, origin }) => !soft || origin === 'self-training');
+    const placing = all.filter((row) => !row.soft || isReal(row));
     const vectors = await embedRows(placing, encoder);
 
-    const parameters = startingHead(placing, vectors, head.labels);
+    const head = { labels, scale: trainingScale(labels.length, vectors), cosine: true };
     // Names alone are too unlike real texts to train on.
     const teaching = all.filter(({ origin }) => origin !== 'label-names').length;
     // The score of the nearest token needs training, and a dense layer puts the classes in another space than the tokens.
-    if (teaching === 0 || encoder.projection) parameters.delete('head.tokens');
+    const parameters = startingHead(placing, vectors, labels, teaching > 0 && !encoder.projection);
     const network = linearNetwork(encoder, head, parameters);
     if (teaching > 0) {
-      const rate = RECIPE.rate * Math.min(1, RATE_WIDTH / encoder.width);
+      const rate = RECIPE.rate * rateFactor(data.rows, vectors) * Math.min(1, RATE_WIDTH / encoder.width);
       await trainNetwork(network, { ...RECIPE, rate }, data, job);
       keepShareOfChange(parameters, clamp(teaching / KEPT_CHANGE.rows, KEPT_CHANGE.least, 1));
     }
     await addAnchors(network, data.rows.some(({ origin }) => origin === USER) ? data.rows : placing);
-    return saveLinear({ ...head, scale: SCALE * sharpness(head.labels.length) }, parameters);
+    return saveLinear({ ...head, scale: SCALE * sharpness(labels.length) }, parameters);
   },
   load: loadLinear,
 };
