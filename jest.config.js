@@ -6,8 +6,8 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   testSequencer: '<rootDir>/test/support/sequencer.js',
-  // Tests that train use several cores and a few GB, so two files run at a time, in workers that are replaced when they grow.
-  maxWorkers: 2,
+  // Many tests wait for servers, so three files keep two cores busy. A worker that has grown is replaced.
+  maxWorkers: 3,
   workerIdleMemoryLimit: '1500MB',
   // A guard against hangs, not a measure of speed.
   testTimeout: 600_000,

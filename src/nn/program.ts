@@ -58,8 +58,8 @@ export async function compileHolding<Output extends string>(
     extra: {
       session: {
         disable_prepacking: fewRuns ? '1' : '0',
-        // Idle threads that spin take the cores from the worker, the server and any second command.
-        intra_op: { allow_spinning: '0' },
+        // Threads spin between operators. After a run, that would take the cores from the worker and the server.
+        force_spinning_stop: '1',
       },
     },
   });

@@ -4,6 +4,7 @@ import { listed, printable, quoted } from '../data/printable.js';
 import { counted } from '../data/problems.js';
 import { methodTitle } from '../spec/cells.js';
 import type { Weight } from '../spec/run-spec.js';
+import { titleOf } from '../spec/variants.js';
 import { TASKS } from '../tasks/index.js';
 import { headlineOf, resultOf, type Findings, type Result } from './report.js';
 import { fixed } from './result-columns.js';
@@ -99,8 +100,9 @@ export interface Headline {
 export function headlineFor(findings: Findings): Headline {
   const { best, fewerThanShots = [] } = findings;
   const result = findings.results.length > 0 ? resultOf(findings, best) : undefined;
+  const name = best.augmenter === 'none' ? titleOf(best.model, best.modelVariant) : methodTitle(best);
   const sentences = [
-    ...(result ? likelyScore(findings, result) : ['No row was there to score it, so how good it is is unknown.']),
+    ...(result ? likelyScore(findings, result) : ['No row was there to score it, so its accuracy is unknown.']),
     result && weakest(findings, result),
     result && newRows(findings, result),
     disputed(findings),
@@ -109,7 +111,7 @@ export function headlineFor(findings: Findings): Headline {
     fewerThanShots.length > 0 && `--shots asked for more rows than these classes have: ${listed(fewerThanShots, 5)}.`,
   ];
   return {
-    title: `Your model is ${printable(methodTitle(best))}.`,
+    title: `Your model is ${printable(name)}.`,
     warning: result && noBetterThanMajority(findings),
     sentences: sentences.filter((line) => typeof line === 'string'),
     next: `Next: ${nextStep(findings, result)}.`,

@@ -13,6 +13,7 @@ import type { Rule } from '../spec/run-spec.js';
 import { titleOf } from '../spec/variants.js';
 import type { Store } from '../store/store.js';
 import { readCell } from '../tracking/cells.js';
+import { byRank } from '../tracking/best.js';
 import type { RunRecord } from '../tracking/runs.js';
 import { typesIn } from './annotations.js';
 import { positionIn, type Query } from './html.js';
@@ -75,7 +76,7 @@ export function choicesOf({ specs }: RunRecord, query: Query) {
       ? []
       : { ...method, title: titleOf(name, variant) };
   });
-  const method = positionIn(methods, query.method, methods.length - 1);
+  const method = positionIn(methods, query.method, methods.indexOf(methods.toSorted(byRank(spec))[0]));
   return {
     samples,
     methods,

@@ -16,10 +16,12 @@ import { methodSection, resultTitle } from './method.js';
 
 function headlineCard(findings: Findings): Html {
   const { title, warning, sentences, next } = headlineFor(findings);
-  return html`<section class="card" aria-label="Answer">
+  return html`<section class="card answer" aria-label="Answer">
     <h2>${findings.data !== undefined && `${findings.data} · `}${title}</h2>
     ${warning && html`<p class="error">${warning}</p>`}
-    <p>${sentences.join(' ')}</p>
+    <ul>
+      ${sentences.map((sentence) => html`<li>${sentence}</li>`)}
+    </ul>
     <p><strong>${next}</strong></p>
   </section>`;
 }
