@@ -12,7 +12,7 @@ import { runner, sampleFiles, stepsOf } from './few-shot.js';
 import { runPeer } from './speed/timing.js';
 
 const REFEREE = 'sentence-transformers/all-MiniLM-L12-v2';
-const USUAL = ['banking77', 'banking20', 'reviews', 'ag-news', 'trec', 'atis'];
+const USUAL = ['banking77', 'banking20', 'clinc150', 'reviews', 'trec', 'atis'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -30,7 +30,7 @@ async function agreement(whole: string, test: string, lists: Example[][]): Promi
   const shares = [];
   for (const rows of lists) {
     const predictions = await steps.predict(referee, await store.putJson(rows), 'with the referee');
-    shares.push(score('classification', rows, await store.getJson<Prediction[]>(predictions)).accuracy!);
+    shares.push(score('classification', rows, await store.getJson<Prediction[]>(predictions)).accuracy);
   }
   return shares;
 }

@@ -6,6 +6,8 @@ import time
 
 from datasets import Dataset
 from setfit import SetFitModel, Trainer, TrainingArguments
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 
 with open(sys.argv[1], encoding="utf-8") as file:
     job = json.load(file)
@@ -21,6 +23,19 @@ with tempfile.TemporaryDirectory() as scratch:
     Trainer(model=model, args=settings, train_dataset=train).train()
     seconds = time.process_time() - start
 
-marks = model.predict([row["text"] for row in job["test"]]).tolist()
-predicted = [{"labels": [name for name, mark in zip(names, row) if mark]} for row in marks]
-print(json.dumps({"seconds": seconds, "predicted": predicted}))
+
+def labels_of(marks):
+    return [{"labels": [name for name, mark in zip(names, row) if mark]} for row in marks.tolist()]
+
+
+texts = [row["text"] for row in job["test"]]
+predicted = labels_of(model.predict(texts))
+# Its default head gives rare labels to almost no text, so other heads are fitted on the same body.
+known, asked = model.encode(list(train["text"])), model.encode(texts)
+others = {
+    f"with a balanced head, C = {cost}": labels_of(
+        OneVsRestClassifier(LogisticRegression(C=cost, class_weight="balanced")).fit(known, list(train["label"])).predict(asked)
+    )
+    for cost in (1, 10, 100)
+}
+print(json.dumps({"seconds": seconds, "predicted": predicted, "others": others}))

@@ -9,6 +9,7 @@ import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/lambada/passage
 import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
 import { screen, screenCandidates, type Sound } from '../../src/augmenters/lambada/screen.js';
 import { range, sum } from '../../src/base/collections.js';
+import { unmarkedNameTest } from '../../src/data/unmarked-names.js';
 import { teach } from '../../src/models/heads/index.js';
 import { floats } from '../../src/nn/values.js';
 import { labelled } from '../support/rows.js';
@@ -190,6 +191,21 @@ describe('the filter', () => {
       clumsy: 1,
       'not needed': 1,
     });
+  });
+
+  test('of lambada knows a bare word that the rows of its label mark', () => {
+    const spans = [{ start: 3, end: 10, type: 'amount' }];
+    const isUnmarked = unmarkedNameTest(
+      ['now', 'today', 'please'].map((end) => ({ text: `my balance ${end}`, label: 'a', spans })),
+    );
+    const text = 'my Balance again';
+    expect(
+      [
+        { text, label: 'a' },
+        { text, label: 'a', spans },
+        { text, label: 'b' },
+      ].map(isUnmarked),
+    ).toEqual([true, false, false]);
   });
 
   test('of distillation prefers a real text to a generated one', () => {

@@ -133,3 +133,17 @@ test('every command and flag that the source suggests exists', async () => {
     for (const part of [`Usage: tenfold ${command}`, ...used]) expect(stdout).toContain(part);
   }
 });
+
+test('the help fits one screen, and each command that it names exists', async () => {
+  const { stdout } = await new Project(scratch()).run('--help');
+  const lines = stdout.trimEnd().split('\n');
+  expect([lines.length <= 24, lines.filter(({ length }) => length > 80)]).toEqual([true, []]);
+  const declared = readdirSync('src/cli').flatMap((name) =>
+    Array.from(
+      readFileSync(join('src/cli', name), 'utf8').matchAll(/command\(\s*program,\s*'([a-z]+)/g),
+      (match) => match[1],
+    ),
+  );
+  const named = lines.flatMap((line) => /^ {2}([a-z]+(?:, [a-z]+)*)/.exec(line)?.[1].split(', ') ?? []);
+  expect(named.sort()).toEqual(declared.sort());
+});

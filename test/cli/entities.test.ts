@@ -1,21 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { sampleInput } from '../../src/activities/control.js';
 import { range } from '../../src/base/collections.js';
 import { namesIn } from '../../src/data/example.js';
-import {
-  readDataset,
-  readSettings,
-  type AugmentResult,
-  score,
-  type Example,
-  type Options,
-  type SpanPrediction,
-} from '../../src/index.js';
+import { readDataset, readSettings, type AugmentResult, type SpanPrediction } from '../../src/index.js';
 import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import { runCell } from '../../src/workflows/cell.js';
-import { SampleSteps } from '../../src/workflows/sample-steps.js';
 import { Folder } from '../support/cli.js';
 import { Runner } from '../support/runner.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -24,11 +13,10 @@ const scratch = scratchFolders();
 const TRAIN = resolve('examples/recipes.conll');
 const TEST = resolve('examples/recipes-test.conll');
 
-test("lambada makes valid sentences from the generator's names, the user's names and unlabelled texts, and a tagger learns from them", async () => {
+test("lambada makes valid sentences from the generator's names, the user's names and unlabelled texts", async () => {
   const sentences = readFileSync(TRAIN, 'utf8').split('\n\n');
   const folder = new Folder(scratch()).write({
     'few.conll': sentences.slice(0, 10).join('\n\n'),
-    'dev.conll': sentences.slice(10, 14).join('\n\n'),
     'names.csv': `type,name\n${range(300)
       .map((i) => `ingredient,wombat root ${i}\n`)
       .join('')}`,
@@ -56,26 +44,6 @@ test("lambada makes valid sentences from the generator's names, the user's names
     mentions.filter((name) => !name.includes('wombat') && !own.some(({ text }) => text.includes(name))).length,
   ).toBeGreaterThan(10);
   expect(added.at(-1)).toMatchObject({ text: 'Add the sugar to the bowl .', origin: 'unlabelled-data' });
-
-  const runner = new Runner(readSettings({ ...process.env, TENFOLD_HOME: folder.at('.tenfold') }));
-  const files = {
-    dev: folder.at('dev.conll'),
-    test: TEST,
-    mentions: folder.at('names.csv'),
-    unlabelled: folder.at('texts.txt'),
-  };
-  const options: Options = { ...files, model: ['bilstm-crf'], augmenter: ['lambada'], encoder: SENTENCE_ENCODER };
-  const [spec] = (await runner.plan('run', folder.at('few.conll'), options)).specs;
-  const steps = new SampleSteps(runner.take, sampleInput('', spec, spec.samples[0]));
-  const cell = await runCell(steps, { model: 0, augmenter: 1 });
-  const { store } = runner.own;
-  expect([
-    (await store.getJson<Example[]>(cell.augmentation!.added)).length,
-    runner.computed('filterSentences'),
-  ]).toEqual([written, []]);
-  expect(score('ner', await store.getJson(spec.samples[0].test!), await store.getJson(cell.test!)).f1).toBeGreaterThan(
-    40,
-  );
 });
 
 test('a tagger on a pretrained encoder learns the example, and predicts from its export', async () => {

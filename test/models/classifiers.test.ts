@@ -7,6 +7,7 @@ import { labelHead, softmaxRows } from '../../src/models/heads/label.js';
 import { MODELS } from '../../src/models/index.js';
 import { blendOf } from '../../src/models/load.js';
 import type { Model } from '../../src/models/model.js';
+import { rateFactor, trainingScale } from '../../src/models/prototype/pace.js';
 import { TfIdf } from '../../src/models/svm/tf-idf.js';
 import { batchesFor } from '../../src/models/train-network.js';
 import { loadTensors } from '../../src/nn/safetensors.js';
@@ -16,6 +17,8 @@ import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { classify, pretrained, Trainer } from '../support/models.js';
 import { expectClose, noise } from '../support/numbers.js';
 import { labelled } from '../support/rows.js';
+import { scratchFolders } from '../support/scratch.js';
+import { tinyBert, writeCheckpoint } from '../support/tiny.js';
 
 const ROWS = labelled([
   ['positive', ['what a lovely film', 'I loved it', 'wonderful acting']],
@@ -26,6 +29,10 @@ const ROWS = labelled([
 let trainer: Trainer;
 beforeAll(async () => void (trainer = new Trainer(await pretrained(SENTENCE_ENCODER, 'encoder'))));
 afterAll(() => trainer.pretrained.release());
+
+/** These learn their words from nothing, and `static` would first read a whole real vocabulary. */
+const ON_TINY: ModelName[] = ['lstm', 'static'];
+const tiny = new Trainer(writeCheckpoint(scratchFolders()(), tinyBert()));
 
 const CLASSIFIERS = (Object.keys(MODELS) as ModelName[]).filter(
   (name) => !MODELS[name].members && MODELS[name].tasks.includes('classification'),
@@ -38,7 +45,7 @@ test.each(CLASSIFIERS)('%s keys probabilities by label, and follows weights eith
       weight: label === favoured ? 2 : 0.1,
     }));
   const added = [...disputed('the popcorn', 'negative'), ...disputed('my seat', 'positive')];
-  const model = await trainer.fit(name, ROWS, { added: () => added });
+  const model = await (ON_TINY.includes(name) ? tiny : trainer).fit(name, ROWS, { added: () => added });
   const texts = [
     'lovely and wonderful',
     'terrible and awful',
@@ -162,4 +169,20 @@ test('prototype gives a catch-all class the texts that are like none of its rows
   const likeliest = answers.map((answer) => [...answer].sort((a, b) => b[1] - a[1])[0][0]);
   expect(likeliest).toEqual([...strays.map(() => 'Other'), 'parcel', 'refund', 'login']);
   await model.release();
+});
+
+test('fine-tuning pulls harder on few classes, on vectors that lie close, and where the encoder misplaces rows', () => {
+  const onCircle = (...angles: number[]) =>
+    floats(
+      angles.flatMap((angle) => [Math.cos(angle), Math.sin(angle)]),
+      [angles.length, 2],
+    );
+  const apart = onCircle(0, 0.1, 2, 2.1);
+  expect(trainingScale(4, apart)).toBeLessThan(trainingScale(77, apart) / 2);
+  expect(trainingScale(4, onCircle(0, 0.1, 0.5, 0.6))).toBeGreaterThan(2 * trainingScale(4, apart));
+  const rows = labelled([
+    ['a', ['one', 'two']],
+    ['b', ['three', 'four']],
+  ]);
+  expect([rateFactor(rows, apart), rateFactor(rows, onCircle(0, 2, 0.1, 2.1))]).toEqual([1, 2]);
 });

@@ -51,6 +51,8 @@ test('a detached run waits for a worker, and outlasts a cancel, a restart and an
   const store = team.store('kitchen');
   const starter = team.member({ ...project, TENFOLD_USER: 'starter' }).write(gridFiles(1));
   const flags = [
+    '--dev',
+    'dev.conll',
     '--test',
     'test.conll',
     '--model',

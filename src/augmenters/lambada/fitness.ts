@@ -4,7 +4,7 @@ import { trigramsOf } from '../../evaluation/measures.js';
 import type { Sound } from './screen.js';
 
 /** The shares that go: of each class's candidates the least likely to their writer, and of all the furthest from every class. */
-const WORST = { fluency: 0.45, closeness: 0.1 };
+const WORST = { fluency: 0.55, closeness: 0.1 };
 /** The least share of a row's trigrams that the user's rows lack. */
 const LEAST_NOVELTY = 0.3;
 /** Among more candidates than this, variety is sought in groups, so that the time stays linear. */

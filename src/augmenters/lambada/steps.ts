@@ -45,7 +45,7 @@ export const write = defineStep({
 
 export const editRows = defineStep({
   name: 'editRows',
-  version: 1,
+  version: 2,
   title: 'editing your rows',
   accelerated: ({ editor }) => Boolean(editor),
   code: async () => (await import('./edit-rows.js')).editRows,
@@ -62,7 +62,7 @@ export const screen = defineStep({
 
 export const filter = defineStep({
   name: 'filter',
-  version: 7,
+  version: 8,
   title: 'filtering',
   code: async () => (await code()).filter,
 });

@@ -34,7 +34,8 @@ interface Cloze {
   /** One window of the row, with its marks and masks. */
   ids: number[];
   length: number;
-  blanks: { word: Word; position: number; answer: number }[];
+  /** `fluency` is the log of how likely its new word is, beside the likeliest. */
+  blanks: { word: Word; position: number; answer: number; fluency?: number }[];
 }
 
 function clozeMaker(bert: Bert) {
@@ -133,19 +134,28 @@ export async function cbert(bert: Bert, input: RivalInput, job: Job): Promise<Ca
       const results = await program.run(feedsOf(bert, labels, batch));
       batch
         .flatMap(({ blanks }) => blanks)
-        .forEach(({ word, answer }, i) => {
+        .forEach((blank, i) => {
+          const { word, answer } = blank;
+          const logits = rowOf(results.top, i);
           const ids = rowOf(results.tokens, i);
           const allowed = range(TOP_K).filter((k) => ids[k] !== answer && wholeWord(ids[k]));
           if (allowed.length === 0) return;
           const choice = drawNucleus(
-            Float32Array.from(allowed, (k) => rowOf(results.top, i)[k]),
+            Float32Array.from(allowed, (k) => logits[k]),
             1,
             random,
           );
           word.core = casedLike(word.core, wholeWord(ids[allowed[choice]])!);
+          blank.fluency = logits[allowed[choice]] - logits[0];
         });
       job.progress(done + 1, batches.length);
     }
   });
-  return clozes.map(({ row, words }) => ({ label: row.label, text: joinWords(words), finished: true, source: row.id }));
+  return clozes.map(({ row, words, blanks }) => ({
+    label: row.label,
+    text: joinWords(words),
+    finished: true,
+    source: row.id,
+    fluency: Math.min(0, ...blanks.flatMap(({ fluency }) => fluency ?? [])),
+  }));
 }
