@@ -59,7 +59,7 @@ export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
   ner: {
     quick: { ...ENTITIES, models: ['bilstm-crf'] },
     normal: { ...ENTITIES, models: ['bert-crf'] },
-    best: { ...ENTITIES, models: ['bert-crf'], augmenters: ['all', 'lambada'] },
+    best: { ...ENTITIES, models: ['bilstm-crf', 'bert-crf'], augmenters: ['all', 'lambada'] },
   },
 };
 
