@@ -44,7 +44,7 @@ function completer({ examples, file: { rows, rowOf } }: Dataset): (example: Exam
   const hasRoles = rows.some(({ spans }) => spans?.some(({ role, group }) => role ?? group));
   const markup =
     hasRoles || (hasLabels(rows) && hasSpans(rows)) ? new EntityMarkup(rows.filter((row) => !row.rejected)) : undefined;
-  const hasUnmarkedName = unmarkedNameTest(rows.map((row) => ({ ...row, label: row.labels?.[0] })));
+  const hasUnmarkedName = markup && unmarkedNameTest(rows.map((row) => ({ ...row, label: row.labels?.[0] })));
   const values = synonymsOf(rows, []);
   const labelsById = new Map(examples.map(({ id }, i) => [id, rowOf[i].labels]));
   const unclear = "your rows do not settle an entity's role in it";
@@ -55,7 +55,7 @@ function completer({ examples, file: { rows, rowOf } }: Dataset): (example: Exam
     if (!spans) {
       const marked = markup ? markup.mark(text, intent) : [];
       if (!marked) return unclear;
-      return hasUnmarkedName({ text, label: intent, spans: marked })
+      return hasUnmarkedName?.({ text, label: intent, spans: marked })
         ? 'it has a name that your rows do not mark'
         : { text, labels, spans: marked };
     }

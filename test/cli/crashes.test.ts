@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import type { Options, Results, RunResult, Status } from '../../src/index.js';
 import { until } from '../support/cli.js';
+import { TAGGER_RUN } from '../support/data.js';
 import { mockEndpoint, paraphrasing } from '../support/endpoint.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -61,19 +62,7 @@ test('augment gives the same bytes after kill -9 in fine-tuning and in generatio
 
 test('a tagger goes on from its checkpoint after kill -9, to the same weights', async () => {
   const project = await served();
-  const args = [
-    'run',
-    'train.conll',
-    '--dev',
-    'dev.conll',
-    '--test',
-    'test.conll',
-    '--model',
-    'bert-crf',
-    '--augmenter',
-    'none',
-  ];
-  await project.crash(args, () => project.refs('checkpoints').length > 0);
+  await project.crash(TAGGER_RUN, () => project.refs('checkpoints').length > 0);
   expect(project.finished('train')).toBe(0);
   const twin = new Project(scratch());
   const whole = await twin.train('train.conll', {

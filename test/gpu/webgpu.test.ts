@@ -8,6 +8,7 @@ import { adapterIn } from '../../src/nn/webgpu/adapter.js';
 import { dot } from '../../src/nn/values.js';
 import type { Device } from '../../src/spec/engine.js';
 import { until } from '../support/cli.js';
+import { TAGGER_RUN } from '../support/data.js';
 import { expectClose } from '../support/numbers.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -114,18 +115,7 @@ onLinux('as a user', () => {
     await until(() => outcomes().length === 1, first.ended);
     expect(stepsOf(first)).toEqual(expect.arrayContaining(['fineTune', 'generate', 'train', 'read']));
 
-    await detach(
-      'run',
-      'train.conll',
-      '--dev',
-      'dev.conll',
-      '--test',
-      'test.conll',
-      '--model',
-      'bert-crf',
-      '--augmenter',
-      'none',
-    );
+    await detach(...TAGGER_RUN);
     await until(() => project.refs('checkpoints').length > 0, first.ended);
     await first.stop('SIGKILL');
     const second = await worker('--device', 'webgpu');

@@ -53,3 +53,8 @@ export const FILES = {
   joint: { train: 'train.joint.jsonl', dev: 'dev.joint.jsonl', test: 'test.joint.jsonl' },
   ner: { train: 'train.conll', dev: 'dev.conll', test: 'test.conll' },
 } satisfies Record<import('../../src/spec/names.js').TaskName, Record<string, string>>;
+
+/** The command that trains one tagger on those files. */
+export const TAGGER_RUN = 'run train.conll --dev dev.conll --test test.conll --model bert-crf --augmenter none'.split(
+  ' ',
+);

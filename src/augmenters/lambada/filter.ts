@@ -104,7 +104,7 @@ export function filterCandidates(filtering: Filtering): {
   const selection: Selection = SELECTIONS[filtering.selection];
   const own = new Set(filtering.own.flatMap(({ text }) => trigramsOf(text)));
   const blemishes = blemishesOf(filtering.sound, own, filtering.judged.closeness);
-  const hasUnmarkedName = unmarkedNameTest(filtering.own);
+  const hasUnmarkedName = lessons.some(({ spans }) => spans) ? unmarkedNameTest(filtering.own) : undefined;
   const judged = filtering.sound.map(({ text, label: prompted }, i): Judged => {
     const lesson = lessons[i];
     const likeliest = lesson.soft!.at(0)?.[0] ?? labels[0];
@@ -118,7 +118,7 @@ export function filterCandidates(filtering: Filtering): {
       lesson,
       unsure,
       real: prompted === undefined,
-      blemish: lesson.spans && hasUnmarkedName({ text, label, spans: lesson.spans }) ? 'unmarked name' : blemishes[i],
+      blemish: hasUnmarkedName?.({ text, label, spans: lesson.spans }) ? 'unmarked name' : blemishes[i],
     };
   });
 

@@ -3,8 +3,9 @@
 import { argmax, clamp, groupBy, range } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import { labelsIn } from '../../data/example.js';
+import { centreOf, cosineWith } from '../../models/centres.js';
 import { softmaxRows } from '../../models/heads/label.js';
-import { addTo, centred, dot, meanOfRows, rowOf, toUnitRows } from '../../nn/values.js';
+import { centred, meanOfRows, rowOf, toUnitRows } from '../../nn/values.js';
 import { mapProducts, matrixOf, vectorsOf, type Taught } from '../encoded.js';
 import { chanceOfSlip, type Audit } from './learner.js';
 
@@ -32,20 +33,14 @@ export async function auditLabels(rows: readonly Taught[], names: readonly Taugh
   const areNamed = named.every(({ length }) => length > 0);
   const most = Math.ceil(MOST_COMPARED / labels.length);
   const compared = members.map((own, k) => [...new Set([...own.slice(0, most), ...named[k]])]);
-  const sums = members.map((own) => {
-    const total = new Float32Array(matrix.shape[1]);
-    for (const i of own) addTo(total, vectors[i]);
-    return total;
-  });
-  const squares = sums.map((total) => dot(total, total));
+  const centres = members.map((own) => centreOf(matrix, own));
   const weights = weightsFor(rows.length / labels.length);
-  const others = matrixOf([...sums, ...compared.flat().map((i) => vectors[i])]);
+  const others = matrixOf([...centres.map(({ total }) => total), ...compared.flat().map((i) => vectors[i])]);
 
   function logitsOf(products: Float32Array, row: number, given: number): Float32Array {
     let column = labels.length;
     return products.subarray(0, labels.length).map((product, k) => {
-      const centre =
-        k === given ? (product - 1) / Math.sqrt(squares[k] - 2 * product + 1) : product / Math.sqrt(squares[k]);
+      const centre = cosineWith(centres[k], product, k === given);
       let nearest = -1;
       let name = -1;
       for (const other of compared[k]) {

@@ -3,7 +3,8 @@
 // class that is merely broad, and a floor under such a class would take rows from all the others.
 import { groupBy, quantile, range, sum } from '../../base/collections.js';
 import { foldedText, USER, type Example } from '../../data/example.js';
-import { addTo, dot, floats, rowOf, type Floats } from '../../nn/values.js';
+import { dot, floats, rowOf, type Floats } from '../../nn/values.js';
+import { centreOf, cosineWith } from '../centres.js';
 
 const NAMES = new Set(
   (
@@ -32,18 +33,12 @@ export function catchAllFloors(rows: readonly Example[], vectors: Floats, labels
   const named = rows.find(({ label, text, origin }) => isCatchAllName(origin === 'label-names' ? text : label!))?.label;
   if (named === undefined) return undefined;
   const own = range(rows.length).filter((i) => rows[i].origin === USER);
-  const totalOf = (positions: number[]) => {
-    const total = new Float32Array(vectors.shape[1]);
-    for (const i of positions) addTo(total, rowOf(vectors, i));
-    return total;
-  };
-  const everything = totalOf(own);
+  const everything = centreOf(vectors, own).total;
   const classes = Array.from(
     groupBy(own, (i) => rows[i].label),
     ([label, members]) => {
       const count = members.length;
-      const total = totalOf(members);
-      const square = dot(total, total);
+      const { total, square } = centreOf(vectors, members);
       // How much more alike its rows are to each other than to the rest, in cosine.
       const within = (square - count) / (count * (count - 1));
       const across = (dot(total, everything) - square) / (count * (own.length - count));
@@ -56,16 +51,11 @@ export function catchAllFloors(rows: readonly Example[], vectors: Floats, labels
 
   // Each row's cosine to the nearest centre, of which its own is taken without it.
   const nearest = (home: typeof catchAll) =>
-    home.members.slice(0, MOST_ROWS).map((member) =>
-      Math.max(
-        ...others.map((other) => {
-          const product = dot(rowOf(vectors, member), other.total);
-          return other === home
-            ? (product - 1) / Math.sqrt(other.square - 2 * product + 1)
-            : product / Math.sqrt(other.square);
-        }),
-      ),
-    );
+    home.members
+      .slice(0, MOST_ROWS)
+      .map((member) =>
+        Math.max(...others.map((other) => cosineWith(other, dot(rowOf(vectors, member), other.total), other === home))),
+      );
   const settled = others.flatMap(nearest);
   const stray = nearest(catchAll);
   const floor = Math.min((quantile(settled, 0.5) + quantile(stray, 0.5)) / 2, quantile(settled, MOST_LOST));

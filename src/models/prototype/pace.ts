@@ -1,7 +1,8 @@
 // How hard fine-tuning pulls on the encoder, going by the unit vectors that it gives the rows beforehand.
 import { argmax, clamp, groupBy, range } from '../../base/collections.js';
 import type { Example } from '../../data/example.js';
-import { addTo, dot, meanOfRows, rowOf, type Floats } from '../../nn/values.js';
+import { dot, meanOfRows, rowOf, type Floats } from '../../nn/values.js';
+import { centreOf, cosineWith } from '../centres.js';
 
 /** For vectors that lie as far apart as `spread`. */
 const SCALE = { byLogOfClasses: 4.6, least: 8, spread: 0.8, leastSpread: 0.15 };
@@ -21,18 +22,14 @@ export function trainingScale(classes: number, vectors: Floats): number {
 
 /** The share of rows that lie nearer to another class's centre than to that of their own class without them. */
 function misplacedShare(rows: readonly Example[], vectors: Floats): number {
-  const classes = [...groupBy(range(rows.length), (i) => rows[i].label).values()].map((members) => {
-    const total = new Float32Array(vectors.shape[1]);
-    for (const i of members) addTo(total, rowOf(vectors, i));
-    return { members, total, square: dot(total, total) };
-  });
+  const classes = [...groupBy(range(rows.length), (i) => rows[i].label).values()].map((members) => ({
+    members,
+    ...centreOf(vectors, members),
+  }));
   const most = Math.ceil(MOST_TRIED / classes.length);
   const misplaced = classes.flatMap(({ members }, home) =>
     (members.length > 1 ? members.slice(0, most) : []).map((i) => {
-      const cosines = classes.map(({ total, square }, k) => {
-        const product = dot(rowOf(vectors, i), total);
-        return k === home ? (product - 1) / Math.sqrt(square - 2 * product + 1) : product / Math.sqrt(square);
-      });
+      const cosines = classes.map((centre, k) => cosineWith(centre, dot(rowOf(vectors, i), centre.total), k === home));
       return argmax(cosines) !== home;
     }),
   );
