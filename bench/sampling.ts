@@ -5,13 +5,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { range } from '../src/base/collections.js';
+import { range, sum } from '../src/base/collections.js';
 import { Random } from '../src/base/random.js';
 import { readSettings } from '../src/base/settings.js';
+import type { LanguageModel } from '../src/nn/architectures/language-model.js';
 import { openLanguageModel } from '../src/nn/architectures/open-language-model.js';
 import { engine } from '../src/nn/engine.js';
 import { ModelCache } from '../src/nn/pretrained/model-cache.js';
 import { Sampler } from '../src/nn/sampler.js';
+import { bareRate } from './speed/timing.js';
 
 const PROMPT_TOKENS = 176;
 const SEQUENCES = 80;
@@ -23,6 +25,14 @@ async function cpuSeconds(work: () => Promise<unknown>): Promise<number> {
   await work();
   const { user, system } = process.cpuUsage(start);
   return (user + system) / 1e6;
+}
+
+/** In the products of a Llama's weights with one token. */
+function operationsOf({ weights, depth, outputLayer }: LanguageModel): number {
+  const layers = ['self_attn.q', 'self_attn.k', 'self_attn.v', 'self_attn.o', 'mlp.gate', 'mlp.up', 'mlp.down'];
+  const sizeOf = ([rows, columns]: readonly number[]) => rows * columns;
+  const block = sum(layers.map((name) => sizeOf(weights.shapeOf(`layers.0.${name}_proj.weight`))));
+  return 2 * (depth * block + sizeOf(outputLayer.shape));
 }
 
 async function tenfold(folder: string) {
@@ -37,9 +47,11 @@ async function tenfold(folder: string) {
   // The first token comes from the prompt's own scores.
   const reading = await cpuSeconds(() => sampler.sample(requests, 1));
   const both = await cpuSeconds(() => sampler.sample(requests, 1 + SAMPLED_TOKENS));
+  const rate = (SEQUENCES * SAMPLED_TOKENS) / (both - reading);
   return {
     'prompt tokens/s': Math.round((PROMPTS * PROMPT_TOKENS) / reading),
-    'sampled tokens/s': Math.round((SEQUENCES * SAMPLED_TOKENS) / (both - reading)),
+    'sampled tokens/s': Math.round(rate),
+    '% of a bare product': Math.round((100 * rate * operationsOf(model)) / (await bareRate('int8'))),
     'peak MB': Math.round(process.resourceUsage().maxRSS / 1024),
   };
 }

@@ -1,11 +1,12 @@
-// Tenfold and PyTorch in turn, on the same rows: npx tsx bench/speed.ts DATA PYTHON [lambada,prototype,bert-crf]
+// Tenfold and PyTorch in turn, on the same rows: npx tsx bench/speed.ts DATA PYTHON [lambada,classifier,tagger]
 // DATA has banking77/ and mascip/. PYTHON needs torch, transformers, peft, scikit-learn and sentence-transformers.
+// It needs a built dist/.
 import { join } from 'node:path';
 import { readDataset } from '../src/data/dataset.js';
 import type { Labelled, Tagged } from '../src/data/example.js';
 import { drawShots } from '../src/data/splits.js';
 import { engine } from '../src/nn/engine.js';
-import { prototypeSpeed, taggerSpeed } from './speed/encoders.js';
+import { classifierSpeed, taggerSpeed } from './speed/encoders.js';
 import { lambadaSpeed } from './speed/lambada.js';
 import { bareRate } from './speed/timing.js';
 
@@ -16,8 +17,8 @@ const texts = (await read('banking77/test.csv')).map(({ text }) => text);
 const sentences = drawShots(await read('mascip/train.conll'), 'ner', 50, 1).train as Tagged[];
 const jobs = {
   lambada: () => lambadaSpeed(rows, python),
-  prototype: () => prototypeSpeed(rows, texts, python),
-  'bert-crf': () => taggerSpeed(sentences, python),
+  classifier: () => classifierSpeed(rows, texts, python),
+  tagger: () => taggerSpeed(sentences, python),
 };
 
 engine.precision = 'int8';
@@ -28,14 +29,13 @@ for (const [name, job] of Object.entries(jobs)) {
     `Bare products: ${(bare.float32 / 1e9).toFixed(0)} G operations a second in float32, ${(bare.int8 / 1e9).toFixed(0)} in int8.`,
   );
   console.table(
-    (await job()).map(({ job, seconds, operations, peer, bfloat16, note }) => ({
+    (await job()).map(({ job, seconds, operations, peer, note }) => ({
       job,
       seconds: seconds.toFixed(1),
-      peer: peer?.toFixed(1),
-      ratio: peer && (peer / seconds).toFixed(2),
-      'peer, bfloat16': bfloat16?.toFixed(0),
-      '% of float32': Math.round((100 * operations) / seconds / bare.float32),
-      '% of int8': Math.round((100 * operations) / seconds / bare.int8),
+      peer: peer.toFixed(1),
+      ratio: (peer / seconds).toFixed(2),
+      '% of float32': operations && Math.round((100 * operations) / seconds / bare.float32),
+      '% of int8': operations && Math.round((100 * operations) / seconds / bare.int8),
       note,
     })),
   );

@@ -4,23 +4,18 @@
 import { parseArgs } from 'node:util';
 import { labelNameRows, labelNames } from '../src/augmenters/label-names/names.js';
 import { allRules, mentionReplacement } from '../src/augmenters/rules/functions.js';
-import { UNTRACKED } from '../src/base/job.js';
-import { readSettings } from '../src/base/settings.js';
 import { readDatasets } from '../src/data/dataset.js';
 import { labelsIn, type Example, type Prediction, type Tagged } from '../src/data/example.js';
 import { drawShots, makeFolds, seenInTrain } from '../src/data/splits.js';
 import { score } from '../src/evaluation/scores.js';
 import { decode } from '../src/models/heads/index.js';
-import { blendOf, codeOf, loadMembers } from '../src/models/load.js';
+import { blendOf, loadMembers } from '../src/models/load.js';
 import { Pretrained } from '../src/models/pretrained.js';
 import { engine } from '../src/nn/engine.js';
-import { defaultsFor } from '../src/planning/efforts.js';
 import { isEnglish } from '../src/planning/language.js';
-import { resolveMethods } from '../src/planning/methods.js';
-import { servicesFor } from '../src/planning/services.js';
 import type { TaskName } from '../src/spec/names.js';
 import { SENTENCE_ENCODER } from '../src/spec/pretrained.js';
-import { membersOf } from '../src/spec/run-spec.js';
+import { defaultModel, locate, trainMembers } from './default-model.js';
 import { runPeer } from './speed/timing.js';
 
 const SETFIT_ITERATIONS = 10;
@@ -29,8 +24,7 @@ const text = { type: 'string' } as const;
 const options = { test: text, shots: text, 'fold-seed': text, peer: text, python: text };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 Object.assign(engine, { provider: 'cpu', precision: 'int8', threads: 1 });
-const services = servicesFor(readSettings(process.env));
-const pretrained = new Pretrained(services.models.locate);
+const pretrained = new Pretrained(locate);
 
 const files = await readDatasets(positionals[0], { test: values.test });
 const { task, examples } = files.train;
@@ -64,16 +58,10 @@ function lineOf(name: string, kind: TaskName, predicted: Prediction[], training?
 }
 
 async function ours(kind: TaskName) {
-  const choices = { models: [{ name: defaultsFor(kind).teacher }], augmenters: [], notes: [] };
-  const [spec] = (await resolveMethods('run', choices, {}, { task: kind, english }, services)).models;
-  const data = { task: kind, rows: train, added: ADDED[kind], seed: 1 };
-  for (const { encoder } of membersOf(spec)) if (encoder) await services.models.fetch(encoder, 'encoder');
-  const training = await timed(async () => {
-    const saved = [];
-    for (const member of membersOf(spec))
-      saved.push(await (await codeOf(member)).train(member, data, pretrained, UNTRACKED));
-    return saved;
-  });
+  const spec = await defaultModel(kind, english);
+  const training = await timed(() =>
+    trainMembers(spec, { task: kind, rows: train, added: ADDED[kind], seed: 1 }, pretrained),
+  );
   const model = blendOf(spec, await loadMembers(spec, training.result, pretrained));
   await model.read(test.slice(0, 2));
   const reading = await timed(() => model.read(test));

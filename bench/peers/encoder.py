@@ -1,4 +1,4 @@
-"""The training of `prototype` or `bert-crf` in PyTorch: python encoder.py JOB.json float32|bfloat16.
+"""The training of `prototype` or `bert-crf` in PyTorch: python encoder.py JOB.json
 
 It takes the very batches that Tenfold trained on, laid end to end under a block mask, which is faster than padding.
 """
@@ -12,18 +12,16 @@ from torch.nn.functional import cross_entropy, dropout, normalize
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel
 
+from precision import precision
+
 with open(sys.argv[1], encoding="utf-8") as file:
     job = json.load(file)
 began = time.perf_counter()
-precision = getattr(torch, sys.argv[2])
 config = AutoConfig.from_pretrained(job["model"])
 config.update({name: 0.0 for name in config.to_dict() if "dropout" in name})
 encoder = AutoModel.from_pretrained(job["model"], config=config, dtype=precision)
-get_peft_model(encoder, LoraConfig(r=16, lora_alpha=32, target_modules="all-linear"))
 head = torch.nn.Linear(config.hidden_size, job["outputs"])
 moves = torch.zeros(job["outputs"], job["outputs"], requires_grad=True)
-parameters = [each for each in [*encoder.parameters(), *head.parameters(), moves] if each.requires_grad]
-optimiser = torch.optim.AdamW(parameters, 1e-3, fused=True)
 
 
 def states_of(sequences):
@@ -55,14 +53,21 @@ def crf_loss(states):
     return (alpha.logsumexp(1).sum() - emissions[:, :, 0].sum() - moves[0, 0] * (lengths - 1).sum()) / lengths.sum()
 
 
-with torch.inference_mode():
-    for batch in job["read"]:
+@torch.no_grad()
+def read(batches):
+    for batch in batches:
         states_of(batch)
-prepared = time.perf_counter()
-for batch in job["batches"][:job["steps"]]:
+
+
+read(job["before"])
+adapted = get_peft_model(encoder, LoraConfig(r=16, lora_alpha=32, target_modules="all-linear"))
+parameters = [each for each in [*encoder.parameters(), *head.parameters(), moves] if each.requires_grad]
+optimiser = torch.optim.AdamW(parameters, 1e-3, fused=True)
+for batch in job["batches"]:
     (crf_loss if job["crf"] else prototype_loss)(states_of(batch)).backward()
     torch.nn.utils.clip_grad_norm_(parameters, 1)
     optimiser.step()
     optimiser.zero_grad()
-stepping = (time.perf_counter() - prepared) * len(job["batches"]) / job["steps"]
-print(json.dumps({"seconds": prepared - began + stepping}))
+adapted.merge_and_unload()
+read(job["after"])
+print(json.dumps({"seconds": time.perf_counter() - began}))

@@ -8,7 +8,6 @@ import json
 import random
 import sys
 import time
-import timeit
 
 import torch
 from peft import LoraConfig, get_peft_model
@@ -16,16 +15,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
+from precision import precision
+
 with open(sys.argv[1], encoding="utf-8") as file:
     job = json.load(file)
-
-
-def product_seconds(dtype):
-    matrix = torch.ones(512, 512, dtype=dtype)
-    return min(timeit.repeat(lambda: matrix @ matrix.T, number=1, repeat=5))
-
-
-precision = min(torch.float32, torch.bfloat16, key=product_seconds)
 began = time.perf_counter()
 tokenizer = AutoTokenizer.from_pretrained(job["model"])
 stop = tokenizer.eos_token_id
@@ -97,4 +90,5 @@ features = TfidfVectorizer(ngram_range=(1, 2))
 judge = LinearSVC().fit(features.fit_transform(row["text"] for row in job["rows"]), [row["label"] for row in job["rows"]])
 votes = judge.predict(features.transform(text for _, text in candidates))
 agreed = sum(label == vote for (label, _), vote in zip(candidates, votes))
-print(json.dumps({"seconds": time.perf_counter() - began, "fineTuning": tuned - began, "note": f"{precision}, {agreed} agreed"}))
+note = f"{precision}, {tuned - began:.0f} s to fine-tune, {time.perf_counter() - tuned:.0f} s after, {agreed} agreed"
+print(json.dumps({"note": note}))

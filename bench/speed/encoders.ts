@@ -1,87 +1,88 @@
+import { labelNameRows, labelNames } from '../../src/augmenters/label-names/names.js';
 import { sum } from '../../src/base/collections.js';
-import { UNTRACKED } from '../../src/base/job.js';
-import { labelsIn, type Example, type Labelled, type Tagged } from '../../src/data/example.js';
+import { labelsIn, type Labelled, type Tagged } from '../../src/data/example.js';
 import { predictorOf } from '../../src/deploy/predictor.js';
+import type { Pieces, Transformer } from '../../src/models/encoders/transformer.js';
 import { tagSetOf } from '../../src/models/heads/tag-set.js';
-import { Bert } from '../../src/nn/architectures/bert.js';
-import type { ModelName } from '../../src/spec/names.js';
-import { PRETRAINED, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import { pretrained, Trainer } from '../../test/support/models.js';
-import { operationsOf, runPeer, timed, type Line } from './timing.js';
+import type { TrainingData } from '../../src/models/model.js';
+import { Pretrained } from '../../src/models/pretrained.js';
+import { membersOf, type ModelSpec } from '../../src/spec/run-spec.js';
+import { defaultModel, locate, trainMembers } from '../default-model.js';
+import { operationsOf, runPeer, timed, totalOf, type Line } from './timing.js';
 
-/** bfloat16 is timed on this many steps and scaled up, as it is very slow on a processor that lacks it. */
-const TRIAL_STEPS = 1;
-
-type Batch = readonly number[][];
+type Batch = number[][];
 
 const tokensIn = (batches: Batch[]) => sum(batches.flat().map(({ length }) => length));
+const operationsBy = ({ bert }: Transformer) => operationsOf(bert.depth, bert.width);
 
-/** Times a training with the loading of its encoder, and then the peer on the batches that it read. */
-async function trainingSpeed(
-  job: { name: string; model: string; outputs: number; crf: boolean },
-  python: string,
-  name: ModelName,
-  rows: Example[],
-): Promise<[Line, Uint8Array]> {
-  const fed: Batch[] = [];
-  let steps = 0;
-  let each = 0;
-  const [seconds, result] = await timed(async () => {
-    const trainer = new Trainer(job.model);
-    const { bert } = await trainer.pretrained.transformer(trainer.spec(name));
-    const feeds = bert.feeds.bind(bert);
-    bert.feeds = (batch) => (fed.push(batch), feeds(batch));
-    each = operationsOf(bert.depth, bert.width);
-    return trainer.train(name, rows, {}, { ...UNTRACKED, progress: (_, total) => (steps = total) });
-  });
-  const read = fed.slice(0, -steps);
-  const batches = fed.slice(-steps);
-  const peer = runPeer(python, 'encoder', { ...job, read, batches, steps }, 'float32').seconds;
-  const bfloat16 = runPeer(python, 'encoder', { ...job, read: [], batches, steps: TRIAL_STEPS }, 'bfloat16').seconds;
-  return [
-    { job: job.name, seconds, operations: each * (tokensIn(read) + 2 * tokensIn(batches)), peer, bfloat16 },
-    result,
-  ];
+/** The batches that an encoder is given from now on: those that it reads before training, trains on, and reads after. */
+function watch(encoder: Transformer) {
+  const fed = { before: [] as Batch[], batches: [] as Batch[], after: [] as Batch[] };
+  const feeds = encoder.feeds.bind(encoder);
+  encoder.feeds = (segments: readonly Pieces[], dropout?: unknown) => {
+    const reading = fed.batches.length > 0 ? fed.after : fed.before;
+    (dropout ? fed.batches : reading).push(segments.map(({ ids }) => ids));
+    return feeds(segments);
+  };
+  return fed;
+}
+
+/** Times each member's training with the loading of its encoder, and then the peer on the same batches. */
+async function trainingSpeed(spec: ModelSpec, data: TrainingData, head: object, python: string) {
+  const lines: Line[] = [];
+  const saved: Uint8Array[] = [];
+  for (const member of membersOf(spec)) {
+    const pretrained = new Pretrained(locate);
+    const [loading, encoder] = await timed(() => pretrained.transformer(member));
+    const fed = watch(encoder);
+    const [training, bytes] = await timed(() => trainMembers(member, data, pretrained));
+    await pretrained.release();
+    saved.push(...bytes);
+    const model = await locate(member.encoder!, 'encoder');
+    lines.push({
+      job: `training on ${member.encoder!.name}`,
+      seconds: loading + training,
+      operations: operationsBy(encoder) * (tokensIn(fed.before) + 2 * tokensIn(fed.batches) + tokensIn(fed.after)),
+      peer: runPeer(python, 'encoder', { model, ...head, ...fed }).seconds,
+    });
+  }
+  return { lines, saved };
 }
 
 export async function taggerSpeed(rows: Tagged[], python: string): Promise<Line[]> {
-  const model = await pretrained(PRETRAINED.words.english, 'encoder');
-  const job = { name: 'training bert-crf', model, outputs: tagSetOf(rows).length, crf: true };
-  const [line] = await trainingSpeed(job, python, 'bert-crf', rows);
-  return [line];
+  const data: TrainingData = { task: 'ner', rows, added: () => [], seed: 1 };
+  const head = { outputs: tagSetOf(rows).length, crf: true };
+  return (await trainingSpeed(await defaultModel('ner'), data, head, python)).lines;
 }
 
-/** Trains `prototype`, and predicts with it once it is loaded. */
-export async function prototypeSpeed(rows: Labelled[], texts: string[], python: string): Promise<Line[]> {
-  const model = await pretrained(SENTENCE_ENCODER, 'encoder');
-  const job = { name: 'training prototype', model, outputs: labelsIn(rows).length, crf: false };
-  const [training, saved] = await trainingSpeed(job, python, 'prototype', rows);
-  const bert = new Bert(model);
-  const operations =
-    operationsOf(bert.depth, bert.width) * sum(texts.map((text) => bert.tokenizer.encode(text).length + 2));
-  const here = () => Promise.resolve(model);
-  const facts = {
-    model: { name: 'prototype', encoder: { name: model, revision: '' } },
-    augmenter: 'none',
-    rows: rows.length,
-  } as const;
-  const peer = runPeer(python, 'embed', { model: SENTENCE_ENCODER, texts }).seconds;
-  const lines = [training];
-  const answers = [] as unknown[][];
+async function predictionSpeed(model: ModelSpec, saved: Uint8Array[], texts: string[], python: string) {
+  let operations = 0;
+  let peer = 0;
+  for (const member of membersOf(model)) {
+    const encoder = await new Pretrained(locate).transformer(member);
+    operations += operationsBy(encoder) * tokensIn(texts.map((text) => encoder.segmentsOf(text).map(({ ids }) => ids)));
+    peer += runPeer(python, 'embed', { model: member.encoder!.name, prompt: member.encoder!.prompt, texts }).seconds;
+  }
+  const lines: Line[] = [];
+  let exact: unknown[] | undefined;
   for (const precision of ['float32', 'int8'] as const) {
-    const loaded = await predictorOf({ ...facts, task: 'classification', saved: [saved], locate: here }, precision);
+    const source = { model, augmenter: 'none', rows: 0, task: 'classification', saved, locate } as const;
+    const loaded = await predictorOf(source, precision);
     await loaded.predict(texts.slice(0, 64));
     const [seconds, predictions] = await timed<object[]>(() => loaded.predict(texts));
     await loaded.release();
-    answers.push(predictions.map((each) => 'label' in each && each.label));
-    const changed = answers[0].filter((label, i) => label !== answers.at(-1)![i]).length;
-    lines.push({
-      job: `predict, ${precision}`,
-      seconds,
-      operations,
-      peer,
-      note: `${changed} of ${texts.length} labels changed`,
-    });
+    const labels = predictions.map((each) => 'label' in each && each.label);
+    const changed = (exact ??= labels).filter((label, i) => label !== labels[i]).length;
+    lines.push({ job: `predict, ${precision}`, seconds, operations, peer, note: `${changed} labels changed` });
   }
   return lines;
+}
+
+/** Trains the default classifier, and predicts with it once it is loaded. */
+export async function classifierSpeed(rows: Labelled[], texts: string[], python: string): Promise<Line[]> {
+  const spec = await defaultModel('classification');
+  const names = labelNameRows('classification', labelNames(labelsIn(rows)), rows);
+  const data: TrainingData = { task: 'classification', rows, added: () => names, seed: 1 };
+  const { lines, saved } = await trainingSpeed(spec, data, { outputs: labelsIn(rows).length, crf: false }, python);
+  return [...lines, totalOf(`training ${spec.name}`, lines), ...(await predictionSpeed(spec, saved, texts, python))];
 }

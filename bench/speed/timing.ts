@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { sum } from '../../src/base/collections.js';
 import { Graph } from '../../src/nn/graph.js';
 import { compile, releasing } from '../../src/nn/program.js';
 import { filled } from '../../src/nn/values.js';
@@ -11,10 +12,19 @@ export interface Line {
   job: string;
   seconds: number;
   /** In the products with pretrained weights. */
-  operations: number;
-  peer?: number;
-  bfloat16?: number;
+  operations?: number;
+  peer: number;
   note?: string;
+}
+
+export function totalOf(job: string, lines: Line[]): Line {
+  const total = (field: 'seconds' | 'operations' | 'peer') => sum(lines.map((line) => line[field]!));
+  return { job, seconds: total('seconds'), operations: total('operations'), peer: total('peer') };
+}
+
+export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
+  return work(scratch).finally(() => rmSync(scratch, { recursive: true }));
 }
 
 export async function timed<T>(work: () => Promise<T>): Promise<[seconds: number, result: T]> {
@@ -24,17 +34,12 @@ export async function timed<T>(work: () => Promise<T>): Promise<[seconds: number
 }
 
 /** Runs a script of bench/peers on a job, and returns the JSON of its last line. */
-export function runPeer<Result = { seconds: number }>(
-  python: string,
-  name: string,
-  job: object,
-  ...args: string[]
-): Result {
+export function runPeer<Result = { seconds: number }>(python: string, name: string, job: object): Result {
   const scratch = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
   try {
     writeFileSync(join(scratch, 'job.json'), JSON.stringify(job));
     const script = fileURLToPath(new URL(`../peers/${name}.py`, import.meta.url));
-    const output = execFileSync(python, [script, join(scratch, 'job.json'), ...args], {
+    const output = execFileSync(python, [script, join(scratch, 'job.json')], {
       encoding: 'utf8',
       stdio: 'pipe',
     });

@@ -222,6 +222,8 @@ export class Tenfold {
   }
 
   private async finish({ record, dataset, plan, typed }: Work, observer: Observer): Promise<RunResult | AugmentResult> {
+    // A run that was started before may have a workflow, which is the one to end it.
+    if (!record.resumed) await (await import('./walk.js')).finishFromStore(this.services, record);
     let report = await this.finished(record);
     if (!report) {
       if (plan) observer.note?.(plan);

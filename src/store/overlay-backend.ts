@@ -1,12 +1,17 @@
 import { buffer } from 'node:stream/consumers';
 import type { Backend } from './backend.js';
 
-/** Reads through to `base`, and keeps what is written in memory. It never changes `base`, and lists only that. */
-export function overlayBackend(base: Backend): Backend {
-  const changes = new Map<string, Uint8Array | undefined>();
+/** What has been written, in order. A deleted key has no bytes. */
+export type Changes = Map<string, Uint8Array | undefined>;
+
+/** Reads through to `base`, and keeps what is written in `changes`. It never changes `base`, and lists only that. */
+export function overlayBackend(base: Backend, changes: Changes = new Map()): Backend {
   const read = async (key: string) => (changes.has(key) ? changes.get(key) : base.read(key));
-  const change = async (key: string, content?: Uint8Array | AsyncIterable<Uint8Array>) =>
-    void changes.set(key, content && Symbol.asyncIterator in content ? await buffer(content) : content);
+  async function change(key: string, content?: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
+    const bytes = content && Symbol.asyncIterator in content ? await buffer(content) : content;
+    changes.delete(key);
+    changes.set(key, bytes);
+  }
   return {
     ...base,
     read,

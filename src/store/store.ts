@@ -7,7 +7,7 @@ import { hashFiles, sha256 } from '../base/hash.js';
 import type { BlobId } from '../spec/run-spec.js';
 import { FAILURES } from '../spec/step.js';
 import type { Backend, Entry } from './backend.js';
-import { overlayBackend } from './overlay-backend.js';
+import { overlayBackend, type Changes } from './overlay-backend.js';
 import { decodeRecord, encodeRecord, kindOf } from './records.js';
 import { awaitSweeps, sweep, type Sweeper } from './sweeps.js';
 
@@ -35,6 +35,13 @@ export class Store {
   /** A store that has all that this one has, and forgets what is put in it. */
   sandbox(): Store {
     return new Store(overlayBackend(this.backend));
+  }
+
+  /** Lets `work` use a sandbox, and makes its changes here, in their order, only if it succeeds. */
+  async ifSuccessful(work: (store: Store) => Promise<void>): Promise<void> {
+    const changes: Changes = new Map();
+    await work(new Store(overlayBackend(this.backend, changes)));
+    for (const [key, bytes] of changes) await (bytes ? this.write(key, () => bytes) : this.delete(key));
   }
 
   /** It always writes, which mends a corrupt copy, and tells `gc` that the blob is in use again. */

@@ -4,6 +4,8 @@ import { isMethod, methodsOf, titleAt, type MethodIndex } from '../spec/cells.js
 import type { BlobId, HandedOver, Sample } from '../spec/run-spec.js';
 import * as core from '../steps/core.js';
 import type { HeldReading } from '../steps/trust-steps.js';
+import type { Handing } from '../tracking/complete-report.js';
+import type { Outcome } from '../tracking/runs.js';
 import { augment } from './cell.js';
 import type { SampleSteps } from './sample-steps.js';
 
@@ -59,4 +61,16 @@ export async function handOver(steps: SampleSteps, { peers }: FinalInput, at: Me
     'the model',
   );
   return { model, trust, ...(spec.student && (await steps.take(core.weigh, { model, rows: sample.train }, subject))) };
+}
+
+/** `draft` is the report before the models of the data sets were `handed` over. */
+export function finishedWith(report: BlobId, draft: BlobId, handed: (Handing | null)[]): Outcome {
+  const students = handed.map((each) => each?.student?.model ?? null);
+  return {
+    state: 'finished',
+    report,
+    draft,
+    models: handed.map((each) => each?.best.model ?? null),
+    students: students.some(Boolean) ? students : undefined,
+  };
 }

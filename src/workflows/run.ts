@@ -9,6 +9,7 @@ import {
 import type { Outcome } from '../tracking/runs.js';
 import { FAILURES } from '../spec/step.js';
 import { compute, control, failureOf, rootFailure } from './activities.js';
+import { finishedWith } from './hand-over.js';
 import { handOverWorkflow, sampleWorkflow } from './sample.js';
 
 export interface RunInput {
@@ -56,16 +57,7 @@ async function conclude({ run, concurrency }: RunInput): Promise<Outcome> {
     const registering = { ...each.register, run, data, model: each.best.model, report };
     await compute().register(registering, { run, title: `comparing with ${name}@${alias}` });
   }
-  const students = handed.some((each) => each?.student)
-    ? handed.map((each) => each?.student?.model ?? null)
-    : undefined;
-  return {
-    state: 'finished',
-    report,
-    draft: summary.report,
-    models: handed.map((each) => each?.best.model ?? null),
-    students,
-  };
+  return finishedWith(report, summary.report, handed);
 }
 
 /**
