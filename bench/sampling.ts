@@ -40,6 +40,10 @@ async function tenfold(folder: string) {
   engine.threads = 1;
   // With no end mark, every sequence runs to its limit, as llama.cpp's do.
   const model = { ...openLanguageModel(folder), endMarks: [] };
+  // Sequences that start alike share their first tokens. Only those that are computed count.
+  let computed = 0;
+  const { feeds } = model;
+  model.feeds = (ids, positions) => ((computed += ids.length), feeds(ids, positions));
   const sampler = await Sampler.create(model, { topK: 40, topP: 0.95 });
   const random = new Random('prompts');
   const prompts = range(PROMPTS).map(() => range(PROMPT_TOKENS).map(() => random.pick(range(5000))));
@@ -47,7 +51,7 @@ async function tenfold(folder: string) {
   // The first token comes from the prompt's own scores.
   const reading = await cpuSeconds(() => sampler.sample(requests, 1));
   const both = await cpuSeconds(() => sampler.sample(requests, 1 + SAMPLED_TOKENS));
-  const rate = (SEQUENCES * SAMPLED_TOKENS) / (both - reading);
+  const rate = (computed - 2 * PROMPTS * PROMPT_TOKENS) / (both - reading);
   return {
     'prompt tokens/s': Math.round((PROMPTS * PROMPT_TOKENS) / reading),
     'sampled tokens/s': Math.round(rate),

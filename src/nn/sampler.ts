@@ -7,6 +7,7 @@ import { Graph, type Tensor } from './graph.js';
 import { layersIn } from './layers.js';
 import { compileHolding, free, holdsOnDevice, type Held, type HoldingProgram } from './program.js';
 import { commonStart, planBatches } from './sampling/batches.js';
+import { forked, type Branch, type Row } from './sampling/branches.js';
 import { deviceCache } from './sampling/device-cache.js';
 import { hostCache, type KeyValueCache } from './sampling/key-value-cache.js';
 import type { Completion, CompletionRequest, SamplerOptions } from './sampling/requests.js';
@@ -16,24 +17,10 @@ import { indices, rowOf, type Floats } from './values.js';
 export type { Completion, CompletionRequest, SamplerOptions };
 
 /** For the keys and values of one batch, if every row ran to its limit. */
-const CACHE_BYTES = 640e6;
+const CACHE_BYTES = 900e6;
 
 /** For each scored position, the likeliest tokens' log probabilities and their columns in the vocabulary. */
 type Scores = Record<'top' | 'columns', Floats>;
-
-/** A request under way. `group` is the number of its prompt in the batch. */
-interface Row {
-  group: number;
-  random: Random;
-  completion: Completion;
-}
-
-/** The rows that go on. The last takes the place of a finished one, so that few move in the cache. */
-function unfinished(rows: readonly Row[]): number[] {
-  const kept = range(rows.length);
-  for (let row = rows.length - 1; row >= 0; row--) if (rows[row].completion.finished) kept.copyWithin(row, -1).pop();
-  return kept;
-}
 
 /** Draws from the fewest of the descending `logits` that together hold `topP` of the probability. */
 export function drawNucleus(logits: Float32Array, topP: number, random: Random, temperature = 1): number {
@@ -96,11 +83,12 @@ export class Sampler {
       let done = 0;
       for (const batch of planBatches(rests, maxTokens, CACHE_BYTES / tokenBytes)) {
         const prompts = batch.map(({ tokens }) => tokens);
-        const rows = batch.flatMap((prompt, group) =>
-          prompt.requests.map((i) => ({ group, random: requests[i].random, completion: completions[i] })),
-        );
-        await this.complete(common, prompts, rows, maxTokens);
-        done += rows.length;
+        const branches = batch.map((prompt, group) => ({
+          group,
+          rows: prompt.requests.map((i) => ({ random: requests[i].random, completion: completions[i] })),
+        }));
+        await this.complete(common, prompts, branches, maxTokens);
+        done += sum(branches.map(({ rows }) => rows.length));
         progress?.(done, requests.length);
       }
       return completions;
@@ -114,33 +102,38 @@ export class Sampler {
     await this.program.release();
   }
 
-  private async complete(common: Past, prompts: number[][], rows: Row[], maxTokens: number): Promise<void> {
+  private async complete(common: Past, prompts: number[][], branches: Branch[], maxTokens: number): Promise<void> {
     const { model, cache } = this;
     const { past: prompt, scores } = await this.read(prompts, common);
     let entries: Held[] = [];
     try {
-      for (const row of maxTokens > 0 ? rows : []) this.draw(row, scores, row.group);
+      if (maxTokens > 0) this.drawEach(branches, scores);
       for (let length = 1; length < maxTokens; length++) {
-        const kept = unfinished(rows);
-        if (kept.length === 0) return;
-        if (entries.length > 0) await cache.advance(entries, kept);
+        const children = forked(branches);
+        if (children.length === 0) return;
+        const parents = children.map(({ parent }) => parent);
+        if (entries.length > 0) await cache.advance(entries, parents);
         free(entries.splice(0));
-        rows = kept.map((row) => rows[row]);
-        const tokens = rows.map(({ completion }) => completion.tokens[length - 1]);
-        const groups = rows.map(({ group }) => group);
+        branches = children;
+        const tokens = branches.map(({ rows }) => rows[0].completion.tokens[length - 1]);
+        const groups = branches.map(({ group }) => group);
         const positions = groups.map((group) => common.lengths[0] + prompt.lengths[group] + length - 1);
         const { fetched, held } = await this.program.run({
           ...model.feeds(tokens, positions),
-          ...attentionFeeds(model.heads, { common, prompt, own: cache.past }, groups, range(rows.length)),
-          scored: indices(range(rows.length)),
+          ...attentionFeeds(model.heads, { common, prompt, own: cache.past }, groups, range(branches.length)),
+          scored: indices(range(branches.length)),
         });
         entries = held;
-        rows.forEach((row, i) => this.draw(row, fetched, i));
+        this.drawEach(branches, fetched);
       }
     } finally {
       free([...prompt.planes, ...entries]);
       cache.clear();
     }
+  }
+
+  private drawEach(branches: readonly Branch[], scores: Scores): void {
+    branches.forEach(({ rows }, i) => rows.forEach((row) => this.draw(row, scores, i)));
   }
 
   private draw({ random, completion }: Row, { top, columns }: Scores, scored: number): void {

@@ -88,6 +88,26 @@ test('a row gets what it would get alone, while its neighbours stop and the cach
   });
 });
 
+test('rows that have drawn alike are computed once, and get what they would alone after they part', async () => {
+  const plain = open(generators.llama);
+  let computed = 0;
+  const model: typeof plain = { ...plain, feeds: (ids, at) => ((computed += ids.length), plain.feeds(ids, at)) };
+  const prompts = range(24).map((i) => [5 + (i % 2)]);
+  const options = { topK: 3, topP: 1, temperature: 9, vocabulary: [7, 100, 250], stopTokens: [250] };
+  await releasing(await Sampler.create(model, options), async (sampler) => {
+    const together = await sampler.sample(requestsOf(prompts), 12);
+    const starts = together.flatMap(({ tokens }, i) =>
+      range(Math.min(tokens.length, 11) + 1).map((length) => [prompts[i], tokens.slice(0, length)].join()),
+    );
+    expect(computed).toBe(new Set(starts).size);
+    expect(computed).toBeLessThan(0.75 * starts.length);
+    for (const [i, request] of requestsOf(prompts).entries()) {
+      const [{ logProbability, ...alone }] = await sampler.sample([request], 12);
+      expect(together[i]).toEqual({ ...alone, logProbability: expect.closeTo(logProbability, 3) });
+    }
+  });
+});
+
 test('only tokens of the vocabulary are sampled', async () => {
   const vocabulary = [7, 100, 250];
   const requests = requestsOf(range(8).map(() => [5]));

@@ -9,9 +9,6 @@ import type { GeneratorInfo } from './fine-tune.js';
 
 const TOP_K = 40;
 const TOP_P = 0.95;
-/** Rows times their longest length in one batch, which bounds the key/value cache. */
-const BATCH_TOKENS = 9_000;
-const BATCH_ROWS = 256;
 
 export interface Candidate {
   /** The label that it was prompted with. */
@@ -47,17 +44,12 @@ export async function loadGenerator(model: LanguageModel, saved: Uint8Array): Pr
         const prompt = [...model.start, ...model.tokenizer.encode(prompts.get(label)!)];
         return range(count).map((i) => ({ label, prompt, random: new Random(seed, 'sample', label, first + i) }));
       });
-      const batches = Math.ceil(requests.length / Math.min(BATCH_ROWS, BATCH_TOKENS / info.maxTokens));
-      const size = Math.ceil(requests.length / batches);
-      const candidates: Candidate[] = [];
-      while (candidates.length < requests.length) {
-        const batch = requests.slice(candidates.length, candidates.length + size);
-        (await sampler.sample(batch, info.maxTokens)).forEach(({ tokens, finished }, i) => {
-          candidates.push({ label: batch[i].label, text: model.tokenizer.decode(tokens).trim(), finished });
-        });
-        progress?.(candidates.length, requests.length);
-      }
-      return candidates;
+      const completions = await sampler.sample(requests, info.maxTokens, progress);
+      return completions.map(({ tokens, finished }, i) => ({
+        label: requests[i].label,
+        text: model.tokenizer.decode(tokens).trim(),
+        finished,
+      }));
     },
     release: () => sampler.release(),
   };

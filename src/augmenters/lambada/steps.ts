@@ -29,7 +29,7 @@ export const fineTune = defineStep({
 
 export const generate = defineStep({
   name: 'generate',
-  version: 4,
+  version: 5,
   title: 'generating',
   accelerated: always,
   code: async () => (await code()).generate,

@@ -6,8 +6,8 @@ export interface Prompt {
   requests: number[];
 }
 
-/** More rows than this multiply no faster. */
-const MOST_ROWS = 256;
+/** A batch ends in many steps for its few longest rows, so there should be few batches. A shard has no more rows. */
+const MOST_ROWS = 512;
 /** Prompts are read at once, and the states of more tokens would only take memory. */
 const MOST_PROMPT_TOKENS = 1536;
 

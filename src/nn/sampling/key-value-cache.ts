@@ -9,7 +9,10 @@ const GROWTH = 6;
 /** The keys and values of the tokens that a batch has sampled. */
 export interface KeyValueCache {
   past: Past;
-  /** Adds each row's `entries [rows, heads, 1, width]`, and makes the batch the `kept` rows. Rows move only forwards. */
+  /**
+   * Adds each row's `entries [rows, heads, 1, width]`, and makes the batch the `kept` rows, which may repeat. A kept row
+   * whose place is still in the batch must also stay in that place.
+   */
   advance(entries: readonly Held[], kept: readonly number[]): void | Promise<void>;
   /** For the next batch. */
   clear(): void;
