@@ -57,6 +57,8 @@ export interface AugmenterEntry<Options extends Declarations = Declarations, Ext
   isControl?: true;
   /** How much it helps in general, where `none` is 0. The highest stands unless rows favour another. */
   rank: number;
+  /** `run` leaves it out of its defaults for more training text than this, to which it adds little. */
+  mostTokens?: number;
   options: Options;
   /** Settings that no option gives. */
   settings?(resolver: Resolver): Extra | Promise<Extra>;

@@ -31,6 +31,8 @@ export interface ModelEntry<Options extends Declarations = Declarations> {
   mostTokens?: number;
   /** Roughly, in seconds on two cores. */
   cost(work: Workload): number;
+  /** The same, for work that all of its cells on a sample share. */
+  sharedCost?(work: Workload): number;
   /** A blend has members in place of code. */
   members?(resolver: Resolver): Promise<ModelSpec[]>;
   code?(): Promise<ModelCode<NoInfer<Fixed<Options>>>>;

@@ -83,13 +83,27 @@ function withControls(augmenters: Named<AugmenterName>[], task: TaskName): Named
   return distinct([{ name: 'none' }, ...augmenters, ...lacking.map((name) => ({ name }))]);
 }
 
-function usualMethods(command: Command, { effort, unlabelled }: Options, { task, rowless, tokens = 0 }: Facts) {
+/** The defaults, and as `spared` those of them that the size of the file rules out. */
+function usualMethods(command: Command, options: Options, { task, rowless, tokens = 0 }: Facts) {
+  const { effort, unlabelled } = options;
   const defaults = defaultsFor(task, effort);
-  const models = defaults.models.filter((name) => tokens <= (MODELS[name].mostTokens ?? Infinity) || effort === 'best');
+  const suits = ({ mostTokens = Infinity }) => tokens <= mostTokens || effort === 'best';
+  const models = defaults.models.filter((name) => suits(MODELS[name]));
   if (command === 'augment') return { models: models.slice(0, 1), augmenters: [defaults.augmenter] };
   const real: AugmenterName[] = unlabelled === undefined ? [] : ['self-training'];
   if (rowless) return { models: [defaults.student?.model ?? [], defaults.teacher].flat(), augmenters: real };
-  return { models, augmenters: [...defaults.augmenters, ...real] };
+
+  const isAskedFor = (key: string) =>
+    key !== 'unlabelled' && !(key in MODEL_OPTIONS) && options[key as keyof Options] !== undefined;
+  const augmenters = defaults.augmenters.filter((name) => {
+    const entry = augmenterFor(name, task);
+    return suits(entry) || Object.keys(entry.options).some(isAskedFor);
+  });
+  const spared = [
+    ...(options.model ? [] : defaults.models.filter((name) => !models.includes(name))),
+    ...(options.augmenter ? [] : defaults.augmenters.filter((name) => !augmenters.includes(name))),
+  ];
+  return { models, augmenters: [...augmenters, ...real], spared };
 }
 
 /** The models and augmenters of a command. Throws one error with every option that does not fit the data. */
@@ -99,6 +113,11 @@ export function choose(command: Command, options: Options, facts: Facts): Choice
   const models = expanded(options.model ?? usual.models);
   const asked = expanded(options.augmenter ?? usual.augmenters);
   const choices: Choices = { models, augmenters: command === 'run' ? withControls(asked, task) : asked, notes: [] };
+  if (usual.spared?.length) {
+    choices.notes.push(
+      `The file is large, so the run leaves out ${usual.spared.join(' and ')}. --model and --augmenter choose other methods.`,
+    );
+  }
   const problems = problemsWith(command, options, choices, task);
   const entryOf = ({ name }: Named<AugmenterName>) => augmenterFor(name, task);
   // The names are its rows already.

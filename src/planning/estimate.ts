@@ -6,39 +6,49 @@ import { groupBy, sum } from '../base/collections.js';
 import { totalUse, type Use } from '../endpoints/use.js';
 import { MODELS } from '../models/index.js';
 import type { Options } from '../options/index.js';
-import { methodsOf } from '../spec/cells.js';
+import { methodsOf, type MethodIndex } from '../spec/cells.js';
+import type { ModelName } from '../spec/names.js';
 import { endpointsOf, type RunSpec } from '../spec/run-spec.js';
+import { byRank } from '../tracking/best.js';
 import { givenTo } from './choices.js';
-import type { DrawnSample } from './samples.js';
+import type { DrawnSample, Sampling } from './samples.js';
 
-export function sampleSeconds(
-  spec: Pick<RunSpec, 'command' | 'task' | 'models' | 'augmenters'>,
-  sample: DrawnSample,
-  options: Options,
-): number {
+type Methods = Pick<RunSpec, 'command' | 'task' | 'models' | 'augmenters'>;
+
+export function sampleSeconds(spec: Methods, sample: DrawnSample, options: Options): number {
   const own = tokensIn(sample.train);
   const read = tokensIn(sample.dev) + tokensIn(sample.test);
-  const byAugmenter = groupBy(methodsOf(spec, sample), ({ augmenter }) => spec.augmenters[augmenter]);
+  const all = methodsOf(spec, sample);
+  const nameOf = ({ model }: MethodIndex) => spec.models[model].name;
+  const trained = spec.command === 'run' ? [...new Set(all.map(nameOf))] : [];
+
+  /** A judge that a cell trains anyway has only its reading left. */
+  function judgeSeconds(name: ModelName, judged: number): number {
+    const costOf = (tokens: number) => MODELS[name].cost({ own, added: 0, read: tokens });
+    return costOf(judged) - (trained.includes(name) ? costOf(0) : 0);
+  }
+
+  const byAugmenter = groupBy(all, ({ augmenter }) => spec.augmenters[augmenter]);
   const seconds = Array.from(byAugmenter, ([settings, methods]) => {
-    const estimate = augmenterFor(settings.name, spec.task).cost(
-      settings,
-      sample.train,
-      givenTo(settings, options),
-      sample.unlabelled,
-    );
+    const entry = augmenterFor(settings.name, spec.task);
+    const estimate = entry.cost(settings, sample.train, givenTo(settings, options), sample.unlabelled);
     const { added, judged = 0, trainings = 1 } = estimate;
-    const judging = settings.judge ? MODELS[settings.judge.name].cost({ own, added: 0, read: judged }) : 0;
-    const cells = methods.map(({ model }) =>
-      MODELS[spec.models[model].name].cost({ own, added, read: read + (settings.judge ? 0 : judged) }),
-    );
+    const judging = settings.judge ? judgeSeconds(settings.judge.name, judged) : 0;
+    const work = { own, added, read: read + (settings.judge ? 0 : judged) };
+    const cells = methods.map((method) => MODELS[nameOf(method)].cost(work));
     return estimate.seconds + judging + (spec.command === 'run' ? trainings * sum(cells) : 0);
   });
-  return sum(seconds);
+  const shared = trained.map((name) => MODELS[name].sharedCost?.({ own, added: 0, read }) ?? 0);
+  return sum(seconds) + sum(shared);
 }
 
-export function estimateSeconds(spec: RunSpec, samples: DrawnSample[], options: Options): number {
+/** Where every sample is a fold, the likely best method is then trained on the `final` one. */
+export function estimateSeconds(spec: RunSpec, { samples, final }: Sampling, options: Options): number {
   const alike = groupBy(samples, ({ shots, fold }) => `${shots} ${fold}`);
-  return sum(Array.from(alike.values(), (group) => group.length * sampleSeconds(spec, group[0], options)));
+  const seconds = Array.from(alike.values(), (group) => group.length * sampleSeconds(spec, group[0], options));
+  if (!final || samples.some(({ fold }) => !fold)) return sum(seconds);
+  const methods = methodsOf(spec).toSorted(byRank(spec)).slice(0, 1);
+  return sum(seconds) + sampleSeconds(spec, { ...final, methods }, options);
 }
 
 /** About what a run asks of endpoints. All samples share a judge's answers on real texts. */

@@ -154,6 +154,6 @@ export async function planData(command: Command, { name, file, options }: DataIn
     engine,
     register: named ? { name: named, alias, firing: schedule?.firing } : undefined,
   };
-  const forecast = { seconds: estimateSeconds(spec, planned, options), use: estimateUse(spec, planned, options) };
-  return { spec, dataset, inputs, output, ...forecast };
+  const seconds = estimateSeconds(spec, { samples: planned, final }, options);
+  return { spec, dataset, inputs, output, seconds, use: estimateUse(spec, planned, options) };
 }

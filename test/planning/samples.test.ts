@@ -120,6 +120,16 @@ describe('options', () => {
     expect(choose('augment', {}, { ...facts, english: false }).notes.join()).toMatch(/multilingual.*English only/);
   });
 
+  test('leave lambada out of a run on a large file and say so, unless an option asks for it', () => {
+    const large = { ...facts, named: true, tokens: 1e6 };
+    const augmentersOf = (options: Options) => names(choose('run', options, large).augmenters);
+    expect(choose('run', {}, large).notes).toEqual([expect.stringContaining('leaves out blend and lambada')]);
+    expect(augmentersOf({ encoder: 'x', unlabelled: 'x' })).toBe('none,label-names,self-training');
+    for (const options of [{ perClass: 5 }, { generator: 'x' }, { effort: 'best' }] as Options[])
+      expect(augmentersOf(options)).toContain('lambada');
+    expect(names(choose('augment', {}, large).augmenters)).toBe('lambada');
+  });
+
   test.each<[Options, string]>([
     [{ augmenter: ['mr'] }, '--augmenter mr is not for classes'],
     [{ model: ['bert-crf'] }, '--model bert-crf is not for classes'],

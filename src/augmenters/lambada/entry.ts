@@ -72,6 +72,7 @@ const lambadaForClasses = defineAugmenter({
   ...writing,
   ...JUDGED,
   summary: 'fluent new rows, on whose class the writer and a judge agree',
+  mostTokens: 64_000,
   tasks: ['classification', 'multi-label', 'joint'],
   rank: 3,
   options: { ...writing.options, ...JUDGED.options },

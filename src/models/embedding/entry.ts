@@ -7,6 +7,7 @@ export const embedding = defineModel({
   version: 2,
   rank: 4,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
-  cost: ({ own, added, read }) => (own + added + read) / 4_000,
+  cost: ({ own, added }) => added / 6_000 + own / 100_000,
+  sharedCost: ({ own, read }) => (own + read) / 6_000,
   code: async () => (await import('./code.js')).code,
 });

@@ -10,6 +10,6 @@ export const prototype = defineModel({
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   seeded: true,
   mostTokens: 64_000,
-  cost: ({ own, added, read }) => clamp(own / 450, 10, 35) + Math.min(added / 1_600, 80) + (own + read) / 4_000,
+  cost: ({ own, added, read }) => clamp(own / 450, 10, 35) + Math.min(added / 1_600, 80) + (own + read) / 6_000,
   code: async () => (await import('./code.js')).code,
 });

@@ -8,6 +8,6 @@ export const svm = defineModel({
   options: {},
   plain: true,
   script: 'svm',
-  cost: ({ own, added, read }) => (own + 3 * added + read) / 30_000,
+  cost: ({ own, added, read }) => (own + 3 * added + read) / 45_000,
   code: async () => (await import('./svm.js')).svm,
 });
