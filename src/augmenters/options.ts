@@ -22,7 +22,7 @@ export const perClass = option({
   ),
   listed: count,
   value: 'n',
-  help: 'new rows wanted: 20, or refund=40,other=0 (default: about ten times yours)',
+  help: 'new rows wanted: 20, or refund=40,other=0 (default: by the size of your data)',
   resolve: async (given, { save }) => (Array.isArray(given) ? save(given) : given),
 });
 

@@ -94,6 +94,7 @@ export async function exportCommand(run: string, path: string, flags: Flags): Pr
     console.log(printable(`Wrote ${files.join(', ')} to ${path}.`));
     if (precision === 'int8') printNote('Its README.md says what int8 costs in accuracy.');
     printNote(`To use it: ${commandLine('predict', path, {})} "a text"`);
+    printNote('Without Tenfold, use its predict.py or predict.mjs. Its README.md names the packages that they need.');
   }
   return 0;
 }

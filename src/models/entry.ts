@@ -30,7 +30,7 @@ export interface ModelEntry<Options extends Declarations = Declarations> {
   /** It is no default for more training text than this, which its steps could not read once. */
   mostTokens?: number;
   /** Roughly, in seconds on two cores. */
-  cost(work: Workload): number;
+  cost(work: Workload, model: ModelSpec): number;
   /** The same, for work that all of its cells on a sample share. */
   sharedCost?(work: Workload): number;
   /** A blend has members in place of code. */

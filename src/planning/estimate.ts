@@ -4,28 +4,29 @@ import { judgingUse } from '../augmenters/judge/counts.js';
 import { tokensIn, writingUse } from '../augmenters/lambada/counts.js';
 import { groupBy, sum } from '../base/collections.js';
 import { totalUse, type Use } from '../endpoints/use.js';
+import type { Workload } from '../models/entry.js';
 import { MODELS } from '../models/index.js';
 import type { Options } from '../options/index.js';
-import { methodsOf, type MethodIndex } from '../spec/cells.js';
-import type { ModelName } from '../spec/names.js';
-import { endpointsOf, type RunSpec } from '../spec/run-spec.js';
+import { methodsOf } from '../spec/cells.js';
+import { endpointsOf, type ModelSpec, type RunSpec } from '../spec/run-spec.js';
 import { byRank } from '../tracking/best.js';
 import { givenTo } from './choices.js';
 import type { DrawnSample, Sampling } from './samples.js';
 
 type Methods = Pick<RunSpec, 'command' | 'task' | 'models' | 'augmenters'>;
 
+const costOf = (model: ModelSpec, work: Workload) => MODELS[model.name].cost(work, model);
+
 export function sampleSeconds(spec: Methods, sample: DrawnSample, options: Options): number {
-  const own = tokensIn(sample.train);
+  const own = tokensIn(sample.train.filter(({ origin }) => origin !== 'label-names'));
   const read = tokensIn(sample.dev) + tokensIn(sample.test);
   const all = methodsOf(spec, sample);
-  const nameOf = ({ model }: MethodIndex) => spec.models[model].name;
-  const trained = spec.command === 'run' ? [...new Set(all.map(nameOf))] : [];
+  const trained = spec.command === 'run' ? [...new Set(all.map(({ model }) => spec.models[model].name))] : [];
 
   /** A judge that a cell trains anyway has only its reading left. */
-  function judgeSeconds(name: ModelName, judged: number): number {
-    const costOf = (tokens: number) => MODELS[name].cost({ own, added: 0, read: tokens });
-    return costOf(judged) - (trained.includes(name) ? costOf(0) : 0);
+  function judgeSeconds(judge: ModelSpec, judged: number): number {
+    const reading = (tokens: number) => costOf(judge, { own, added: 0, read: tokens });
+    return reading(judged) - (trained.includes(judge.name) ? reading(0) : 0);
   }
 
   const byAugmenter = groupBy(all, ({ augmenter }) => spec.augmenters[augmenter]);
@@ -33,9 +34,9 @@ export function sampleSeconds(spec: Methods, sample: DrawnSample, options: Optio
     const entry = augmenterFor(settings.name, spec.task);
     const estimate = entry.cost(settings, sample.train, givenTo(settings, options), sample.unlabelled);
     const { added, judged = 0, trainings = 1 } = estimate;
-    const judging = settings.judge ? judgeSeconds(settings.judge.name, judged) : 0;
+    const judging = settings.judge ? judgeSeconds(settings.judge, judged) : 0;
     const work = { own, added, read: read + (settings.judge ? 0 : judged) };
-    const cells = methods.map((method) => MODELS[nameOf(method)].cost(work));
+    const cells = methods.map(({ model }) => costOf(spec.models[model], work));
     return estimate.seconds + judging + (spec.command === 'run' ? trainings * sum(cells) : 0);
   });
   const shared = trained.map((name) => MODELS[name].sharedCost?.({ own, added: 0, read }) ?? 0);

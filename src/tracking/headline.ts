@@ -31,7 +31,7 @@ function weakest({ task }: Findings, { byLabel }: Result): string | undefined {
   const scored = byLabel.filter(({ support }) => support > 0);
   const weak = scored
     .filter(({ f1 }) => f1 < 100)
-    .sort((a, b) => a.f1 - b.f1)
+    .sort((a, b) => a.f1 - b.f1 || b.support - a.support)
     .slice(0, Math.min(WEAKEST, scored.length - 1));
   if (weak.length === 0) return undefined;
   const [one, many] = TASKS[task].words.name;

@@ -124,7 +124,7 @@ export function verdictOf(report: Findings): {
   const size = largest.length < results.length ? ` at ${sizeTitle(task, largest[0])}` : '';
   const heading = `Verdict${size}${results[0].seeds === 1 ? ', for this run (--seeds 3 shows whether it holds)' : ''}:`;
   return {
-    heading: compared.length > 0 ? heading : `No augmenter was compared${size}. Name one with --augmenter.`,
+    heading: compared.length > 0 ? heading : `No augmenter was compared${size}.`,
     sentences: (augmented.length > 0 ? augmented : compared).map((result) => ({
       text: sentenceOn(result, report),
       outcome: verdictOn(result),

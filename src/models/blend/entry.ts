@@ -23,6 +23,7 @@ async function blendOf(encoders: Member[], queries: Member[], resolver: Resolver
   return hasQueries ? members : [...members, { name: 'svm', weight: WEIGHT.svm }];
 }
 
+const hasSvm = ({ members = [] }: ModelSpec) => members.some(({ name }) => name === 'svm');
 const usual = (encoders: Bilingual, { english }: Resolver) => encoders[english ? 'english' : 'multilingual'];
 const chosen = (encoders: Bilingual, resolver: Resolver) =>
   (resolver.given.encoder as string | undefined) ?? usual(encoders, resolver);
@@ -34,7 +35,7 @@ export const blend = defineModel({
   rank: 6,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   mostTokens: prototype.mostTokens,
-  cost: (work) => 3 * prototype.cost(work),
+  cost: (work, model) => (hasSvm(model) ? 1.7 : 3) * prototype.cost(work, model),
   members: (resolver) =>
     blendOf(
       [[chosen(PRETRAINED.sentences, resolver), WEIGHT.topics]],
@@ -49,7 +50,7 @@ export const ensemble = defineModel({
   version: 2,
   rank: 7,
   options: { encoder: encoderOption(PRETRAINED.largeSentences) },
-  cost: (work) => 15 * prototype.cost(work),
+  cost: (work, model) => (hasSvm(model) ? 10 : 15) * prototype.cost(work, model),
   members(resolver) {
     const large: Member = [chosen(PRETRAINED.largeSentences, resolver), WEIGHT.topics];
     return blendOf(

@@ -39,7 +39,7 @@ export const blendCrf = defineModel({
   version: 1,
   rank: 6,
   options: { encoder: encoderOption(SMALL) },
-  cost: (work) => prototypeCrf.cost(work) + svm.cost(work),
+  cost: (...work) => prototypeCrf.cost(...work) + svm.cost(...work),
   members: (resolver) => membersOn([SMALL], resolver),
 });
 
@@ -49,6 +49,6 @@ export const ensembleCrf = defineModel({
   version: 1,
   rank: 7,
   options: { encoder: encoderOption(LARGE) },
-  cost: (work) => 4 * prototypeCrf.cost(work),
+  cost: (...work) => 4 * prototypeCrf.cost(...work),
   members: (resolver) => membersOn([LARGE, SMALL], resolver),
 });

@@ -10,6 +10,10 @@ export const prototype = defineModel({
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   seeded: true,
   mostTokens: 64_000,
-  cost: ({ own, added, read }) => clamp(own / 450, 10, 35) + Math.min(added / 1_600, 80) + (own + read) / 6_000,
+  cost({ own, added, read }) {
+    const training =
+      own + added > 0 ? clamp(own / 450, Math.min(10, 4 + (own + added) / 60), 35) + Math.min(added / 1_600, 80) : 0;
+    return training + (own + read) / 6_000;
+  },
   code: async () => (await import('./code.js')).code,
 });
