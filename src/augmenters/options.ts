@@ -50,7 +50,7 @@ export const generatorOptions = (usual: string) => ({
   generatorModel: option({
     schema: word,
     value: 'name',
-    help: 'the model to ask for at that address',
+    help: 'the model to ask for at the address of --generator',
     resolve: nothing,
   }),
   generatorEpochs: option({

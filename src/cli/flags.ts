@@ -7,11 +7,11 @@ import type { TaskName } from '../spec/names.js';
 import { flagOf, type Declarations } from '../spec/option.js';
 import { TASKS } from '../tasks/index.js';
 
+export const flagsOf = (key: string, { short, value }: Declarations[string]) =>
+  [short && `-${short},`, flagOf(key), value && `<${value}>`].filter(Boolean).join(' ');
+
 export function addFlags(target: Command, declared: Declarations): Command {
-  for (const [key, { short, value, help }] of Object.entries(declared)) {
-    const flags = [short && `-${short},`, flagOf(key), value && `<${value}>`].filter(Boolean).join(' ');
-    target.addOption(new Option(flags, help));
-  }
+  for (const [key, each] of Object.entries(declared)) target.addOption(new Option(flagsOf(key, each), each.help));
   return target;
 }
 

@@ -39,9 +39,9 @@ export class Folder {
     private readonly main = MAIN,
   ) {}
 
-  /** The command leads a process group, as it does in a terminal. */
-  start(...args: string[]): { pid: number; child: ChildProcessWithoutNullStreams; ended: Promise<Ended> } {
-    const env = {
+  /** The user's own store and servers are kept out of it. */
+  get environment(): NodeJS.ProcessEnv {
+    return {
       ...process.env,
       TENFOLD_HOME: '',
       TEMPORAL_ADDRESS: '',
@@ -49,7 +49,15 @@ export class Folder {
       TENFOLD_PROJECT: '',
       ...this.env,
     };
-    const child = spawn(process.execPath, [this.main, ...args], { cwd: this.path, env, detached: true });
+  }
+
+  /** The command leads a process group, as it does in a terminal. */
+  start(...args: string[]): { pid: number; child: ChildProcessWithoutNullStreams; ended: Promise<Ended> } {
+    const child = spawn(process.execPath, [this.main, ...args], {
+      cwd: this.path,
+      env: this.environment,
+      detached: true,
+    });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const)
       child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));

@@ -47,7 +47,16 @@ function drawing(seed: string) {
 }
 
 const idsOf = (tokens: string[]) => Object.fromEntries(tokens.map((token, id) => [token, id]));
-const special = (tokens: string[]) => tokens.map((content, id) => ({ id, content, special: true }));
+const special = (tokens: string[]) =>
+  tokens.map((content, id) => ({
+    id,
+    content,
+    special: true,
+    single_word: false,
+    lstrip: false,
+    rstrip: false,
+    normalized: false,
+  }));
 
 function filesOf(config: object, tokenizer: object, tensors: Tensors): Files {
   return {
@@ -78,11 +87,23 @@ export function tinyBert(seed = 'bert', vocabulary?: number): Files {
   table('cls.predictions.bias', [tokens.length], 0.02);
   const tokenizer = {
     added_tokens: special(marks),
-    normalizer: { type: 'BertNormalizer', clean_text: true, handle_chinese_chars: true, lowercase: true },
+    normalizer: {
+      type: 'BertNormalizer',
+      clean_text: true,
+      handle_chinese_chars: true,
+      strip_accents: null,
+      lowercase: true,
+    },
     pre_tokenizer: { type: 'BertPreTokenizer' },
     post_processor: { type: 'BertProcessing', cls: ['[CLS]', 2], sep: ['[SEP]', 3] },
-    decoder: { type: 'WordPiece', prefix: '##' },
-    model: { type: 'WordPiece', unk_token: '[UNK]', continuing_subword_prefix: '##', vocab: idsOf(tokens) },
+    decoder: { type: 'WordPiece', prefix: '##', cleanup: true },
+    model: {
+      type: 'WordPiece',
+      unk_token: '[UNK]',
+      continuing_subword_prefix: '##',
+      max_input_chars_per_word: 100,
+      vocab: idsOf(tokens),
+    },
   };
   return filesOf({ model_type: 'bert', num_hidden_layers: 1, num_attention_heads: 2 }, tokenizer, tensors);
 }

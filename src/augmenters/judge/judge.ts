@@ -17,7 +17,12 @@ export const JUDGE_OPTIONS = {
     help: 'an OpenAI-compatible address, whose model labels the unlabelled and the generated texts',
     resolve: nothing,
   }),
-  judgeModel: option({ schema: word, value: 'name', help: 'the model to ask for at that address', resolve: nothing }),
+  judgeModel: option({
+    schema: word,
+    value: 'name',
+    help: 'the model to ask for at the address of --judge',
+    resolve: nothing,
+  }),
 };
 
 export function judgeEndpoint({ given, refuse }: Resolver): { judgeEndpoint?: Endpoint } {

@@ -35,7 +35,7 @@ export const blend = defineModel({
   rank: 6,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   mostTokens: prototype.mostTokens,
-  cost: (work, model) => (hasSvm(model) ? 1.7 : 3) * prototype.cost(work, model),
+  cost: (work, model) => (hasSvm(model) ? 2 : 3) * prototype.cost(work, model),
   members: (resolver) =>
     blendOf(
       [[chosen(PRETRAINED.sentences, resolver), WEIGHT.topics]],
