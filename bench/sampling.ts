@@ -42,7 +42,7 @@ async function tenfold(folder: string) {
   const model = { ...openLanguageModel(folder), endMarks: [] };
   // Sequences that start alike share their first tokens. Only those that are computed count.
   let computed = 0;
-  const { feeds } = model;
+  const feeds = model.feeds.bind(model);
   model.feeds = (ids, positions) => ((computed += ids.length), feeds(ids, positions));
   const sampler = await Sampler.create(model, { topK: 40, topP: 0.95 });
   const random = new Random('prompts');

@@ -20,7 +20,7 @@ const RATE = 1e-3;
 const BATCH_TOKENS = { least: 96, most: 320 };
 /** A small set gets smaller batches, so that an epoch still has about this many steps. */
 const EPOCH_STEPS = 12;
-export const VOCABULARY = 5_000;
+const VOCABULARY = 5_000;
 const VOCABULARY_BATCHES = 4;
 
 /** What the generator learns: texts, each after the prompt of its label. */
