@@ -3,6 +3,7 @@ import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
+import { wordPieceDefinition } from '../../src/nn/pretrained/word-piece-definition.js';
 import { saveTensors } from '../../src/nn/safetensors.js';
 import { filled, rowOf, zeros, type Tensors } from '../../src/nn/values.js';
 import { DEFAULT_WRITER, PINNED_COMMITS } from '../../src/spec/pretrained.js';
@@ -47,16 +48,7 @@ function drawing(seed: string) {
 }
 
 const idsOf = (tokens: string[]) => Object.fromEntries(tokens.map((token, id) => [token, id]));
-const special = (tokens: string[]) =>
-  tokens.map((content, id) => ({
-    id,
-    content,
-    special: true,
-    single_word: false,
-    lstrip: false,
-    rstrip: false,
-    normalized: false,
-  }));
+const special = (tokens: string[]) => tokens.map((content, id) => ({ id, content, special: true }));
 
 function filesOf(config: object, tokenizer: object, tensors: Tensors): Files {
   return {
@@ -85,26 +77,7 @@ export function tinyBert(seed = 'bert', vocabulary?: number): Files {
   dense('cls.predictions.transform.dense');
   norm('cls.predictions.transform.LayerNorm');
   table('cls.predictions.bias', [tokens.length], 0.02);
-  const tokenizer = {
-    added_tokens: special(marks),
-    normalizer: {
-      type: 'BertNormalizer',
-      clean_text: true,
-      handle_chinese_chars: true,
-      strip_accents: null,
-      lowercase: true,
-    },
-    pre_tokenizer: { type: 'BertPreTokenizer' },
-    post_processor: { type: 'BertProcessing', cls: ['[CLS]', 2], sep: ['[SEP]', 3] },
-    decoder: { type: 'WordPiece', prefix: '##', cleanup: true },
-    model: {
-      type: 'WordPiece',
-      unk_token: '[UNK]',
-      continuing_subword_prefix: '##',
-      max_input_chars_per_word: 100,
-      vocab: idsOf(tokens),
-    },
-  };
+  const tokenizer = wordPieceDefinition(tokens.join('\n'), {})!;
   return filesOf({ model_type: 'bert', num_hidden_layers: 1, num_attention_heads: 2 }, tokenizer, tensors);
 }
 
