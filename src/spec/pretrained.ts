@@ -7,6 +7,8 @@ export interface Edition {
   whole?: true;
   /** One that only the model's card states. A prompt in its files comes first. */
   prompt?: string;
+  /** It is refused if its files have a setting that would be ignored. Older pins lack this, and so keep their answers. */
+  strict?: true;
 }
 
 /** A pretrained model, fixed: a Hugging Face name with its commit, or a folder's absolute path with its files' hash. */

@@ -156,7 +156,7 @@ test('shards, a vocab.txt and the files of modules are fetched', async () => {
     'modules.json': JSON.stringify([{}, { type: 'sentence_transformers.models.Dense', path: '2_Dense' }]),
     '2_Dense/config.json': '{}',
     '2_Dense/model.safetensors': 'dense',
-    'vocab.txt': 'words',
+    'vocab.txt': '[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nwords',
     'model.safetensors.index.json': JSON.stringify({ weight_map: { a: '1.safetensors', b: '2.safetensors' } }),
     '1.safetensors': 'first',
     '2.safetensors': 'second',
@@ -164,4 +164,21 @@ test('shards, a vocab.txt and the files of modules are fetched', async () => {
   const { cache } = await mockHub(files);
   const folder = await cache.fetch(await cache.pin('own/model', 'encoder'), 'encoder');
   for (const [file, content] of Object.entries(files)) expect(readFileSync(join(folder, file), 'utf8')).toBe(content);
+});
+
+test.each([
+  ['byte_fallback', { 'tokenizer.json': '{"model":{"type":"Unigram","byte_fallback":true}}' }],
+  [
+    'do_lower_case',
+    {
+      'tokenizer.json': '{"normalizer":{"type":"BertNormalizer","lowercase":true}}',
+      'tokenizer_config.json': '{"do_lower_case":false}',
+    },
+  ],
+])('%s is refused before the weights are fetched, but an older pin still opens', async (setting, files) => {
+  const { state, cache, get } = await mockHub({ ...FILES, ...files });
+  await expect(get()).rejects.toThrow(setting);
+  expect(state.requests.join()).not.toContain('safetensors');
+  expect(await cache.fetch({ name: 'own/model', revision: OLD, whole: true }, 'generator')).toContain(OLD);
+  await expect(get()).rejects.toThrow(setting);
 });

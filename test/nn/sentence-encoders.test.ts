@@ -109,7 +109,8 @@ test.each([
   ['intfloat/multilingual-e5-base', 'query: '],
   ['C:\\models\\e5-base-v2', 'query: '],
   [`/hub/models--intfloat--e5-small-v2/snapshots/${'a'.repeat(40)}`, 'query: '],
-  ['intfloat/multilingual-e5-large-instruct', undefined],
+  ['intfloat/multilingual-e5-large-instruct', 'Instruct: Classify the given text\nQuery: '],
+  ['nomic-ai/modernbert-embed-base', 'classification: '],
   ['/e5-small-v2/other', undefined],
 ])('the prompt of %s is %j', (name, prompt) => expect(promptByName(name)).toBe(prompt));
 
@@ -128,4 +129,30 @@ test('a pin of release 0.3.0 is read with no prompt, dense layer or lower-casing
   const encoder = new Transformer(fixture('dense-bert'), 'float32', {});
   expect(encoder.width).toBe(32);
   expect(encoder.bert.tokenizer.decode(encoder.segmentsOf('Where')[0].ids.slice(1, -1))).toBe('Where');
+});
+
+test.each<[string, string, string, object]>([
+  ['word_tokenizer_type', 'dense-bert', 'tokenizer_config.json', { word_tokenizer_type: 'mecab' }],
+  ['tokenizer_class', 'dense-bert', 'config.json', { tokenizer_class: 'BertJapaneseTokenizer' }],
+  [
+    'added_tokens_decoder',
+    'dense-bert',
+    'tokenizer_config.json',
+    { added_tokens_decoder: { 900: { content: '<url>' } } },
+  ],
+  ['is_decoder', 'dense-bert', 'config.json', { is_decoder: true }],
+  ['byte_fallback', 'modern-bert', 'tokenizer.json', { model: { type: 'Unigram', byte_fallback: true } }],
+  [
+    'behavior',
+    'modern-bert',
+    'tokenizer.json',
+    { pre_tokenizer: { type: 'Sequence', pretokenizers: [{ type: 'Split', behavior: 'MergedWithNext' }] } },
+  ],
+])('a folder that sets %s is refused by that name', async (setting, name, file, settings) => {
+  const folder = scratch();
+  cpSync(fixture(name), folder, { recursive: true });
+  await cache().pin(folder, 'encoder');
+  const saved = JSON.parse(readFileSync(join(folder, file), 'utf8')) as object;
+  writeFileSync(join(folder, file), JSON.stringify({ ...saved, ...settings }));
+  await expect(cache().pin(folder, 'encoder')).rejects.toThrow(`its ${file} sets ${setting} to`);
 });

@@ -1,8 +1,12 @@
 // Prompts that an encoder's authors state only in its model card.
 import { readOptional } from './json-file.js';
 
-/** E5's cards ask for `query: ` wherever its vectors are features. Its instruction-tuned models differ. */
-const PROMPTS = [{ name: /^(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?$/i, prompt: 'query: ' }];
+/** What each card asks for where the vectors are features. E5's instruction-tuned model wants the task in a sentence. */
+const PROMPTS = [
+  { name: /^(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?$/i, prompt: 'query: ' },
+  { name: /^multilingual-e5-large-instruct$/i, prompt: 'Instruct: Classify the given text\nQuery: ' },
+  { name: /^modernbert-embed-(base|large)(-unsupervised)?$/i, prompt: 'classification: ' },
+];
 
 /** A model's own name, from a hub name, a folder named after it, or a folder in Hugging Face's cache or in ours. */
 function ownName(name: string): string {

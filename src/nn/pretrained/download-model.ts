@@ -5,7 +5,8 @@ import { InputError, unlessMissing } from '../../base/errors.js';
 import type { Edition, ModelRef } from '../../spec/pretrained.js';
 import { parseConfig, type NetworkRole } from './config.js';
 import { downloadFile, findFile, type Hub } from './hub.js';
-import { CONFIG_FILE, dataFiles, settingFiles, type Wanted } from './model-files.js';
+import { refuseIgnoredSettings } from './ignored-settings.js';
+import { CONFIG_FILE, dataFiles, settingFiles, TOKENIZER, type Wanted } from './model-files.js';
 import { readSentenceConfig } from './sentence-config.js';
 
 export type DownloadProgress = (what: string, bytes: number, total: number) => void;
@@ -49,6 +50,7 @@ export async function downloadModel(
   }
   if (CONFIG_FILE in listed && Object.keys(listed).every((file) => intact.has(file))) {
     await checkSettings(folder, role, ref, name);
+    if (ref.strict) refuseIgnoredSettings(folder, role, name);
     return removeAbandoned(folder);
   }
 
@@ -68,6 +70,8 @@ export async function downloadModel(
   // The settings come first, so that an unsupported model is refused before its weights are downloaded.
   for (const wanted of settingFiles(folder, role, ref, name)) await provide(wanted);
   await checkSettings(folder, role, ref, name);
+  await provide(TOKENIZER);
+  if (ref.strict) refuseIgnoredSettings(folder, role, name);
   for (const wanted of dataFiles(folder, ref)) await provide(wanted);
   await writeAtomically(join(folder, manifestOf(ref)), JSON.stringify(sizes));
 }

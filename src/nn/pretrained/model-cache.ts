@@ -9,6 +9,7 @@ import { promptByName, promptOfFolder } from './card-prompts.js';
 import type { NetworkRole } from './config.js';
 import { checkSettings, downloadModel, type DownloadProgress } from './download-model.js';
 import { findFile, type Hub } from './hub.js';
+import { refuseIgnoredSettings } from './ignored-settings.js';
 import { isModelFile, modelFiles } from './model-files.js';
 
 export type { DownloadProgress };
@@ -32,7 +33,9 @@ async function hashFolder(folder: string, role: NetworkRole, edition: Edition): 
 const wholeWith = (prompt?: string): Edition => ({ whole: true, ...(prompt && { prompt }) });
 
 function hubRef(name: string, revision: string): ModelRef {
-  return { name, revision, ...(PLAIN_COMMITS.get(name) !== revision && wholeWith(promptByName(name))) };
+  if (PLAIN_COMMITS.get(name) === revision) return { name, revision };
+  const isTested = PINNED_COMMITS.get(name) === revision;
+  return { name, revision, ...wholeWith(promptByName(name)), ...(!isTested && { strict: true }) };
 }
 
 /** Pretrained models on disk. Every file is put in place atomically, so processes can share one cache. */
@@ -48,6 +51,7 @@ export class ModelCache {
     if (existsSync(given)) {
       const folder = resolve(given);
       const revision = await hashFolder(folder, role, { whole: true });
+      refuseIgnoredSettings(folder, role);
       return { name: folder, revision, ...wholeWith(promptOfFolder(folder)) };
     }
     const [, name, revision] = (HUB_NAME.exec(given) ?? []) as (string | undefined)[];

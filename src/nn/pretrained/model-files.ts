@@ -52,9 +52,10 @@ export function* settingFiles(
   if (modules.length === 0) yield { choices: [POOLING_FILE], optional: true };
 }
 
-/** The large files, likewise. */
+export const TOKENIZER: Wanted = { choices: [TOKENIZER_FILE, VOCABULARY_FILE] };
+
+/** The weights, likewise. */
 export function* dataFiles(folder: string, { whole }: Edition): Generator<Wanted> {
-  yield { choices: [TOKENIZER_FILE, VOCABULARY_FILE] };
   for (const { type, weights } of whole ? modulesOf(folder) : []) if (type === 'Dense') yield { choices: [weights] };
   yield { choices: [WEIGHTS_FILE, SHARDS_FILE] };
   for (const shard of weightFiles(folder)) if (shard !== WEIGHTS_FILE) yield { choices: [shard] };
@@ -62,7 +63,7 @@ export function* dataFiles(folder: string, { whole }: Edition): Generator<Wanted
 
 /** The names of the files that a folder has, in the order in which its hash reads them. Refuses one that lacks any. */
 export function modelFiles(folder: string, role: NetworkRole, edition: Edition): string[] {
-  const wanted = [...settingFiles(folder, role, edition), ...dataFiles(folder, edition)];
+  const wanted = [...settingFiles(folder, role, edition), TOKENIZER, ...dataFiles(folder, edition)];
   const found = wanted.map(({ choices }) => choices.find((file) => existsSync(join(folder, file))));
   const missing = wanted.filter(({ optional }, i) => !optional && !found[i]).map(({ choices }) => choices[0]);
   if (missing.length > 0) throw new InputError(`The model folder ${folder} lacks ${missing.join(', ')}.`);
