@@ -1,10 +1,10 @@
 import { nameKey, usualColumns } from './formats/column-names.js';
 import { filled } from './formats/columns.js';
-import { labelOf, type ReadOptions } from './formats/format.js';
+import type { ReadOptions } from './formats/format.js';
 import type { GridRow } from './formats/grid.js';
 import { asList, isObject, scalarText, type Fields } from './formats/printed.js';
 import type { TagNames } from './formats/tags.js';
-import { labelKey, type KnownLabels } from './labels.js';
+import { labelKey, visibleLabel, type KnownLabels } from './labels.js';
 import { quoted } from './printable.js';
 import { errorAt } from './problems.js';
 import { openSource, type Source } from './source.js';
@@ -113,7 +113,7 @@ export async function readLabelNames(
   ]);
   const names = new Map<string, LabelName>();
   for (const { line, cells } of rows) {
-    const label = spellings.get(labelKey(cells[0])) ?? labelOf(cells[0]);
+    const label = spellings.get(labelKey(cells[0])) ?? visibleLabel(cells[0]);
     const [name, description] = cells.slice(1).map((cell) => cell.trim());
     if (!label || filled(cells.slice(3)) > 0)
       throw errorAt(path, line, 'expected a label with its name, its description or both, and nothing else');

@@ -5,7 +5,7 @@ import { labelOf, type Content, type Reading, type Row, type Writer } from './fo
 import { labelsInValue, labelsLike } from './formats/json-labels.js';
 import { parseCell, printerLike, scalarText } from './formats/printed.js';
 import { findSeparator, partsOf } from './joined-labels.js';
-import { listed, quoted } from './printable.js';
+import { listed, quoted, visible } from './printable.js';
 import type { ProblemList } from './problems.js';
 
 /** What a dev or test file takes over from the training file, or from a model. */
@@ -29,9 +29,12 @@ interface Joining {
 const WHOLE = 'whole';
 const UNSPLIT: Joining = {};
 
+/** The label that a spelling gives. */
+export const visibleLabel = (written: string): string => labelOf(visible(written));
+
 /** Labels are one if this is equal: `Refund` and `refund`, `1.0` and `1`. Not so `a` and `A`, or `01` and `1`. */
 export function labelKey(label: string): string {
-  const name = labelOf(label).replace(/\s+/g, ' ');
+  const name = visibleLabel(label.replace(/\p{VS}|\p{Join_Control}/gu, '')).replace(/\s+/g, ' ');
   return name.length === 1 ? name : name.toLowerCase().replace(/^(-?\d+)\.0+$/, '$1');
 }
 
@@ -98,7 +101,7 @@ function unify({ rows, numbered }: Reading, problems: ProblemList, known?: Known
   for (const [key, spellings] of groupBy(uses.keys(), labelKey)) {
     const usual = spellings.reduce((a, b) => (uses.get(b)!.count > uses.get(a)!.count ? b : a));
     const names = knownNames.get(key) ??
-      knownNames.get(labelKey(scalarText(numbered?.get(usual)))) ?? [known?.numbered?.get(key) ?? labelOf(usual)];
+      knownNames.get(labelKey(scalarText(numbered?.get(usual)))) ?? [known?.numbered?.get(key) ?? visibleLabel(usual)];
     // A model of an earlier release may tell apart what now counts as one.
     for (const spelling of spellings) meant.set(spelling, names.find((name) => name === labelOf(spelling)) ?? names[0]);
     written.set(meant.get(usual)!, usual);
@@ -135,6 +138,7 @@ export function settleLabels(
   const { rows, appender, numbered } = reading;
   const { separator, example, join } = reading.listsLabels ? UNSPLIT : splitCells(path, rows, wanted, known);
   if (example) reading.detected.push(`A cell such as ${quoted(example)} is a list of labels.`);
+  for (const row of rows) row.labels &&= row.labels.filter(visibleLabel);
   const written = unify(reading, problems, known);
   const asWritten = (row: Content): Content => {
     const labels = row.labels?.map((label) => written.get(label) ?? label);

@@ -193,3 +193,29 @@ describe('--label-names', () => {
     );
   });
 });
+
+describe('invisible characters', () => {
+  const labelsRead = async (...cells: string[]) => labelsOf(await readDataset(save('a.csv', column(...cells))));
+
+  test.each([...'\u200b\u200c\u200d\u200e\u202c\u2060\u00ad\ufe0f\u3164\u2800\u007f\u{e0041}'])(
+    'such as %j make no class of their own',
+    async (mark) => {
+      const cells = [`refund${mark}`, `${mark} refund`, `re${mark}fund`, 'refund', `café${mark}`, 'café', mark];
+      expect((await labelsRead(...cells)).flat()).toEqual([...Array<string>(4).fill('refund'), 'café', 'café']);
+    },
+  );
+
+  test('stay where they shape an emoji or a letter', async () => {
+    const flag = (region: string) =>
+      `🏴${[...`${region}\u007f`].map((letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0))).join('')}`;
+    const cells = ['❤\ufe0f', '👩\u200d💻', 'نامه\u200cها', flag('gbeng'), flag('gbsct')];
+    expect((await labelsRead(...cells, '❤')).flat()).toEqual([...cells, cells[0]]);
+  });
+
+  test('are spelt out in the note, and make no type of entity', async () => {
+    const rows = ['city', 'city\u200b'].map((label) => ({ text: 'to Bonn', spans: [{ start: 3, end: 7, label }] }));
+    const { file, problems } = await readDataset(save('a.jsonl', jsonLines(...rows)));
+    expect(file.labels!.types).toEqual(['city']);
+    expect(problems.map(({ message }) => message).join()).toContain('"city", "city\\u200b" count as one');
+  });
+});
