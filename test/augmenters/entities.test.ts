@@ -88,7 +88,7 @@ test('the judge relabels, a swapped name keeps a vote, and every candidate is ke
   }));
   const sources = {
     rows: ROWS,
-    mentions: [{ type: 'to.city', text: 'Oslo' }],
+    invented: [{ type: 'to.city', text: 'Oslo' }],
     written,
     unlabelled: ['go home'],
     counts: sentenceCounts(ROWS),
@@ -161,4 +161,11 @@ describe('a file of mentions', () => {
       [expect.stringContaining('"town"')],
     ]);
   });
+});
+
+test('a made-up name that is a slur or a handle goes into no sentence', () => {
+  const invented = ['Oslo', 'Wetback', 'Mr @bob'].map((text) => ({ type: 'to.city', text }));
+  const counts = { swapped: 100, written: 0, unlabelled: 0 };
+  const { sentences } = candidateSentences({ rows: ROWS, invented, written: [], unlabelled: [], counts, seed: 1 });
+  expect(sentences.map(({ text }) => text)).toEqual(['from Oslo']);
 });

@@ -128,6 +128,36 @@ test('broken, copied and repeated candidates are screened out', () => {
   expect(screen([{ label: 'a', text: 'I would like to', finished: false }], rows)).toEqual(['cut off']);
 });
 
+describe('a candidate from tweets', () => {
+  const rows = [{ text: "@user this shit isn't fair &amp; you know it" }, { text: 'they won\\u2019t answer @Ann_B' }];
+  const screened = (text: string, unlabelled: string[] = []) =>
+    screenCandidates([{ label: 'a', text, finished: true }], rows, unlabelled);
+
+  test.each([
+    ['what a retard', 'offensive'],
+    ['those WETBACKS again', 'offensive'],
+    ['such a f4g', 'offensive'],
+    ['they are white-trash', 'offensive'],
+    ['ask @ann_bell about it', 'invented handle'],
+    ['ask @ bob about it', 'invented handle'],
+    ["I don 't care", 'garbled'],
+    ["I don''t care", 'garbled'],
+    ['I don"t care', 'garbled'],
+    ['I don\\u2011t care', 'garbled'],
+    ["they won't answer @Ann_B", 'copy'],
+    ['same shit, @USER &amp; @ann_b.', undefined],
+    ["the kids' t-shirts from Scunthorpe aren’t spicy", undefined],
+  ])('%s is dropped as %s', (text, reason) => expect(screened(text).flawed.at(0)?.reason).toBe(reason));
+
+  test('is not excused by unlabelled texts', () => {
+    expect(screened('hello @bob', ['bye @bob']).flawed).toMatchObject([{ reason: 'invented handle' }]);
+  });
+
+  test.each(['\\u2019', '&#39;', 'â€™', "\\'"])('gets an apostrophe for %s', (mark) => {
+    expect(screened(`I don${mark}t care`).sound).toMatchObject([{ text: "I don't care" }]);
+  });
+});
+
 describe('the filter', () => {
   /** Each text ends in the judge's percentages for a and b; c has the rest. */
   const labels = ['a', 'b', 'c'];

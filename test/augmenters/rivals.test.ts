@@ -40,6 +40,28 @@ describe('eda', () => {
     expect(eda({ ...given, seed: 2 }, 0.1)).not.toEqual(eda(given, 0.1));
   });
 
+  test.each([
+    ['I am not leaving, keep my plan', 'not leaving'],
+    ["please don't delete the booking", "don't delete"],
+    ['bitte das Konto nicht löschen', 'nicht löschen'],
+    ['je ne veux pas annuler ma commande', 'ne veux.* pas annuler'],
+  ])('keeps the negation of "%s" in its place', (text, negated) => {
+    const given = input([['keep', [text]]], 20);
+    const { kept, classes } = keepSound('eda', eda(given, 0.1), given);
+    expect(kept.length).toBeGreaterThan(2);
+    for (const row of kept) expect(row.text.replaceAll(',', '')).toMatch(new RegExp(negated));
+    expect(classes[0].dropped['negation changed']).toBeGreaterThan(0);
+  });
+
+  test('adds no negation, and nor does any other edit', () => {
+    const given = input([['cancel', ['do cancel my order']]], 2);
+    const edits = ['never cancel my order', 'please cancel my order'].map((text) => ({
+      ...{ label: 'cancel', source: given.rows[0].id },
+      ...{ text, finished: true },
+    }));
+    expect(keepSound('cbert', edits, given).kept).toMatchObject([{ text: 'please cancel my order' }]);
+  });
+
   test('counts no copy as a new row, and says why it changed nothing', () => {
     const given = input([['a', ['我想订机票']]], 3);
     expect(keepSound('eda', eda(given, 0.1), given)).toMatchObject({ kept: [], classes: [{ dropped: { copy: 9 } }] });

@@ -193,3 +193,33 @@ test('WordNet gives all senses and base forms, without the word itself or marker
   expect(synonymsOf('zyrian')).toEqual(['Komi']);
   expect(['', ' ', '__proto__', 'qzx', '汉'].flatMap(synonymsOf)).toEqual([]);
 });
+
+test('no rule changes a negation in a row with a class, though the mention that it denies may change', () => {
+  const rows = sentences('please do not cancel the [soup](dish) today', 'pizza with no [onions](dish) tonight').map(
+    (row) => ({ ...row, label: 'keep' }),
+  );
+  const texts = allRules(rows, { p: 0.5, copies: 20 }).added.map(({ source, text }) => `${source} ${text}`);
+  expect(texts).toContain('1 pizza with no soup tonight');
+  expect(texts.filter((text) => text.startsWith('0')).length).toBeGreaterThan(10);
+  for (const text of texts) {
+    expect(text.match(/\b(not|no|non)\b/g)).toEqual([text.startsWith('0') ? 'not' : 'no']);
+    if (text.startsWith('0')) expect(text).toContain('not cancel');
+  }
+});
+
+test('no rule brings in a slur or a handle', () => {
+  const rows = sentences(
+    '@carpenter saw the queen eat a taco in [Guinea](place)',
+    'wait for the train in [Bonn](place)',
+  );
+  const texts = allRules(rows, { p: 0.5, copies: 100 }).added.map(({ text }) => text);
+  expect(texts.length).toBeGreaterThan(200);
+  expect(texts.filter((text) => /fag|poove|pouf|greaser|wetback|\bwop|dago|@(?!carpenter)\w/i.test(text))).toEqual([]);
+});
+
+test('the functions put stand-ins for personal values', () => {
+  const rows = sentences('write to [ann.lee@corp.org](mail) today', 'call 415-867-5309 or [bo@corp.org](mail) soon');
+  const { added } = allRules(rows, { p: 1, copies: 5, mentions: [{ type: 'mail', text: 'cy@corp.org' }] });
+  expect(added.flatMap(mentions)).toContainEqual(expect.stringContaining('@example.com'));
+  expect(added.filter(({ text }) => /corp|867/.test(text))).toEqual([]);
+});

@@ -5,7 +5,8 @@ import { tokensOf } from '../../data/tokens.js';
 import type { Dropped } from '../account.js';
 import type { Candidate } from '../lambada/generate.js';
 import { screen } from '../lambada/screen.js';
-import { mentionReplacement } from '../rules/functions.js';
+import { RULES } from '../rules/functions.js';
+import { unwelcomeTest } from '../unwelcome.js';
 import type { Counts } from './counts.js';
 import { parseLine, typeNames } from './inline-tags.js';
 
@@ -14,8 +15,10 @@ export type Sentence = Omit<Example, 'id'>;
 
 export interface Sources {
   rows: readonly Tagged[];
-  /** The user's listed names and the generator's. */
-  mentions: readonly Mention[];
+  /** The user's names. */
+  listed?: readonly Mention[];
+  /** The generator's. */
+  invented: readonly Mention[];
   written: readonly Candidate[];
   /** A large model wrote them, so their tags count as a vote too. */
   isTrusted?: boolean;
@@ -24,10 +27,13 @@ export interface Sources {
   seed: number;
 }
 
-export function candidateSentences({ rows, mentions, written, isTrusted, unlabelled, counts, seed }: Sources) {
+export function candidateSentences(sources: Sources) {
+  const { rows, listed = [], invented, written, isTrusted, unlabelled, counts, seed } = sources;
+  const unwelcomeIn = unwelcomeTest([...rows, ...listed]);
+  const mentions = [...listed, ...invented.filter(({ text }) => !unwelcomeIn(text))];
   const copies = Math.ceil(counts.swapped / rows.length);
   const swapped = new Random(seed, 'swapped')
-    .shuffled(mentionReplacement(rows, { p: 1, copies, seed, mentions }).added)
+    .shuffled(RULES.mr(rows, { p: 1, copies, seed, mentions }).added)
     .slice(0, counts.swapped)
     .map(({ id, ...row }): Sentence => ({ ...row, origin: 'lambada' }));
   const real = unlabelled
@@ -38,7 +44,8 @@ export function candidateSentences({ rows, mentions, written, isTrusted, unlabel
   const parsed = written.map(({ text, finished }) => (finished ? parseLine(text, names, rows) : undefined));
   const flaws = screen(
     written.map((candidate, i) => ({ ...candidate, text: parsed[i]?.text ?? candidate.text })),
-    [...rows, ...swapped, ...real],
+    rows,
+    [...swapped, ...real],
   );
   const sound: Sentence[] = [];
   const dropped: Dropped[] = [];

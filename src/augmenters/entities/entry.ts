@@ -29,7 +29,7 @@ const planSentences = defineStep({
 });
 const gatherSentences = defineStep({
   name: 'gatherSentences',
-  version: 1,
+  version: 2,
   title: 'screening',
   code: async () => (await code()).gatherSentences,
 });

@@ -47,7 +47,8 @@ export async function gatherSentences(
   const written = await loadShards<Candidate>(blobs, inputs.shards);
   const { sentences, dropped } = candidateSentences({
     rows,
-    mentions: [...(await loadList<Mention>(blobs, inputs.listed)), ...invented],
+    listed: await loadList<Mention>(blobs, inputs.listed),
+    invented,
     written,
     isTrusted: inputs.invented === undefined,
     unlabelled: await loadList<string>(blobs, inputs.unlabelled),

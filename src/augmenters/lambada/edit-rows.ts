@@ -5,7 +5,8 @@ import type { ModelRef } from '../../spec/pretrained.js';
 import type { BlobId } from '../../spec/run-spec.js';
 import type { StepContext } from '../../spec/step.js';
 import { cbert } from '../rivals/cbert.js';
-import { mentionReplacement } from '../rules/functions.js';
+import { negationTest } from '../rivals/rival.js';
+import { RULES } from '../rules/functions.js';
 import { loadMap, loadSources } from '../stored-rows.js';
 import type { Candidate } from './generate.js';
 
@@ -20,15 +21,17 @@ export async function editRows(
   const wanted = await loadMap<number>(blobs, inputs.wanted);
   let candidates: Candidate[];
   if (editor) {
-    candidates = await cbert(
+    const changesNegation = negationTest(rows);
+    const edits = await cbert(
       new Bert(await locate(editor, 'encoder')),
       { rows: underEachLabel(rows), wanted, seed },
       job,
     );
+    candidates = edits.filter((edit) => !changesNegation(edit));
   } else {
     const labels = new Map(rows.map(({ id, label }) => [id, label]));
     const tagged = rows.filter(({ spans }) => spans) as Tagged[];
-    const { added } = mentionReplacement(tagged, { p: 1, copies: SWAPS, seed });
+    const { added } = RULES.mr(tagged, { p: 1, copies: SWAPS, seed });
     candidates = added.map(({ text, source }) => ({ text, source, label: labels.get(source!)!, finished: true }));
   }
   return { candidates: await blobs.putJson(candidates) };

@@ -45,7 +45,7 @@ export const write = defineStep({
 
 export const editRows = defineStep({
   name: 'editRows',
-  version: 2,
+  version: 3,
   title: 'editing your rows',
   accelerated: ({ editor }) => Boolean(editor),
   code: async () => (await import('./edit-rows.js')).editRows,
@@ -55,7 +55,7 @@ export const ask = defineStep({ name: 'ask', version: 3, title: 'generating', co
 
 export const screen = defineStep({
   name: 'screen',
-  version: 2,
+  version: 3,
   title: 'screening',
   code: async () => (await code()).screen,
 });

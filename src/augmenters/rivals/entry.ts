@@ -25,7 +25,7 @@ async function order({ step, sample }: Workflow, { perClass, share }: { perClass
   return { train: sample.train, wanted, seed: sample.seed };
 }
 
-const edit = defineStep({ name: 'eda', version: 1, title: 'applying eda', code: async () => (await code()).edaRows });
+const edit = defineStep({ name: 'eda', version: 2, title: 'applying eda', code: async () => (await code()).edaRows });
 
 export const eda = defineAugmenter({
   ...rival(0),
@@ -38,7 +38,7 @@ export const eda = defineAugmenter({
 
 const autoencode = defineStep({
   name: 'cvae',
-  version: 1,
+  version: 2,
   title: 'applying cvae',
   accelerated: always,
   code: async () => (await code()).cvaeRows,
@@ -53,7 +53,7 @@ export const cvae = defineAugmenter({
 
 const refill = defineStep({
   name: 'cbert',
-  version: 1,
+  version: 2,
   title: 'applying cbert',
   accelerated: always,
   code: async () => (await code()).cbertRows,

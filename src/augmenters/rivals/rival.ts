@@ -1,10 +1,11 @@
 // What the rivals of LAMBADA share. None has a judge: a sound candidate keeps the label that it was written for.
 import { groupBy, range } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
-import type { Labelled } from '../../data/example.js';
+import type { Example, Labelled } from '../../data/example.js';
 import { Ledger, type ClassAccount, type Dropped } from '../account.js';
 import type { Candidate } from '../lambada/generate.js';
 import { screen } from '../lambada/screen.js';
+import { keepsNegations } from '../negation.js';
 
 /** Candidates written for each row wanted. Some are copies or repeats. */
 export const TRIES = 3;
@@ -29,6 +30,12 @@ export function sourcesFor({ rows, wanted, seed }: RivalInput): { row: Labelled;
   });
 }
 
+/** Tells whether a candidate is an edit of one of the `rows` that denies other things than that row. */
+export function negationTest(rows: readonly Example[]): (candidate: Candidate) => boolean {
+  const texts = new Map(rows.map(({ id, text }) => [id, text]));
+  return ({ text, source }) => source !== undefined && !keepsNegations({ text: texts.get(source)! }, { text });
+}
+
 export function keepSound(
   origin: string,
   candidates: readonly Candidate[],
@@ -38,7 +45,8 @@ export function keepSound(
     wanted,
     candidates.map(({ label }) => label),
   );
-  const flaws = screen(candidates, rows);
+  const changesNegation = negationTest(rows);
+  const flaws = screen(candidates, rows).map((flaw, i) => (changesNegation(candidates[i]) ? 'negation changed' : flaw));
   const room = new Map(wanted);
   const kept: Labelled[] = [];
   candidates.forEach(({ label, text, source }, i) => {

@@ -8,7 +8,7 @@ import { namesAsRows } from '../label-names/entry.js';
 import { mentions, p } from '../options.js';
 
 /** Raise it when a change gives other sentences. */
-const VERSION = 2;
+const VERSION = 3;
 const USUAL: RuleSettings = { p: 0.3, copies: 1 };
 
 const OPTIONS = {
@@ -26,7 +26,7 @@ const OPTIONS = {
 
 const applyRule = defineStep({
   name: 'applyRule',
-  version: 2,
+  version: 3,
   title: 'applying the rules',
   code: async () => (await import('./draw.js')).applyRule,
 });

@@ -1,4 +1,5 @@
 // The rules of Dai & Adel as functions.
+import { PersonalValues, withStandIns } from '../../data/personal-data.js';
 import type { Rule } from '../../spec/run-spec.js';
 import { lwtr } from './label-wise-token-replacement.js';
 import { mr } from './mention-replacement.js';
@@ -8,25 +9,35 @@ import { sr } from './synonym-replacement.js';
 
 export type { RuleFunction, RuleOptions, RuleResult } from './rule.js';
 
+/** For rows that have their stand-ins already. */
+export const RULES: Record<Rule['name'], RuleFunction> = {
+  lwtr: (examples, options) => applyRules([lwtr], examples, options),
+  sr: (examples, options) => applyRules([sr], examples, options),
+  mr: (examples, options) => applyRules([mr], examples, options),
+  sis: (examples, options) => applyRules([sis], examples, options),
+  all: (examples, options) => applyRules([lwtr, sr, mr, sis], examples, options),
+};
+
+/** The same rule, whose copies hold no personal value of the rows or of the listed names. */
+function onStandIns(rule: RuleFunction): RuleFunction {
+  return (examples, options = {}) => {
+    const { mentions = [] } = options;
+    const values = new PersonalValues([...examples, ...mentions]);
+    return rule(withStandIns([...examples], values), { ...options, mentions: withStandIns([...mentions], values) });
+  };
+}
+
 /** Replaces tokens by tokens of the same BIO tag from `examples`. */
-export const labelWiseTokenReplacement: RuleFunction = (examples, options) => applyRules([lwtr], examples, options);
+export const labelWiseTokenReplacement = onStandIns(RULES.lwtr);
 
 /** Replaces English words by their WordNet synonyms. */
-export const synonymReplacement: RuleFunction = (examples, options) => applyRules([sr], examples, options);
+export const synonymReplacement = onStandIns(RULES.sr);
 
 /** Replaces mentions by mentions of the same type from `examples`. */
-export const mentionReplacement: RuleFunction = (examples, options) => applyRules([mr], examples, options);
+export const mentionReplacement = onStandIns(RULES.mr);
 
 /** Shuffles the tokens inside mentions, and inside the runs between them. */
-export const shuffleWithinSegments: RuleFunction = (examples, options) => applyRules([sis], examples, options);
+export const shuffleWithinSegments = onStandIns(RULES.sis);
 
 /** Makes `copies` sentences by each of the four rules. A row's origin is the rule that made it. */
-export const allRules: RuleFunction = (examples, options) => applyRules([lwtr, sr, mr, sis], examples, options);
-
-export const RULES: Record<Rule['name'], RuleFunction> = {
-  lwtr: labelWiseTokenReplacement,
-  sr: synonymReplacement,
-  mr: mentionReplacement,
-  sis: shuffleWithinSegments,
-  all: allRules,
-};
+export const allRules = onStandIns(RULES.all);

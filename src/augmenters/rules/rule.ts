@@ -2,6 +2,8 @@ import { claim } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { Random } from '../../base/random.js';
 import { textKey, type Mention, type Tagged } from '../../data/example.js';
+import { keepsNegations } from '../negation.js';
+import { unwelcomeTest } from '../unwelcome.js';
 import { editSentence, listedSegments, parseSentence, type Edit, type Segment, type Sentence } from './sentence.js';
 
 export interface RuleOptions {
@@ -75,6 +77,7 @@ export function applyRules(
   const listed = listedSegments(options.mentions ?? [], examples);
   const texts = new Set(examples.map(({ text }) => textKey(text)));
   const ids = new Set(examples.map(({ id }) => id));
+  const unwelcomeIn = unwelcomeTest([...examples, ...(options.mentions ?? [])]);
   const added: Tagged[] = [];
 
   /** Says whether it made all the copies. */
@@ -86,7 +89,9 @@ export function applyRules(
       for (const segment of sentence.segments) rewriter.rewrite(segment, p, random, edits);
       if (edits.length === 0) continue;
       const { text, spans, tokens } = editSentence(sentence, edits);
-      if (text === source.text || !claim(texts, textKey(text))) continue;
+      if (text === source.text || unwelcomeIn(text)) continue;
+      if (source.label !== undefined && !keepsNegations(source, { text, spans })) continue;
+      if (!claim(texts, textKey(text))) continue;
       let id = `${source.id}.${origin}.${epoch}.${++made}`;
       while (!claim(ids, id)) id += '+';
       const row: Tagged = { id, text, origin, source: source.id, spans };
@@ -110,7 +115,8 @@ export function applyRules(
       else if (!addCopies(sentence, rule.name, rewriter, random)) exhausted++;
     }
     if (unchangeable > 0) reasons.push(`${rule.name}: ${sentencesOf(unchangeable)} had ${rule.obstacle}`);
-    if (exhausted > 0) reasons.push(`${rule.name}: ${sentencesOf(exhausted)} gave only repeats in ${TRIES} tries`);
+    if (exhausted > 0)
+      reasons.push(`${rule.name}: ${sentencesOf(exhausted)} gave only repeats or unfit copies in ${TRIES} tries`);
   }
   const shortfall = wanted - added.length;
   return shortfall > 0 ? { added, shortfall, reason: reasons.join('; ') } : { added, shortfall };

@@ -4,6 +4,8 @@ import { remembering } from '../../base/collections.js';
 
 const PARTS_OF_SPEECH = { noun: 'noun', verb: 'verb', adj: 'adjective', adv: undefined } as const;
 const NEWLINE = 10;
+/** A sense's pointer to the usage `disparagement` or `ethnic slur`. */
+const INSULT = / ;u (06730109|06731706) n /;
 
 interface Dictionary {
   /** One sorted line a lemma, which ends with the byte offsets of its senses in `data`. */
@@ -50,6 +52,7 @@ function senseOffsets(index: Buffer, lemma: string): number[] {
 /** Reads `offset file pos hex_count word id word id …`. An adjective may end in a marker such as `(p)`. */
 function lemmasAt(data: Buffer, offset: number): string[] {
   const line = lineAt(data, offset);
+  if (INSULT.test(line)) return [];
   const count = parseInt(line.split(' ', 4)[3], 16);
   return line
     .split(' ', 4 + 2 * count)
@@ -69,5 +72,5 @@ function lookUp(word: string): string[] {
   return [...new Set(lemmas)].filter((lemma) => lemma.toLowerCase() !== word).sort();
 }
 
-/** The lemmas of all senses of a word and of its base forms in WordNet 3.1, sorted, without the word itself. */
+/** The lemmas of all senses of a word and of its base forms in WordNet 3.1, sorted, without the word itself and insults. */
 export const synonymsOf = remembering((word): readonly string[] => lookUp(word.toLowerCase()));
