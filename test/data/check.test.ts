@@ -55,7 +55,7 @@ test.each([true, false])(
   'the command prints counts despite an error, and no control character (json: %s)',
   async (json) => {
     const log = jest.spyOn(console, 'log').mockImplementation(() => {});
-    expect(await checkCommand(save('a.csv', table('a,\u001b[2J\u009b', 'b,\u001b[2J\u009b')), { json })).toBe(2);
+    expect(await checkCommand(save('a.csv', table('\u001b[2J\u009b,x\vy', 'b,x\vy')), { json })).toBe(2);
     const printed = String(log.mock.calls[0][0]);
     expect(printed).toContain(json ? '"examples": 2' : '2 examples, 1 class');
     expect(printed).toContain('\\u001b[2J\\u009b');
