@@ -20,9 +20,18 @@ function overruledIn({ file }: Dataset, review: Review): { row: Row; correction?
   });
 }
 
-/** Applies all that reviews have decided by now: to new rows, and to those that Tenfold added to the file earlier. */
-export async function asReviewed(store: Store, dataset: Dataset, added: Example[], options: ReadOptions) {
-  const review = await reviewFor(store, dataset.examples);
+/**
+ * Applies all that reviews have decided by now: to new rows, and to those that Tenfold added to the file earlier.
+ * `originals` are what the new rows were made from, which may have classes that the file has no row of.
+ */
+export async function asReviewed(
+  store: Store,
+  dataset: Dataset,
+  added: Example[],
+  options: ReadOptions,
+  originals: Example[] = [],
+) {
+  const review = await reviewFor(store, [...dataset.examples, ...originals, ...added]);
   if (review.isEmpty) return { dataset, added, notes: [] };
   const earlier = overruledIn(dataset, review);
   const returning = earlier.flatMap(({ correction }) => correction ?? []);

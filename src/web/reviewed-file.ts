@@ -64,7 +64,7 @@ export async function wholeFile(record: RunRecord): Promise<Dataset | undefined>
 export async function reviewedFile(store: Store, record: RunRecord, spec: RunSpec, own: Example[], made: Example[]) {
   const whole = await wholeFile(record);
   const base = whole ?? (await withoutOwnRows(own, spec, record.specs.length === 1 ? record.format : undefined));
-  const { dataset, added } = await asReviewed(store, base, made, record.options);
+  const { dataset, added } = await asReviewed(store, base, made, record.options, own);
   const given = spec.data ?? lastPartOf(record.file);
   const stem = given.slice(0, given.length - extname(given).length).replace(/[^\p{L}\p{N}_.-]/gu, '_');
   const { output, provenance } = await augmentedFile(dataset, added);

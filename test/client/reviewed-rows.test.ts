@@ -34,6 +34,21 @@ test.each(Object.keys(SAMPLES))('rejected rows leave an augmented %s file, and n
     expect(readFileSync(twice.path, 'utf8')).toBe(readFileSync(clean.path, 'utf8'));
 });
 
+test('a review holds for a class that has a name and no row', async () => {
+  const { store } = servicesFor(readSettings({ TENFOLD_HOME: scratch('home') }));
+  const dataset = await readDataset(samplePath('csv'));
+  const [known] = labelsIn(dataset.examples);
+  const originals = [...dataset.examples, labelled('gifts', 'gift'), labelled('vouchers', 'voucher')];
+  const made = [labelled('zork one', 'gift'), labelled('zork two', 'gift'), labelled('zork three', known)];
+  await reject(store, made[0]);
+  await correct(store, made[1], known, originals);
+  await correct(store, made[2], 'voucher', originals);
+  expect((await asReviewed(store, dataset, made, {}, originals)).added).toMatchObject([
+    { text: 'zork two', label: known },
+    { text: 'zork three', label: 'voucher' },
+  ]);
+});
+
 test('a corrected label reaches new rows and those added earlier, until it is set back', async () => {
   const { store } = servicesFor(readSettings({ TENFOLD_HOME: scratch('home') }));
   const original = await readDataset(samplePath('csv'));

@@ -1,15 +1,19 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
-import type { Page } from 'playwright-core';
+import type { Page, Route } from 'playwright-core';
 import type { Example } from '../../src/data/example.js';
 import { planRun } from '../../src/planning/plan.js';
 import { servicesFor } from '../../src/planning/services.js';
 import { readCell, saveCell } from '../../src/tracking/cells.js';
 import { saveRun } from '../../src/tracking/runs.js';
+import { until } from '../support/cli.js';
 import { LABEL, MARKUP, type Site } from './site.js';
 
 const TEXTS = '.row .grow > .text';
 const CELL = { data: 0, sample: 0, augmenter: 1, model: 0 };
+
+const eventually = (moment: () => unknown) => until(moment, new Promise(() => undefined));
 
 export function reviewTests(site: Site): void {
   const type = async (keys: string, page: Page = site.page) => {
@@ -71,6 +75,85 @@ export function reviewTests(site: Site): void {
     await type('xjxx');
     await page.locator('#notice-review').waitFor({ state: 'detached' });
     await site.sees('0 rejected');
+  });
+
+  test('after Back, each row shows its own label', async () => {
+    const { page } = site;
+    const labels = () => page.evaluate<string[]>(`[...document.querySelectorAll('.row select')].map((e) => e.value)`);
+    await openRows('?class=change_address');
+    const made = await labels();
+    await page.getByLabel('Label').nth(0).selectOption('shipping_cost');
+    await page.getByLabel('Label').nth(1).selectOption('late_delivery');
+    await site.sees('(2 corrected)');
+    await openRows('?class=change_address&show=corrected');
+    await page.getByLabel('Label').nth(0).selectOption('missing_parcel');
+    await page.getByLabel('Label').nth(0).selectOption(made[0]);
+    await site.sees('(1 corrected)');
+    await site.open('/');
+    await page.goBack();
+    expect(await labels()).toEqual(['late_delivery']);
+    await page.getByLabel('Label').selectOption(made[1]);
+    await site.sees('80 kept, 0 rejected');
+  });
+
+  test('slow saves lose no tick, on going on, downloading or leaving, not even of a class with no row', async () => {
+    const { page } = site;
+    await site.startWorker();
+    site.folder.write({
+      'tickets.jsonl': readFileSync('examples/tickets.jsonl', 'utf8'),
+      'held.jsonl': '{"text": "why this invoice", "labels": ["billing"]}\n',
+      'names.csv': 'label,name\nbilling,bills\nzoo,animals\n',
+    });
+    const files = { test: site.path('held.jsonl'), labelNames: site.path('names.csv') };
+    const { run } = await site
+      .as('ada')
+      .run(site.path('tickets.jsonl'), { ...files, model: ['svm'], augmenter: ['label-names'], seeds: 1 });
+    const path = `/runs/${run}/rows`;
+    await site.open(path);
+    const row = page.locator('.row').first();
+    const ticked = () =>
+      page.evaluate<string[]>(`[...document.querySelector('.row').querySelectorAll(':checked')].map((e) => e.value)`);
+    const box = (label: string) => row.locator(`[value="${label}"]`);
+    const [own] = await ticked();
+    const others = (await row.locator('.boxes bdi').allTextContents()).filter((label) => label !== own);
+    const chosen = [own, others[0], others[1], 'zoo'].sort();
+
+    const held: Route[] = [];
+    await page.route('**/review?*', (route) => void held.push(route));
+    await row.locator('summary').click();
+    await box(others[0]).click();
+    await box(others[1]).click();
+    await eventually(() => held.length === 1);
+    await held[0].continue();
+    await eventually(() => held.length === 2);
+    await box('zoo').click();
+    const downloading = page.waitForEvent('download');
+    await page.getByRole('link', { name: 'Download reviewed file' }).click({ noWaitAfter: true });
+    await held[1].continue();
+    await eventually(() => held.length === 3);
+    await held[2].continue();
+    const lines = readFileSync(await (await downloading).path(), 'utf8')
+      .trim()
+      .split('\n');
+    expect(lines.map((line) => (JSON.parse(line) as Example).labels!.toSorted())).toContainEqual(chosen);
+    expect(await ticked()).toEqual(chosen);
+    await page.unroute('**/review?*');
+
+    // The server gets the first choice, and its answer never comes.
+    await page.evaluate('{ const real = fetch; fetch = (...all) => (real(...all), new Promise(() => {})); }');
+    for (const label of [others[0], others[1], 'zoo']) await box(label).click();
+    await site.open('/');
+    await eventually(async () => !(await (await site.view.fetch(path)).text()).includes('corrected from'));
+  });
+
+  test('a choice that arrives after a later one does not undo it', async () => {
+    const address = `/runs/${(await site.run('five')).run}/rows/review`;
+    const post = async (number: string, rejected: string) => {
+      const body = new URLSearchParams({ row: '0', inPlace: 'a page', number, rejected });
+      return (await site.view.fetch(address, { method: 'POST', body })).text();
+    };
+    await post('2', 'false');
+    expect(await post('1', 'true')).toContain('0 rejected');
   });
 
   test('two reviewers at once lose none of their choices', async () => {

@@ -1,8 +1,15 @@
 // Reviewing new rows by keyboard, with each choice saved in place.
 import { fetchPage, fieldsOf, notify, update } from './page.js';
 
-/** One at a time, so that a quick second press undoes the first. */
+/** With a choice's number, it lets the server tell which of two choices was made later. */
+const PAGE = crypto.getRandomValues(new Uint32Array(2)).join('-');
+let choices = 0;
+/** One at a time, so that the last answer shows them all. */
 let saving = Promise.resolve();
+/** The choices that have no answer yet. */
+const pending = new Set<{ row: HTMLElement; send: () => Promise<Document | Error> }>();
+/** The last answer about each row that has more to come. */
+const answers = new Map<HTMLElement, Document>();
 /** Why each form's last choice was not saved. */
 const unsaved = new Map<HTMLFormElement, string>();
 
@@ -19,18 +26,64 @@ function showUnsaved(): void {
   notify('review', unsaved.size > 0 ? `${count} not saved. ${[...unsaved.values()].at(-1)}` : undefined);
 }
 
-async function save(form: HTMLFormElement, body = fieldsOf(form)): Promise<void> {
-  body.set('inPlace', 'true');
-  try {
-    const parts = await fetchPage(form.action, { method: 'POST', body });
-    unsaved.delete(form);
-    update(form.closest('li')!.id, parts);
-    update('tally', parts);
-  } catch (error) {
-    unsaved.set(form, (error as Error).message);
-    if (form.matches('.correct')) form.reset();
+/** Shows a row as it is saved. While it had choices pending, that would have taken them off its controls. */
+function settle(row: HTMLElement): void {
+  const answer = answers.get(row);
+  answers.delete(row);
+  row.ariaBusy = null;
+  if (answer) {
+    update(row.id, answer);
+    // A list that has the focus is not updated, yet must know what to go back to.
+    const saved = answer.querySelector('select')?.value;
+    for (const option of row.querySelectorAll('option')) option.defaultSelected = option.value === saved;
   }
-  showUnsaved();
+  for (const form of row.querySelectorAll('form')) if (unsaved.has(form)) form.reset();
+  const rejecting = row.querySelector<HTMLInputElement>('[name=rejected]')!;
+  rejecting.value = String(!row.matches('.rejected'));
+}
+
+function save(form: HTMLFormElement): void {
+  const row = form.closest('li')!;
+  const body = fieldsOf(form);
+  body.set('inPlace', PAGE);
+  body.set('number', String(++choices));
+  // A quick second press undoes the first.
+  const rejecting = form.querySelector<HTMLInputElement>('[name=rejected]');
+  if (rejecting) rejecting.value = String(rejecting.value !== 'true');
+  let sent: Promise<Document | Error> | undefined;
+  const request = { method: 'POST', body, keepalive: true };
+  const choice = { row, send: () => (sent ??= fetchPage(form.action, request).catch((error: Error) => error)) };
+  pending.add(choice);
+  row.ariaBusy = 'true';
+  saving = saving.then(async () => {
+    const answer = await choice.send();
+    pending.delete(choice);
+    if (answer instanceof Error) unsaved.set(form, answer.message);
+    else {
+      unsaved.delete(form);
+      answers.set(row, answer);
+      update('tally', answer);
+    }
+    if (![...pending].some((other) => other.row === row)) settle(row);
+    showUnsaved();
+  });
+}
+
+/** Leaves or downloads once every choice is saved, and not if one could not be. */
+async function onceSaved(leave: () => void): Promise<void> {
+  while (pending.size > 0) await saving;
+  if (unsaved.size === 0) leave();
+}
+
+function holdBack(event: Event, again: () => void): void {
+  if (pending.size === 0) return;
+  event.preventDefault();
+  void onceSaved(again);
+}
+
+/** Back, a reload and closing the tab cannot be held back. What is sent by then outlives the page. */
+function sendPending(): void {
+  for (const { send } of pending) void send();
 }
 
 /** Past the end of a page it goes to the next, unless a choice would be left unsaved. */
@@ -39,7 +92,7 @@ function move(from: HTMLElement | null, step: number): void {
   const next = rows[from ? rows.indexOf(from) + step : 0];
   if (next) return next.focus();
   const link = document.querySelector<HTMLAnchorElement>(`[rel=${step > 0 ? 'next' : 'prev'}]`);
-  void saving.then(() => link && unsaved.size === 0 && location.assign(`${link.href}#${step > 0 ? 'first' : 'last'}`));
+  if (link) void onceSaved(() => location.assign(`${link.href}#${step > 0 ? 'first' : 'last'}`));
 }
 
 const KEYS: Record<string, ((row: HTMLElement | null) => void) | undefined> = {
@@ -66,17 +119,23 @@ export function reviewInPlace(): void {
   document.addEventListener('keydown', onKey);
   document.addEventListener('submit', (event) => {
     const form = event.target as HTMLFormElement;
-    if (!form.matches('.review')) return;
+    if (!form.matches('.review')) return holdBack(event, () => form.requestSubmit());
     event.preventDefault();
-    saving = saving.then(() => save(form));
+    save(form);
   });
   document.addEventListener('change', ({ target }) => {
     const form = (target as Element).closest<HTMLFormElement>('.review');
-    if (!form) return;
-    // The label is read now, as the answer to an earlier choice may set it back.
-    const body = fieldsOf(form);
-    saving = saving.then(() => save(form, body));
+    if (form) save(form);
   });
+  document.addEventListener('click', (event) => {
+    const link = (event.target as Element).closest('a');
+    if (event.ctrlKey || event.metaKey || event.shiftKey) sendPending();
+    else if (link) holdBack(event, () => link.click());
+  });
+  addEventListener('beforeunload', sendPending);
+  addEventListener('pagehide', sendPending);
+  // A page that the browser kept for Back lacks the choices made since.
+  addEventListener('pageshow', ({ persisted }) => persisted && rowsShown().length > 0 && location.reload());
   if (location.hash === '#first') rowsShown().at(0)?.focus();
   if (location.hash === '#last') rowsShown().at(-1)?.focus();
 }

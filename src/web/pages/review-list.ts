@@ -28,8 +28,9 @@ export function rowItem(entry: Entry, { labels, types }: RowSet, review: Review,
   const isCorrectable = !reason && chosen !== undefined && labels.length > 0;
   // A single label is shown by its control.
   const shown = isCorrectable ? { spans: row.spans, labels: labelledAs(chosen).labels } : row;
+  // Without autocomplete off, Back fills the controls by their places on the page, which other rows may have taken.
   const form = (kind: string, controls: Html) =>
-    html`<form method="post" action="${action}" class="review ${kind}">
+    html`<form method="post" action="${action}" class="review ${kind}" autocomplete="off">
       <input type="hidden" name="row" value="${position}" />${controls}
     </form>`;
   const correcting = isCorrectable && html`${labelChoice(labels, chosen)}<noscript><button>Correct</button></noscript>`;
