@@ -1,8 +1,9 @@
 // Who may use a server of Tenfold's: its host names, its own origin, and its token. It knows nothing of the pages.
-import { timingSafeEqual } from 'node:crypto';
+import { randomUUID, timingSafeEqual } from 'node:crypto';
 import type { Context, MiddlewareHandler } from 'hono';
 import { every } from 'hono/combine';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import { LRUCache } from 'lru-cache';
 import { InputError } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { isLoopback } from '../base/loopback.js';
@@ -10,6 +11,7 @@ import { isLoopback } from '../base/loopback.js';
 export const SIGN_IN = '/sign-in';
 export const SIGN_OUT = '/sign-out';
 const LEAST_TOKEN = 16;
+const MOST_SIGN_INS = 10_000;
 
 /** `next` is the page to go to once signed in. */
 export type Refusal = (c: Context, attempt: { next: string; wasWrong: boolean }) => Response | Promise<Response>;
@@ -55,13 +57,18 @@ const ownOrigin: MiddlewareHandler = async (c, next) => {
   return isOwn ? next() : c.text('Requests from other sites are refused.', 403);
 };
 
-/** The token comes as a bearer token, or once in a form or as `?token=`, which a cookie then stands for. */
+/** The token comes as a bearer token, or once in a form or as `?token=`, which a cookie stands for until Sign out. */
 function withToken(token: string, refuse: Refusal): MiddlewareHandler {
-  const pass = sha256(`session ${token}`);
+  /** The hashes of the cookies that hold. */
+  const signedIn = new LRUCache<string, true>({ max: MOST_SIGN_INS });
+  const passOf = (c: Context) => sha256(getCookie(c, cookieOf(c)) ?? '');
 
   function signIn(c: Context, given: string, next: string) {
     if (!same(given.trim(), token)) return refuse(c, { next, wasWrong: true });
     const secure = c.req.header('origin')?.startsWith('https:') || c.req.header('x-forwarded-proto') === 'https';
+    const pass = randomUUID();
+    signedIn.delete(passOf(c));
+    signedIn.set(sha256(pass), true);
     setCookie(c, cookieOf(c), pass, { httpOnly: true, sameSite: 'Lax', secure });
     return c.redirect(next, 303);
   }
@@ -73,6 +80,7 @@ function withToken(token: string, refuse: Refusal): MiddlewareHandler {
       return signIn(c, form.get('token') ?? '', within(form.get('next') ?? '/'));
     }
     if (c.req.method === 'POST' && c.req.path === SIGN_OUT) {
+      signedIn.delete(passOf(c));
       deleteCookie(c, cookieOf(c));
       return c.redirect('/', 303);
     }
@@ -80,7 +88,7 @@ function withToken(token: string, refuse: Refusal): MiddlewareHandler {
     const page = within(isRead(c) ? c.req.url : (c.req.header('referer') ?? '/'));
     const linked = isRead(c) ? c.req.query('token') : undefined;
     if (linked !== undefined) return signIn(c, linked, page);
-    const isSignedIn = same(getCookie(c, cookieOf(c)), pass) && (isRead(c) || c.req.header('origin'));
+    const isSignedIn = signedIn.get(passOf(c)) && (isRead(c) || c.req.header('origin'));
     if (!isSignedIn) return refuse(c, { next: page, wasWrong: false });
     return c.req.path === SIGN_IN ? c.redirect('/', 303) : next();
   };

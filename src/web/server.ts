@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { Hono, type Context } from 'hono';
+import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
@@ -7,7 +7,7 @@ import { InputError, StoreError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
 import { openStore } from '../store/open-store.js';
 import { assetRoutes } from './assets.js';
-import { checkToken, guard, type Access } from './guard.js';
+import { checkToken, guard, SIGN_IN, type Access } from './guard.js';
 import { html } from './html.js';
 import { servedPage } from './layout.js';
 import { listen } from './listen.js';
@@ -49,6 +49,12 @@ function errorPage({ show }: Site) {
   };
 }
 
+const limitedBody: MiddlewareHandler = (c, next) => {
+  // To count a chunked body, bodyLimit needs a real Request in place of the Node.js adapter's light one.
+  if (c.req.header('transfer-encoding')) c.req.raw = c.req.raw.clone();
+  return bodyLimit({ maxSize: 2 ** 20 })(c, next);
+};
+
 function appOf(site: Site, access: Access): Hono {
   const app = new Hono();
   const finished = (routes: Hono) => routes.all('*', noSuchPage).onError(errorPage(site));
@@ -59,14 +65,10 @@ function appOf(site: Site, access: Access): Hono {
       await next();
       c.header('cache-control', 'no-store');
     },
-    (c, next) => {
-      // To count a chunked body, bodyLimit needs a real Request in place of the Node.js adapter's light one.
-      if (c.req.header('transfer-encoding')) c.req.raw = c.req.raw.clone();
-      return next();
-    },
-    bodyLimit({ maxSize: 2 ** 20 }),
-    guard(access),
   );
+  // No other body is read before the token is checked.
+  app.use(SIGN_IN, limitedBody);
+  app.use(guard(access), limitedBody);
   app.route('/', assetRoutes());
   app.get('/', async (c) => {
     const { run, ...query } = c.req.query();

@@ -55,6 +55,9 @@ export function accessTests(site: Site): void {
       return (await fetch(`${origin}/sign-in`, sent)).status;
     };
     expect([await statusOf(0), await statusOf(2 ** 20)]).toEqual([303, 413]);
+    const large = { method: 'POST', body: '&'.repeat(2 ** 20 + 1) };
+    expect((await fetch(`${origin}/models/desk`, large)).status).toBe(401);
+    expect((await (await site.aloneView()).fetch('/models/desk', large)).status).toBe(413);
   });
 
   test('behind a TLS proxy a reader signs in, lapses, comes back to the same page, and signs out', async () => {
@@ -82,7 +85,10 @@ export function accessTests(site: Site): void {
       await signIn(TOKEN);
       expect(page.url()).toBe(address);
 
+      const cookies = await page.context().cookies();
       await site.leave(() => page.getByRole('button', { name: 'Sign out' }).press('Enter'), page);
+      expect(await page.context().cookies()).toEqual([]);
+      await page.context().addCookies(cookies);
       expect((await page.goto(address))!.status()).toBe(401);
       const body = new URLSearchParams({ token: TOKEN, next: 'https://tenfold.example//elsewhere.example' });
       const { headers } = await fetch(`${locked.origin}/sign-in`, { method: 'POST', body, redirect: 'manual' });
