@@ -2,12 +2,13 @@
 import type { Building } from '../nn/building.js';
 import { Graph, type Tensor } from '../nn/graph.js';
 import { add, linear, multiply, unitRows } from '../nn/ops.js';
-import { compile, onDemand } from '../nn/program.js';
+import { compile, onDemand, type Program } from '../nn/program.js';
 import { toUnitRows, zeros, type Floats, type Tensors } from '../nn/values.js';
 import { wordWidthOf, type Encoder, type States } from './encoders/encoder.js';
 import { crfScores } from './heads/crf.js';
 import type { Model, Outputs } from './model.js';
 import { readTexts, readWords } from './reading.js';
+import { giveWay } from './turns.js';
 
 /** All that the head for labels knows of each text. */
 export interface Summary<Values = Floats> {
@@ -62,6 +63,7 @@ export function networkModel(network: Network, { frozen = false } = {}): Model {
     const tagging = tags.length > 0 && crfScores(states.words, wordWidthOf(encoder), tags, building);
     return compile<string>(building.graph, { ...summaryOf(network, states, building), ...tagging });
   });
+  const steps: Program = { ...body, run: (feeds) => giveWay().then(() => body.run(feeds)) };
   const head = onDemand(() => {
     const { graph, scores } = headGraph(network);
     return compile(graph, scores);
@@ -73,9 +75,9 @@ export function networkModel(network: Network, { frozen = false } = {}): Model {
     async read(rows, progress) {
       const texts = rows.map(({ text }) => text);
       let found: Summary & Outputs['scores'];
-      if (tags.length > 0) found = await readWords(network, body, rows, progress);
+      if (tags.length > 0) found = await readWords(network, steps, rows, progress);
       else if (frozen && !network.nearest) found = { pooled: await encoder.embed!(texts, progress) };
-      else found = await readTexts(encoder, body, texts, progress);
+      else found = await readTexts(encoder, steps, texts, progress);
       const { pooled, nearest, ...scores } = found;
       if (labels.length > 0) {
         const summary = { pooled, nearest: nearest ?? zeros([rows.length, labels.length]) };

@@ -1,11 +1,15 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request, type IncomingMessage } from 'node:http';
+import { connect } from 'node:net';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { Hono } from 'hono';
 import { range } from '../../src/base/collections.js';
 import { loadModel, NamedModels, type ClassPrediction, type SpanPrediction } from '../../src/index.js';
+import { inTurn } from '../../src/models/turns.js';
 import { findModel } from '../../src/tracking/named-models.js';
+import { listen } from '../../src/web/listen.js';
 import { Batcher, QueueFull } from '../../src/web/serve/batcher.js';
 import { asRasa, buttonPayload } from '../../src/web/serve/rasa.js';
 import { Folder, processes, until } from '../support/cli.js';
@@ -39,6 +43,15 @@ async function serve(args: string[], env = {}) {
   }
   const workers = () => processes().filter(({ group, pid }) => group === command.pid && pid !== command.pid);
   return { ...command, url, ask, workers };
+}
+
+/** A connection that has sent `sent`, and whose end is awaited by `closed`. */
+async function connectTo(url: string, sent = '') {
+  const socket = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => undefined);
+  const closed = new Promise((resolve) => socket.resume().on('close', resolve));
+  await once(socket, 'connect');
+  socket.write(sent);
+  return { socket, closed };
 }
 
 beforeAll(async () => {
@@ -87,6 +100,16 @@ describe('a served alias', () => {
     expect(await server.ask('/predict', body)).toEqual({ status, body: { error: expect.any(String) } });
   });
 
+  test.each([
+    ['deeply nested', `/book{"a": ${'['.repeat(40_000)}${']'.repeat(40_000)}}`],
+    ['of too many entities', `/book{"${'a'.repeat(50_000)}": [${'0,'.repeat(20_000)}0]}`],
+  ])("refuses a button's payload that is %s", async (_, text) => {
+    expect(await server.ask('/model/parse', { text })).toEqual({
+      status: 400,
+      body: { error: expect.stringContaining('payload') },
+    });
+  });
+
   test('refuses other host names and other sites', async () => {
     const asked = request(`${server.url}/health`, { headers: { host: 'shop.example' } }).end();
     const [response] = (await once(asked, 'response')) as IncomingMessage[];
@@ -125,12 +148,14 @@ describe('a served alias', () => {
     await until(async () => !(await server.ask('/health')).body.stale, server.ended);
   });
 
-  test('answers the request in hand after SIGTERM, and has logged no text', async () => {
+  test('answers the request in hand after SIGTERM, waits for no idle connection, and has logged no text', async () => {
+    const idle = [await connectTo(server.url), await connectTo(server.url, 'GET /hea')];
     const asked = request(`${server.url}/predict`, { method: 'POST', headers: { expect: '100-continue' } });
     await once(asked, 'continue');
     const draining = once(server.child.stderr, 'data');
     process.kill(-server.pid, 'SIGTERM');
     await draining;
+    await Promise.all(idle.map(({ closed }) => closed));
     const [response] = (await once(asked.end('{"texts": ["secret words"]}'), 'response')) as IncomingMessage[];
     expect(response.resume().statusCode).toBe(200);
     const { code, stdout, stderr } = await server.ended;
@@ -143,11 +168,18 @@ describe('a served alias', () => {
 test('an exported tagger behind a token, which Rasa puts in the body', async () => {
   await project.train('train.conll', { test: 'test.conll', model: ['bert-crf'], augmenter: ['none'] });
   await project.json('export', 'latest', 'tagger');
-  const { ask } = await serve(['tagger', '--max-queue', '1'], { TENFOLD_SERVE_TOKEN: TOKEN });
+  const { ask, url } = await serve(['tagger', '--max-queue', '1'], { TENFOLD_SERVE_TOKEN: TOKEN });
   const text = '🙂 we fly to Bonn on Monday';
   const headers = { authorization: `Bearer ${TOKEN}` };
   expect((await ask('/predict', { texts: [text] })).status).toBe(401);
   expect((await ask('/model/parse', { text, token: 'wrong' })).status).toBe(401);
+  // These bodies never end.
+  for (const [path, start] of Object.entries({ '/predict': '{', '/model/parse': ' '.repeat(70_000) })) {
+    const asked = request(url + path, { method: 'POST' });
+    asked.write(start);
+    expect(((await once(asked, 'response')) as IncomingMessage[])[0].statusCode).toBe(401);
+    asked.destroy();
+  }
   expect(await ask('/health')).toEqual({ status: 200, body: { status: 'ok' } });
   expect((await ask('/health', undefined, headers)).body).toEqual({ status: 'ok', model: 'tagger', task: 'ner' });
 
@@ -160,7 +192,49 @@ test('an exported tagger behind a token, which Rasa puts in the body', async () 
 
   const crowd = await Promise.all(range(12).map(() => ask('/predict', { texts: [`${text} `.repeat(300)] }, headers)));
   expect(new Set(crowd.map(({ status }) => status))).toEqual(new Set([200, 429]));
-  expect((await ask('/predict', { texts: [text] }, headers)).status).toBe(200);
+
+  // Of three such requests one is read, one waits and one is refused.
+  const longest = `${text} `.repeat(3500);
+  const order: string[] = [];
+  const send = async (name: string, texts: string[]) => {
+    const { status, body } = await ask('/predict', { texts }, headers);
+    order.push(`${name} ${status}`);
+    return body.predictions;
+  };
+  const long = range(3).map(() => send('long', [longest, longest]));
+  await Promise.race(long);
+  expect(await send('short', [text])).toEqual(predictions);
+  const [read] = (await Promise.all(long)).find(Boolean)!;
+  expect(order).toEqual(['long 429', 'short 200', 'long 200', 'long 200']);
+  expect(read.spans.at(-1)!.end).toBeGreaterThan([...longest].length - text.length);
+});
+
+test('a reading stands still within its text while one of a lower rank goes on', async () => {
+  await project.train('train.conll', { test: 'test.conll', model: ['bert-crf'], augmenter: ['none'] });
+  const model = await loadModel('latest', { settings });
+  const read = (copies: number) => model.predict(['we fly to Bonn '.repeat(copies)]) as Promise<SpanPrediction[]>;
+  const alone = await read(100);
+  const order: number[] = [];
+  const ranked = (rank: number, copies: number) => inTurn(rank, () => read(copies)).finally(() => order.push(rank));
+  const [waited] = await Promise.all([ranked(1, 100), ranked(0, 300)]);
+  expect([order, waited]).toEqual([[0, 1], alone]);
+  await model.release();
+});
+
+test('past the cap the idlest connection is closed, or the new one if all are busy', async () => {
+  const answers: (() => void)[] = [];
+  const app = new Hono().get('/', (c) => new Promise<Response>((resolve) => answers.push(() => resolve(c.text('')))));
+  const server = await listen(app, '127.0.0.1', 0, 2);
+  const idle = await connectTo(server.origin);
+  const busy = range(2).map(() => fetch(server.origin));
+  await idle.closed;
+  await until(() => answers.length === 2, new Promise(() => undefined));
+  await (
+    await connectTo(server.origin)
+  ).closed;
+  for (const answer of answers) answer();
+  expect((await Promise.all(busy)).map(({ status }) => status)).toEqual([200, 200]);
+  server.close();
 });
 
 test.each([

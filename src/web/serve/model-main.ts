@@ -1,11 +1,16 @@
-// The process that holds a served model. It may block for as long as it likes, and its memory ends with it.
+// The process that holds a served model. Its memory ends with it.
 import { isExplained } from '../../base/errors.js';
+import type { Answer } from '../../deploy/answer.js';
 import { predictorOf, type LoadedModel } from '../../deploy/predictor.js';
+import { giveWay, inTurn } from '../../models/turns.js';
 import { engine } from '../../nn/engine.js';
-import type { Loading, Reply } from './model-process.js';
+import { batchesOf } from '../../nn/packing.js';
+import type { Call, Loading, Reply } from './model-process.js';
 
 /** The first reading compiles the graphs, and shows whether the weights give numbers. */
 const WARMING = ['a first text', 'another text, which is longer than the first one was'];
+/** Texts are cut into tokens without a pause, so only this many characters are taken at once, or one longer text. */
+const PART_CHARACTERS = 20_000;
 
 let model: LoadedModel;
 let threshold: number | undefined;
@@ -18,13 +23,22 @@ async function load(loading: Loading) {
   return model.predict(WARMING);
 }
 
-process.on('message', (message: Loading | string[]) => {
-  const isTexts = Array.isArray(message);
-  void (isTexts ? model.predict(message, { threshold }) : load(message))
+async function predict(texts: string[]): Promise<Answer[]> {
+  const parts: Answer[][] = [];
+  for (const part of batchesOf(texts, ({ length }) => length, PART_CHARACTERS)) {
+    await giveWay();
+    parts.push(await model.predict(part, { threshold }));
+  }
+  return parts.flat();
+}
+
+process.on('message', ({ id, ...call }: Call & { id: number }) => {
+  const isTexts = 'texts' in call;
+  void (isTexts ? inTurn(call.rank, () => predict(call.texts)) : load(call))
     .then(
-      (predictions): Reply => ({ predictions }),
+      (predictions): Reply => ({ id, predictions }),
       // The message of an unforeseen error could quote a user's text.
-      (error: Error): Reply => ({ error: isTexts && !isExplained(error) ? error.name : error.message }),
+      (error: Error): Reply => ({ id, error: isTexts && !isExplained(error) ? error.name : error.message }),
     )
     .then((reply) => process.send!(reply));
 });

@@ -21,7 +21,8 @@ export interface Loading extends Computing {
   paths: Record<string, string>;
 }
 
-export type Reply = { predictions: Answer[] } | { error: string };
+export type Call = Loading | { texts: string[]; rank: number };
+export type Reply = { id: number } & ({ predictions: Answer[] } | { error: string });
 
 export async function loadingOf({ locate, ...packed }: ModelSource, computing: Computing): Promise<Loading> {
   const paths: Loading['paths'] = {};
@@ -34,9 +35,11 @@ export async function loadingOf({ locate, ...packed }: ModelSource, computing: C
 
 class ProcessEnded extends ExplainedError {}
 
-/** A model in a child process. It answers one call at a time. */
+/** A model in a child process. Its calls take turns, and those of a lower rank go first. */
 export class ModelProcess {
   private child?: ChildProcess;
+  private restarting?: Promise<void>;
+  private calls = 0;
   private pending: Promise<unknown> = Promise.resolve();
 
   /** When `signal` aborts, the process ends at once. */
@@ -67,14 +70,9 @@ export class ModelProcess {
     }
   }
 
-  /** A process that has died is started again, once for each call. */
-  predict(texts: string[]): Promise<Answer[]> {
-    const answers = this.call(texts).catch(async (error) => {
-      if (!(error instanceof ProcessEnded)) throw error;
-      await this.start();
-      return this.call(texts);
-    });
-    this.pending = answers.catch(() => undefined);
+  predict(texts: string[], rank: number): Promise<Answer[]> {
+    const answers = this.callAlive({ texts, rank });
+    this.pending = Promise.allSettled([this.pending, answers]).then(() => undefined);
     return answers;
   }
 
@@ -89,11 +87,25 @@ export class ModelProcess {
     if (child.exitCode === null && child.signalCode === null && child.kill('SIGKILL')) await once(child, 'exit');
   }
 
-  private call(message: Loading | string[]): Promise<Answer[]> {
+  /** A process that has died is started again, once for all the calls that it had in hand. */
+  private async callAlive(message: Call): Promise<Answer[]> {
+    await this.restarting;
+    const { child } = this;
+    return this.call(message).catch(async (error) => {
+      if (!(error instanceof ProcessEnded)) throw error;
+      if (this.child === child) this.restarting = this.start().finally(() => (this.restarting = undefined));
+      await this.restarting;
+      return this.call(message);
+    });
+  }
+
+  private call(message: Call): Promise<Answer[]> {
     const child = this.child!;
+    const id = this.calls++;
     return new Promise((resolve, reject) => {
       const forget = () => child.off('message', answered).off('exit', ended);
       function answered(reply: Reply) {
+        if (reply.id !== id) return;
         forget();
         if ('error' in reply) reject(new ExplainedError(reply.error));
         else resolve(reply.predictions);
@@ -103,7 +115,7 @@ export class ModelProcess {
         reject(new ProcessEnded("The model's process ended. It may have run out of memory."));
       }
       child.on('message', answered).on('exit', ended);
-      child.send(message, (error) => error && ended());
+      child.send({ ...message, id }, (error) => error && ended());
     });
   }
 }

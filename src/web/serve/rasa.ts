@@ -1,10 +1,13 @@
 // Answers in the shape of Rasa 3.6's POST /model/parse.
+import { HTTPException } from 'hono/http-exception';
 import type { Span } from '../../data/example.js';
 import type { Answer } from '../../deploy/answer.js';
 
 const RANKING_LENGTH = 10;
 const FALLBACK = 'nlu_fallback';
 const EXTRACTOR = 'Tenfold';
+/** Of a button's payload. Its answer repeats a name for each value, and is written by recursion. */
+const MOST = { entities: 256, depth: 32 };
 
 interface Intent {
   name: string | null;
@@ -61,10 +64,15 @@ function objectIn(json = ''): object {
   }
 }
 
+const isDeeper = (value: unknown, depth: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((each) => isDeeper(each, depth - 1)));
+
 /** A button sends its meaning as `/intent@0.9{"entity": "value"}`, and a bot leaves that to its NLU server too. */
 export function buttonPayload(message: string) {
   const text = message.trim();
-  const [, name, confidence = '1', json] = /^\/([^\s{@]+)(?:@(\d*\.?\d+))?\s*(\{.+\})?$/s.exec(text) ?? [];
+  const [, name, confidence = '1', json] = /^\/([^\s{@]+)(?:@(\d+|\d*\.\d+))?\s*(\{.+\})?$/s.exec(text) ?? [];
   if (!name) return undefined;
   const intent = { name, confidence: Math.min(1, Number(confidence)) };
   const end = [...text].length;
@@ -72,5 +80,9 @@ export function buttonPayload(message: string) {
   const entities = Object.entries(objectIn(json)).flatMap(([entity, values]: [string, unknown]) =>
     [values].flat().map((value) => ({ entity, value, start, end, extractor: EXTRACTOR })),
   );
+  if (entities.length > MOST.entities || entities.some(({ value }) => isDeeper(value, MOST.depth))) {
+    const message = `A button's payload may have at most ${MOST.entities} entities, nested at most ${MOST.depth} deep.`;
+    throw new HTTPException(400, { message });
+  }
   return { text, intent, intent_ranking: [intent], entities };
 }

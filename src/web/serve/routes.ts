@@ -4,7 +4,7 @@ import { HTTPException } from 'hono/http-exception';
 import { inCodePoints } from '../../deploy/answer.js';
 import { guard, type Refusal } from '../guard.js';
 import { Batcher, QueueFull } from './batcher.js';
-import { bodyOf, jsonOf } from './body.js';
+import { bodyOf, jsonOf, smallJsonOf } from './body.js';
 import { metricsOf } from './metrics.js';
 import { openApi, PARSE_REQUEST, predictRequest } from './openapi.js';
 import { asRasa, buttonPayload } from './rasa.js';
@@ -20,13 +20,16 @@ export interface Limits {
 }
 
 const ROUTES = ['/predict', '/model/parse', '/health', '/metrics', '/openapi.json'];
+/** The most of a body that is read to find a token in it. */
+const UNCHECKED_BYTES = 2 ** 16;
 
 const isAbandoned = (c: Context) => (c.env as HttpBindings).outgoing.destroyed;
 const naming = ({ model, version }: Identity) => ({ model, version });
 
 /** A Rasa bot puts its token in the body, and Rasa's other clients put it in the query. */
 const rasaToken: MiddlewareHandler = async (c, next) => {
-  const token = c.req.query('token') ?? (c.get('body') as { token?: unknown } | undefined)?.token;
+  if (c.req.header('authorization')?.startsWith('Bearer ')) return next();
+  const token = c.req.query('token') ?? ((await smallJsonOf(c, UNCHECKED_BYTES)) as { token?: unknown } | null)?.token;
   if (typeof token === 'string' && /^[ -~]+$/.test(token)) c.req.raw.headers.set('authorization', `Bearer ${token}`);
   await next();
 };
@@ -39,8 +42,8 @@ const refuse: Refusal = (c) =>
 
 export function serveRoutes(served: ServedModel, limits: Limits, token: string | undefined, log: Log): Hono {
   const metrics = metricsOf(served, () => batcher.queued);
-  const batcher: Batcher<Awaited<ReturnType<ServedModel['predict']>>> = new Batcher(async (texts) => {
-    const result = await served.predict(texts).catch((error: Error) => {
+  const batcher: Batcher<Awaited<ReturnType<ServedModel['predict']>>> = new Batcher(async (texts, rank) => {
+    const result = await served.predict(texts, rank).catch((error: Error) => {
       log('Batch failed', { model: served.identity.model, cause: error.message });
       throw new HTTPException(503, { message: 'The model could not answer.' });
     });
@@ -56,21 +59,18 @@ export function serveRoutes(served: ServedModel, limits: Limits, token: string |
     await next();
     end({ route: ROUTES.includes(c.req.path) ? c.req.path : 'other', status: c.res.status });
   });
-  app.use(async (c: Context, next) => {
-    if (c.req.method === 'POST') c.set('body', await jsonOf(c, limits.maxBody));
-    return ROUTES.includes(c.req.path) ? next() : c.notFound();
-  });
+  app.use(async (c, next) => (ROUTES.includes(c.req.path) ? next() : c.notFound()));
   if (token) app.post('/model/parse', rasaToken);
   app.use(guard({ token, isLocal: !token, refuse }));
 
   const request = predictRequest(limits.maxTexts);
   app.post('/predict', async (c) => {
-    const { texts } = bodyOf(c, request, '{"texts": ["a text"]}');
+    const { texts } = bodyOf(await jsonOf(c, limits.maxBody), request, '{"texts": ["a text"]}');
     const { identity, predictions } = await predict(c, texts);
     return c.json({ ...naming(identity), predictions });
   });
   app.post('/model/parse', async (c) => {
-    const { text } = bodyOf(c, PARSE_REQUEST, '{"text": "a text"}');
+    const { text } = bodyOf(await jsonOf(c, limits.maxBody), PARSE_REQUEST, '{"text": "a text"}');
     const payload = buttonPayload(text);
     if (payload) return c.json({ ...payload, ...naming(served.identity) });
     const { identity, predictions } = await predict(c, [text]);

@@ -56,9 +56,9 @@ export class ServedModel {
   }
 
   /** One version answers all the texts. */
-  async predict(texts: string[]): Promise<{ identity: Identity; predictions: Answer[] }> {
+  async predict(texts: string[], rank: number): Promise<{ identity: Identity; predictions: Answer[] }> {
     const { identity, process } = this.current;
-    return { identity, predictions: await process.predict(texts) };
+    return { identity, predictions: await process.predict(texts, rank) };
   }
 
   async close(): Promise<void> {

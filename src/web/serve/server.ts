@@ -3,7 +3,7 @@ import { readSettings } from '../../base/settings.js';
 import type { ModelOptions } from '../../client/models.js';
 import { checkThreshold } from '../../deploy/predictor.js';
 import { checkToken } from '../guard.js';
-import { listen } from '../listen.js';
+import { listen, MOST_CONNECTIONS } from '../listen.js';
 import { SERVE_DEFAULTS } from './defaults.js';
 import { serveRoutes, type Limits } from './routes.js';
 import { ServedModel, type Log } from './served-model.js';
@@ -49,7 +49,9 @@ export async function startServer(reference: string, options: ServeOptions): Pro
   const served = new ServedModel({ ...options, settings, log });
   try {
     await served.open(reference);
-    const server = await listen(serveRoutes(served, limits, token, log), host, port);
+    // A full queue must leave connections over, on which to say that it is full.
+    const mostConnections = Math.max(MOST_CONNECTIONS, 2 * limits.maxQueue);
+    const server = await listen(serveRoutes(served, limits, token, log), host, port, mostConnections);
     return {
       url: server.origin,
       get model() {
