@@ -150,6 +150,20 @@ test('an ensemble takes the mean of log probabilities', async () => {
   );
 });
 
+test('a catch-all class may have a name and no row, alone or beside classes with rows', async () => {
+  const names = ['film', 'cinema', 'other'].map((label) => ({ id: label, origin: 'label-names', text: label, label }));
+  const rows = labelled([
+    ['film', ['a lovely film', 'a terrible film', 'the film was long']],
+    ['cinema', ['where is the cinema', 'is the cinema open', 'the cinema is far']],
+  ]);
+  const alone = await tiny.fit('prototype', names);
+  expect(alone.labels).toContain('other');
+  const beside = await trainer.fit('prototype', [...rows, names[2]]);
+  const answers = await classify(beside, ['what a lovely film', 'my car needs new tyres']);
+  expect(answers.map(([[label]]) => label)).toEqual(['film', 'other']);
+  await Promise.all([alone.release(), beside.release()]);
+});
+
 test('prototype gives a catch-all class the texts that are like none of its rows, and like no other class', async () => {
   const rows = labelled([
     ['parcel', ['where is my parcel', 'has my package shipped', 'track my delivery', 'my parcel is late']],

@@ -45,19 +45,21 @@ export function catchAllFloors(rows: readonly Example[], vectors: Floats, labels
       return { label, members, total, square, cohesion: count > 1 ? within - across : 0 };
     },
   );
-  const catchAll = classes.find(({ label }) => label === named)!;
+  // It has no rows if only its name was given.
+  const catchAll = classes.find(({ label }) => label === named);
   const others = classes.filter((each) => each !== catchAll && each.members.length > 1);
-  if (catchAll.cohesion * others.length >= COHESIVE * sum(others.map(({ cohesion }) => cohesion))) return undefined;
+  const usual = sum(others.map(({ cohesion }) => cohesion));
+  if ((catchAll?.cohesion ?? 0) * others.length >= COHESIVE * usual) return undefined;
 
   // Each row's cosine to the nearest centre, of which its own is taken without it.
-  const nearest = (home: typeof catchAll) =>
+  const nearest = (home: (typeof classes)[number]) =>
     home.members
       .slice(0, MOST_ROWS)
       .map((member) =>
         Math.max(...others.map((other) => cosineWith(other, dot(rowOf(vectors, member), other.total), other === home))),
       );
   const settled = others.flatMap(nearest);
-  const stray = nearest(catchAll);
-  const floor = Math.min((quantile(settled, 0.5) + quantile(stray, 0.5)) / 2, quantile(settled, MOST_LOST));
+  const midway = catchAll ? (quantile(settled, 0.5) + quantile(nearest(catchAll), 0.5)) / 2 : Infinity;
+  const floor = Math.min(midway, quantile(settled, MOST_LOST));
   return floats(labels.map((label) => (label === named ? floor : -1)));
 }
