@@ -24,7 +24,7 @@ export interface Dataset {
   hash: string;
   /** Only those that training can use, in file order. An id is the row's line, or its number in a JSON array. */
   examples: Example[];
-  /** The value that each mention stands for, by its text in lower case. */
+  /** The value that each mention stands for, by the keys of `glossary.ts`. */
   synonyms?: Map<string, string>;
   /** The names in the file's lookup tables. */
   lookups?: Mention[];

@@ -1,6 +1,7 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { checksumsOf } from '../base/checksums.js';
+import { shortHash } from '../base/short-hash.js';
 import { writeOutputs, type OutputRules } from '../data/output-file.js';
 import { memberWeights } from '../models/model.js';
 import type { Precision } from '../spec/engine.js';
@@ -23,10 +24,10 @@ export interface ExportOptions extends OutputRules {
 
 /** Every name that an export of any model may hold, so that none of an earlier one is left beside a new one. */
 const PARTS =
-  /^(README\.md|(tenfold|patterns)\.json|predict\.(py|mjs)|vectors\.txt|encoder(-\d+)?|trained(-\d+)?\.safetensors|(model|head)(-\d+)?\.onnx)$/;
+  /^(README\.md|(tenfold|patterns|symbols(-\d+)?)\.json|predict\.(py|mjs)|vectors\.txt|encoder(-\d+)?|trained(-\d+)?\.safetensors|(model|head)(-\d+)?\.onnx)$/;
 
 async function writeFolder(source: Source, folder: string, precision: Precision, probe?: Probe): Promise<void> {
-  const { model, saved, locate, origin, privatelyTrainedOn, ...facts } = source;
+  const { model, saved, locate, origin, trainedOn, privatelyTrainedOn, synonyms, ...facts } = source;
   const members: ExportedMember[] = [];
   for (const position of membersOf(model).keys()) members.push(await exportMember(source, position, folder, precision));
   const specs = members.map(({ spec }) => spec);
@@ -42,6 +43,7 @@ async function writeFolder(source: Source, folder: string, precision: Precision,
   const manifest = {
     format: EXPORT_FORMAT,
     ...facts,
+    hashedSynonyms: synonyms?.map(([key, value]) => [shortHash(key), value]).sort(),
     model: model.members ? { ...model, members: specs } : specs[0],
     precision,
     heads,

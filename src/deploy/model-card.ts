@@ -106,7 +106,7 @@ console.log(await model.predict(['a text']));
 ${packages ? scriptUse(packages) : 'Only Tenfold runs this kind of model.\n'}
 ## Limits
 
-It has seen few rows, so check it on text like that which it will meet. ${calibration ? '' : 'Its probabilities are not calibrated. '}It ${calibration?.target ? 'withholds the answers that it is unsure of' : 'gives its likeliest answer for every text'}, unless you set a threshold.${membersOf(model).some(({ name }) => MODELS[name].plain) ? ' Its weights name the words of the training rows, so share it only where you would share those.' : ''}
+It has seen few rows, so check it on text like that which it will meet. ${calibration ? '' : 'Its probabilities are not calibrated. '}It ${calibration?.target ? 'withholds the answers that it is unsure of' : 'gives its likeliest answer for every text'}, unless you set a threshold.${membersOf(model).some(({ name }) => MODELS[name].plain) ? ' It lists no word of the training rows, but a guessed word can be tested against its hashes.' : ''}
 
 ## ${isTagger ? 'Types' : 'Labels'}
 

@@ -20,7 +20,7 @@ function personalWords(texts: string[]): Set<string> {
   const words = texts.flatMap((text) =>
     values.find(text).flatMap(({ start, end }) => termWords(text.slice(start, end))),
   );
-  const glued = texts.flatMap(termWords).filter((word) => !ordinary.has(word));
+  const glued = texts.flatMap((text) => termWords(text)).filter((word) => !ordinary.has(word));
   return new Set([...glued, ...words.filter((word) => /\p{N}/u.test(word))]);
 }
 

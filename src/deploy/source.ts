@@ -16,7 +16,7 @@ import { findingsIn, type Findings, type RunReport } from '../tracking/report.js
 import { findRun, readOutcome } from '../tracking/runs.js';
 
 export const MANIFEST = 'tenfold.json';
-export const EXPORT_FORMAT = 2;
+export const EXPORT_FORMAT = 3;
 
 /** What a run says of its model. */
 export interface Origin {

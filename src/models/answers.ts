@@ -1,4 +1,5 @@
 // From a model's scores to the answers that it gives, and how those fare against the truth.
+import { shortHash } from '../base/short-hash.js';
 import type { Example, Prediction, Text } from '../data/example.js';
 import { withValues, type Synonyms } from '../data/glossary.js';
 import { accuracyOf, calibrationError, curveOf, type CurvePoint, type Judged } from '../evaluation/answering.js';
@@ -13,6 +14,7 @@ export interface Calibrated {
   task: TaskName;
   calibration?: Calibration;
   synonyms?: Synonyms;
+  hashedSynonyms?: Synonyms;
 }
 
 /** A model's outputs for rows whose truth is known. */
@@ -25,7 +27,8 @@ export interface Held {
 export function likeliest(model: Calibrated, outputs: Outputs, texts: readonly Text[]): Prediction[] {
   const { task, calibration } = model;
   const parts = TASKS[task].heads.map((name) => HEADS[name].decode(outputs, texts, calibration?.[name] ?? UNSCALED));
-  const synonyms = new Map(model.synonyms);
+  const values = new Map(model.hashedSynonyms ?? model.synonyms);
+  const synonyms = { get: (key: string) => values.get(model.hashedSynonyms ? shortHash(key) : key) };
   return texts.map(({ text }, i) => {
     const prediction = Object.assign({}, ...parts.map((part) => part[i])) as Prediction;
     const { spans } = withValues({ text, spans: prediction.spans }, synonyms);
@@ -45,8 +48,10 @@ export function answersOf(
   return likeliest(model, outputs, texts).map((prediction, i) => {
     const isFar = !texts[i].text.trim() || (outputs.scores.closeness?.data[i] ?? Infinity) < (least ?? -Infinity);
     return TASKS[task].heads.reduce((rest, name) => {
+      const head = HEADS[name];
       const own = threshold ?? calibration[name]?.threshold ?? 0;
-      return HEADS[name].withhold(rest, isFar && HEADS[name].ofWholeText ? Infinity : own);
+      const candidates = threshold !== undefined && head.widen ? head.widen(rest) : rest;
+      return head.withhold(candidates, isFar && head.ofWholeText ? Infinity : own);
     }, prediction);
   });
 }
@@ -69,11 +74,13 @@ export function assess(model: Calibrated, parts: readonly Held[], offTopic?: Hel
   const givenFor = (part: Held) => judge(part, answersOf(model, part.outputs, part.rows, threshold));
   const all = parts.flatMap((part) => judge(part, likeliest(model, part.outputs, part.rows))).flat();
   const given = parts.flatMap(givenFor).flat();
+  // A low threshold gives more labels than the likeliest.
+  const answered = percent(given.length, Math.max(given.length, all.length));
   const withholds = threshold !== undefined || model.calibration?.target !== undefined;
   return {
     calibrationError: calibrationError(all),
     curve: curveOf(all),
-    ...(withholds && { answered: percent(given.length, all.length), accuracyOfAnswered: accuracyOf(given) }),
+    ...(withholds && { answered, accuracyOfAnswered: accuracyOf(given) }),
     ...(offTopic && {
       offTopicAnswered: percent(givenFor(offTopic).filter(({ length }) => length > 0).length, offTopic.rows.length),
     }),

@@ -2,10 +2,12 @@
 import { range, sum } from '../base/collections.js';
 import type { HeadName } from '../tasks/task.js';
 
-/** A head's scores are multiplied by `slope`. For mentions the score is the log-odds, and `intercept` is added. */
+/** A head's scores are multiplied by `slope`. For mentions and several labels the score is the log-odds, and `intercept` is added. */
 export interface Scaling {
   slope: number;
   intercept?: number;
+  /** For several labels: the slope of the scores under 0, whose labels are not given. */
+  slopeBelow?: number;
   /** An answer that is less likely than this is not given. */
   threshold?: number;
 }

@@ -2,7 +2,7 @@
 import type { TaskName } from '../spec/names.js';
 import { option, type Declarations, type Fixed, type Resolver } from '../spec/option.js';
 import { word } from '../spec/option-types.js';
-import { PRETRAINED, type Bilingual } from '../spec/pretrained.js';
+import { PRETRAINED, type Bilingual, type ModelRef } from '../spec/pretrained.js';
 import type { ModelSpec } from '../spec/run-spec.js';
 import type { ModelCode } from './model.js';
 
@@ -49,7 +49,10 @@ export const encoderOption = (usual: Bilingual) =>
     value: 'model',
     help: 'an encoder on Hugging Face, or a folder',
     role: 'encoder',
-    resolve: (given, { pin, english }) => pin(given ?? usual[english ? 'english' : 'multilingual'], 'encoder'),
+    resolve: async (given, { pin, english }): Promise<ModelRef> => ({
+      ...(await pin(given ?? usual[english ? 'english' : 'multilingual'], 'encoder')),
+      symbolNames: true,
+    }),
   });
 
 const sentenceEncoder = encoderOption(PRETRAINED.sentences);

@@ -2,6 +2,7 @@ import { range, sum } from '../base/collections.js';
 import type { Job, Progress } from '../base/job.js';
 import type { Example, Text } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
+import type { Tokenizer } from '../nn/pretrained/tokenizer.js';
 import { loadTensors, saveTensors } from '../nn/safetensors.js';
 import { addTo, floats, rowsOf, zeros, type Floats } from '../nn/values.js';
 import type { TaskName } from '../spec/names.js';
@@ -40,6 +41,8 @@ export interface Model extends Vocabulary {
   release(): Promise<void>;
   /** An export makes its ONNX files from this. */
   network?: Network;
+  /** Of a model that has its own, and needs no encoder. */
+  tokenizer?: Tokenizer;
 }
 
 export interface TrainingData {
@@ -56,6 +59,8 @@ export interface ModelCode<Settings = object> {
   /** Returns the bytes that `load` takes. */
   train(spec: ModelSpec & Settings, data: TrainingData, pretrained: Pretrained, job: Job): Promise<Uint8Array>;
   load(spec: ModelSpec & Settings, saved: Uint8Array, pretrained: Pretrained): Promise<Model>;
+  /** Bytes that give the same answers, if the saved ones hold words of the rows. */
+  forExport?(saved: Uint8Array): Uint8Array;
 }
 
 export function saveOutputs({ scores, vectors, ...info }: Outputs): Uint8Array {

@@ -17,8 +17,10 @@ export interface ModelFacts extends Fingerprints {
   added?: number;
   /** Absent before store format 4. */
   calibration?: Calibration;
-  /** The value that a mention stands for, by its text in lower case. */
+  /** The value that a mention stands for, by the keys of `glossary.ts`. */
   synonyms?: Synonyms;
+  /** An export has these in their place, with the `shortHash` of each key. */
+  hashedSynonyms?: Synonyms;
 }
 
 /** `saved` has the bytes of each member. */

@@ -34,7 +34,7 @@ export class Pretrained {
       bilstmEncoder(
         vectors
           ? await gloveVectors(await this.locate(vectors, 'vectors'))
-          : tableVectors((await this.transformer(spec)).bert),
+          : await this.transformer(spec).then(({ bert, tokenizer }) => tableVectors(bert, tokenizer)),
       ),
     );
   }

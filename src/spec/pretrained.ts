@@ -9,6 +9,8 @@ export interface Edition {
   prompt?: string;
   /** It is refused if its files have a setting that would be ignored. Older pins lack this, and so keep their answers. */
   strict?: true;
+  /** An emoji or a symbol that its tokenizer does not know is read by its name. Older pins lack this mark. */
+  symbolNames?: true;
 }
 
 /** A pretrained model, fixed: a Hugging Face name with its commit, or a folder's absolute path with its files' hash. */

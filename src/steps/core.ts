@@ -35,14 +35,14 @@ export const predict = defineStep({
 
 export const handOver = defineStep({
   name: 'handOver',
-  version: 3,
+  version: 4,
   title: 'packing',
   code: async () => (await models()).handOver,
 });
 
 export const calibrate = defineStep({
   name: 'calibrate',
-  version: 1,
+  version: 2,
   title: 'calibrating',
   code: async () => (await trust()).calibrate,
 });

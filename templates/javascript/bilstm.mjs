@@ -20,7 +20,7 @@ async function gloveVectors({ vectors: name, vectorWidth }, model) {
 async function tableVectors(member, model) {
   const { table, vectorWidth } = member;
   const rows = readTensors(await model.checked(table.file)).tensor(table.name);
-  const piecesOf = wordPieces(tokenizerOf(jsonOf(await model.checked(member.tokenizer))), member);
+  const piecesOf = wordPieces(await tokenizerOf(jsonOf(await model.checked(member.tokenizer)), member, model), member);
   return (word) =>
     piecesOf(word).reduce((sum, piece) => addTo(sum, rowOf(rows, piece, vectorWidth)), new Float32Array(vectorWidth));
 }

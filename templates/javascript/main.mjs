@@ -40,7 +40,13 @@ export async function load(read = readBeside) {
       const isFar = !row.text.trim() || (threshold === undefined && blended[i].closeness?.[0] < calibration.closeness);
       const parts = heads.map((name) => {
         const scaling = calibration[name] ?? { slope: 1 };
-        return HEADS[name]({ ...row, isFar }, blended[i], scaling, threshold ?? scaling.threshold ?? 0, model);
+        return HEADS[name](
+          { ...row, isFar, hasThreshold: threshold !== undefined },
+          blended[i],
+          scaling,
+          threshold ?? scaling.threshold ?? 0,
+          model,
+        );
       });
       return Object.assign({ text: row.text }, ...parts);
     });

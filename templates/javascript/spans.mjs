@@ -1,4 +1,4 @@
-import { HEADS, tokensOf } from './base.mjs';
+import { HEADS, shortHash, tokensOf } from './base.mjs';
 
 const argmax = (scores) => scores.indexOf(Math.max(...scores));
 
@@ -11,7 +11,8 @@ function logSum(scores) {
 function mentionOf(whole, start, end, kind, model) {
   const [type, role] = kind.split('\u001f');
   const text = whole.slice(start, end);
-  const value = model.synonyms.get(text.trim().toLowerCase()) ?? text;
+  const key = text.trim().toLowerCase();
+  const value = model.synonyms.get(shortHash(`${key}\n${type}`)) ?? model.synonyms.get(shortHash(key)) ?? text;
   return { start, end, type, ...(role !== undefined && { role }), ...(value !== text && { value }), text };
 }
 

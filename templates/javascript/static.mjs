@@ -12,7 +12,7 @@ READERS.static = async (member, model) => {
   const rowOfId = new Map(Array.from(ids, (id, row) => [id, row]));
   const weights = tensor('head.weight');
   const classes = model.labels.map((_, k) => rowOf(weights, k, width));
-  const encode = tokenizerOf(info.tokenizer);
+  const encode = await tokenizerOf(info.tokenizer, member, model);
   const known = new Map();
 
   /** Word by word, as the tokenizer would otherwise take most of the time. */

@@ -1,12 +1,12 @@
-import { READERS, readTensors, rowOf } from './base.mjs';
+import { READERS, readTensors, rowOf, shortHash } from './base.mjs';
 
 const SHARPNESS = 6;
 
 /** Word 1- and 2-grams start with `w`, and character 2- to 5-grams within a word with `c`. */
-function termCounts(text, model) {
+function termCounts(text, pattern) {
   const counts = new Map();
   const count = (term) => counts.set(term, (counts.get(term) ?? 0) + 1);
-  const words = text.normalize('NFKC').toLowerCase().match(model.patterns.term) ?? [];
+  const words = text.normalize('NFKC').toLowerCase().match(pattern) ?? [];
   words.forEach((word, i) => {
     count(`w${word}`);
     if (i > 0) count(`w${words[i - 1]} ${word}`);
@@ -24,11 +24,11 @@ READERS.svm = async (member, model) => {
   const columnOf = new Map(info.terms.map((term, column) => [term, column]));
 
   function scoresOf({ text }) {
-    const counts = termCounts(text, model);
+    const counts = termCounts(text, model.patterns[info.analyzer.symbols ? 'termOrSymbol' : 'term']);
     const features = [];
     const squares = { w: 0, c: 0 };
     for (const [term, count] of counts) {
-      const column = columnOf.get(term);
+      const column = columnOf.get(term[0] + shortHash(term));
       if (column === undefined) continue;
       const value = (1 + Math.log(count)) * idf[column];
       features.push({ column, value, kind: term[0] });

@@ -7,7 +7,7 @@ const BATCH_TOKENS = 1024;
 /** A segment is its ids, with the marks and the prompt, and the place where each of its words starts. */
 READERS.transformer = async (member, model) => {
   const session = await sessionOf(member.model, model);
-  const encode = tokenizerOf(jsonOf(await model.checked(member.tokenizer)));
+  const encode = await tokenizerOf(jsonOf(await model.checked(member.tokenizer)), member, model);
   const piecesOf = wordPieces(encode, member);
   const marked = (ids) => [member.marks[0], ...member.prompt, ...ids, member.marks[1]];
 

@@ -46,6 +46,20 @@ def trimmed(text):
     return text[start:end]
 
 
+def utf16(text):
+    return text.encode("utf-16-le", "surrogatepass")
+
+
+def short_hash(units):
+    """64 bits in hexadecimal, of a text in UTF-16: FNV-1a, and the same with another multiplier."""
+    high = low = 0x811C9DC5
+    for first, second in zip(units[::2], units[1::2]):
+        unit = first | second << 8
+        high = (high ^ unit) * 0x01000193 & 0xFFFFFFFF
+        low = (low ^ unit) * 0x5BD1E995 & 0xFFFFFFFF
+    return f"{high:08x}{low:08x}"
+
+
 def tokens_of(row):
     """The start and end of each word and mark."""
     if "tokens" in row:

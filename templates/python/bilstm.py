@@ -22,7 +22,7 @@ def glove_vectors(name, width):
 def table_vectors(member):
     tensor, _ = read_tensors(member["table"]["file"])
     table = tensor(member["table"]["name"])
-    pieces_of = word_pieces(tokenizer_of(json.loads(checked(member["tokenizer"]).read_bytes())), member)
+    pieces_of = word_pieces(tokenizer_of(json.loads(checked(member["tokenizer"]).read_bytes()), member), member)
     return lambda word: table[pieces_of(word)].sum(axis=0)
 
 

@@ -40,7 +40,7 @@ def predict(texts, threshold=None):
         for name in MANIFEST["heads"]:
             scaling = CALIBRATION.get(name, {"slope": 1})
             own = scaling.get("threshold", 0) if threshold is None else threshold
-            prediction.update(HEADS[name]({**row, "isFar": is_far}, scores, scaling, own))
+            prediction.update(HEADS[name]({**row, "isFar": is_far, "hasThreshold": threshold is not None}, scores, scaling, own))
         predictions.append(prediction)
     return predictions
 

@@ -17,13 +17,15 @@ def log_sum(scores, axis=None):
     return np.squeeze(top + np.log(np.exp(scores - top).sum(axis=axis, keepdims=True)), axis)
 
 
-SYNONYMS = dict(MANIFEST.get("synonyms", []))
+SYNONYMS = dict(MANIFEST.get("hashedSynonyms", []))
 
 
 def mention_of(text, start, end, kind):
     """A tag may have a role after its type."""
     mention = {"start": start, "end": end, **dict(zip(["type", "role"], kind.split("\x1f"))), "text": text[start:end]}
-    value = SYNONYMS.get(trimmed(mention["text"]).lower(), mention["text"])
+    key = trimmed(mention["text"]).lower()
+    value = SYNONYMS.get(short_hash(utf16(key)), mention["text"])
+    value = SYNONYMS.get(short_hash(utf16(f"{key}\n{mention['type']}")), value)
     return mention if value == mention["text"] else {**mention, "value": value}
 
 

@@ -7,7 +7,7 @@ def static_reader(member):
     table = tensor("table")
     classes = tensor("head.weight")
     row_of = {int(token): row for row, token in enumerate(tensor("ids"))}
-    encode = tokenizer_of(info["tokenizer"])
+    encode = tokenizer_of(info["tokenizer"], member)
 
     @lru_cache(maxsize=50_000)
     def rows_of(word):

@@ -4,31 +4,28 @@ from collections import Counter
 SHARPNESS = 6
 
 
-def utf16(text):
-    return text.encode("utf-16-le", "surrogatepass")
-
-
-def term_counts(text):
+def term_counts(text, pattern):
     """Word 1- and 2-grams start with w, and character 2- to 5-grams within a word with c. Those count UTF-16 units."""
-    words = PATTERNS["term"].findall(unicodedata.normalize("NFKC", text).lower())
+    words = pattern.findall(unicodedata.normalize("NFKC", text).lower())
     counts = Counter(utf16(f"w{word}") for word in words)
     counts.update(utf16(f"w{first} {second}") for first, second in zip(words, words[1:]))
     for word in words:
         padded = utf16(f" {word} ")
         for size in (4, 6, 8, 10):
             counts.update(b"c\0" + padded[start : start + size] for start in range(0, len(padded) - size + 1, 2))
-    return counts
+    return {chr(term[0]) + short_hash(term): count for term, count in counts.items()}
 
 
 def svm_reader(member):
     tensor, info = read_tensors(member["trained"])
     weights = tensor("weights")
     idf = tensor("idf")
-    column_of = {utf16(term): column for column, term in enumerate(info["terms"])}
+    column_of = {term: column for column, term in enumerate(info["terms"])}
+    pattern = PATTERNS["termOrSymbol" if info["analyzer"].get("symbols") else "term"]
     is_word = np.array([term[0] == "w" for term in info["terms"]], bool)
 
     def scores_of(text):
-        counts = term_counts(text)
+        counts = term_counts(text, pattern)
         known = [term for term in counts if term in column_of]
         columns = np.array([column_of[term] for term in known], np.int64)
         values = (1 + np.log([counts[term] for term in known])) * idf[columns]

@@ -6,7 +6,7 @@ class Transformer:
     def __init__(self, member):
         self.member = member
         self.model = session_of(member["model"])
-        self.encode = tokenizer_of(json.loads(checked(member["tokenizer"]).read_bytes()))
+        self.encode = tokenizer_of(json.loads(checked(member["tokenizer"]).read_bytes()), member)
         self.pieces_of = word_pieces(self.encode, member)
 
     def marked(self, ids):

@@ -111,7 +111,7 @@ test.each([
   const source = await read('nlu.yml', NLU + BLOCKS, { task: 'ner' });
   const back = await readDataset((await convertDataset(source, scratch(name), format)).path, { task: 'ner' });
   expect(back.examples[1].spans).toEqual([{ start: 3, end: 16, type: 'city', value: 'NYC', role: 'goal' }]);
-  expect(Object.fromEntries(back.synonyms!)).toEqual({ 'the big apple': 'NYC', gotham: 'NYC' });
+  expect(Object.fromEntries(back.synonyms!)).toEqual({ 'the big apple\ncity': 'NYC', gotham: 'NYC' });
   expect(back.lookups).toEqual([{ type: 'city', text: 'Oslo' }]);
   expect(back.file.blocks).toContainEqual({ kind: 'regex', name: 'zip', items: ['\\d{5}'] });
 });

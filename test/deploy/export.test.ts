@@ -39,6 +39,7 @@ const TEXTS = [
   "we fly to New York on Monday, don't we? It's 1,5 or 2.50 €",
   '🙂 take the bus to Bonn 👍🏽 [SEP] <s>',
   'Zürich ΟΔΟΣ 東京に行く ﬁne 𝐁𝐨𝐧𝐧',
+  'c++ :( ok👎 ❤️ 🇩🇪 👩‍💻 1️⃣ ✓  to Bonn😀',
   '',
   ' \t',
   'we drive to Bern on Sunday and track my parcel . '.repeat(40),
@@ -46,7 +47,7 @@ const TEXTS = [
 
 const on = (name: ModelName, encoder = BERT): ModelSpec => ({
   name,
-  encoder: { name: encoder, revision: '', whole: true },
+  encoder: { name: encoder, revision: '', whole: true, symbolNames: true },
 });
 
 const STEPS = 50;
@@ -104,7 +105,11 @@ describe('predict.py and predict.mjs answer as Tenfold does', () => {
     ];
     const calibration = { label: { slope: 0.6, threshold: 0.4 }, closeness: 0.9 };
     const model = { name: 'blend' as const, members: members.map((member, i) => ({ ...member, weight: 1 + i })) };
-    const folder = await exported('classification', model, { calibration, privatelyTrainedOn: ['private-hash'] });
+    const folder = await exported('classification', model, {
+      calibration,
+      trainedOn: ['private-hash'],
+      privatelyTrainedOn: ['private-hash'],
+    });
     const texts = ['where is my parcel', ...TEXTS];
     const answered = async (threshold?: number) =>
       (await expectScriptsAgree(folder, texts, threshold)).filter(({ label }) => label).length;
@@ -114,16 +119,28 @@ describe('predict.py and predict.mjs answer as Tenfold does', () => {
     expect(readFileSync(join(folder, 'tenfold.json'), 'utf8')).not.toContain('private-hash');
   });
 
+  test('several labels, which a low threshold adds to', async () => {
+    const calibration = { labels: { slope: 0.7, slopeBelow: 0.4, intercept: -0.5 } };
+    const folder = await exported('multi-label', { name: 'svm' }, { calibration });
+    const given = async (threshold?: number) => (await expectScriptsAgree(folder, TEXTS, threshold))[0].labels!.length;
+    expect(await given(0.001)).toBeGreaterThan(await given());
+  });
+
   test('a joint blend, with roles and the values of synonyms', async () => {
     const model = { name: 'blend-crf' as const, members: [on('prototype-crf'), { name: 'svm' as const }] };
     const { examples } = await readDataset(project.at(FILES.joint.train), { task: 'joint' });
     const synonyms = examples.flatMap(({ text, spans = [] }) =>
       spans.map(({ start, end }): [string, string] => [text.slice(start, end).toLowerCase(), 'a value']),
     );
+    synonyms.push(['bonn\ncity', 'a value of its type']);
     const texts = examples.map(({ text }) => text);
-    const predictions = await expectScriptsAgree(await exported('joint', model, { synonyms }), [...texts, ...TEXTS]);
+    const folder = await exported('joint', model, { synonyms });
+    for (const name of ['tenfold.json', 'trained.safetensors', 'trained-2.safetensors', 'README.md'])
+      expect(readFileSync(join(folder, name), 'latin1')).not.toMatch(/bonn|monday|money/i);
+    const predictions = await expectScriptsAgree(folder, [...texts, ...TEXTS]);
     const spans = predictions.flatMap((prediction) => prediction.spans);
     expect(spans).toContainEqual(expect.objectContaining({ value: 'a value' }));
+    expect(spans).toContainEqual(expect.objectContaining({ text: 'Bonn', value: 'a value of its type' }));
     expect(spans).toContainEqual(expect.objectContaining({ role: expect.any(String) }));
   });
 

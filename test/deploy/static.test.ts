@@ -28,6 +28,7 @@ test('a browser predicts with the export of a static model that a teacher taught
     'patterns.json',
     'predict.mjs',
     'predict.py',
+    'symbols.json',
     'tenfold.json',
     'trained.safetensors',
   ]);

@@ -25,7 +25,7 @@ export class Trainer {
   constructor(private readonly encoder = '') {}
 
   spec(name: ModelName): ModelSpec {
-    return { name, encoder: { name: this.encoder, revision: '' } };
+    return { name, encoder: { name: this.encoder, revision: '', symbolNames: true } };
   }
 
   async train(name: ModelName, rows: readonly Example[], data: Partial<TrainingData> = {}, job: Job = UNTRACKED) {

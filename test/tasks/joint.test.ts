@@ -3,7 +3,8 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { evaluateModel, loadModel } from '../../src/client/models.js';
 import { readDataset } from '../../src/data/dataset.js';
-import { USER, type Example, type Prediction } from '../../src/data/example.js';
+import { USER, type Example, type Prediction, type Span } from '../../src/data/example.js';
+import { withValues } from '../../src/data/glossary.js';
 import { rule, type Contender } from '../../src/deploy/contest.js';
 import { blendOutputs } from '../../src/models/model.js';
 import { floats } from '../../src/nn/values.js';
@@ -27,6 +28,20 @@ const NLU = [
 ].join('');
 
 const scratch = scratchFolders();
+
+test("a mention's value holds for its own type alone, and a synonym's for every type", async () => {
+  const project = new Project(scratch());
+  const lines = ['to [WA](state:Washington)', 'on [WA](channel:whatsapp)', 'in [WA](shop)'];
+  project.write({ 'nlu.yml': `nlu:\n${block('intent: send', lines)}${block('synonym: Oregon', ['OR'])}` });
+  const { synonyms } = await readDataset(project.at('nlu.yml'), { task: 'ner' });
+  const valuesOf = (text: string) =>
+    withValues(
+      { text, spans: ['state', 'channel', 'shop'].map((type): Span => ({ start: 0, end: 2, type })) },
+      synonyms,
+    ).spans.map(({ value }) => value);
+  expect(valuesOf('wa')).toEqual(['Washington', 'whatsapp', undefined]);
+  expect(valuesOf('or')).toEqual(['Oregon', 'Oregon', 'Oregon']);
+});
 
 describe('a Rasa file', () => {
   let project: Project;

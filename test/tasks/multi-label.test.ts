@@ -11,8 +11,10 @@ import { labelsIn, USER, type Example } from '../../src/data/example.js';
 import { drawShots, makeFolds } from '../../src/data/splits.js';
 import { writeAugmented } from '../../src/data/write-augmented.js';
 import { score } from '../../src/evaluation/scores.js';
+import { assess } from '../../src/models/answers.js';
+import { sigmoid } from '../../src/models/calibration.js';
 import { bestCut } from '../../src/models/cut.js';
-import { teach } from '../../src/models/heads/index.js';
+import { HEADS, teach } from '../../src/models/heads/index.js';
 import { floats } from '../../src/nn/values.js';
 import type { Scores } from '../../src/tasks/tally.js';
 import { correct } from '../../src/tracking/reviews.js';
@@ -69,6 +71,18 @@ test('the cut with the best micro-F1 never parts equal scores', () => {
   expect(bestCut(pairsOf([2, 0], [0, 0, 0, 0, -2]))).toBe(1);
 });
 
+test('probabilities are true on both sides of a cut that lies where few labels are right', () => {
+  const random = new Random('calibration');
+  const logits = range(6000).map(() => 12 * random.float() - 9);
+  const rows = logits.map((logit, i) =>
+    rowOf(random.float() < sigmoid(logit * (logit > 0 ? 0.7 : 1.4) - 1) ? ['a'] : [], i),
+  );
+  const held = [{ rows, outputs: { labels: ['a'], tags: [], scores: { logits: floats(logits, [rows.length, 1]) } } }];
+  const labels = HEADS.labels.calibrate(held);
+  expect(assess({ task: TASK, calibration: { labels } }, held).calibrationError).toBeLessThan(3);
+  expect(labels.slopeBelow).toBeGreaterThan(1.1);
+});
+
 test('a new row gets its whole set from the judge, and counts for the label that it was written for', () => {
   const sound = ['both', 'drifted', 'neither'].map((text) => ({ text, label: 'a' }));
   const labels = ['a', 'b'];
@@ -98,7 +112,7 @@ test('as classes, a file in which most rows have several labels is refused', asy
   await expect(project.train('most.txt', { task: 'classification' })).rejects.toThrow('give --task multi-label');
 });
 
-test("evaluate gives the run's scores, and a threshold only takes labels away", async () => {
+test("evaluate gives the run's scores, and a threshold takes labels away or adds them", async () => {
   const project = new Project(scratch());
   const { settings } = project.runner.own;
   const options = { test: 'test.sets.jsonl', model: ['svm' as const], augmenter: ['none' as const] };
@@ -119,6 +133,9 @@ test("evaluate gives the run's scores, and a threshold only takes labels away", 
   expect([both.labels.toSorted(), blank.labels]).toEqual([['log_in', 'refund'], []]);
   const [surest] = await model.predict(texts, { threshold: both.probabilities[both.labels[0]] });
   expect(surest.labels).toEqual([both.labels[0]]);
+  const [unlikely] = Object.entries(both.probabilities).filter(([label]) => !both.labels.includes(label));
+  const [more, stillBlank] = await model.predict(texts, { threshold: unlikely[1] });
+  expect([more.labels, stillBlank.labels]).toEqual([[...both.labels, unlikely[0]], []]);
   await model.release();
 });
 

@@ -85,8 +85,7 @@ describe('a model with a target accuracy', () => {
     expect(found.mistakes.map(({ text }) => text).sort()).toEqual(['cancel it', 'where is my order']);
     const { code, stdout } = await project.run('evaluate', 'model', 'later.csv', '--at-least', '90');
     expect(code).toBe(1);
-    // An export does not know the rows that have personal values.
-    expect(stdout).toContain('Left out 1 row that the model was trained on.');
+    expect(stdout).toContain('This model does not know its training rows');
   });
 });
 

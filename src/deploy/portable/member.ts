@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import type { Transformer } from '../../models/encoders/transformer.js';
 import { MOST_PIECES } from '../../models/encoders/word-pieces.js';
 import { isBiLstm } from '../../models/encoders/bilstm.js';
+import { unknownSymbols } from '../../models/encoders/symbol-names.js';
 import { MODELS } from '../../models/index.js';
 import { codeOf } from '../../models/load.js';
 import type { Model } from '../../models/model.js';
 import type { Network } from '../../models/network.js';
 import { Pretrained } from '../../models/pretrained.js';
-import { TOKENIZER_FILE } from '../../nn/pretrained/tokenizer.js';
+import { TOKENIZER_FILE, type Tokenizer } from '../../nn/pretrained/tokenizer.js';
 import { loadTensors } from '../../nn/safetensors.js';
 import { contentOf } from '../../nn/weight-file.js';
 import type { Precision } from '../../spec/engine.js';
@@ -25,7 +26,7 @@ export interface ExportedMember extends Pick<Model, 'labels' | 'tags'> {
   spec: ModelSpec;
   width?: number;
   /** Absent if no script can read it. */
-  reading?: { reader: ReaderName; trained?: string };
+  reading?: { reader: ReaderName; trained?: string; symbols?: string };
 }
 
 const VECTORS_FILE = 'vectors.txt';
@@ -33,7 +34,8 @@ const VECTORS_FILE = 'vectors.txt';
 /** Writes the member's weights, and returns it with their places. */
 async function writeWeights(source: ModelSource, position: number, files: WeightFiles, folder: string) {
   const member = membersOf(source.model)[position];
-  const { tensors, info } = loadTensors(source.saved[position]);
+  const saved = (await codeOf(member)).forExport?.(source.saved[position]) ?? source.saved[position];
+  const { tensors, info } = loadTensors(saved);
   const { script, options } = MODELS[member.name];
   const placed = { ...member };
   if (member.vectors) {
@@ -47,10 +49,16 @@ async function writeWeights(source: ModelSource, position: number, files: Weight
     placed.encoder = { ...member.encoder, name };
   }
   // What a script reads may be in 8 bits already, and is not widened.
-  if (script && files.precision === 'float32')
-    await writeFile(join(folder, weightsFile(position)), source.saved[position]);
+  if (script && files.precision === 'float32') await writeFile(join(folder, weightsFile(position)), saved);
   else await files.write(weightsFile(position), tensors, info);
   return placed;
+}
+
+/** Writes the names by which the member reads the symbols that its tokenizer lacks, and returns the file's name. */
+async function writeSymbols(tokenizer: Tokenizer, position: number, folder: string): Promise<string> {
+  const file = `${numbered('symbols', position)}.json`;
+  await writeFile(join(folder, file), JSON.stringify(unknownSymbols(tokenizer)));
+  return file;
 }
 
 async function encoderReading({ encoder }: Network, spec: ModelSpec, pretrained: Pretrained, files: WeightFiles) {
@@ -86,7 +94,10 @@ export async function exportMember(
   await model.release();
   const { labels, tags, network } = model;
   const { script } = MODELS[spec.name];
-  if (!network) return { spec, labels, tags, reading: script && { reader: script, trained } };
+  const tokenizer =
+    spec.encoder?.symbolNames && (model.tokenizer ?? (await pretrained.transformer(spec)).bert.tokenizer);
+  const symbols = tokenizer && (await writeSymbols(tokenizer, position, folder));
+  if (!network) return { spec, labels, tags, reading: script && { reader: script, trained, symbols } };
 
   const { encoder } = network;
   const isSoftmax = TASKS[source.task].heads.includes('label');
@@ -100,6 +111,7 @@ export async function exportMember(
   const reading = {
     ...(await encoderReading(network, spec, pretrained, files)),
     ...names,
+    symbols,
     weights: [...new Set(Array.from(files.stored.values(), ({ file }) => file))],
     wordWindow: encoder.window,
     pooledWidth: encoder.sumWidth ?? encoder.width,

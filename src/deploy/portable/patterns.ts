@@ -2,7 +2,8 @@
 import { range, remembering } from '../../base/collections.js';
 import { TOKEN } from '../../data/tokens.js';
 import { SHAPE } from '../../models/encoders/bilstm.js';
-import { TERM_WORD } from '../../models/svm/tf-idf.js';
+import { SYMBOL, VARIANT } from '../../models/encoders/spell-symbols.js';
+import { TERM_WORD, TERM_WORD_OR_SYMBOL } from '../../models/svm/tf-idf.js';
 
 const SURROGATES = { start: 0xd800, end: 0xe000 };
 const CODE_POINTS = 0x110000;
@@ -36,6 +37,14 @@ export function portablePatterns(): Record<string, string> {
       if (part === '\\S') return `[^${rangesOf('\\s')}]`;
       return /^\\[ps]/.test(part) ? `[${rangesOf(part)}]` : part;
     });
-  const patterns = { space: /\s/, token: TOKEN, term: TERM_WORD, ...SHAPE };
+  const patterns = {
+    space: /\s/,
+    token: TOKEN,
+    term: TERM_WORD,
+    termOrSymbol: TERM_WORD_OR_SYMBOL,
+    symbol: SYMBOL,
+    variant: VARIANT,
+    ...SHAPE,
+  };
   return Object.fromEntries(Object.entries(patterns).map(([name, pattern]) => [name, spelt(pattern)]));
 }

@@ -8,12 +8,14 @@ import { adapted, type Building } from '../../nn/building.js';
 import { Graph } from '../../nn/graph.js';
 import { concat, gather, linear } from '../../nn/ops.js';
 import { readSentenceConfig } from '../../nn/pretrained/sentence-config.js';
+import type { Tokenizer } from '../../nn/pretrained/tokenizer.js';
 import { compile, onDemand, type Feeds } from '../../nn/program.js';
 import { indices, rowOf, toUnitRows, zeros, type Floats } from '../../nn/values.js';
 import type { Precision } from '../../spec/engine.js';
 import { readTexts } from '../reading.js';
 import type { Edition } from '../../spec/pretrained.js';
 import { tokenGrid, type Encoder, type Segment, type States } from './encoder.js';
+import { withSymbolNames } from './symbol-names.js';
 import { wordPieces } from './word-pieces.js';
 
 /** Attention over a packed batch grows with the square of its length, and tags rarely depend on more. */
@@ -46,6 +48,8 @@ export interface Reading {
 /** A BERT-family model with LoRA adapters on every linear layer. A word's state is that of its first piece. */
 export class Transformer implements Encoder<Pieces> {
   readonly bert: Bert;
+  /** That of `bert`, as the edition reads with it. */
+  readonly tokenizer: Tokenizer;
   readonly width: number;
   readonly wordWidth: number;
   readonly sumWidth: number;
@@ -93,7 +97,8 @@ export class Transformer implements Encoder<Pieces> {
       gap: config.prompt.slice(words.length),
       unpooled: config.poolsPrompt || !config.prompt ? 0 : 1 + tokenizer.encode(config.prompt).length,
     };
-    this.piecesOf = wordPieces(this.bert);
+    this.tokenizer = withSymbolNames(tokenizer, edition);
+    this.piecesOf = wordPieces(this);
   }
 
   lengthOf(word: string): number {
@@ -113,7 +118,7 @@ export class Transformer implements Encoder<Pieces> {
 
   segmentsOf(text: string, most = Infinity): Pieces[] {
     const { prompt, gap, windowTokens } = this.reading;
-    const all = this.bert.tokenizer.encode(gap + text);
+    const all = this.tokenizer.encode(gap + text);
     const count = Math.max(1, Math.ceil(all.length / Math.min(most, windowTokens)));
     const size = Math.ceil(all.length / count);
     return range(count).map((i) => {

@@ -11,8 +11,8 @@ export interface WordVectors {
 }
 
 /** The sum of a word's pieces in an encoder's embedding table, so that no word is unknown. */
-export function tableVectors(bert: Bert): WordVectors {
-  const piecesOf = wordPieces(bert);
+export function tableVectors(bert: Bert, tokenizer = bert.tokenizer): WordVectors {
+  const piecesOf = wordPieces({ tokenizer });
   return {
     width: bert.width,
     of: (word) =>

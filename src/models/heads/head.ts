@@ -39,6 +39,8 @@ export interface Head {
   calibrate(held: readonly Held[]): Scaling;
   /** Its answers in a prediction, against the row's truth. */
   judge(row: Example, prediction: Prediction): Judged[];
+  /** The prediction with every answer that a user's threshold could admit, if those are more than the likeliest. */
+  widen?(prediction: Prediction): Prediction;
   /** The prediction without its answers that are less likely than the threshold. */
   withhold(prediction: Prediction, threshold: number): Prediction;
   /** Its answers as the annotations of rows that another model can learn from. */

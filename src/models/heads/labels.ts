@@ -4,7 +4,7 @@ import type { Example } from '../../data/example.js';
 import { binaryCrossEntropy } from '../../nn/binary-cross-entropy.js';
 import { add } from '../../nn/ops.js';
 import { rowOf, zeros, type Floats } from '../../nn/values.js';
-import { fitScaling, sigmoid } from '../calibration.js';
+import { fitScaling, sigmoid, type Scaling } from '../calibration.js';
 import { summaryOf } from '../network.js';
 import type { Head } from './head.js';
 import { SOFT_WEIGHT } from './label.js';
@@ -39,6 +39,9 @@ const ranked = (labels: readonly string[], logits: Floats, text: number) =>
 
 const givenOf = (all: ReturnType<typeof ranked>) => all.filter(({ logit }) => logit > 0).map(({ label }) => label);
 
+const probabilityOf = (logit: number, { slope, slopeBelow = slope, intercept = 0 }: Scaling) =>
+  sigmoid((logit > 0 ? slope : slopeBelow) * logit + intercept);
+
 export const labelsHead: Head = {
   ofWholeText: true,
 
@@ -46,7 +49,7 @@ export const labelsHead: Head = {
     texts.map((_, i) => {
       const all = ranked(labels, scores.logits!, i);
       if (!scaling) return { labels: givenOf(all) };
-      const probabilities = all.map(({ label, logit }) => [label, sigmoid(scaling.slope * logit)] as const);
+      const probabilities = all.map(({ label, logit }) => [label, probabilityOf(logit, scaling)] as const);
       return { labels: givenOf(all), probabilities: Object.fromEntries(probabilities) };
     }),
 
@@ -59,18 +62,30 @@ export const labelsHead: Head = {
         })),
       ),
     );
-    const alike = groupBy(pairs, ({ right, step }) => 2 * step + Number(right));
-    return fitScaling(
-      Array.from(alike.values(), ({ 0: { right, step }, length: count }) => ({
-        right,
-        count,
-        odds: (slope: number) => slope * step * LOGIT_STEP,
-      })),
-    );
+    const claimsOf = (some: typeof pairs, intercept = 0) =>
+      Array.from(
+        groupBy(some, ({ right, step }) => 2 * step + Number(right)).values(),
+        ({ 0: { right, step }, length: count }) => ({
+          right,
+          count,
+          odds: (slope: number) => slope * step * LOGIT_STEP + intercept,
+        }),
+      );
+    // The labels that are not given are many more, and would decide a scaling that both sides shared.
+    const given = pairs.filter(({ step }) => step > 0);
+    const others = pairs.filter(({ step }) => step <= 0);
+    const scaling = fitScaling(claimsOf(given), { shifted: true });
+    return { ...scaling, slopeBelow: fitScaling(claimsOf(others, scaling.intercept)).slope };
   },
 
   judge: (row, { labels, probabilities }) =>
     labels!.map((label) => ({ probability: probabilities![label], right: row.labels?.includes(label) ?? false })),
+
+  widen(prediction) {
+    const { labels, probabilities } = prediction;
+    const all = Object.keys(probabilities!).sort((a, b) => probabilities![b] - probabilities![a]);
+    return { ...prediction, labels: [...new Set([...labels!, ...all])] };
+  },
 
   withhold: (prediction, threshold) => ({
     ...prediction,

@@ -14,10 +14,13 @@ const RATES: Record<string, number> = { vectors: 6e-4, logWeights: 7e-3, head: 3
 /** A token that no lesson has is rare, and so it tells more. */
 const UNSEEN_WEIGHT = 1.3;
 
-/** `texts` list rows of the `table`, and none is empty. The table and the `head [labels, width]` change in place. */
+/**
+ * `texts` list rows of the `table`, and none is empty. The `head [labels, width]` and the table change in place. Only
+ * the `shared` rows keep what they learnt, as a changed vector shows that its token was in a text.
+ */
 export async function distil(
   { table, head }: Record<'table' | 'head', Floats>,
-  { texts, targets, seed }: { texts: number[][]; targets: Floats; seed: number },
+  { texts, shared, targets, seed }: { texts: number[][]; shared: Set<number>; targets: Floats; seed: number },
   job: Job,
 ): Promise<void> {
   const width = table.shape[1];
@@ -53,7 +56,7 @@ export async function distil(
   await train({ loss, parameters, steps, batch, rate: (name) => RATES[name], weightDecay: 0, clipNorm: Infinity }, job);
 
   for (let i = 0; i < table.data.length; i++) table.data[i] *= UNSEEN_WEIGHT;
-  for (const place of range(seen.length)) {
+  for (const place of range(seen.length).filter((i) => shared.has(seen[i]))) {
     const weight = Math.exp(parameters.get('logWeights')!.data[place]);
     rowOf(table, seen[place]).set(rowOf(parameters.get('vectors')!, place).map((value) => weight * value));
   }

@@ -4,7 +4,7 @@ import { defineModel, encoderOption } from '../entry.js';
 export const staticVectors = defineModel({
   summary: 'token vectors under a linear head, with no network: small, fast and plain JavaScript',
   tasks: ['classification'],
-  version: 1,
+  version: 2,
   rank: 3,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   seeded: true,

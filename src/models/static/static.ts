@@ -1,11 +1,12 @@
 // A text is the unit sum of its tokens' vectors, and its logits are cosines with the classes. It needs no network.
-import { range, remembering } from '../../base/collections.js';
+import { groupBy, range, remembering } from '../../base/collections.js';
 import { labelsIn, USER } from '../../data/example.js';
 import { PersonalValues } from '../../data/personal-data.js';
 import { tokenizerFrom, type Definition, type Tokenizer } from '../../nn/pretrained/tokenizer.js';
 import { loadTensors } from '../../nn/safetensors.js';
 import { addTo, dot, floats, rowOf, rowsOf, toUnitRows, zeros, type Floats } from '../../nn/values.js';
 import { weightFile } from '../../nn/weight-file.js';
+import { withSymbolNames } from '../encoders/symbol-names.js';
 import { softTargets } from '../heads/label.js';
 import type { ModelCode } from '../model.js';
 import { distil } from './distil.js';
@@ -24,6 +25,15 @@ function rowFinder(tokenizer: Tokenizer, ids: ArrayLike<number>): (text: string)
   // Word by word, as the tokenizer would otherwise take most of the time.
   const rowsOfWord = remembering((word) => tokenizer.encode(` ${word}`).flatMap((id) => rows.get(id) ?? []));
   return (text) => text.match(/\S+/g)?.flatMap(rowsOfWord) ?? [];
+}
+
+/** The rows that several texts have. */
+function sharedRows(texts: readonly number[][]): Set<number> {
+  const uses = groupBy(
+    texts.flatMap((rows) => [...new Set(rows)]),
+    (row) => row,
+  );
+  return new Set([...uses.keys()].filter((row) => uses.get(row)!.length > 1));
 }
 
 /** The unit sum of some rows, or zeros if there are none. */
@@ -47,9 +57,11 @@ export const staticModel: ModelCode = {
     const plain = all.filter(({ soft }) => !soft);
     const lessons = await lessonsOf({ plain, taught: all.filter(({ soft }) => soft) }, labels, encoder, seed);
 
-    const ids = vocabularyFor(bert, lessons.texts);
+    const ids = vocabularyFor(encoder, lessons.texts);
     const table = structuredClone(await tokenVectors(bert, ids, job.progress));
-    const texts = lessons.texts.map(rowFinder(bert.tokenizer, ids));
+    const rowsIn = rowFinder(encoder.tokenizer, ids);
+    const texts = lessons.texts.map(rowsIn);
+    const shared = sharedRows(all.map(({ text }) => rowsIn(text)));
     const vectors = zeros([plain.length, bert.width]);
     plain.forEach((_, i) => rowOf(vectors, i).set(vectorOf(table, texts[i])));
     const head = classMeans(vectors, softTargets(plain, labels));
@@ -57,22 +69,24 @@ export const staticModel: ModelCode = {
     head.data.forEach((value, i) => (head.data[i] = Number.isNaN(value) ? 1 : value));
 
     const usable = range(texts.length).filter((i) => texts[i].length > 0);
-    const data = { texts: usable.map((i) => texts[i]), targets: rowsOf(lessons.targets, usable), seed };
+    const data = { texts: usable.map((i) => texts[i]), shared, targets: rowsOf(lessons.targets, usable), seed };
     if (usable.length > 0) await distil({ table, head }, data, job);
     const tensors = new Map(Object.entries({ table, ids: floats(ids), 'head.weight': toUnitRows(head) }));
     const info: Info = { labels, scale: SCALE, tokenizer: bert.tokenizer.definition };
     return Buffer.concat(weightFile(tensors, info, (name) => name === 'table').chunks);
   },
 
-  load(_, saved) {
+  load({ encoder }, saved) {
     const { tensors, info } = loadTensors<Info>(saved);
     const { labels, scale } = info;
-    const rowsIn = rowFinder(tokenizerFrom(info.tokenizer), tensors.get('ids')!.data);
+    const tokenizer = tokenizerFrom(info.tokenizer);
+    const rowsIn = rowFinder(withSymbolNames(tokenizer, encoder), tensors.get('ids')!.data);
     const table = tensors.get('table')!;
     const classes = labels.map((_, k) => rowOf(tensors.get('head.weight')!, k));
     return Promise.resolve({
       labels,
       tags: [],
+      tokenizer,
       read(texts) {
         const logits = zeros([texts.length, labels.length]);
         const closeness = zeros([texts.length]);

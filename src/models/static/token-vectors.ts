@@ -7,6 +7,7 @@ import { Graph } from '../../nn/graph.js';
 import { layersIn } from '../../nn/layers.js';
 import { compile, releasing } from '../../nn/program.js';
 import { centred, dot, meanOfRows, rowOf, rowsOf, zeros, type Floats } from '../../nn/values.js';
+import type { Transformer } from '../encoders/transformer.js';
 
 /** At a byte each. It holds all of MiniLM's 30,522 tokens. */
 const MOST_NUMBERS = 12_500_000;
@@ -14,7 +15,7 @@ const BATCH_TOKENS = 256;
 const INPUT_SHARE = 0.4;
 
 /** All tokens if they fit. Otherwise those of the texts, and then the first of those that need no other letters. */
-export function vocabularyFor({ tokenizer, words, width }: Bert, texts: readonly string[]): number[] {
+export function vocabularyFor({ tokenizer, bert: { words, width } }: Transformer, texts: readonly string[]): number[] {
   const all = range(words.shape[0]);
   const most = Math.floor(MOST_NUMBERS / width);
   if (all.length <= most) return all;

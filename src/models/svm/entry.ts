@@ -3,7 +3,7 @@ import { defineModel } from '../entry.js';
 export const svm = defineModel({
   summary: 'a linear SVM on TF-IDF',
   tasks: ['classification', 'multi-label'],
-  version: 2,
+  version: 3,
   rank: 2,
   options: {},
   plain: true,

@@ -7,10 +7,10 @@ import { Random } from '../../base/random.js';
 import { labelsIn, USER, type Example, type Text } from '../../data/example.js';
 import { PersonalValues } from '../../data/personal-data.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
-import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
+import { floats, rowOf, zeros, type Floats, type Tensors } from '../../nn/values.js';
 import { crossValidatedCut } from '../cut.js';
 import type { Model, ModelCode } from '../model.js';
-import { termCounts, TfIdf, type Features } from './tf-idf.js';
+import { hashedTerm, termCounts, TfIdf, type Analyzer, type Features } from './tf-idf.js';
 
 const COST = 2;
 /** A soft label is flattened more, the more classes it ranks. Only its likeliest classes count. */
@@ -78,13 +78,15 @@ interface Info {
   terms: string[];
   /** No term is from a personal value. */
   screened?: true;
+  analyzer?: Analyzer;
 }
 
-function save(labels: string[], { terms, idf }: TfIdf, weights: Floats): Uint8Array {
+function save(labels: string[], { terms, idf, analyzer }: TfIdf, weights: Floats): Uint8Array {
   return saveTensors(new Map(Object.entries({ weights, idf: floats(idf) })), {
     labels,
     terms,
     screened: true,
+    analyzer,
   } satisfies Info);
 }
 
@@ -92,7 +94,7 @@ function fit(rows: readonly Example[], labels: string[], job: Job): { tfIdf: TfI
   // The terms are saved as they are written.
   const personal = new PersonalValues(rows.filter(({ origin }) => origin === USER));
   const texts = rows.map(({ text }) => personal.blanked(text));
-  const tfIdf = TfIdf.fit(texts, Math.min(MOST_TERMS, Math.floor(MOST_WEIGHTS / labels.length)));
+  const tfIdf = TfIdf.fit(texts, Math.min(MOST_TERMS, Math.floor(MOST_WEIGHTS / labels.length)), { symbols: true });
   const features = texts.map((text) => tfIdf.features(text));
   const weights = zeros([labels.length, tfIdf.terms.length + 1]);
   const temperature = clamp(labels.length / SOFT.classesADegree, 1, SOFT.mostTemperature);
@@ -133,7 +135,7 @@ async function trainSvm(rows: readonly Example[], job: Job): Promise<Uint8Array>
 function loadSvm(saved: Uint8Array): Model {
   const { tensors, info } = loadTensors<Info>(saved);
   const { labels } = info;
-  const tfIdf = new TfIdf(info.terms, tensors.get('idf')!.data);
+  const tfIdf = new TfIdf(info.terms, tensors.get('idf')!.data, info.analyzer);
   // An export may have no checksums. The end of its file is the frequencies, which are never under 1.
   if (!tfIdf.idf.every((idf) => idf >= 1)) throw new InputError('The svm is damaged. Copy or export it again.');
   const weights = tensors.get('weights')!;
@@ -149,9 +151,30 @@ function loadSvm(saved: Uint8Array): Model {
   };
 }
 
+/** A saved model with only these of its terms, in this order. */
+function withColumns(tensors: Tensors, { labels, terms, analyzer }: Info, columns: number[]): Uint8Array {
+  const weights = zeros([labels.length, columns.length + 1]);
+  for (const k of range(labels.length)) {
+    const before = rowOf(tensors.get('weights')!, k);
+    rowOf(weights, k).set([...columns, terms.length].map((column) => before[column]));
+  }
+  const idf = Float32Array.from(columns, (column) => tensors.get('idf')!.data[column]);
+  const kept = columns.map((column) => terms[column]);
+  return save(labels, new TfIdf(kept, idf, analyzer), weights);
+}
+
+/** The hashes are sorted, as the order of the terms follows that of the words in the rows. */
+function withHashedTerms(saved: Uint8Array): Uint8Array {
+  const { tensors, info } = loadTensors<Info>(saved);
+  const terms = info.terms.map(hashedTerm);
+  const columns = range(terms.length).sort((a, b) => (terms[a] < terms[b] ? -1 : 1));
+  return withColumns(tensors, { ...info, terms, analyzer: { ...info.analyzer, hashed: true } }, columns);
+}
+
 export const svm: ModelCode = {
   train: (_, { rows, added }, __, job) => trainSvm(rows.concat(added(0)), job),
   load: (_, saved) => Promise.resolve(loadSvm(saved)),
+  forExport: withHashedTerms,
 };
 
 export const isScreened = (saved: Uint8Array): boolean => loadTensors<Info>(saved).info.screened === true;
@@ -159,7 +182,7 @@ export const isScreened = (saved: Uint8Array): boolean => loadTensors<Info>(save
 /** A saved model without some words, and the terms that only they gave. `pick` gets the words of each word term. */
 export function pruneSvm(saved: Uint8Array, pick: (phrases: string[][]) => Set<string>): Uint8Array {
   const { tensors, info } = loadTensors<Info>(saved);
-  const { labels, terms } = info;
+  const { terms } = info;
   const wordsIn = (term: string) => (term[0] === 'w' ? term.slice(1).split(' ') : []);
   const phrases = terms.map(wordsIn);
   const unwanted = pick(phrases);
@@ -169,12 +192,5 @@ export function pruneSvm(saved: Uint8Array, pick: (phrases: string[][]) => Set<s
   const columns = range(terms.length).filter(
     (i) => !phrases[i].some((word) => unwanted.has(word)) && (needed.has(terms[i]) || !doubtful.has(terms[i])),
   );
-  const weights = zeros([labels.length, columns.length + 1]);
-  for (const k of range(labels.length)) {
-    const before = rowOf(tensors.get('weights')!, k);
-    rowOf(weights, k).set([...columns, terms.length].map((column) => before[column]));
-  }
-  const idf = Float32Array.from(columns, (column) => tensors.get('idf')!.data[column]);
-  const kept = columns.map((column) => terms[column]);
-  return save(labels, new TfIdf(kept, idf), weights);
+  return withColumns(tensors, info, columns);
 }
