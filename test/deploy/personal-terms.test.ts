@@ -63,9 +63,9 @@ test("a static model's vectors do not show a word that only one row has", async 
     ]);
     return loadTensors(await tiny.train('static', some)).tensors.get('table')!;
   };
-  const [first, second] = [await tableWith('bonn'), await tableWith('monday')];
+  const tables = [await tableWith('bonn'), await tableWith('monday')];
   const { tokenizer } = await tiny.pretrained.transformer(tiny.spec('static'));
-  const vectorsOf = (word: string) => [first, second].map((table) => rowOf(table, tokenizer.encode(word)[0]));
+  const vectorsOf = (word: string) => tables.map((table) => rowOf(table, tokenizer.encode(word)[0]));
   expect(vectorsOf('bonn')[0]).toEqual(vectorsOf('bonn')[1]);
   expect(vectorsOf('parcel')[0]).not.toEqual(vectorsOf('parcel')[1]);
 });
