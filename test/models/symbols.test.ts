@@ -36,7 +36,7 @@ test.each([undefined, 'svm', 'static', 'lstm', 'bert', 'embedding'] as (ModelNam
     const model = await loadModel(run, { settings: project.runner.own.settings });
     const texts = Object.values(SIGNS).map((sign) => `the bus ${sign}`);
     const answers = await releasing(model, () => model.predict(texts) as Promise<Prediction[]>);
-    expect(new Set(answers.map(({ probability }) => probability!.toFixed(6))).size).toBe(texts.length);
+    expect(new Set(answers.map(({ probabilities }) => probabilities!.up.toPrecision(4))).size).toBe(texts.length);
     if (name !== 'embedding') expect(answers.map(({ label }) => label)).toEqual(Object.keys(SIGNS));
   },
 );

@@ -7,6 +7,8 @@ import type { Tokenizer } from '../../nn/pretrained/tokenizer.js';
 import type { Edition } from '../../spec/pretrained.js';
 import { spellSymbols, VARIANT, type SymbolNamer } from './spell-symbols.js';
 
+const require = createRequire(import.meta.url);
+
 /** From the currency signs to the last arrows, without the blocks that draw boxes and Braille. */
 const SYMBOL_BLOCKS = [
   [0x20a0, 0x2500],
@@ -16,7 +18,7 @@ const SYMBOL_BLOCKS = [
 
 /** An emoji has its name in the CLDR, which says more than Unicode's: "red heart" against "heavy black heart". */
 function allNames(): Map<string, string> {
-  const emoji = createRequire(import.meta.url)('unicode-emoji-json') as Record<string, { name: string }>;
+  const emoji = require('unicode-emoji-json') as Record<string, { name: string }>;
   const characters = SYMBOL_BLOCKS.flatMap(([start, end]) =>
     range(end - start).map((i) => String.fromCodePoint(start + i)),
   );
