@@ -21,7 +21,9 @@ function print(result: unknown, { json }: Flags, text: () => string): number {
 }
 
 const printDecision = (name: string, decision: Decision, flags: Flags) =>
-  print({ name, ...decision, promoted: isPromotion(decision.reason) }, flags, () => describeDecision(name, decision));
+  print({ name, ...decision, promoted: isPromotion(decision.reason) && !decision.current }, flags, () =>
+    describeDecision(name, decision),
+  );
 
 export async function listCommand(flags: Flags): Promise<number> {
   const models = await new NamedModels().list();

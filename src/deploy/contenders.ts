@@ -9,6 +9,7 @@ import type { Services } from '../planning/services.js';
 import type { RunSpec } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 import type { Version } from '../tracking/named-models.js';
+import type { Findings } from '../tracking/report.js';
 import { loadRecord } from '../tracking/runs.js';
 import type { Contender } from './contest.js';
 import { predictorOf } from './predictor.js';
@@ -51,6 +52,7 @@ export async function contenderOf(services: Services, version: Version): Promise
     releasing(await open(), ({ labels }) => Promise.resolve(labels.map((name) => [name, 1] as const)));
   return {
     taught: new Map(taught ?? (await labelsAlone())),
+    score: (await store.getJson<Findings>(version.findings)).best?.score?.mean,
     heldOut: heldOut ? await store.getJson<Example[]>(heldOut) : [],
     saw: (text) => (taught ? seen.has(seenHash(text)) : isListed(seen, text)),
     predict: async (rows) => releasing(await open(), (model): Promise<Prediction[]> => model.predict(rows)),

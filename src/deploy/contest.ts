@@ -13,11 +13,15 @@ const MOST_POINTS = 5;
 /** A loss this small does not count, however many the rows. */
 const LEAST_POINTS = 0.5;
 const JACKKNIFE_BLOCKS = 40;
+/** The old rows alone, or the new rows alone, say nothing if they are fewer. */
+const FEWEST_PART_ROWS = 5;
 
 export interface Contender {
   /** Each class or entity type that it knows, with how often it met it in training. */
   taught: Map<string, number>;
   heldOut: Example[];
+  /** Its headline score when it was trained. */
+  score?: number;
   saw(text: string): boolean;
   predict(rows: Example[]): Promise<Prediction[]>;
 }
@@ -87,6 +91,31 @@ function isWorse(measure: Measure, answers: Answered[], mostPoints: number): boo
   return loss > LEAST_POINTS && (loss > mostPoints || loss > noiseIn(measure, answers));
 }
 
+/**
+ * Whether the holder fails most of the new rows, and does not half as well as on its own, beyond chance. A holder that is
+ * merely weak does as badly on both.
+ */
+function isContradicted({ rows, holder: onNew }: Contest, usual: number): boolean {
+  const noise = 2 * NOISE * Math.sqrt((usual * (100 - usual)) / rows);
+  return onNew < usual / 2 && usual - onNew > noise;
+}
+
+/** New rows can outvote the holder's, so each part is also heard alone. `shared` are the answers on the holder's classes. */
+function objection(measures: Measure[], holder: Contender, shared: Answered[], mayLose: number): Ruling | undefined {
+  const heldOut = new Set(holder.heldOut);
+  const old = shared.filter(({ row }) => heldOut.has(row));
+  const added = shared.filter(({ row }) => !heldOut.has(row) && allNamesIn(row).length > 0);
+  const hasOld = old.length >= FEWEST_PART_ROWS;
+  for (const measure of measures) {
+    const onOld = hasOld ? contestOn(measure, old) : undefined;
+    const usual = onOld?.holder ?? (measure.of ? undefined : holder.score);
+    const onAdded = added.length >= FEWEST_PART_ROWS && contestOn(measure, added);
+    if (usual && onAdded && isContradicted(onAdded, usual)) return { reason: 'conflicting labels', contest: onAdded };
+    if (onOld && lossIn(onOld) > mayLose && isWorse(measure, old, Infinity)) return { reason: 'worse', contest: onOld };
+  }
+  return undefined;
+}
+
 /** `given` are rows to compare on, in place of those that the versions held out. */
 export async function rule(
   task: TaskName,
@@ -114,11 +143,14 @@ export async function rule(
   if (missing.length > 0) return { reason: 'untested labels', contest, missing };
   const hasSpanF1 = score(task, rows, holders).spanF1 !== undefined;
   const measures: Measure[] = hasSpanF1 ? [{ task }, { task, of: 'spanF1' }] : [{ task }];
+  // New classes always cost the others a little.
+  const hasNewClasses = shared.length < answers.length;
+  const objected = !given && objection(measures, holder, shared, hasNewClasses ? MOST_POINTS : 0);
+  if (objected) return objected;
   for (const measure of measures) {
     if (isWorse(measure, answers, MOST_POINTS)) return { reason: 'worse', contest: contestOn(measure, answers) };
-    // New classes always cost the others a little.
     const onShared = contestOn(measure, shared);
-    if (shared.length < answers.length && lossIn(onShared) > MOST_POINTS + noiseIn(measure, shared) / 2)
+    if (hasNewClasses && lossIn(onShared) > MOST_POINTS + noiseIn(measure, shared) / 2)
       return { reason: 'worse', contest: onShared };
   }
   return { reason: 'no worse', contest };

@@ -111,7 +111,11 @@ export async function registerRun(services: Services, registering: Registering):
   const model = await readModel(store, name);
   const existing = versionOfRun(model, run, data)?.version;
   const decided = existing && decisionOn(model, existing, alias);
-  if (decided) return decided;
+  if (decided) {
+    const current = holderOf(model, alias);
+    const left = isPromotion(decided.reason) ? decided.version : decided.holder;
+    return current === left ? decided : { ...decided, current };
+  }
   const by = registering.by ?? (await readRun(store, run)).by;
   const version = existing ?? (await addVersion(services, { ...registering, by }));
   return (

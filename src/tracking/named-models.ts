@@ -47,7 +47,8 @@ export interface Contest {
   holder: number;
 }
 
-type Refusal = 'worse' | 'lost labels' | 'untested labels' | 'too few rows' | 'no common rows' | 'overtaken';
+type Refusal =
+  'worse' | 'conflicting labels' | 'lost labels' | 'untested labels' | 'too few rows' | 'no common rows' | 'overtaken';
 
 export interface Decision {
   alias: string;
@@ -58,6 +59,8 @@ export interface Decision {
   contest?: Contest;
   /** The holder's classes or entity types that the version has lost, or that no row tested. */
   missing?: string[];
+  /** Where a run is registered again: the version that has the alias now, if that has moved since the decision. */
+  current?: number;
 }
 
 export const isPromotion = (reason: Decision['reason']) => ['first', 'no worse', 'forced', 'rollback'].includes(reason);
@@ -168,7 +171,7 @@ export async function deleteModel(store: Store, name: string): Promise<void> {
 }
 
 export function describeDecision(name: string, decision: Decision): string {
-  const { alias, version, holder, reason, contest, missing = [] } = decision;
+  const { alias, version, holder, reason, contest, missing = [], current } = decision;
   const scores =
     contest && `${contest.challenger.toFixed(1)} against ${contest.holder.toFixed(1)} on ${contest.rows} rows`;
   const standing = contest && contest.challenger < contest.holder ? 'within chance of' : 'no worse than';
@@ -176,12 +179,16 @@ export function describeDecision(name: string, decision: Decision): string {
   const stays = `${name}@${alias} stays version ${holder}`;
   const bid = `tenfold models promote ${name}@${version}${alias === DEFAULT_ALIAS ? '' : ` --alias ${alias}`}`;
   const retry = `To compare them on other rows: ${bid} --test FILE`;
+  if (current === version) return `${name}@${alias} is version ${version} already.`;
+  if (current)
+    return `This run is version ${version} already, and ${name}@${alias} stays version ${current}. To let it bid again: ${bid}`;
   return {
     first: `${takes}.`,
     'no worse': `${takes}, which is ${standing} version ${holder}: ${scores}.`,
     forced: `${takes}, by force.`,
     rollback: `${takes} again, in place of version ${holder}.`,
     worse: `${stays}, as version ${version} is worse${contest?.of ? ' on entities' : ''}: ${scores}.`,
+    'conflicting labels': `${stays}, which fails most of the new rows: it scores ${contest?.holder.toFixed(1)} on ${contest?.rows} of them, far below its usual score. Check that their labels have not slipped. If they are right: ${bid} --force`,
     'lost labels': `${stays}, as version ${version} has lost ${counted(missing.length, 'label')}: ${listed(missing)}. If you meant that: ${bid} --force`,
     'untested labels': `${stays}, as no row tests version ${version} on ${listed(missing)}. ${retry}`,
     'too few rows': `${stays}: only ${counted(contest?.rows ?? 0, 'row')} could compare it with version ${version}, and that takes ${FEWEST_CONTEST_ROWS} different ones. ${retry}`,

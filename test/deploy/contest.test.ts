@@ -85,3 +85,32 @@ test('rows vouch only if they are unseen, enough, and cover the classes', async 
     missing: ['b', 'c', 'd'],
   });
 });
+
+/** Rows that are numbered from 100, and so are new to the holder. */
+const added = (each: number) => rowsOf('abcd', 100 + each).filter(({ text }) => Number(text.slice(2)) >= 100);
+
+test('new rows whose labels have slipped do not outvote the old, and honest ones still win', async () => {
+  const shift = ({ text }: Example) => 'bcda'['abcd'.indexOf(text[0])];
+  const slipped = added(50).map((row) => ({ ...row, label: shift(row) }));
+  const misled = contender('abcd', [...rows, ...slipped]);
+  misled.predict = (some) => Promise.resolve(some.map((row) => ({ label: shift(row) })));
+  const stopped = { reason: 'conflicting labels', contest: { rows: 200, holder: 0 } };
+  expect(await judged(misled, holder)).toMatchObject(stopped);
+  const crossValidated = { ...holder, heldOut: [], score: 80 };
+  expect(await judged({ ...misled, heldOut: slipped }, crossValidated)).toMatchObject(stopped);
+
+  const grown = contender('abcd', [...rows, ...added(50)]);
+  expect(await judged(grown, holder)).toMatchObject({ reason: 'no worse' });
+  const weak = contender('abcd', rows, (i) => i % 4 > 0);
+  expect(await judged(grown, weak)).toMatchObject({ reason: 'no worse', contest: { rows: 300 } });
+});
+
+test("a gain on new rows makes up for no clear loss on the holder's own", async () => {
+  const dated = contender('abcd', rows, (i) => i >= 130);
+  const grown = (lost: number) => contender('abcd', [...rows, ...added(50)], (i) => i < lost);
+  expect(await judged(grown(5), dated)).toMatchObject({ reason: 'worse', contest: { rows: 100, challenger: 80 } });
+  const few = { ...dated, heldOut: rowsOf('abcd', 2) };
+  const unlucky = contender('abcd', added(50));
+  unlucky.predict = (some) => Promise.resolve(some.map(({ text }) => ({ label: text === 'a 0' ? '' : text[0] })));
+  expect(await judged(unlucky, few)).toMatchObject({ reason: 'no worse' });
+});
