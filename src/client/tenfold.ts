@@ -3,6 +3,7 @@ import { forTypedAddress } from '../base/endpoint-key.js';
 import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
 import type { Dataset } from '../data/dataset.js';
+import { printable } from '../data/printable.js';
 import { checkedOptions, type Options } from '../options/index.js';
 import { describePlan } from '../planning/describe-plan.js';
 import { planRun } from '../planning/plan.js';
@@ -31,6 +32,7 @@ import { reopen, writeResult, type AugmentResult } from './augmented-file.js';
 import type { DryRun } from './dry-run.js';
 import type { Observer } from './events.js';
 import { prepareHome } from './home.js';
+import { repeated } from './repeated-run.js';
 
 /** `registered` is what came of `register`, for each data set that has it. */
 export type RunResult = { run: string; registered?: (Decision & { name: string })[] } & RunReport;
@@ -41,6 +43,8 @@ export type Results = { run: string; state: RunState; cells?: CellCounts } & Par
 
 interface Work {
   record: RunRecord;
+  /** The record as this command planned it, with its own file and output. */
+  asked?: RunRecord;
   dataset?: Dataset;
   plan?: string;
   /** The options as this user gave them, without those of a grid file. */
@@ -150,7 +154,6 @@ export class Tenfold {
     return { ...record, resumed: new Date().toISOString(), by: this.services.settings.user };
   }
 
-  /** A run that exists keeps its start, its owner, its tags and its workers. */
   private async planned<T>(
     command: Command,
     file: string | undefined,
@@ -168,24 +171,16 @@ export class Tenfold {
       const planned = await planRun(command, file, options, planner);
       const { record: fresh, dataset } = planned;
       const known = await unlessDamaged(loadRecord(store, fresh.id));
-      const { owner = fresh.owner, generation, options: earlier = {} } = known ?? {};
-      const times = known && { started: known.started, resumed: fresh.started };
-      const tags = [...new Set([earlier.tag ?? [], fresh.options.tag ?? []].flat())];
-      const labels = { name: fresh.options.name ?? earlier.name, tag: tags.length > 0 ? tags : undefined };
-      const record = {
-        ...fresh,
-        ...times,
-        owner,
-        by: settings.user,
-        generation,
-        options: { ...fresh.options, ...labels },
-      };
+      const record = { ...(known ? repeated(known, fresh) : fresh), by: settings.user };
+      const { name } = record.options;
+      if (options.name && options.name !== name)
+        note(`This is run ${record.id} again, which keeps its name: ${printable(name!)}`);
       const started: Observer['started'] = (...news) => {
         void release().catch(() => undefined);
         observer.started?.(...news);
       };
       const plan = describePlan(planned);
-      return await then({ record, dataset, plan, typed: options }, { ...observer, started });
+      return await then({ record, asked: fresh, dataset, plan, typed: options }, { ...observer, started });
     } finally {
       await release().catch(() => undefined);
     }
@@ -221,7 +216,10 @@ export class Tenfold {
     return this.status(record.id);
   }
 
-  private async finish({ record, dataset, plan, typed }: Work, observer: Observer): Promise<RunResult | AugmentResult> {
+  private async finish(
+    { record, asked = record, dataset, plan, typed }: Work,
+    observer: Observer,
+  ): Promise<RunResult | AugmentResult> {
     // A run that was started before may have a workflow, which is the one to end it.
     if (!record.resumed) await (await import('./walk.js')).finishFromStore(this.services, record);
     let report = await this.finished(record);
@@ -229,7 +227,7 @@ export class Tenfold {
       if (plan) observer.note?.(plan);
       report = await (await import('./execute.js')).execute(this.trusting(typed), record, observer);
     }
-    if (report.command === 'augment') return writeResult(this.services, record, dataset!, report);
+    if (report.command === 'augment') return writeResult(this.services, asked, dataset!, report);
     const registered = [];
     for (const { register, data } of record.specs) {
       if (!register) continue;

@@ -26,3 +26,19 @@ test('a new run needs no server if all of its steps are stored, and else leaves 
   expect((await project.run(...flags, '--seeds', '2')).stderr).toContain('TENFOLD_TEMPORAL_BINARY');
   expect((await project.runner.runs()).map(({ state }) => state)).toEqual(['finished', 'finished']);
 });
+
+test('a run that is asked for again keeps its name and its file', async () => {
+  const project = new Project(scratch());
+  const { run } = await project.train('train.csv', { model: ['svm'], augmenter: ['none'], name: 'first' });
+  const augmented = await project.augment('train.csv', { augmenter: ['eda'] });
+  for (const file of ['train.csv', 'train.augmented.csv']) {
+    const { stderr } = await project.run('run', file, '--model', 'svm', '--augmenter', 'none', '--name', 'second');
+    expect(stderr).toContain(`This is run ${run} again, which keeps its name: first`);
+    expect(await project.runner.status(run)).toMatchObject({ name: 'first', file: project.at('train.csv') });
+  }
+
+  project.write({ 'copy.csv': project.read('train.csv') });
+  expect(await project.json('augment', 'copy.csv', '--augmenter', 'eda')).toMatchObject({ run: augmented.run });
+  expect(project.read('copy.augmented.csv')).toBe(project.read('train.augmented.csv'));
+  expect(await project.runner.status(augmented.run)).toMatchObject({ file: project.at('train.csv') });
+});
