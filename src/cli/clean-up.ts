@@ -2,6 +2,7 @@
 import { InputError } from '../base/errors.js';
 import { planCleanUp, type CleanUp } from '../client/clean-up.js';
 import { counted } from '../data/problems.js';
+import type { Kept } from '../tracking/erasure.js';
 import { confirmed } from './confirm.js';
 import { printJson, printNote } from './output.js';
 
@@ -32,8 +33,10 @@ async function carryOut(cleanUp: CleanUp, flags: Flags): Promise<number> {
   return 0;
 }
 
-export async function gcCommand(flags: Flags): Promise<number> {
-  return carryOut(await planCleanUp(), flags);
+export async function gcCommand({ also, all, ...flags }: Flags & { also?: string; all?: boolean }): Promise<number> {
+  const cleanUp = await planCleanUp({ also: also?.split(',').map((kind) => kind.trim() as Kept), all });
+  if (all && cleanUp.objects > 0) printNote('This takes every run, named model, schedule, answer, review and reply.');
+  return carryOut(cleanUp, flags);
 }
 
 export async function deleteCommand(runs: string[], { olderThan, ...flags }: Flags): Promise<number> {

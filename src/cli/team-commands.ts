@@ -94,12 +94,10 @@ export function addTeamCommands(program: Command, runs: Command): void {
     ...YES,
   );
 
-  command(
-    program,
-    'gc',
-    'remove what no run, model or schedule refers to',
-    async () => (await cleanUp()).gcCommand,
-  ).option(...YES);
+  command(program, 'gc', 'remove what no run, model or schedule refers to', async () => (await cleanUp()).gcCommand)
+    .option('--also <kinds>', 'also delete answers (of label), reviews or replies (of endpoints), with commas between')
+    .option('--all', 'delete all that is stored, with the runs, named models and schedules')
+    .option(...YES);
   command(
     runs,
     'delete [runs...]',

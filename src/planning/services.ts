@@ -15,6 +15,6 @@ export function servicesFor(settings: Settings): Services {
   return {
     settings,
     store,
-    models: new ModelCache(settings.cache, settings.hub, (...what) => download(store, ...what)),
+    models: new ModelCache(settings.cache, settings.hub, (...what) => download(settings, store, ...what)),
   };
 }

@@ -18,7 +18,16 @@ const ABANDONED_MS = 3_600_000;
 const ROOTS = ['models', 'schedules'] as const;
 const OF_RUNS = ['runs', 'outcomes', 'cells', 'uses', 'working', 'progress'] as const;
 // Blobs come first, so that none is listed whose reference came too late to be.
-const PREFIXES = ['blobs', 'steps', 'checkpoints', 'uploads', 'claims', 'workers', ...OF_RUNS, ...ROOTS] as const;
+export const PREFIXES = [
+  'blobs',
+  'steps',
+  'checkpoints',
+  'uploads',
+  'claims',
+  'workers',
+  ...OF_RUNS,
+  ...ROOTS,
+] as const;
 
 /** Keeps `gc` from what is stored from now on, until the function that it returns is called. */
 export async function claimStore(store: Store): Promise<() => Promise<void>> {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import {
@@ -16,6 +16,7 @@ import { isReserved } from '../../src/planning/reserved-rows.js';
 import { openStore } from '../../src/store/open-store.js';
 import { claimStore } from '../../src/tracking/garbage.js';
 import { readRun } from '../../src/tracking/runs.js';
+import { isActive } from '../../src/tracking/status.js';
 import { Folder, until } from '../support/cli.js';
 import { Runner } from '../support/runner.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -74,7 +75,10 @@ test('a version is refused if it has lost classes or has no unseen rows; a rollb
   });
   expect(await folder.json('models', 'rollback', 'desk')).toMatchObject({ version: 1, holder: 2, promoted: true });
   await expect(models.rollBack('desk')).rejects.toThrow('no earlier version');
-  expect(await models.add('desk', all.run)).toMatchObject({ version: 2 });
+  expect(await models.add('desk', all.run)).toMatchObject({ version: 2, current: 1 });
+  expect((await folder.run('run', ALL, ...SVM, '--register', 'desk')).stdout).toContain(
+    'This run is version 2 already, and desk@production stays version 1.',
+  );
   expect(await models.show('desk')).toMatchObject({ aliases: { production: 1 }, versions: [{}, {}, {}] });
 });
 
@@ -130,4 +134,26 @@ test('alone, a schedule says that it needs a worker, and fires under one', async
   worker.child.kill('SIGTERM');
   expect([(await worker.ended).code, folder.servers()]).toEqual([0, []]);
   expect(await models.show('nightly')).toMatchObject({ aliases: { production: 1 } });
+});
+
+test('gc deletes answers, reviews and replies when asked, and with --all leaves nothing of the project', async () => {
+  const said = ['answers/a/b', 'holds/a/b', 'labelling/a', 'reviews/a/b', 'corrections/a/b', 'replies/a/b'];
+  for (const key of said) await store.setRef(key, 'wombat');
+  const other = openStore({ ...settings, project: 'other' });
+  await other.setRef('answers/a/b', 'of another project');
+  const left = async () => (await Promise.all(said.map((key) => store.stat(key)))).flatMap((entry) => entry?.key ?? []);
+  await (await planCleanUp({}, settings)).remove();
+  expect(await left()).toEqual(said);
+  await expect(planCleanUp({ also: ['runs' as never] }, settings)).rejects.toThrow('choose from');
+  await folder.json('gc', '--also', 'answers,replies', '--yes');
+  expect(await left()).toEqual(['reviews/a/b', 'corrections/a/b']);
+
+  // A firing may have been under way when its worker stopped.
+  for (const { run } of (await runner.runs()).filter(isActive)) await folder.json('cancel', run);
+  expect(await folder.json('gc', '--all')).toMatchObject({ removed: false });
+  expect(await folder.json('gc', '--all', '--yes')).toMatchObject({ removed: true });
+  expect(
+    readdirSync(folder.at('.tenfold/store')).filter((name) => !['clock', 'probe', 'swept'].includes(name)),
+  ).toEqual(['projects']);
+  expect(await other.getRef('answers/a/b')).toBe('of another project');
 });

@@ -1,9 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, jest, test } from '@jest/globals';
+import { hashFiles } from '../../src/base/hash.js';
+import { readSettings } from '../../src/base/settings.js';
+import { planCleanUp } from '../../src/client/clean-up.js';
+import { servicesFor } from '../../src/planning/services.js';
 import type { Backend } from '../../src/store/backend.js';
 import { folderBackend } from '../../src/store/folder-backend.js';
 import { blobKey, Store } from '../../src/store/store.js';
+import { upload } from '../../src/store/uploads.js';
 import { findGarbage, removeGarbage } from '../../src/tracking/garbage.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -79,4 +84,23 @@ test('gc leaves no empty folder and no half-written file', async () => {
   utimesSync(half, 1, 1);
   await removeGarbage(store, await findGarbage(store));
   expect([existsSync(half), readdirSync(root).sort()]).toEqual([false, ['clock', 'swept']]);
+});
+
+test("a machine's download of an uploaded model goes once no store that used it has it", async () => {
+  const cache = scratch();
+  const file = join(scratch(), 'vectors.txt');
+  writeFileSync(file, 'wombat 1 2');
+  const revision = await hashFiles([file]);
+  const homes = [scratch(), scratch()].map((home) => readSettings({ TENFOLD_HOME: home, TENFOLD_CACHE: cache }));
+  let path = '';
+  for (const { store, models } of homes.map(servicesFor)) {
+    await upload(store, revision, [['vectors.txt', file]]);
+    path = await models.vectors({ name: file, revision });
+  }
+  const kept = [];
+  for (const settings of homes) {
+    await (await planCleanUp({ all: true }, settings)).remove();
+    kept.push(existsSync(path));
+  }
+  expect([kept, existsSync(file)]).toEqual([[true, false], true]);
 });
