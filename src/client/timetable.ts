@@ -13,18 +13,34 @@ const badCron = (cron: string, why: string) =>
     `--cron ${printable(cron)} ${why}. It takes minute, hour, day, month and weekday, such as "0 3 * * 1", or @daily.`,
   );
 
+/**
+ * In cron, a line with both a day and a weekday fires on either, unless one of them starts with `*`. Temporal wants
+ * both to match, so it gets a line for each. It also takes a zone and a second in front, and a year and a comment behind.
+ */
+function expressionsOf(cron: string): string[] {
+  const words = cron.split('#')[0].trim().split(/\s+/);
+  const zones = words[0].includes('TZ=') ? 1 : 0;
+  const day = zones + (words.length - zones === 7 ? 3 : 2);
+  const fields = [day, day + 2];
+  if (words.length - zones < 5 || fields.some((at) => /^[*?]/.test(words[at]))) return [cron];
+  return fields.map((at) => words.with(at, '*').join(' '));
+}
+
+const specOf = ({ cron, timezone }: ScheduleRecord) => ({ cronExpressions: expressionsOf(cron), timezone });
+
 export class Timetable {
   constructor(
     private readonly client: Client,
     private readonly settings: Settings,
   ) {}
 
-  async create({ name, cron, timezone, paused }: ScheduleRecord): Promise<void> {
+  async create(record: ScheduleRecord): Promise<void> {
+    const { name, cron, paused } = record;
     const scheduleId = this.idOf(name);
     try {
       await this.client.schedule.create({
         scheduleId,
-        spec: { cronExpressions: [cron], timezone },
+        spec: specOf(record),
         action: {
           type: 'startWorkflow',
           workflowType: 'firingWorkflow',
@@ -52,12 +68,15 @@ export class Timetable {
     throw badCron(record.cron, 'never fires');
   }
 
-  /** Makes it again if the server has lost it, and moves it from the queue of an earlier release. */
+  /** Makes it again if the server has lost it, and renews the queue and the times that an earlier release gave it. */
   async ensure(record: ScheduleRecord): Promise<void> {
     const handle = this.handle(record.name);
     try {
-      const { taskQueue } = (await handle.describe()).action;
-      if (Number(/\d+$/.exec(taskQueue)) >= RUN_VERSION) return;
+      const { action, spec: stored } = await handle.describe();
+      const spec = specOf(record);
+      if (stored.calendars?.length === 1 && spec.cronExpressions.length > 1)
+        await handle.update((now) => ({ ...now, spec }));
+      if (Number(/\d+$/.exec(action.taskQueue)) >= RUN_VERSION) return;
       await handle.update((now) => ({ ...now, action: { ...now.action, taskQueue: sharedQueueOf(this.settings) } }));
     } catch (error) {
       if (!(error instanceof ScheduleNotFoundError)) throw error;
