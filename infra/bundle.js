@@ -6,6 +6,7 @@ import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 export async function bundleWorkflows(folder) {
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(folder, 'index.js'),
+    workflowInterceptorModules: [join(folder, '../workers/workflow-interceptors.js')],
     logger: new DefaultLogger('ERROR'),
     // A declaration loads its computing with import(), which no workflow calls.
     webpackConfigHook: (config) => ({

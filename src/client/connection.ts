@@ -5,6 +5,7 @@ import { Client, Connection, type TLSConfig } from '@temporalio/client';
 import pRetry from 'p-retry';
 import { ExplainedError, InputError } from '../base/errors.js';
 import type { Settings, TemporalSecurity } from '../base/settings.js';
+import { sealedConverter } from '../workers/sealing.js';
 import type { Observer } from './events.js';
 import { clientOptionsOf, proxyConfigFor, type Route } from './routes.js';
 import { holdEmbeddedServer, type Server } from './server/embedded-server.js';
@@ -16,6 +17,7 @@ export const GRPC = { invalid: 3, notFound: 5, denied: 7, unauthenticated: 16 };
 export interface Link {
   client: Client;
   route: Route;
+  key?: Server['key'];
   /** Resolves if the embedded server stops. */
   lost: Promise<void>;
   /** Has something done before the connection closes, however the work ends. */
@@ -117,12 +119,14 @@ export async function withTemporal<T>(
   const cleanUps: (() => Promise<unknown>)[] = [];
   try {
     signal?.throwIfAborted();
-    const client = new Client({ connection, namespace: settings.temporalNamespace });
+    const { key, lost } = server;
+    const dataConverter = key && sealedConverter(key);
+    const client = new Client({ connection, namespace: settings.temporalNamespace, dataConverter });
     return await Promise.race([
       connection.withAbortSignal(calls.signal, () =>
-        use({ client, route, lost: server.lost, finally: (each) => cleanUps.unshift(each) }),
+        use({ client, route, key, lost, finally: (each) => cleanUps.unshift(each) }),
       ),
-      server.lost.then(() =>
+      lost.then(() =>
         Promise.reject(new ExplainedError('The Temporal server stopped. Run the same command to go on.')),
       ),
       new Promise<never>((_, reject) =>

@@ -8,7 +8,7 @@ const STOP_MS = 25_000;
 
 /** Runs workers in this process until the link closes. `failure` rejects if they cannot go on. */
 export async function runWorkers(services: Services, link: Link, duties: Duties): Promise<{ failure: Promise<never> }> {
-  const starting = startWorkers(services, link.route, duties);
+  const starting = startWorkers(services, link, duties);
   const stop = () =>
     starting.then(
       (workers) => workers.stop(),

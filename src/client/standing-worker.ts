@@ -6,6 +6,7 @@ import { servicesFor } from '../planning/services.js';
 import type { Device } from '../spec/engine.js';
 import { computeQueueOf } from '../spec/queues.js';
 import { RUN_VERSION } from '../spec/step.js';
+import { dropDownloads } from '../store/uploads.js';
 import { announceWorker, PRESENCE_INTERVAL_MS, sharedQueueOf, withdrawWorker } from '../tracking/queues.js';
 import { listSchedules } from '../tracking/schedules.js';
 import { assertDevice } from '../workers/assert-device.js';
@@ -13,7 +14,7 @@ import { installRuntime, type Reporting } from '../workers/runtime.js';
 import { withTemporal } from './connection.js';
 import { prepareHome } from './home.js';
 import { runWorkers } from './own-workers.js';
-import { Timetable } from './timetable.js';
+import { restoreWork } from './restore-work.js';
 
 export interface WorkerOptions extends Reporting {
   device: Device;
@@ -36,16 +37,17 @@ export async function serve(settings: Settings, { device, slots, signal, ...repo
     throw reporting.metrics ? new InputError(`--metrics ${reporting.metrics} cannot be listened on`) : error;
   }
   const working = withTemporal(settings, { signal, note: (message) => logger.info(message) }, async (link) => {
-    const timetable = new Timetable(link.client, settings);
     const warnOf = (schedule: string) => logger.warn('A record is damaged', { schedule });
-    if (device === 'cpu') for (const schedule of await listSchedules(store, warnOf)) await timetable.ensure(schedule);
+    if (device === 'cpu') await restoreWork(services, link.client, await listSchedules(store, warnOf));
     // A worker that has stopped cannot learn that a run was deleted.
     link.finally(() => store.dropCopies());
     const { failure } = await runWorkers(services, link, { queue, devices: [device], slots });
     signal.throwIfAborted();
     const announce = async () => {
       await announceWorker(store, id, { generation: RUN_VERSION, device });
-      if (settings.store) await store.tidy();
+      if (!settings.store) return;
+      await store.tidy();
+      await dropDownloads(settings, store);
     };
     const timer = setInterval(
       () => void announce().catch(() => logger.warn('The store does not answer')),

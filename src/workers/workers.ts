@@ -9,6 +9,7 @@ import { forwardingActivities } from './compute-worker.js';
 import { guarded } from './guarded.js';
 import { heartbeatIntervalMs } from './heartbeats.js';
 import { installRuntime } from './runtime.js';
+import { sealedWorker } from './sealing.js';
 
 export interface Workers {
   /** Rejects if a worker cannot go on. It never resolves. */
@@ -27,15 +28,16 @@ export interface Duties {
 
 export async function startWorkers(
   services: Services,
-  server: NativeConnectionOptions,
+  { route, key }: { route: NativeConnectionOptions; key?: Uint8Array },
   { queue, devices, slots }: Duties,
 ): Promise<Workers> {
   const { settings, store } = services;
   installRuntime();
   const pools = devices.map(() => new ComputePool(settings, slots));
   for (const pool of pools) pool.warmUp();
-  const connection = await NativeConnection.connect(server);
+  const connection = await NativeConnection.connect(route);
   const shared = {
+    ...(key && sealedWorker(key)),
     connection,
     namespace: settings.temporalNamespace,
     maxHeartbeatThrottleInterval: heartbeatIntervalMs(settings),

@@ -30,6 +30,7 @@ test('commands at once in one folder all finish, on a database that a crash left
   const folder = new Folder(scratch());
   mkdirSync(join(folder.path, '.tenfold', 'server'), { recursive: true });
   writeFileSync(join(folder.path, '.tenfold', 'server', 'temporal.db'), '');
+  writeFileSync(join(folder.path, '.tenfold', 'server', 'key'), 'k'.repeat(32));
   const [first, same, other] = await Promise.all(
     [QUICK, QUICK, [...QUICK, '--seed', '2']].map((args) => folder.json<RunResult>(...args)),
   );

@@ -1,11 +1,11 @@
 // Records the histories that replay.test.ts replays, on tiny checkpoints: npm run record:histories
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/proto-utils';
-import { readSettings } from '../../src/base/settings.js';
+import { startDevServer, stopDevServer } from '../../src/client/server/dev-server.js';
 import { RUN_VERSION } from '../../src/spec/step.js';
 import { until } from '../support/cli.js';
 import { FILES } from '../support/data.js';
@@ -15,12 +15,10 @@ import { Project } from '../support/project.js';
 const HISTORIES = 'test/fixtures/histories';
 const root = mkdtempSync(join(tmpdir(), 'tenfold-record-'));
 const project = await new Project(root).withTemporal();
-const settings = readSettings({ ...project.env, TENFOLD_HOME: project.at('.tenfold') });
-// The built one, since it starts a built process.
-const { holdEmbeddedServer } = (await import(
-  resolve('dist/client/server/embedded-server.js')
-)) as typeof import('../../src/client/server/embedded-server.js');
-const server = await holdEmbeddedServer(settings, { note: console.error });
+// Not the embedded server, whose histories are sealed.
+const server = await startDevServer(project.env.TENFOLD_TEMPORAL_BINARY, root);
+const address = `127.0.0.1:${server.port}`;
+project.env.TEMPORAL_ADDRESS = address;
 const endpoint = await mockEndpoint(paraphrasing, [(response) => response.writeHead(400).end()]);
 
 const asked = { name: 'lambada-paper', generator: endpoint.url };
@@ -42,7 +40,7 @@ try {
   await command('schedule trigger desk');
   await until(() => project.refs('firings').length > 0, worker.ended);
 
-  const connection = await Connection.connect({ address: server.address });
+  const connection = await Connection.connect({ address });
   const histories = [];
   for await (const { workflowId, history } of new Client({ connection }).workflow.list().intoHistories()) {
     histories.push({ workflowId, history: JSON.parse(historyToJSON(history!)) as unknown });
@@ -56,6 +54,6 @@ try {
   worker.child.kill('SIGTERM');
   await worker.ended;
   endpoint.close();
-  await server.release();
+  await stopDevServer(server, root);
   rmSync(root, { recursive: true });
 }

@@ -16,6 +16,8 @@ const DAMAGED_DATABASE =
   /no such table|database disk image is malformed|malformed database schema|file is not a database/;
 
 export const databaseIn = (folder: string) => join(folder, 'temporal.db');
+/** The endings of SQLite's files. */
+export const DATABASE_PARTS = ['', '-wal', '-shm'];
 
 export interface DevServer {
   child: ChildProcess;
@@ -32,7 +34,7 @@ async function isListening(port: number): Promise<boolean> {
 }
 
 /** Two servers on one database stall, and a server outlives a host that is killed. */
-async function stopOrphan(folder: string): Promise<void> {
+export async function stopOrphan(folder: string): Promise<void> {
   const remembered = await unlessMissing(readFile(join(folder, SERVER_FILE), 'utf8'));
   if (remembered) await killServer(Number.parseInt(remembered), databaseIn(folder));
 }
@@ -78,7 +80,7 @@ export async function startDevServer(binary: string, folder: string, port?: numb
     // Results are in the store, so a damaged database is set aside. After any other failure it is used as it is.
     const database = databaseIn(folder);
     if (DAMAGED_DATABASE.test((error as Error).message)) {
-      for (const suffix of ['', '-wal', '-shm'])
+      for (const suffix of DATABASE_PARTS)
         await unlessMissing(rename(database + suffix, `${database}.damaged${suffix}`));
     }
     return launch(binary, folder, port);

@@ -2,11 +2,13 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { ExplainedError } from '../../base/errors.js';
 import { makePrivateFolder } from '../../base/private-folder.js';
 import type { Settings } from '../../base/settings.js';
 import type { Observer } from '../events.js';
 import { temporalBinary } from './binary.js';
 import { databaseIn } from './dev-server.js';
+import { readKey } from './key.js';
 import { askLatestHost, LOOPBACK } from './lease.js';
 import { killServer } from './orphans.js';
 
@@ -14,6 +16,8 @@ const HOST_TIMEOUT_MS = 30_000;
 
 export interface Server {
   address: string;
+  /** Seals all that passes through the embedded server. */
+  key?: Uint8Array;
   /** Resolves if the server stops while it is held. */
   lost: Promise<void>;
   /** Waits for the server to stop, if this was its last client. */
@@ -43,9 +47,15 @@ export async function holdEmbeddedServer(settings: Settings, observer: Observer)
       socket.destroy();
       throw new Error(offer.error);
     }
+    const key = await readKey(folder);
+    if (!key) {
+      socket.destroy();
+      throw new ExplainedError(`A command or worker of an earlier release is using ${settings.home}. Stop it first.`);
+    }
     let held = true;
     return {
       address: `${LOOPBACK}:${offer.port}`,
+      key,
       lost: closed.then(() => (held ? killServer(offer.pid, databaseIn(folder)) : new Promise(() => undefined))),
       release() {
         held = false;

@@ -6,6 +6,7 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createAtomically } from '../../base/atomic-file.js';
 import { startDevServer, stopDevServer, type DevServer } from './dev-server.js';
+import { ensureKey } from './key.js';
 import { hostFileName, LOOPBACK, type HostFile, type Offer } from './lease.js';
 
 /** The client that started this process may have died before it connected. */
@@ -57,7 +58,7 @@ const file: HostFile = { id, port: (listener.address() as AddressInfo).port };
 // The caller has seen that the host of this number is dead.
 const previous = Number(process.argv[4]);
 if (!(await createAtomically(join(folder, hostFileName(previous + 1)), JSON.stringify(file)))) process.exit();
-elected(startDevServer(binary, folder));
+elected(ensureKey(folder).then(() => startDevServer(binary, folder)));
 setTimeout(() => clients.size === 0 && void stop(), FIRST_CLIENT_TIMEOUT_MS);
 process.on('SIGTERM', () => void stop());
 await rm(join(folder, hostFileName(previous - FILES_KEPT)), { force: true });
