@@ -93,7 +93,25 @@ export class Source {
     return this.spliced(ranges.map((range) => ({ ...range, text: '' })));
   }
 
-  private spliced(edits: readonly (Range & { text: string })[]): Uint8Array {
+  /** Where each line starts. */
+  lineStarts(): number[] {
+    return [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+  }
+
+  /** Lines count from 1. */
+  withLinesChanged(changes: readonly { line: number; change: (content: string) => string }[]): Uint8Array {
+    const lines = this.lines();
+    const starts = this.lineStarts();
+    return this.spliced(
+      changes.map(({ line, change }) => {
+        const content = lines[line - 1] ?? '';
+        const start = starts[line - 1] ?? this.text.length;
+        return { start, end: start + content.length, text: change(content) };
+      }),
+    );
+  }
+
+  spliced(edits: readonly (Range & { text: string })[]): Uint8Array {
     let offset = 0;
     let byte = markLength(this.bytes);
     const parts = [this.bytes.subarray(0, byte)];

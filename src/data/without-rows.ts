@@ -4,7 +4,7 @@ import { TASKS } from '../tasks/index.js';
 import type { Dataset, ReadOptions } from './dataset.js';
 import type { Range } from './example.js';
 import { formatNamed } from './formats/catalogue.js';
-import type { Row } from './formats/format.js';
+import type { Content, Row } from './formats/format.js';
 import { itemRanges } from './formats/json-records.js';
 import { withRowsCleared } from './formats/sheet-rows.js';
 import { tagNamesOf } from './label-names-file.js';
@@ -20,7 +20,7 @@ type Cutter = (source: Source, rows: readonly Row[]) => Iterable<Uint8Array>;
 function byLines(extent: (row: Row, lines: readonly string[]) => Range): Cutter {
   return (source, rows) => {
     const lines = source.lines();
-    const starts = [0, ...Array.from(source.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    const starts = source.lineStarts();
     const offset = (line: number) => starts[line] ?? source.text.length;
     const ranges = rows.map((row) => extent(row, lines));
     return [source.without(ranges.map(({ start, end }) => ({ start: offset(start), end: offset(end) })))];
@@ -28,7 +28,7 @@ function byLines(extent: (row: Row, lines: readonly string[]) => Range): Cutter 
 }
 
 const oneLine = byLines(({ line }) => ({ start: line - 1, end: line }));
-const tableRow = byLines(({ line, text }) => ({ start: line - 1, end: line - 1 + text.split(/\r\n?|\n/).length }));
+const tableRow = byLines(({ line, lines = 1 }) => ({ start: line - 1, end: line - 1 + lines }));
 const tokenRows = byLines(({ line, tokens }) => ({ start: line - 1, end: line - 1 + (tokens?.length ?? 1) }));
 const table: Cutter = (source, rows) => [...tableRow(source, rows), ...tokenRows(source, rows)];
 const sentence = byLines(({ line }, lines) => {
@@ -59,8 +59,37 @@ const CUTTERS: Record<string, Cutter> = {
   },
 };
 
-const contentOf = (rows: readonly Row[]) =>
-  JSON.stringify(rows.map(({ text, labels, spans }) => [text, labels, spans]));
+const contentOf = (rows: readonly Content[]) =>
+  JSON.stringify(
+    rows.map(({ text, labels, spans }) => [
+      text,
+      labels?.toSorted(),
+      spans?.map(({ start, end, type }) => [start, end, type]),
+    ]),
+  );
+
+/** The data set with other bytes for its files, if those read as exactly the expected rows. */
+export async function withBytes(
+  dataset: Dataset,
+  bytes: readonly Uint8Array[],
+  expected: readonly Content[],
+  options: ReadOptions,
+): Promise<Dataset | undefined> {
+  const { path, format, file } = dataset;
+  const codec = await formatNamed(format).load();
+  const sources = file.sources.map((source, i) => new Source(source.path, bytes[i], source.encoding));
+  const open = (name: string) => Promise.resolve(sources.find((source) => source.path === name)!);
+  try {
+    const context = { options, problems: new ProblemList(path), open, tagNames: await tagNamesOf(options) };
+    const reading = await codec.read(path, context);
+    settleLabels(path, reading, context.problems, TASKS[dataset.task].labelsPerRow, file.labels);
+    const { rows, appender } = reading;
+    if (contentOf(rows) === contentOf(expected)) return { ...dataset, file: { ...file, rows, sources, appender } };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  return undefined;
+}
 
 /** A cut counts only if the file then reads as exactly the other rows. */
 export async function withoutRows(dataset: Dataset, unwanted: readonly Row[], options: ReadOptions): Promise<Dataset> {
@@ -72,20 +101,15 @@ export async function withoutRows(dataset: Dataset, unwanted: readonly Row[], op
   if (file.appender.without)
     return { ...dataset, file: { ...file, rows: kept, appender: file.appender.without(gone) } };
 
-  const codec = await formatNamed(format).load();
   const cuts = file.sources.map((source) => [...(CUTTERS[format] ?? oneLine)(source, unwanted)]);
   for (const way of cuts[0].keys()) {
-    const sources = file.sources.map((source, i) => new Source(source.path, cuts[i][way], source.encoding));
-    const open = (name: string) => Promise.resolve(sources.find((source) => source.path === name)!);
-    try {
-      const context = { options, problems: new ProblemList(path), open, tagNames: await tagNamesOf(options) };
-      const reading = await codec.read(path, context);
-      settleLabels(path, reading, context.problems, TASKS[dataset.task].labelsPerRow, file.labels);
-      const { rows, appender } = reading;
-      if (contentOf(rows) === contentOf(kept)) return { ...dataset, file: { ...file, rows, sources, appender } };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-    }
+    const cut = await withBytes(
+      dataset,
+      cuts.map((ways) => ways[way]),
+      kept,
+      options,
+    );
+    if (cut) return cut;
   }
   const [{ line, text }] = unwanted;
   throw errorAt(

@@ -79,6 +79,7 @@ export async function augmentedFile(dataset: Dataset, added: Example[]) {
   const { rows, appender, sources } = dataset.file;
   const writer = appender ?? (await jsonLinesWriter(dataset));
   const admission = new Admission(writer, appender ? sources[0] : new Source(''));
+  if (!appender) admission.whole(rows);
   const complete = completer(dataset);
   const present = new Set(rows.map(({ text }) => contentKey(text)));
   const earlier = [...dataset.file.added].filter(([key]) => present.has(key));

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Content, Output, Writer } from './formats/format.js';
+import type { Content, Output, Row, Writer } from './formats/format.js';
 import { checkOutputs, writeOutputs, type OutputRules } from './output-file.js';
 import { counted } from './problems.js';
 import { provenancePathOf, serialiseProvenance, type AddedRow } from './provenance.js';
@@ -20,6 +20,14 @@ export class Admission {
 
   leaveOut(reason: string): undefined {
     this.reasons.set(reason, (this.reasons.get(reason) ?? 0) + 1);
+  }
+
+  /** Those of a file's own rows that can go into a file of another format. */
+  whole(rows: readonly Row[]): Row[] {
+    return rows.filter(({ rejected, broken }) => {
+      if (rejected) return this.leaveOut('the annotation was rejected or is missing');
+      return broken ? this.leaveOut('a span is broken') : true;
+    });
   }
 
   /** The row as it will be written, or undefined if it cannot be. */

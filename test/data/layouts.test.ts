@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeWorkbook from 'write-excel-file/node';
 import { checkDatasets } from '../../src/data/check.js';
@@ -114,6 +115,30 @@ describe('classes', () => {
     expect((await read('a.tsv', stray('\t'))).examples).toHaveLength(4);
     await expect(read('a.csv', stray(','))).rejects.toThrow('a.csv:2: a stray quotation mark');
     expect((await read('a.csv', 'text,label\n"Hi, Bo\nwell, no",a\nbye,b\n')).examples).toHaveLength(2);
+  });
+
+  test('a list of several lines is one text', async () => {
+    const text = 'mug, broken\nplate, broken\nbowl, chipped';
+    for (const each of [text, text.replaceAll(' ', '')])
+      expect(pairs(await read('a.csv', `text,label\n"${each}",damage\nhello,greet\n`))[0]).toEqual([each, 'damage']);
+  });
+
+  test.each([',', '\t'])('texts that look like rows between %j are read as they were written', async (mark) => {
+    const line = fc.array(fc.constantFrom('mug', 'card', ' card', 'food', '"a"'), { minLength: 1, maxLength: 3 });
+    const texts = fc.array(
+      line.map((cells) => cells.join(mark)),
+      { minLength: 2, maxLength: 4 },
+    );
+    const dataset = await read(
+      'a.csv',
+      table(`text${mark}label`, (text, label) => text + mark + label),
+    );
+    const readsBack = async (lines: string[]) => {
+      const text = lines.join('\n').trim();
+      const bytes = (await dataset.file.appender!.write([{ text, labels: ['card'] }])) as Uint8Array;
+      expect(pairs(await read('a.csv', bytes))).toEqual([...ROWS, [text, 'card']]);
+    };
+    await fc.assert(fc.asyncProperty(texts, readsBack), { seed: 1, numRuns: 100 });
   });
 
   test('withheld labels score nothing', async () => {

@@ -3,7 +3,7 @@ import { quoted } from '../printable.js';
 import { errorAt } from '../problems.js';
 import { Source } from '../source.js';
 import { chosenColumn, nameKey } from './column-names.js';
-import type { Codec, ReadOptions, Row, Writer } from './format.js';
+import { correcting, type Codec, type ReadOptions, type Row, type Writer } from './format.js';
 import { TagColumn, TOKEN_NAMES, isTag, joinTokens, tagStyle, wordsOf } from './tags.js';
 
 interface Layout {
@@ -77,7 +77,7 @@ export function withSentences(source: Source, sentences: string[][]): Uint8Array
 
 function conllWriter(source: Source, layout: Layout, column: TagColumn, documentStart?: string): Writer {
   const forbidden = layout.separator === '\t' ? /[\t\r\n]|^\s|\s$|^$/ : /[ \t\r\n]|^\s|\s$|^$/;
-  return {
+  const writer: Writer = {
     refuse(row) {
       const { words } = wordsOf(row);
       const types = (row.spans ?? []).map(({ type }) => (column.has(type) ? '_' : type));
@@ -100,6 +100,14 @@ function conllWriter(source: Source, layout: Layout, column: TagColumn, document
       return withSentences(source, documentStart && rows.length > 0 ? [[documentStart], ...sentences] : sentences);
     },
   };
+  const retagged = (line: string, tag: string) => cellsOf(line, layout).with(layout.tag, tag).join(layout.separator);
+  return correcting(writer, (rows) =>
+    source.withLinesChanged(
+      rows.flatMap(({ replaces: { line, tokens = [] }, spans = [] }) =>
+        column.write(tokens, spans).map((tag, i) => ({ line: line + i, change: (old: string) => retagged(old, tag) })),
+      ),
+    ),
+  );
 }
 
 export const conll: Codec = {

@@ -1,7 +1,7 @@
 import { errorAt } from '../problems.js';
 import { Source } from '../source.js';
 import { NEW_DOCUMENT, withSentences } from './conll.js';
-import { refuseOverlap, type Codec, type Row, type Writer } from './format.js';
+import { correcting, refuseOverlap, type Codec, type Row, type Writer } from './format.js';
 import { TagColumn, joinTokens, wordsOf } from './tags.js';
 
 const COLUMNS = 10;
@@ -23,7 +23,8 @@ interface Style {
 }
 
 function conlluWriter(source: Source, column: TagColumn, { attribute, marksOutside }: Style): Writer {
-  return {
+  const tagged = (tag: string) => (tag !== 'O' || marksOutside ? [`${attribute}=${tag}`] : []);
+  const writer: Writer = {
     oneLine: true,
     refuse(row) {
       if (row.spans?.some(({ type }) => /[|\t\r\n]|\s$/.test(type))) return 'CoNLL-U cannot hold the name of a type';
@@ -37,10 +38,7 @@ function conlluWriter(source: Source, column: TagColumn, { attribute, marksOutsi
         const { words, tokens } = wordsOf(row);
         const spaceAfter = tokens.map(({ end }, i) => end !== tokens[i + 1]?.start);
         const lines = column.write(tokens, row.spans ?? []).map((tag, i) => {
-          const misc = [
-            ...(tag !== 'O' || marksOutside ? [`${attribute}=${tag}`] : []),
-            ...(spaceAfter[i] ? [] : ['SpaceAfter=No']),
-          ];
+          const misc = [...tagged(tag), ...(spaceAfter[i] ? [] : ['SpaceAfter=No'])];
           return [i + 1, words[i], ...Array<string>(COLUMNS - 3).fill('_'), misc.join('|') || '_'].join('\t');
         });
         return [`# sent_id = tenfold-${earlier + n + 1}`, `# text = ${joinTokens(words, spaceAfter).text}`, ...lines];
@@ -48,6 +46,24 @@ function conlluWriter(source: Source, column: TagColumn, { attribute, marksOutsi
       return withSentences(source, sentences);
     },
   };
+  const retagged = (line: string, tag: string) => {
+    const cells = line.trimEnd().split('\t');
+    const others = cells[COLUMNS - 1].split('|').filter((each) => each !== '_' && !TAG.test(each));
+    return cells.with(COLUMNS - 1, [...tagged(tag), ...others].join('|') || '_').join('\t');
+  };
+  return correcting(writer, (rows) => {
+    const sentences = new Map(
+      readSentences(source, { attribute, marksOutside }).map((words) => [words[0].line, words]),
+    );
+    return source.withLinesChanged(
+      rows.flatMap(({ replaces: { line, tokens = [] }, spans = [] }) => {
+        const tags = column.write(tokens, spans);
+        return sentences
+          .get(line)!
+          .map((word, i) => ({ line: word.line, change: (old: string) => retagged(old, tags[i]) }));
+      }),
+    );
+  });
 }
 
 /** The words of each sentence. The parts of a contraction, such as "de el" for "del", count as words. */

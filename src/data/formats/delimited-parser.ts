@@ -79,7 +79,8 @@ function parseRows(source: Source, dialect: Dialect, keepBlanks?: boolean): Rows
       line += parts.length - 1;
     }
     // The copy has no spare capacity, which would take more memory than the cells do.
-    if (cells.some((cell) => cell.trim())) grid.push({ line: start, cells: cells.slice() });
+    if (cells.some((cell) => cell.trim()))
+      grid.push({ line: start, cells: cells.slice(), ...(line > start + 1 && { lines: line - start }) });
     else if (keepBlanks) blanks.push({ line: start, width: cells.length });
     assertCount(source.path, grid.length + blanks.length - ROOM_FOR_TITLE, 'rows');
     return null;
@@ -89,16 +90,28 @@ function parseRows(source: Source, dialect: Dialect, keepBlanks?: boolean): Rows
   } catch (error) {
     throw error instanceof CsvError ? errorAt(source.path, line, UNCLOSED) : error;
   }
-  const swallowing = dialect.quotes && swallowingRow(grid, dialect.separator);
+  const swallowing = dialect.quotes && swallowingRow(grid, dialect.separator, rawLine);
   if (swallowing) {
     const fault = 'a stray quotation mark opens a cell here, which swallows the rows up to the next one';
     throw errorAt(
       source.path,
       swallowing.line,
-      `${fault}; delete the marks, or put each such cell in quotes and double them`,
+      `${fault}; delete the marks or double them, or if it is one text, put every cell of its row in quotes`,
     );
   }
   return { grid, blanks };
+}
+
+/** The cells of the row that starts at an offset, as they are written. */
+export function cellsAt(text: string, start: number, { separator, quotes }: Dialect): string[] {
+  const plain = `[^\\u{${separator.codePointAt(0)!.toString(16)}}\\r\\n]*`;
+  const cell = new RegExp(quotes ? `(?: *"[^"]*(?:""[^"]*)*")?${plain}` : plain, 'uy');
+  const cells: string[] = [];
+  for (let at = start; at === start || text[at - 1] === separator; at = cell.lastIndex + 1) {
+    cell.lastIndex = at;
+    cells.push(cell.exec(text)![0]);
+  }
+  return cells;
 }
 
 /** A rough count, in a fraction of the time that parsing takes, so that a huge file is refused at once. */

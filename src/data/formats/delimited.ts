@@ -1,10 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
+import { groupBy } from '../../base/collections.js';
 import { errorAt } from '../problems.js';
 import { Source } from '../source.js';
-import { SEPARATORS, parseDelimited, type Dialect } from './delimited-parser.js';
+import { SEPARATORS, cellsAt, parseDelimited, type Dialect } from './delimited-parser.js';
 import type { Codec } from './format.js';
 import { escapeFormula, isFormula, unescapeFormula } from './formulas.js';
 import { findLayout, type GridRow } from './grid.js';
+import { looksLikeRows } from './stray-quotes.js';
 import { newTableWriter, readTable, type Medium } from './table.js';
 import { findTextLayout, textRows } from './text-table.js';
 
@@ -13,6 +15,15 @@ const nameOf = (separator: string): string => SEPARATORS[separator] ?? `"${separ
 function mediumOf(source: Source, { separator, quotes }: Dialect, grid: readonly GridRow[]): Required<Medium> {
   // A spreadsheet may split at another separator than the file's, and run what follows it.
   const quoted_match = quotes ? /[\r\n]|[,;\t|]\s*[=+\-@]/ : undefined;
+  const lineOf = (cells: string[], quoted = quotes && cells.some((cell) => looksLikeRows(cell, separator))) =>
+    stringify([cells], {
+      delimiter: separator,
+      quote: quotes ? '"' : '',
+      quoted,
+      quoted_empty: quoted || undefined,
+      quoted_match,
+      eof: false,
+    });
   return {
     oneLine: !quotes,
     escape: escapeFormula,
@@ -30,12 +41,23 @@ function mediumOf(source: Source, { separator, quotes }: Dialect, grid: readonly
       const needsQuotes = [text, ...labels].some((cell) => /\t|^"/.test(cell));
       return needsQuotes && !quotes ? 'the file has no way to quote a cell' : undefined;
     },
-    write: (rows) =>
-      source.withLines(
-        rows.map((cells) =>
-          stringify([cells], { delimiter: separator, quote: quotes ? '"' : '', quoted_match, eof: false }),
+    write: (rows) => source.withLines(rows.map((cells) => lineOf(cells))),
+    edit(edits) {
+      const starts = source.lineStarts();
+      return source.spliced(
+        Array.from(
+          groupBy(edits, ({ line }) => line),
+          ([line, own]) => {
+            const start = starts[line - 1];
+            const cells = cellsAt(source.text, start, { separator, quotes });
+            const end = start + cells.join(separator).length;
+            for (const { column, text } of own)
+              cells[column] = lineOf([text], quotes && cells[column]?.startsWith('"'));
+            return { start, end, text: cells.join(separator) };
+          },
         ),
-      ),
+      );
+    },
   };
 }
 
@@ -48,6 +70,8 @@ function delimited(usual: string): Codec {
       const format = dialect.separator === '\t' ? 'tsv' : 'csv';
       if (!context.options.textsOnly) {
         const { detected, ...reading } = readTable(path, grid, medium, context);
+        const long = new Map(grid.filter(({ lines }) => lines).map(({ line, lines }) => [line, lines]));
+        for (const row of reading.rows) if (long.has(row.line)) row.lines = long.get(row.line);
         const quotes = dialect.quotes ? '' : ', and quotation marks are part of the text';
         return {
           ...reading,

@@ -1,24 +1,24 @@
 import { Source } from '../source.js';
-import type { Codec, Row, Writer } from './format.js';
+import { correcting, type Codec, type Content, type Row, type Writer } from './format.js';
 
 const PREFIX = '__label__';
 /** To fastText, any word with the prefix is a label, wherever it stands in the line. */
 const LABEL = /(?:^|\s)__label__(\S*)/g;
 
 function fastTextWriter(source: Source, separator: string): Writer {
-  return {
+  const lineOf = ({ text, labels = [] }: Content) =>
+    labels.length === 0 ? text : labels.map((label) => PREFIX + label).join(' ') + separator + text;
+  const writer: Writer = {
     oneLine: true,
     refuse({ text, labels = [] }) {
       if (labels.some((label) => /\s/.test(label))) return 'a fastText label cannot hold a space';
       return text.includes(PREFIX) ? `the text holds ${PREFIX}` : undefined;
     },
-    write: (rows) =>
-      source.withLines(
-        rows.map(({ text, labels = [] }) =>
-          labels.length === 0 ? text : labels.map((label) => PREFIX + label).join(' ') + separator + text,
-        ),
-      ),
+    write: (rows) => source.withLines(rows.map(lineOf)),
   };
+  return correcting(writer, (rows) =>
+    source.withLinesChanged(rows.map((row) => ({ line: row.replaces.line, change: () => lineOf(row) }))),
+  );
 }
 
 export const fastText: Codec = {

@@ -32,11 +32,17 @@ export interface Content {
   /** In UTF-16 units. They may overlap. Absent if the file has no spans. */
   spans?: Span[];
   tokens?: Range[];
+  /** The row of the file, with the same text, whose annotations these take the place of. */
+  replaces?: Row;
 }
+
+export type Correction = Content & { replaces: Row };
 
 /** A row as its file has it, whether or not training can use it. */
 export interface Row extends Content {
   line: number;
+  /** Where a table's row takes up several lines: how many. */
+  lines?: number;
   /** Where the line does not identify the row. */
   id?: string;
   /** Where the row is in another file than the one that the user named. */
@@ -59,6 +65,8 @@ export interface Writer {
   oneLine?: boolean;
   /** The blocks that it was created with are written too. */
   keepsBlocks?: boolean;
+  /** It can be given corrections in place of new rows, and then changes nothing else of their rows. */
+  corrects?: boolean;
   /** Why the row would not be read back as it is, in words that follow "because". */
   refuse?: (row: Content) => string | undefined;
   /** Of a writer that writes the file's own rows anew: the same without some of them. */
@@ -97,6 +105,11 @@ export interface Codec {
   read(path: string, context: ReadContext): Promise<Reading>;
   /** A writer of a new UTF-8 file, laid out to hold these rows. */
   create?(rows: readonly Content[], blocks?: readonly Block[]): Writer;
+}
+
+export function correcting(writer: Writer, correct: (rows: readonly Correction[]) => Output | Promise<Output>): Writer {
+  const write: Writer['write'] = (rows) => (rows[0]?.replaces ? correct(rows as Correction[]) : writer.write(rows));
+  return { ...writer, corrects: true, write };
 }
 
 /** Padding is no part of a label, and neither is the way in which an accent is encoded. */

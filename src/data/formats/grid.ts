@@ -17,6 +17,8 @@ import type { ReadContext, ReadOptions, Row } from './format.js';
 /** A row of a CSV file or a sheet that is not blank. */
 export interface GridRow {
   line: number;
+  /** How many lines it takes up, if several. */
+  lines?: number;
   cells: Cells;
 }
 

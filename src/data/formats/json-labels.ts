@@ -13,6 +13,8 @@ export interface Labels {
   /** Undefined if the record was never annotated. */
   read(path: string, record: JsonRecord): string[] | undefined;
   write(labels: readonly string[]): Written;
+  /** Whether the file has no place for the label. */
+  lacks?(label: string): boolean;
 }
 
 /** Keys under which a tool wraps labels: Label Studio's two, spaCy's, and those of doccano and Argilla. */
@@ -96,7 +98,10 @@ export class LabelField implements Labels {
 
   write(labels: readonly string[]): Written {
     if (this.categories.size > 0) {
-      const scores = Array.from(this.categories, (name) => [name, this.scores[Number(labels.includes(name))]]);
+      const scores = Array.from(new Set([...this.categories, ...labels]), (name) => [
+        name,
+        this.scores[Number(labels.includes(name))],
+      ]);
       return [[this.key, JSON.stringify(Object.fromEntries(scores))]];
     }
     if (labels.length === 0 && !this.model) return [[this.key, '""']];

@@ -1,9 +1,10 @@
-import { printParseErrorCode, visit, type JSONPath } from 'jsonc-parser';
+import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type JSONPath } from 'jsonc-parser';
 import type { Range } from '../example.js';
 import { assertCount } from '../limits.js';
 import { listed } from '../printable.js';
 import { errorAt } from '../problems.js';
 import type { Source } from '../source.js';
+import type { Row } from './format.js';
 import { isObject, parsePrinted, tryParse, type Fields } from './printed.js';
 
 export interface JsonRecord {
@@ -21,11 +22,19 @@ export interface Records {
   positional: boolean;
   /** The file plus records, each given as JSON. */
   withRecords: (records: string[]) => Uint8Array;
+  /** The file with other values, each given as JSON, in the records of some rows. */
+  withValues: <T>(changes: readonly [Row, T][], valuesOf: (change: T, record: JsonRecord) => Values) => Uint8Array;
 }
+
+type Values = [path: JSONPath, json: string][];
 
 const MAX_DEPTH = 100;
 const LENIENCE = { disallowComments: true, allowTrailingComma: true };
 const STRING_OR_NAN = /"[^"\\]*(?:\\.[^"\\]*)*"|\bNaN\b/g;
+
+/** Python writes NaN. What stands in for it here has the same length. */
+const withoutNaN = (text: string): string =>
+  text.includes('NaN') ? text.replace(STRING_OR_NAN, (found) => (found === 'NaN' ? '0.0' : found)) : text;
 
 const isAnnotations = (value: unknown): value is Fields => isObject(value) && ('cats' in value || 'entities' in value);
 
@@ -39,6 +48,31 @@ function fieldsOf(path: string, line: number, value: unknown): Fields {
   throw errorAt(path, line, 'expected an object such as {"text": "…", "label": "…"}');
 }
 
+/** Every other character of the record stays. A field that it lacks is put first in its object. */
+function withValue(record: string, [path, json]: Values[number]): string {
+  const tree = parseTree(withoutNaN(record), [], LENIENCE)!;
+  const node = findNodeAtLocation(tree, path);
+  if (node) return record.slice(0, node.offset) + json + record.slice(node.offset + node.length);
+  const { offset, children } = findNodeAtLocation(tree, path.slice(0, -1)) ?? tree;
+  const field = `${JSON.stringify(path.at(-1))}: ${json}${children?.length ? ', ' : ''}`;
+  return record.slice(0, offset + 1) + field + record.slice(offset + 1);
+}
+
+function valueWriter(source: Source, records: JsonRecord[], startsOf: () => number[]): Records['withValues'] {
+  return (changes, valuesOf) => {
+    const starts = startsOf();
+    const positions = new Map(records.map(({ id, line }, i) => [id ?? line, i]));
+    return source.spliced(
+      changes.map(([{ id, line }, change]) => {
+        const i = positions.get(id ?? line)!;
+        const { json } = records[i];
+        const text = valuesOf(change, records[i]).reduce(withValue, json);
+        return { start: starts[i], end: starts[i] + json.length, text };
+      }),
+    );
+  };
+}
+
 function readLines(source: Source): Records {
   const records: JsonRecord[] = [];
   source.rowLines().forEach((json, i) => {
@@ -49,7 +83,11 @@ function readLines(source: Source): Records {
     records.push({ line: i + 1, fields: fieldsOf(source.path, i + 1, value), json });
   });
   const positional = records[0]?.json.trimStart().startsWith('[') ?? false;
-  return { container: 'jsonl', records, positional, withRecords: (added) => source.withLines(added) };
+  const withValues = valueWriter(source, records, () => {
+    const starts = source.lineStarts();
+    return records.map(({ line }) => starts[line - 1]);
+  });
+  return { container: 'jsonl', records, positional, withValues, withRecords: (added) => source.withLines(added) };
 }
 
 interface List {
@@ -77,8 +115,7 @@ function findLists({ path, text }: Source): List[] {
     depth--;
   };
   visit(
-    // Python writes NaN. What stands in for it here has the same length.
-    text.includes('NaN') ? text.replace(STRING_OR_NAN, (found) => (found === 'NaN' ? '0.0' : found)) : text,
+    withoutNaN(text),
     {
       onObjectBegin: begin(false),
       onArrayBegin: begin(true),
@@ -131,6 +168,7 @@ function readArray(source: Source): Records {
     container: 'json',
     records,
     positional: text[last.start] === '[',
+    withValues: valueWriter(source, records, () => list.items.map(({ start }) => start)),
     withRecords: (added) =>
       source.withInsertions([{ at: last.end, text: added.map((json) => `,${gap}${json}`).join('') }]),
   };

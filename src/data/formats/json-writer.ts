@@ -1,8 +1,9 @@
-import type { Content, Output, Writer } from './format.js';
+import type { JSONPath } from 'jsonc-parser';
+import { correcting, type Content, type Correction, type Output, type Row, type Writer } from './format.js';
 import type { JsonRecord, Records } from './json-records.js';
 import type { Shape } from './json-shape.js';
 import { writeTokens } from './json-spans.js';
-import { asList, parsePrinted } from './printed.js';
+import { asList, isObject, parsePrinted } from './printed.js';
 import { joinTokens, wordsOf } from './tags.js';
 
 /** Where a file keeps only the words, offsets are into the text that they make. */
@@ -41,13 +42,21 @@ function fieldsOf(given: Content, shape: Shape): Map<string, string> {
   return fields;
 }
 
-/** `write` gets each row's fields as JSON. Those that Tenfold does not use are left out. */
+/** The fields that a correction changes, as JSON. */
+function changedFields(row: Correction, shape: Shape): [Row, Map<string, string>] {
+  const before = fieldsOf(row.replaces, shape);
+  return [row.replaces, new Map([...fieldsOf(row, shape)].filter(([key, json]) => json !== before.get(key)))];
+}
+
+/** `write` gets each row's fields as JSON, less those that Tenfold does not use. `edit` gets those that change. */
 export function recordWriter(
   shape: Shape,
   write: (records: Map<string, string>[]) => Output | Promise<Output>,
+  edit?: (changes: [Row, Map<string, string>][]) => Output | Promise<Output>,
 ): Writer {
-  return {
+  const writer: Writer = {
     refuse(row) {
+      if (row.labels?.some((label) => shape.label?.lacks?.(label))) return 'the file has no column for a label';
       if (shape.spans && !shape.words && !shape.spans.write(row, []))
         return 'the file counts words, and a span cuts one';
       const reason = Array.from(shape.tags.values(), (column) => column.refuse(row)).find(Boolean);
@@ -56,6 +65,7 @@ export function recordWriter(
     },
     write: (rows) => write(rows.map((row) => fieldsOf(row, shape))),
   };
+  return edit ? correcting(writer, (rows) => edit(rows.map((row) => changedFields(row, shape)))) : writer;
 }
 
 const objectOf = (fields: Iterable<[string, string]>): string =>
@@ -70,9 +80,29 @@ function arrayOf(fields: Map<string, string>, model: JsonRecord): string {
   return `[${items.join(', ')}]`;
 }
 
-export function jsonWriter(shape: Shape, { records, positional, withRecords }: Omit<Records, 'container'>): Writer {
-  return recordWriter(shape, (added) =>
-    withRecords(added.map((fields) => (positional ? arrayOf(fields, records[0]) : objectOf(fields)))),
+/** In an array, a field is known by its position from 1, or else lies in the object among the items. */
+function pathOf(key: string, record: JsonRecord, positional: boolean): JSONPath {
+  if (!positional) return [key];
+  return /^\d+$/.test(key) ? [Number(key) - 1] : [asList(parsePrinted(record.json)).findIndex(isObject), key];
+}
+
+export function jsonWriter(
+  shape: Shape,
+  {
+    records,
+    positional,
+    withRecords,
+    withValues,
+  }: Pick<Records, 'records' | 'positional' | 'withRecords'> & Partial<Records>,
+): Writer {
+  return recordWriter(
+    shape,
+    (added) => withRecords(added.map((fields) => (positional ? arrayOf(fields, records[0]) : objectOf(fields)))),
+    withValues &&
+      ((changes) =>
+        withValues(changes, (fields, record) =>
+          Array.from(fields, ([key, json]) => [pathOf(key, record, positional), json]),
+        )),
   );
 }
 

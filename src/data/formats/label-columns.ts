@@ -61,6 +61,10 @@ export class MarkFields implements Labels {
   write(labels: readonly string[]): Written {
     return this.keys.map((key) => [key, JSON.stringify(labels.includes(key) ? this.yes : this.no)]);
   }
+
+  lacks(label: string): boolean {
+    return !this.keys.includes(label);
+  }
 }
 
 /** The length of lists such as `[0, 1, 1, 0]`, if the field holds only those. */
@@ -75,6 +79,7 @@ export function markList(key: string, length: number): Labels {
   return {
     keys: [key],
     listed: true,
+    lacks: (label) => !(Number(label) < length),
     read: (_, { fields }) => asList(fields[key]).flatMap((mark, i) => (mark ? String(i) : [])),
     write: (labels) => [[key, JSON.stringify(Array.from({ length }, (_, i) => Number(labels.includes(String(i)))))]],
   };

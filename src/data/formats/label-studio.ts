@@ -4,7 +4,7 @@ import { errorAt } from '../problems.js';
 import { chosenColumn, unclearColumn } from './column-names.js';
 import { assertTexts, findColumns, sampleOf } from './columns.js';
 import { readSpans, type Annotated } from './conventions.js';
-import type { Content, ReadContext, ReadOptions, Reading, Writer } from './format.js';
+import { correcting, type Content, type ReadContext, type ReadOptions, type Reading, type Writer } from './format.js';
 import { labelsInValue, PATH_MARK } from './json-labels.js';
 import type { JsonRecord, Records } from './json-records.js';
 import { newJsonArray } from './json-writer.js';
@@ -42,7 +42,7 @@ const valueOf = (result: Fields): Fields => (isObject(result.value) ? result.val
 const isChoice = (result: Fields): boolean =>
   ['choices', 'taxonomy'].some((key) => key in valueOf(result)) && !('start' in valueOf(result));
 
-function taskOf({ text, labels = [], spans = [] }: Content, project: Project): Fields {
+function resultOf({ text, labels = [], spans = [] }: Content, project: Project): Fields[] {
   const offsets = offsetsIn(project.convention, { text });
   const result: Fields[] = spans.map(({ start, end, type }) => ({
     id: hashOf([text, start, end, type]).slice(0, 10),
@@ -55,7 +55,25 @@ function taskOf({ text, labels = [], spans = [] }: Content, project: Project): F
     const chosen = control.type === 'taxonomy' ? labels.map((label) => label.split(PATH_MARK)) : labels;
     result.push({ ...control, value: { [control.type]: chosen } });
   }
-  const data = { [project.textKey]: text, ...Object.fromEntries(project.otherKeys.map((key) => [key, ''])) };
+  return result;
+}
+
+/** The results that still hold stay as they are, and so do those of other questions. */
+function correctedResult(old: Fields[], row: Content, project: Project): Fields[] {
+  const isOwn = (result: Fields) =>
+    isChoice(result) ? result.from_name === project.choices?.from_name : 'labels' in valueOf(result);
+  const keyOf = (result: Fields) => {
+    const { start, end, labels, choices, taxonomy } = valueOf(result);
+    return JSON.stringify([start, end, labels, choices, taxonomy]);
+  };
+  const own = new Map(old.filter(isOwn).map((result) => [keyOf(result), result]));
+  const fresh = resultOf(row, project).map((result) => own.get(keyOf(result)) ?? result);
+  return [...fresh, ...old.filter((result) => !isOwn(result))];
+}
+
+function taskOf(row: Content, project: Project): Fields {
+  const result = resultOf(row, project);
+  const data = { [project.textKey]: row.text, ...Object.fromEntries(project.otherKeys.map((key) => [key, ''])) };
   return { data, [project.list]: [{ result }] };
 }
 
@@ -75,14 +93,18 @@ function findTextKey(
   return keys[findColumns({ path, line }, keys, cells, { textColumn, textsOnly: true }).text];
 }
 
+const finished = (annotations: unknown) =>
+  objects(annotations).filter(({ was_cancelled, skipped }) => !was_cancelled && !skipped);
+const chosenOf = (done: Fields[]) => done.find(({ ground_truth }) => ground_truth) ?? done.at(-1);
+
 /** The results of each task's annotation, or undefined for a task without one. */
 function resultsOf({ fields, line }: JsonRecord, list: string, { problems }: ReadContext): Fields[] | undefined {
-  const done = objects(fields[list]).filter(({ was_cancelled, skipped }) => !was_cancelled && !skipped);
+  const done = finished(fields[list]);
   if (done.length > 1) {
     const rule = 'the one marked as ground truth is used, or else the last';
     problems.add('warning', 'several-annotations', { line }, () => `a task has several annotations; ${rule}`);
   }
-  const annotation = done.find(({ ground_truth }) => ground_truth) ?? done.at(-1);
+  const annotation = chosenOf(done);
   return annotation && objects(annotation.result);
 }
 
@@ -104,7 +126,11 @@ function findChoices(
   };
 }
 
-export function readLabelStudio(path: string, { records, withRecords }: Records, context: ReadContext): Reading {
+export function readLabelStudio(
+  path: string,
+  { records, withRecords, withValues }: Records,
+  context: ReadContext,
+): Reading {
   const { options } = context;
   const list = records.some(({ fields }) => 'completions' in fields) ? 'completions' : 'annotations';
   const data = records.map(dataOf).find((fields) => Object.keys(fields).length > 0) ?? {};
@@ -137,7 +163,17 @@ export function readLabelStudio(path: string, { records, withRecords }: Records,
   const usual: Convention = list === 'completions' ? { unit: 'UTF-16 units' } : CODE_POINTS;
   const convention = controls.size > 0 ? readSpans(path, annotated, usual, options) : usual;
   const otherKeys = keys.filter((key) => key !== textKey);
-  const appender = taskWriter({ list, textKey, otherKeys, convention, labels: controls, choices }, withRecords);
+  const project: Project = { list, textKey, otherKeys, convention, labels: controls, choices };
+  const appender = correcting(taskWriter(project, withRecords), (corrections) =>
+    withValues(
+      corrections.map((row) => [row.replaces, row]),
+      (row, { fields }) => {
+        const annotation = chosenOf(finished(fields[list]))!;
+        const result = correctedResult(objects(annotation.result), row, project);
+        return [[[list, asList(fields[list]).indexOf(annotation), 'result'], JSON.stringify(result)]];
+      },
+    ),
+  );
   const detected = [
     `The text is in ${quoted(textKey)}. Tasks have "${list}", and their offsets count ${describeConvention(convention)}.`,
   ];

@@ -11,7 +11,7 @@ import { parquetWriteBuffer } from 'hyparquet-writer';
 import { InputError } from '../../base/errors.js';
 import { errorAt } from '../problems.js';
 import type { Source } from '../source.js';
-import type { Codec, Writer } from './format.js';
+import type { Codec, Row, Writer } from './format.js';
 import type { Shape } from './json-shape.js';
 import { recordWriter } from './json-writer.js';
 import { plainShape } from './json.js';
@@ -76,17 +76,20 @@ function parquetWriter(
   const schema = given.map((element, i): SchemaElement =>
     i > 0 && element.repetition_type === 'REQUIRED' ? { ...element, repetition_type: 'OPTIONAL' } : element,
   );
-  const writer = recordWriter(shape, (added) => {
+  const write = (added: Map<string, string>[], changes: [Row, Map<string, string>][] = []) => {
     const columnData = parquetSchema({ schema }).children.map((column) => {
       const { name } = column.element;
-      const fresh = added.map((fields) => typed(JSON.parse(fields.get(name) ?? 'null'), column));
-      return { name, data: [...own.map((row) => row[name]), ...fresh] };
+      const valueIn = (fields: Map<string, string>) => typed(JSON.parse(fields.get(name) ?? 'null'), column);
+      const data = [...own.map((row) => row[name]), ...added.map(valueIn)];
+      for (const [{ line }, fields] of changes) if (fields.has(name)) data[line - 1] = valueIn(fields);
+      return { name, data };
     });
     // The writer has a copy of its own of the schema's type.
     return new Uint8Array(
       parquetWriteBuffer({ columnData, schema, kvMetadata } as Parameters<typeof parquetWriteBuffer>[0]),
     );
-  });
+  };
+  const writer = recordWriter(shape, write, (changes) => write([], changes));
   const without: Writer['without'] = (rows) => {
     const lines = new Set(Array.from(rows, ({ line }) => line));
     return parquetWriter(

@@ -2,7 +2,7 @@
 import { groupBy } from '../../base/collections.js';
 import { usualColumns } from './column-names.js';
 import type { Cells } from './columns.js';
-import type { ReadOptions } from './format.js';
+import type { ReadOptions, Row } from './format.js';
 import { headerOf, sample } from './grid.js';
 import type { JsonRecord } from './json-records.js';
 import { holdsSpans } from './json-spans.js';
@@ -68,8 +68,12 @@ export const readRecordTable: TableReader = (path, grid, medium, context) => {
     if (value && typeof value === 'object') return json;
     return key === shape.text || key === shape.words ? medium.escape(scalarText(value)) : scalarText(value);
   };
-  const writer = recordWriter(shape, (added) =>
-    medium.write(added.map((fields) => keys.map((key) => cellOf(key, fields.get(key))))),
+  const editsOf = ([{ line }, fields]: [Row, Map<string, string>]) =>
+    keys.flatMap((key, column) => (fields.has(key) ? { line, column, text: cellOf(key, fields.get(key)) } : []));
+  const writer = recordWriter(
+    shape,
+    (added) => medium.write(added.map((fields) => keys.map((key) => cellOf(key, fields.get(key))))),
+    (changes) => medium.edit(changes.flatMap(editsOf)),
   );
   const refuse: typeof writer.refuse = (row) => medium.refuse?.(row) ?? writer.refuse?.(row);
   return { ...reading, appender: { ...writer, oneLine: medium.oneLine, refuse } };

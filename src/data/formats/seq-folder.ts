@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { errorAt } from '../problems.js';
 import { Source, fromDisk } from '../source.js';
 import {
+  correcting,
   hasLabels,
   hasSpans,
   refuseOverlap,
@@ -40,12 +41,21 @@ function withRows(source: Source, count: number, lines: string[]): Uint8Array {
   const surplus = source.lines().length - count;
   if (surplus === 0) return source.withLines(lines);
   if (surplus < 0) return source.withLines([...Array<string>(-surplus).fill(''), ...lines]);
-  const at = Array.from(source.text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)[count - 1] ?? 0;
+  const at = source.lineStarts()[count] ?? 0;
   return source.withInsertions([{ at, text: lines.map((line) => line + source.lineEnd).join('') }]);
 }
 
 function folderWriter({ texts, labels, tags }: Files, column: TagColumn, count: number): Writer {
-  return {
+  const filesWith = (bytesOf: (source: Source, lineOf: (row: Content) => string) => Uint8Array) => {
+    const files = new Map<string, Uint8Array>();
+    const add = (name: string, source: Source | undefined, lineOf: (row: Content) => string): unknown =>
+      source && files.set(name, bytesOf(source, lineOf));
+    add('seq.in', texts, (row) => (tags ? tokenise(row).words.join(' ') : row.text));
+    add('label', labels, (row) => row.labels?.[0] ?? '');
+    add('seq.out', tags, (row) => column.write(tokenise(row).tokens, row.spans ?? []).join(' '));
+    return files;
+  };
+  const writer: Writer = {
     oneLine: true,
     refuse(row) {
       if (labels && /[\r\n]/.test(row.labels?.join() ?? '')) return 'a label holds a line break';
@@ -54,16 +64,13 @@ function folderWriter({ texts, labels, tags }: Files, column: TagColumn, count: 
       const names = [...tokenise(row).words, ...(row.spans ?? []).map(({ type }) => type)];
       return names.some((name) => !/^\S+$/.test(name)) ? 'a token or type holds a space' : undefined;
     },
-    write(rows) {
-      const files = new Map<string, Uint8Array>();
-      const add = (name: string, source: Source | undefined, lineOf: (row: Content) => string): unknown =>
-        source && files.set(name, withRows(source, count, rows.map(lineOf)));
-      add('seq.in', texts, (row) => (tags ? tokenise(row).words.join(' ') : row.text));
-      add('label', labels, (row) => row.labels?.[0] ?? '');
-      add('seq.out', tags, (row) => column.write(tokenise(row).tokens, row.spans ?? []).join(' '));
-      return files;
-    },
+    write: (rows) => filesWith((source, lineOf) => withRows(source, count, rows.map(lineOf))),
   };
+  return correcting(writer, (rows) =>
+    filesWith((source, lineOf) =>
+      source.withLinesChanged(rows.map((row) => ({ line: row.replaces.line, change: () => lineOf(row) }))),
+    ),
+  );
 }
 
 export const seqFolder: Codec = {

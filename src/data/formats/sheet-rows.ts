@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { strFromU8, strToU8, unzipSync, zipSync, type Unzipped } from 'fflate';
+import { groupBy } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 
 export interface NewCell {
@@ -13,9 +14,13 @@ export interface NewCell {
 const SHEET_ROWS = 1_048_576;
 /** Fixed, so that the same rows give the same bytes. In local time, as ZIP stores it. */
 const MODIFIED = new Date(2000, 0, 1);
+const ROW = /(<(?:\w+:)?row\b[^<>]*(?<!\/)>)([^]*?)(<\/(?:\w+:)?row>)/g;
 
 const columnLetters = (column: number): string =>
   (column < 26 ? '' : columnLetters(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
+/** From 1. */
+export const columnNumber = (letters: string): number =>
+  [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
 const attribute = (tag: string, name: string): string =>
   new RegExp(`\\s${name}\\s*=\\s*(["'])(.*?)\\1`).exec(tag)?.[2] ?? '';
 const tagsIn = (xml: string, name: string): string[] =>
@@ -31,8 +36,8 @@ function relationsOf(parts: Unzipped, name: string): Map<string, string> {
   );
 }
 
-function cellXml({ column, text, type }: NewCell, row: number, ns: string): string {
-  const start = `<${ns}c r="${columnLetters(column)}${row}"`;
+function cellXml({ column, text, type }: NewCell, row: number, ns: string, style = ''): string {
+  const start = `<${ns}c r="${columnLetters(column)}${row}"${style && ` s="${style}"`}`;
   if (type) return `${start} t="${type}"><${ns}v>${type === 'b' ? Number(text === 'TRUE') : text}</${ns}v></${ns}c>`;
   const escaped = text.replace(/[&<>\r]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   return `${start} t="inlineStr"><${ns}is><${ns}t xml:space="preserve">${escaped}</${ns}t></${ns}is></${ns}c>`;
@@ -54,12 +59,62 @@ export function* withRowsCleared(workbook: Uint8Array, numbers: ReadonlySet<numb
   for (const name of relationsOf(parts, 'xl/workbook.xml').values()) {
     const xml = textOf(parts, name);
     if (!xml.includes('sheetData>')) continue;
-    const cleared = xml.replace(
-      /(<(?:\w+:)?row\b[^<>]*(?<!\/)>)[^]*?(<\/(?:\w+:)?row>)/g,
-      (row, start: string, end: string) => (numbers.has(Number(attribute(start, 'r'))) ? start + end : row),
+    const cleared = xml.replace(ROW, (row, start: string, _, end: string) =>
+      numbers.has(Number(attribute(start, 'r'))) ? start + end : row,
     );
     yield zipSync({ ...parts, [name]: strToU8(cleared) }, { mtime: MODIFIED });
   }
+}
+
+/** A row's cells, with these in their places. A cell keeps its style. */
+function withRowCells(content: string, row: number, cells: readonly NewCell[], ns: string): string {
+  const byColumn = new Map<number, string>();
+  let last = -1;
+  for (const [cell, tag] of content.matchAll(/(<(?:\w+:)?c\b[^<>]*)(?:\/>|(?<!\/)>[^]*?<\/(?:\w+:)?c>)/g)) {
+    last = (columnNumber(attribute(tag, 'r').replace(/\d+/, '')) || last + 2) - 1;
+    byColumn.set(last, cell);
+  }
+  for (const cell of cells) {
+    const [tag] = (byColumn.get(cell.column) ?? '').split('>', 1);
+    byColumn.set(cell.column, cellXml(cell, row, ns, attribute(tag, 's')));
+  }
+  return [...byColumn]
+    .sort(([a], [b]) => a - b)
+    .map(([, cell]) => cell)
+    .join('');
+}
+
+/** The workbook with these cells changed. Merged cells among them are parted, and each gets the value that it showed. */
+export function withCells(
+  parts: Unzipped,
+  sheet: number,
+  edits: readonly (NewCell & { row: number })[],
+  shownAt: (row: number, column: number) => NewCell,
+): Uint8Array {
+  const name = sheetsIn(parts)[sheet].part;
+  const xml = textOf(parts, name);
+  const ns = /<\/(\w+:)?sheetData>/.exec(xml)![1] ?? '';
+  const parted: { top: number; bottom: number; column: number }[] = [];
+  const unmerged = xml
+    .replace(/<(?:\w+:)?mergeCell\s[^<>]*\/>/g, (tag) => {
+      const [, letters = 'A', top, bottom] = /^([A-Z]+)(\d+):[A-Z]+(\d+)$/.exec(attribute(tag, 'ref')) ?? [];
+      const merged = { top: Number(top), bottom: Number(bottom), column: columnNumber(letters) - 1 };
+      if (!edits.some(({ row, column }) => column === merged.column && row >= merged.top && row <= merged.bottom))
+        return tag;
+      parted.push(merged);
+      return '';
+    })
+    .replace(/(<(?:\w+:)?mergeCells)\s[^<>]*(?<!\/)>/, '$1>')
+    .replace(/<(?:\w+:)?mergeCells>\s*<\/(?:\w+:)?mergeCells>/, '');
+  const byRow = groupBy(edits, ({ row }) => row);
+  let number = 0;
+  const edited = unmerged.replace(ROW, (whole, start: string, content: string, end: string) => {
+    number = Number(attribute(start, 'r')) || number + 1;
+    const shown = parted.filter(({ top, bottom }) => number > top && number <= bottom);
+    const cells = [...shown.map(({ column }) => shownAt(number, column)), ...(byRow.get(number) ?? [])];
+    return cells.length > 0 ? start + withRowCells(content, number, cells, ns) + end : whole;
+  });
+  return zipSync({ ...parts, [name]: strToU8(edited) }, { mtime: MODIFIED });
 }
 
 /**

@@ -1,9 +1,16 @@
 // A table of a CSV file or a sheet, in whichever layout it has.
 import { readClassColumns } from './class-columns.js';
-import type { Content, Output, ReadContext, Reading, Writer } from './format.js';
+import { correcting, type Content, type Output, type ReadContext, type Reading, type Writer } from './format.js';
 import { findLayout, readGrid, type GridRow, type Layout } from './grid.js';
 import { readRecordTable } from './record-table.js';
 import { readTokenTable } from './token-table.js';
+
+/** A new value for a cell of the row that starts on `line`. */
+export interface CellEdit {
+  line: number;
+  column: number;
+  text: string;
+}
 
 /** What CSV files and sheets differ in. */
 export interface Medium extends Pick<Writer, 'oneLine' | 'refuse'> {
@@ -14,6 +21,8 @@ export interface Medium extends Pick<Writer, 'oneLine' | 'refuse'> {
   unescape(cell: string): string;
   /** The file plus these rows. */
   write(rows: string[][]): Output | Promise<Output>;
+  /** The file with these cells changed. */
+  edit(cells: readonly CellEdit[]): Output | Promise<Output>;
 }
 
 /** Undefined if the table has another layout. */
@@ -25,11 +34,14 @@ export type TableReader = (
 ) => Reading | undefined;
 
 /** Several labels go in a JSON list, which no reader takes for one. With `lists`, one label or none does too. */
+const labelCell = (labels: readonly string[] = [], lists = false): string =>
+  lists || labels.length > 1 ? JSON.stringify(labels) : (labels[0] ?? '');
+
 function tableWriter(medium: Medium, layout: Layout, lists = false): Writer {
   const cellsOf = ({ text, labels }: Content): string[] => {
     const cells = Array<string>(layout.width).fill('');
     cells[layout.text] = medium.escape(text);
-    if (labels) cells[layout.label] = lists || labels.length > 1 ? JSON.stringify(labels) : (labels[0] ?? '');
+    if (labels) cells[layout.label] = labelCell(labels, lists);
     return cells;
   };
   return { oneLine: medium.oneLine, refuse: medium.refuse, write: (rows) => medium.write(rows.map(cellsOf)) };
@@ -46,7 +58,18 @@ function readPlain(path: string, grid: readonly GridRow[], medium: Medium, conte
   medium.assertWidth?.(layout.first, layout.width);
   const { rows, detected } = readGrid(path, grid, layout, context);
   for (const row of rows) row.text = medium.unescape(row.text);
-  return { rows, detected, appender: tableWriter(medium, layout) };
+  // Rows that take their label from one above them get it written out, lest they follow its correction.
+  const column = layout.label;
+  const blank = new Set(grid.filter(({ cells }) => !cells[column]?.trim()).map(({ line }) => line));
+  const edit = ({ labels }: Content, line: number): CellEdit => ({ line, column, text: labelCell(labels) });
+  const implied = rows
+    .filter(({ line, labels }) => labels?.length && blank.has(line))
+    .map((row) => edit(row, row.line));
+  const appender = correcting(tableWriter(medium, layout), (corrections) => {
+    const edits = [...implied, ...corrections.map((row) => edit(row, row.replaces.line))];
+    return medium.edit([...new Map(edits.map((each) => [each.line, each])).values()]);
+  });
+  return { rows, detected, appender };
 }
 
 export function readTable(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Reading {

@@ -3,7 +3,7 @@ import { range } from '../../base/collections.js';
 import { quoted } from '../printable.js';
 import { chosenColumn, isRemark, nameKey, unclearColumn } from './column-names.js';
 import { columnValues, filled, type Cells } from './columns.js';
-import type { Content, ReadOptions, Row } from './format.js';
+import { correcting, type Content, type ReadOptions, type Row } from './format.js';
 import type { GridRow } from './grid.js';
 import type { TableReader } from './table.js';
 import { joinTokens, SYNTAX_NAME, TagColumn, tagStyle, TOKEN_NAMES, wordsOf } from './tags.js';
@@ -138,10 +138,18 @@ export const readTokenTable: TableReader = (path, grid, medium, { options, probl
         .find(Boolean) ?? column.refuse(row),
     write: (added: readonly Content[]) => medium.write(added.flatMap(linesOf)),
   };
+  const corrector = correcting(appender, (corrections) =>
+    medium.edit(
+      corrections.flatMap(({ replaces, spans = [] }) => {
+        const own = sentences[rows.indexOf(replaces)];
+        return column.write(replaces.tokens!, spans).map((text, i) => ({ line: own[i].line, column: tag, text }));
+      }),
+    ),
+  );
   // An empty row between new sentences would hide the full stops that part the others.
   return {
     rows,
     detected: [detected, column.describe(problems)],
-    appender: by === 'at a full stop' ? undefined : appender,
+    appender: by === 'at a full stop' ? undefined : corrector,
   };
 };

@@ -1,13 +1,17 @@
 import { Source } from '../source.js';
-import { refuseSeveralLabels, type Codec, type Row, type Writer } from './format.js';
+import { correcting, refuseSeveralLabels, type Codec, type Content, type Row, type Writer } from './format.js';
 
 function trecWriter(source: Source, separator: string): Writer {
-  return {
+  const lineOf = ({ text, labels = [] }: Content) => labels[0] + separator + text;
+  const writer: Writer = {
     oneLine: true,
     refuse: (row) =>
       refuseSeveralLabels(row) ?? (/\s/.test(row.labels?.[0] ?? '') ? 'a label cannot hold a space here' : undefined),
-    write: (rows) => source.withLines(rows.map(({ text, labels = [] }) => labels[0] + separator + text)),
+    write: (rows) => source.withLines(rows.map(lineOf)),
   };
+  return correcting(writer, (rows) =>
+    source.withLinesChanged(rows.map((row) => ({ line: row.replaces.line, change: () => lineOf(row) }))),
+  );
 }
 
 export const trec: Codec = {

@@ -5,7 +5,7 @@ import { LIMITS, assertSize, formatCount } from '../limits.js';
 import { errorAt } from '../problems.js';
 import type { Source } from '../source.js';
 import type { GridRow } from './grid.js';
-import { sheetsIn } from './sheet-rows.js';
+import { columnNumber, sheetsIn } from './sheet-rows.js';
 
 export interface Sheet {
   name: string;
@@ -19,10 +19,6 @@ export interface Sheet {
 export interface Workbook {
   parts: Unzipped;
   sheets: Sheet[];
-}
-
-function columnNumber(letters: string): number {
-  return [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
 }
 
 /** Sizes are checked before anything is unpacked, and no part grows past the size that it declares. */

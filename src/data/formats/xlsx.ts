@@ -7,7 +7,7 @@ import { readClassSheets } from './class-columns.js';
 import { namesFound } from './columns.js';
 import type { Codec, Content, Reading, ReadOptions } from './format.js';
 import { findHeader } from './grid.js';
-import { withSheetRows } from './sheet-rows.js';
+import { withCells, withSheetRows } from './sheet-rows.js';
 import { newTableWriter, readTable, type Medium } from './table.js';
 import { findTextLayout, textRows } from './text-table.js';
 import { openWorkbook, type Sheet } from './workbook.js';
@@ -24,7 +24,10 @@ function refuse(row: Content): string | undefined {
   return undefined;
 }
 
-function mediumOf(parts: () => Unzipped | Promise<Unzipped>, sheet: Pick<Sheet, 'position' | 'typed'>): Medium {
+function mediumOf(
+  parts: () => Unzipped | Promise<Unzipped>,
+  sheet: Pick<Sheet, 'position' | 'typed' | 'grid'>,
+): Medium {
   const cellsOf = (cells: string[]) =>
     cells.flatMap((text, column) => (text ? { column, text, type: sheet.typed[column]?.get(text) } : []));
   return {
@@ -32,6 +35,14 @@ function mediumOf(parts: () => Unzipped | Promise<Unzipped>, sheet: Pick<Sheet, 
     escape: String,
     unescape: String,
     write: async (rows) => withSheetRows(await parts(), sheet.position, rows.map(cellsOf)),
+    async edit(edits) {
+      const valueAt = new Map(sheet.grid.map(({ line, cells }) => [line, cells]));
+      const cellOf = (column: number, text: string) => ({ column, text, type: sheet.typed[column]?.get(text) });
+      const cells = edits.map(({ line, column, text }) => ({ row: line, ...cellOf(column, text) }));
+      return withCells(await parts(), sheet.position, cells, (row, column) =>
+        cellOf(column, valueAt.get(row)?.[column] ?? ''),
+      );
+    },
   };
 }
 
@@ -85,5 +96,5 @@ export const xlsx: Codec = {
     }
     return { ...reading, detected: [`The sheet is ${quoted(sheet.name)}.`, ...reading.detected] };
   },
-  create: (rows) => newTableWriter(mediumOf(newWorkbook, { position: 0, typed: [] }), rows),
+  create: (rows) => newTableWriter(mediumOf(newWorkbook, { position: 0, typed: [], grid: [] }), rows),
 };
