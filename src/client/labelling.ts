@@ -9,10 +9,12 @@ import type { OutputRules } from '../data/output-file.js';
 import { inputsOf } from '../data/output-path.js';
 import { counted, errorAt, place } from '../data/problems.js';
 import { checkRowsOutput } from '../data/write-rows.js';
-import { AnswerLog, findLabelling } from '../labelling/answer-log.js';
+import { AnswerLog } from '../labelling/answer-log.js';
 import { annotationKey, annotationsOf, textId, type Answer } from '../labelling/answer.js';
 import { Coach } from '../labelling/coach.js';
+import { deletedAnswers, recordWritten } from '../labelling/deleted-rows.js';
 import { Holds } from '../labelling/holds.js';
+import { findJob } from '../labelling/jobs.js';
 import { LabelledOutput, type LabelledFile } from '../labelling/labelled-file.js';
 import type { Annotations } from '../labelling/learners/learner.js';
 import { drawnFrom, drawnNote, encoderFor, materialOf, readPool, readSources } from '../labelling/material.js';
@@ -77,32 +79,43 @@ async function opened(file: string | undefined, given: LabellingOptions, observe
   const encoder = (texts: readonly { text: string }[]) =>
     encoderFor(services, texts, options.encoder, downloadProgress(observer));
 
-  async function openLog() {
-    const { id, register } = await findLabelling(services.store, sources);
-    const log = new AnswerLog(services.store, id, sources.isKnown);
+  /** `ids` are those of the texts at hand. With `writes`, it first makes sure that the result can be written. */
+  async function openJob(ids: Iterable<string>, writes: boolean) {
+    const { store } = services;
+    const job = await findJob(store, sources, {
+      ...options,
+      output: writes ? options.output : undefined,
+      home: settings.home,
+      ids: new Set(ids),
+    });
+    const log = new AnswerLog(store, job.id, sources.isKnown);
+    const output = new LabelledOutput(sources, options, rules, job.result, (answers) =>
+      recordWritten(store, job, [...log.inFiles, ...answers]),
+    );
+    if (writes) await output.check();
+    await prepareHome(settings);
+    await job.register();
     await log.refresh();
     if (log.damaged.size > 0) note(`warning: left out ${counted(log.damaged.size, 'damaged answer')} in the store.`);
-    return { log, register };
+    const deleted = await deletedAnswers(store, job, [...log.inFiles, ...log.answers.values()], sources, options);
+    if (deleted.size > 0) note(`Left out ${counted(deleted.size, 'row')} that you deleted from the result.`);
+    log.leaveOut(deleted);
+    return { job, log, output };
   }
 
-  async function openPool(log: AnswerLog) {
+  async function openPool(writes: boolean) {
     const { unlabelled } = options;
     if (unlabelled === undefined) throw new InputError('Give the texts to choose from with --unlabelled FILE.');
     const whole = await readPool(unlabelled, sources, options);
+    const { job, log, output } = await openJob(
+      whole.map(({ id }) => id),
+      writes,
+    );
     const pool = drawnFrom(sources.task, whole, new Set(log.answers.keys()));
     if (pool.length < whole.length) note(drawnNote(unlabelled, pool.length, whole.length));
-    return { material: materialOf(sources, await encoder(pool), pool), poolSize: whole.length };
+    return { job, log, output, material: materialOf(sources, await encoder(pool), pool), poolSize: whole.length };
   }
-
-  /** Makes sure that answers can be stored, and the result written. */
-  async function openOutput(register: () => Promise<unknown>) {
-    const output = new LabelledOutput(sources, options, rules, options.unlabelled ?? options.labelNames!);
-    await output.check();
-    await prepareHome(settings);
-    await register();
-    return output;
-  }
-  return { options, services, sources, rules, note, encoder, openLog, openPool, openOutput };
+  return { options, services, sources, rules, note, encoder, openJob, openPool };
 }
 
 /** The rows whose labels look wrong, the likeliest first: `count` of them, or all that are worth a look. */
@@ -128,13 +141,13 @@ export async function suggestTexts(
   given: LabellingOptions,
   observer: Observer = {},
 ): Promise<NextTexts> {
-  const { options, sources, rules, openLog, openPool } = await opened(file, given, observer);
+  const { options, sources, rules, openPool } = await opened(file, given, observer);
   const { next, output: path } = options;
   if (next === undefined || path === undefined) throw new InputError('--next N needs -o FILE to write the texts to.');
   const format = await formatToWrite(sources.task, path, options.to);
   await checkRowsOutput(path, format.name, rules);
-  const { log } = await openLog();
-  const coach = new Coach((await openPool(log)).material);
+  const { job, log, material } = await openPool(false);
+  const coach = new Coach(material);
   return releasing(coach, async () => {
     await coach.readPool(Infinity, reporting(observer, 'reading the texts'));
     const lesson = await coach.learn([...log.answers.values()]);
@@ -142,6 +155,7 @@ export async function suggestTexts(
     const offers = [...chosen, ...random].slice(0, next);
     if (offers.length === 0) throw errorAt(options.unlabelled!, undefined, 'every text has an answer already');
     const { written, notes } = await writeSuggestions(offers, path, format, rules);
+    await job.register(written.map(({ id }) => id));
     const texts = written.map(({ text, guess }) => ({ text, suggested: saidIn(guess), suggestedSpans: guess.spans }));
     const groups = (await coach.groups(lesson)).map((members) => members.map(({ text }) => text));
     return { path, texts, groups, notes };
@@ -154,12 +168,14 @@ export async function takeAnswers(
   given: LabellingOptions & { answers: string },
   observer: Observer = {},
 ): Promise<LabelledFile> {
-  const { services, sources, note, openLog, openOutput } = await opened(file, given, observer);
+  const { services, sources, note, openJob } = await opened(file, given, observer);
   const checked = await readDataset(given.answers, { task: sources.task }, sources.dataset?.file.labels);
   for (const { severity, kind, message } of checked.problems) if (kind !== 'added-row') note(`${severity}: ${message}`);
   if (checked.examples.length === 0) throw errorAt(given.answers, undefined, 'no row has an answer');
-  const { log, register } = await openLog();
-  const output = await openOutput(register);
+  const { log, output } = await openJob(
+    checked.examples.map(({ text }) => textId(text)),
+    true,
+  );
   const rows = checked.examples.filter(({ text }) => !sources.isKnown(text));
   if (rows.length < checked.examples.length)
     note(
@@ -184,13 +200,11 @@ export async function takeAnswers(
 
 /** What the page works on. The caller closes it. */
 export async function openSession(file: string | undefined, given: LabellingOptions, observer: Observer = {}) {
-  const { services, openLog, openPool, openOutput } = await opened(file, given, observer);
+  const { services, openPool } = await opened(file, given, observer);
   const { store, settings } = services;
-  const { log, register } = await openLog();
-  const pool = await openPool(log);
-  const output = await openOutput(register);
+  const { log, output, material, poolSize } = await openPool(true);
   await store.assertAtomic();
   const holds = new Holds(store, log.id);
   await holds.tidy();
-  return new Session({ ...pool, log, holds, output, threads: settings.threads });
+  return new Session({ material, poolSize, log, holds, output, threads: settings.threads });
 }

@@ -1,36 +1,11 @@
-// The answers about one file, in the store. Each is a record of its own that never changes, so that two people never
+// The answers of one job, in the store. Each is a record of its own that never changes, so that two people never
 // write over each other. Of several about one text, the latest counts.
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
-import { hashOf } from '../base/hash.js';
 import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
-import { rowId, type Answer } from './answer.js';
+import { stampOf, type Answer } from './answer.js';
 import type { Sources } from './material.js';
-
-/** A file is known by so many of its rows. */
-const MARKS = 200;
-
-interface LabellingRecord {
-  task: string;
-  marks: string[];
-}
-
-/**
- * The id that a file's answers are kept under. It outlasts edits, a new name and another machine, as it is that of any
- * earlier file of the task that more than half of whose rows this one has.
- */
-export async function findLabelling(store: Store, { task, rows, names }: Sources) {
-  const own = new Set((rows.length > 0 ? rows : names).map(rowId));
-  const record: LabellingRecord = { task, marks: [...own].sort().slice(0, MARKS) };
-  let best = { id: hashOf(record).slice(0, 12), share: 0.5 };
-  for (const { key } of await store.list('labelling')) {
-    const other = await store.getRef<LabellingRecord>(key);
-    const share = other?.task === task ? other.marks.filter((mark) => own.has(mark)).length / other.marks.length : 0;
-    if (share > best.share) best = { id: key.split('/')[1], share };
-  }
-  return { id: best.id, register: () => store.createRef(`labelling/${best.id}`, record) };
-}
 
 export class AnswerLog {
   /** It rises with every change. */
@@ -41,7 +16,9 @@ export class AnswerLog {
   /** A listing that began before an undo still has its key. */
   private readonly undone = new Set<string>();
   /** Answers to texts that the user's files have by now. The files have the last word. */
-  private readonly overtaken = new Set<string>();
+  private readonly overtaken = new Map<string, Answer>();
+  /** The stamps of answers whose rows the user has deleted from a result. They count as skipped. */
+  private deleted: ReadonlySet<string> = new Set();
   private latest = { version: -1, answers: new Map<string, Answer>() };
 
   constructor(
@@ -53,10 +30,22 @@ export class AnswerLog {
   /** The answer that counts for each text, oldest first. */
   get answers(): ReadonlyMap<string, Answer> {
     if (this.latest.version !== this.version) {
-      const inOrder = this.inOrder().map(([, answer]) => [answer.id, answer] as const);
+      const inOrder = this.inOrder().map(([, answer]) => {
+        const isDeleted = answer.kind === 'labelled' && this.deleted.has(stampOf(answer));
+        return [answer.id, isDeleted ? { ...answer, kind: 'skipped' } : answer] as [string, Answer];
+      });
       this.latest = { version: this.version, answers: new Map(inOrder) };
     }
     return this.latest.answers;
+  }
+
+  get inFiles(): Answer[] {
+    return [...this.overtaken.values()];
+  }
+
+  leaveOut(stamps: ReadonlySet<string>): void {
+    this.deleted = stamps;
+    if (stamps.size > 0) this.version++;
   }
 
   /** Takes in what others have answered and undone. */
@@ -76,9 +65,9 @@ export class AnswerLog {
     this.version++;
   }
 
-  /** Takes back the latest answer of one browser, and returns it. */
-  async undo(seat: string): Promise<Answer | undefined> {
-    const last = this.inOrder().findLast(([, answer]) => answer.seat === seat);
+  /** Takes back the latest answer of one browser to a text that is on its page, and returns it. */
+  async undo(seat: string, isOnPage: (id: string) => boolean): Promise<Answer | undefined> {
+    const last = this.inOrder().findLast(([, answer]) => answer.seat === seat && isOnPage(answer.id));
     if (!last) return undefined;
     const [key, answer] = last;
     await this.store.delete(key);
@@ -90,7 +79,7 @@ export class AnswerLog {
   private async load(key: string): Promise<void> {
     const answer = await orDamage(this.store.getRef<Answer>(key));
     if (answer instanceof DamagedRecordError) this.damaged.add(key);
-    else if (answer && !answer.corrects && this.isKnown(answer.text)) this.overtaken.add(key);
+    else if (answer && !answer.corrects && this.isKnown(answer.text)) this.overtaken.set(key, answer);
     else if (answer && !this.undone.has(key)) {
       this.byKey.set(key, answer);
       this.version++;

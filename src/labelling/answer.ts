@@ -2,6 +2,7 @@
 import { hashOf } from '../base/hash.js';
 import { textKey, USER, type Example, type Text } from '../data/example.js';
 import { textHash } from '../data/text-hash.js';
+import type { Offer } from './coach.js';
 import type { Annotations } from './learners/learner.js';
 
 export const ANSWER_KINDS = ['labelled', 'skipped', 'off-topic'] as const;
@@ -14,6 +15,8 @@ export interface Answer extends Text, Annotations {
   corrects?: true;
   /** The text was drawn at random, so it can measure the model. */
   random?: true;
+  /** Where it gives no annotations: the suggestion that was shown, for when it is undone. */
+  shown?: Offer['guess'];
   by: string;
   /** The browser that gave it, which alone can undo it. */
   seat?: string;
@@ -21,6 +24,9 @@ export interface Answer extends Text, Annotations {
 }
 
 export const textId = (text: string) => textHash(textKey(text));
+
+/** Tells an answer from others to the same text. */
+export const stampOf = ({ id, at }: Answer) => `${id} ${at}`;
 
 export const annotationsOf = ({ label, labels, spans }: Annotations): Annotations => ({
   ...(label !== undefined && { label }),

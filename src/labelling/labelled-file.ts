@@ -5,13 +5,13 @@ import { groupBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import type { Dataset } from '../data/dataset.js';
 import { formatOfExtension } from '../data/formats/detect.js';
-import type { Content, Row } from '../data/formats/format.js';
+import type { Content, Correction, Row } from '../data/formats/format.js';
 import { withValues } from '../data/glossary.js';
 import { checkOutputs, writeOutputs, type OutputRules } from '../data/output-file.js';
 import { defaultOutput } from '../data/output-path.js';
 import { counted } from '../data/problems.js';
 import { Source } from '../data/source.js';
-import { withoutRows } from '../data/without-rows.js';
+import { withBytes, withoutRows } from '../data/without-rows.js';
 import { Admission, checkRowsOutput, writeRows } from '../data/write-rows.js';
 import type { LabelOptions } from '../options/labelling.js';
 import { correctionsOf, newAnswers, type Answer } from './answer.js';
@@ -42,7 +42,7 @@ function corrected(row: Row, answer: Answer): Row {
 }
 
 /** Each row of the file that was corrected, with what takes its place. An off-topic one has nothing. */
-function replacementsIn({ dataset, rows }: Sources, answers: readonly Answer[]): Map<Row, Row[]> {
+function replacementsIn({ dataset, rows }: Sources, answers: readonly Answer[]): Map<Row, Row | undefined> {
   if (!dataset) return new Map();
   const rowOf = new Map(dataset.examples.map(({ id }, i) => [id, dataset.file.rowOf[i]]));
   const byRow = groupBy(correctionsOf(rows, answers), ([position]) => rowOf.get(rows[position].id)!);
@@ -51,26 +51,44 @@ function replacementsIn({ dataset, rows }: Sources, answers: readonly Answer[]):
       const own = entries.map(([, answer]) => answer);
       const isGone = own.some(({ kind, text }) => kind === 'off-topic' && text.trim() === row.text.trim());
       const labelled = own.filter(({ kind }) => kind === 'labelled');
-      return [row, isGone ? [] : [labelled.reduce(corrected, row)]];
+      return [row, isGone ? undefined : labelled.reduce(corrected, row)];
     }),
   );
 }
 
+/** The file with the corrections in their rows' places, if its format allows that. */
+async function correctedInPlace(dataset: Dataset, corrections: Correction[], options: LabelOptions) {
+  const { appender, sources, rows } = dataset.file;
+  if (corrections.length === 0 || !appender?.corrects) return undefined;
+  const output = await appender.write(corrections);
+  const bytes = sources.map(({ path }) => (output instanceof Map ? output.get(basename(path))! : output));
+  const byRow = new Map(corrections.map((row) => [row.replaces, row]));
+  return withBytes(
+    dataset,
+    bytes,
+    rows.map((row) => byRow.get(row) ?? row),
+    options,
+  );
+}
+
+/** With names alone, the result is named after `other`. */
+export function usualResult({ dataset }: Sources, other: string): string {
+  if (!dataset) return `${stemOf(other)}.labelled.jsonl`;
+  return defaultOutput(dataset).replace(/\.augmented(?=(\.[^./\\]*)?$)/, '.labelled');
+}
+
 export class LabelledOutput {
-  readonly path: string;
   private readonly offTopicPath: string;
 
-  /** With names alone, it is named after `other`. */
+  /** `onWritten` is told which of the answers each file that is written accounts for. */
   constructor(
     private readonly sources: Sources,
     private readonly options: LabelOptions,
     private rules: OutputRules,
-    other: string,
+    readonly path: string,
+    private readonly onWritten?: (answers: Answer[]) => Promise<void>,
   ) {
-    const { dataset } = sources;
-    const usual = dataset && defaultOutput(dataset).replace(/\.augmented(?=(\.[^./\\]*)?$)/, '.labelled');
-    this.path = options.output ?? usual ?? `${stemOf(other)}.labelled.jsonl`;
-    this.offTopicPath = `${stemOf(this.path)}.off-topic.txt`;
+    this.offTopicPath = `${stemOf(path)}.off-topic.txt`;
   }
 
   /** Throws unless it may be written. */
@@ -80,39 +98,33 @@ export class LabelledOutput {
     await checkOutputs([{ path: this.offTopicPath }], this.rules);
   }
 
-  /** The user's bytes are kept, but for the corrected rows, which come again with the new ones. */
   async render(answers: readonly Answer[]) {
-    const { dataset } = this.sources;
     const replacements = replacementsIn(this.sources, answers);
-    const added = newAnswers(answers, 'labelled').map(contentOf);
+    const added = newAnswers(answers, 'labelled');
     const { appended } = this;
-    const usable = (dataset?.file.rows ?? []).filter(({ rejected, broken }) => !rejected && !broken);
-    const own: Content[] = appended
-      ? [...replacements.values()].flat()
-      : usable.flatMap((row) => replacements.get(row) ?? row).map((row) => withValues(row, dataset?.synonyms));
-    const base = appended && (await this.without(appended, [...replacements.keys()])).file;
-    const writer = base?.appender ?? (await this.newFormat()).create([...own, ...added], dataset?.file.blocks);
-    const admission = new Admission(writer, base?.sources[0] ?? new Source(this.path));
-    const kept = own.flatMap((row) => admission.admit(row) ?? []);
-    const fresh = added.flatMap((row) => admission.admit(row) ?? []);
+    const { writer, admission, own, unwritten } = appended
+      ? await this.ownFile(appended, replacements)
+      : await this.newFile(replacements, added.map(contentOf));
+    const admitted = added.map((answer) => admission.admit(contentOf(answer)));
+    const fresh = admitted.filter((row) => row !== undefined);
     const notes = admission.notes();
-    if (kept.length + fresh.length < own.length + added.length) notes.push(WAY_OUT);
+    if (unwritten > 0 || fresh.length < added.length) notes.push(WAY_OUT);
     if (appended && own.length > 0)
-      notes.push(
-        `${counted(own.length, 'corrected row is', 'corrected rows are')} with the new ones, without other columns.`,
-      );
+      notes.push(`${counted(own.length, 'corrected row is', 'corrected rows are')} with the new ones.`);
     return {
-      output: await writer.write([...kept, ...fresh]),
+      output: await writer.write([...own, ...fresh]),
+      leftOut: new Set(added.filter((_, i) => !admitted[i])),
       added: fresh.length,
-      corrected: replacements.size,
+      corrected: replacements.size - (appended ? unwritten : 0),
       notes,
     };
   }
 
   async write(answers: readonly Answer[]): Promise<LabelledFile> {
-    const { output, ...facts } = await this.render(answers);
+    const { output, leftOut, ...facts } = await this.render(answers);
     const earlier = [...(this.sources.dataset?.file.added.values() ?? [])];
     await writeRows(this.path, output, earlier.length > 0 ? earlier : undefined, this.rules);
+    await this.onWritten?.(answers.filter((answer) => !leftOut.has(answer)));
     const lines = answers
       .filter(({ kind }) => kind === 'off-topic')
       .map(({ text }) => `${text.replace(/\s+/g, ' ')}\n`);
@@ -133,6 +145,40 @@ export class LabelledOutput {
       ? to === dataset.format
       : !named || named.name === dataset.format || named === formatOfExtension(dataset.path);
     return isSame ? dataset : undefined;
+  }
+
+  /** The user's bytes, but for the corrections. A row whose correction the file cannot hold stays as it is. */
+  private async ownFile(dataset: Dataset, replacements: ReadonlyMap<Row, Row | undefined>) {
+    const { rows, appender, sources } = dataset.file;
+    const admission = new Admission(appender!, sources[0]);
+    const offTopic = new Set([...replacements.keys()].filter((row) => !replacements.get(row)));
+    const corrections = [...replacements].flatMap(([replaces, row]) => {
+      const admitted = row && admission.admit(row);
+      return admitted ? { ...admitted, replaces } : [];
+    });
+    const inPlace = await correctedInPlace(dataset, corrections, this.options);
+    const moved = inPlace ? [] : corrections;
+    const cut = (inPlace ?? dataset).file.rows.filter((_, i) => offTopic.has(rows[i]));
+    const { file } = await this.without(inPlace ?? dataset, [...cut, ...moved.map(({ replaces }) => replaces)]);
+    const own = moved.map(({ replaces, ...row }): Content => row);
+    return {
+      writer: file.appender!,
+      admission,
+      own,
+      unwritten: replacements.size - offTopic.size - corrections.length,
+    };
+  }
+
+  private async newFile(replacements: ReadonlyMap<Row, Row | undefined>, added: readonly Content[]) {
+    const { dataset } = this.sources;
+    const rows = (dataset?.file.rows ?? []).flatMap((row) =>
+      replacements.has(row) ? (replacements.get(row) ?? []) : row,
+    );
+    const writer = (await this.newFormat()).create([...rows, ...added], dataset?.file.blocks);
+    const admission = new Admission(writer, new Source(this.path));
+    const whole = admission.whole(rows);
+    const own = whole.flatMap((row) => admission.admit(withValues(row, dataset?.synonyms)) ?? []);
+    return { writer, admission, own, unwritten: whole.length - own.length };
   }
 
   private newFormat() {

@@ -51,7 +51,7 @@ export interface Sources {
 }
 
 /** Formats of tokens change a text's spacing, which `textKey` alone does not always overlook. */
-function knownIn(rows: readonly { text: string }[]): Sources['isKnown'] {
+export function knownIn(rows: readonly { text: string }[]): Sources['isKnown'] {
   const ids = new Set(rows.map(({ text }) => textId(text)));
   const contents = new Set(rows.map(({ text }) => contentKey(text)));
   return (text) => contents.has(contentKey(text)) || ids.has(textId(text));

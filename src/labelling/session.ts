@@ -125,18 +125,21 @@ export class Session {
     const { material, log } = this.parts;
     const annotations = kind === 'labelled' && checkedAnnotations(material.task, given, subject, this.names);
     const at = new Date().toISOString();
-    await log.add({ id, kind, text, tokens, ...annotations, corrects, random, by: name, seat, at });
+    const asked = this.inHand.get(seat);
+    const shown = !annotations && asked?.id === id ? asked.guess : undefined;
+    await log.add({ id, kind, text, tokens, ...annotations, shown, corrects, random, by: name, seat, at });
     this.teach();
   }
 
-  /** Takes back the person's latest answer, and asks its text again, with that answer as the suggestion. */
+  /** Takes back the person's latest answer, and asks its text again, with that answer or else the earlier suggestion. */
   async undo({ seat }: Person): Promise<void> {
-    const answer = await this.parts.log.undo(seat);
+    const answer = await this.parts.log.undo(seat, (id) => this.subjects.has(id));
     if (!answer) throw new InputError('There is nothing to undo.');
-    const { id, text, tokens } = answer;
-    const subject = this.subjects.get(id);
-    const inFile = subject?.corrects && annotationsOf(subject);
-    if (subject) this.inHand.set(seat, { id, text, tokens, guess: { ...inFile, ...annotationsOf(answer) }, inFile });
+    const { id, text, tokens, kind, shown } = answer;
+    const subject = this.subjects.get(id)!;
+    const inFile = subject.corrects && annotationsOf(subject);
+    const guess = kind === 'labelled' ? annotationsOf(answer) : (shown ?? inFile);
+    if (guess) this.inHand.set(seat, { id, text, tokens, guess: { ...inFile, ...guess }, inFile });
     this.teach();
   }
 

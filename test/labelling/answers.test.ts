@@ -1,9 +1,16 @@
 // What becomes of texts and answers, whatever the model makes of them. The encoder is a tiny one.
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { beforeEach, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
+import { hashOf } from '../../src/base/hash.js';
 import { readSettings, type Settings } from '../../src/base/settings.js';
-import { findSuspects, suggestTexts, takeAnswers, type LabellingOptions } from '../../src/client/labelling.js';
+import {
+  findSuspects,
+  openSession,
+  suggestTexts,
+  takeAnswers,
+  type LabellingOptions,
+} from '../../src/client/labelling.js';
 import { readDataset } from '../../src/data/dataset.js';
 import type { Example } from '../../src/data/example.js';
 import { rowId, textId, type Answer } from '../../src/labelling/answer.js';
@@ -133,9 +140,79 @@ test("checked rows become the user's own, and outlast gc and an edit of the file
 
   await removeGarbage(project.store, await findGarbage(project.store));
   project.write({ 'edited.csv': DATA['train.csv'].replace('track my order', 'track it') });
+  rmSync(project.at('train.csv'));
   expect(textsOf(await next('edited.csv', 'more.csv'))).toEqual(POOL.slice(2).sort());
   // Other rows are another job, although they have the same classes.
   expect(textsOf(await next('test.csv', 'other.csv'))).toEqual(POOL.toSorted());
+});
+
+const FILMS = ['a dull film', 'a fine film'];
+const HOTELS = ['a dull hotel', 'a fine hotel'];
+const answersTo = (texts: string[]) => `text,label\n${texts.map((text) => `${text},refund\n`).join('')}`;
+const textsIn = async (path: string) => (await readDataset(path)).examples.map(({ text }) => text);
+
+test.each([
+  ['files that overlap', 'train.csv', 'copy.csv', false],
+  ['one file with two results', 'train.csv', 'train.csv', true],
+  ['the same names', undefined, undefined, false],
+])('two jobs with %s keep their own answers', async (_, first, second, hasOutput) => {
+  project.write({ 'copy.csv': DATA['train.csv'], 'names.txt': 'refund\nparcel\n' });
+  const run = async (file: string | undefined, name: string, texts: string[]) => {
+    project.write({ [`${name}.txt`]: texts.join('\n'), [`${name}-checked.csv`]: answersTo(texts) });
+    const options = { settings, labelNames: file ? undefined : project.at('names.txt') };
+    const output = hasOutput ? project.at(`${name}.csv`) : undefined;
+    const pool = { ...options, unlabelled: project.at(`${name}.txt`) };
+    if (output) await (await openSession(project.at(file!), { ...pool, output })).close();
+    await next(file, `${name}-next.csv`, pool);
+    const answers = project.at(`${name}-checked.csv`);
+    return (await takeAnswers(file && project.at(file), { ...options, answers, output })).path;
+  };
+  const paths = [await run(first, 'films', FILMS), await run(second, 'hotels', HOTELS)];
+  const added = async (path: string) => (await textsIn(path)).filter((text) => /film|hotel/.test(text)).sort();
+  expect(await Promise.all(paths.map(added))).toEqual([FILMS, HOTELS]);
+});
+
+test('answers that an earlier release stored open with their own job, and with no other', async () => {
+  const { task, rows } = await readSources(project.at('train.csv'), {}, () => undefined);
+  const record = { task, marks: rows.map(rowId).sort() };
+  const id = hashOf(record).slice(0, 12);
+  await project.store.createRef(`labelling/${id}`, record);
+  const answer: Answer = { ...STAMP, id: textId(POOL[0]), text: POOL[0], label: 'refund' };
+  await project.store.createRef(`answers/${id}/${answer.id}-1`, answer);
+
+  project.write({ 'copy.csv': DATA['train.csv'], 'hotels.txt': HOTELS.join('\n'), 'hotels.csv': answersTo(HOTELS) });
+  await next('copy.csv', 'other.csv', { unlabelled: project.at('hotels.txt') });
+  expect(await take('copy.csv', 'hotels.csv')).toMatchObject({ added: 2 });
+  expect(textsOf(await next('train.csv', 'next.csv'))).toEqual(POOL.slice(1).sort());
+  project.write({ 'next.csv': answersTo([POOL[1]]) });
+  expect((await textsIn((await take('train.csv', 'next.csv')).path)).slice(12)).toEqual(POOL.slice(0, 2));
+});
+
+test.each([
+  ['goes on from it', 'train.labelled.csv'],
+  ['moves it over the file', 'train.csv'],
+  ['writes over it', 'train.csv'],
+])('a row stays deleted from the result when the user %s', async (how, file) => {
+  project.write({ 'first.csv': answersTo(FILMS), 'second.csv': answersTo([...FILMS, ...HOTELS]) });
+  await take('train.csv', 'first.csv');
+  project.write({ 'train.labelled.csv': project.read('train.labelled.csv').replace(`${FILMS[1]},refund\n`, '') });
+  if (how.startsWith('moves')) renameSync(project.at('train.labelled.csv'), project.at(file));
+  for (const force of [how.startsWith('writes'), false]) {
+    const { path } = await takeAnswers(project.at(file), { settings, answers: project.at('second.csv'), force });
+    expect((await textsIn(path)).slice(12).sort()).toEqual([FILMS[0], ...HOTELS].sort());
+  }
+});
+
+test('a result in another format says which rows it lacks', async () => {
+  const row = (text: string, end: number) => `${JSON.stringify({ text, spans: [{ start: 3, end, label: 'city' }] })}\n`;
+  project.write({
+    'spans.jsonl': row('to Bonn', 7) + row('to Oslo', 7) + row('to Rome', 70),
+    'new.jsonl': row('to Graz', 7),
+  });
+  const options = { settings, answers: project.at('new.jsonl'), output: project.at('out.json') };
+  expect((await takeAnswers(project.at('spans.jsonl'), options)).notes).toEqual([
+    'Left out 1 row because a span is broken.',
+  ]);
 });
 
 test('corrections take the place of their rows, and only confirmed texts are added', async () => {
@@ -148,10 +225,10 @@ test('corrections take the place of their rows, and only confirmed texts are add
     { ...STAMP, id: 'a', text: '=1+1, "twice"', label: 'sums' },
     { ...STAMP, id: 'b', text: 'passed over', kind: 'skipped' },
   ];
-  const output = new LabelledOutput(sources, {}, { cache: settings.cache }, '');
+  const output = new LabelledOutput(sources, {}, { cache: settings.cache }, project.at('train.labelled.csv'));
   expect(await output.write(answers)).toMatchObject({ added: 1, corrected: 2 });
   const pairs = (rows: { text: string; label?: string }[]) => rows.map(({ text, label }) => [text, label]);
-  expect(pairs(await rowsIn('train.labelled.csv'))).toEqual(pairs([...sources.rows.slice(2), answers[0], answers[3]]));
+  expect(pairs(await rowsIn('train.labelled.csv'))).toEqual(pairs([answers[0], ...sources.rows.slice(2), answers[3]]));
   expect(project.read('train.labelled.off-topic.txt')).toBe(`${second.text}\n`);
 
   await output.write([]);

@@ -157,6 +157,37 @@ test('mentions are accepted, removed, added and given another type', async () =>
   ]);
 });
 
+test('a double click acts once', async () => {
+  const project = new Project(scratch()).write({ 'pool.txt': POOL.join('\n') });
+  const ada = await Labeller.at(await serve(project, 'train.csv'));
+  const counts = [];
+  for (const button of ['accept', 'skip', 'offTopic', 'undo'].map((name) => `[data-action=${name}]`)) {
+    await ada.text();
+    // The second click comes once the next text shows, as it does from a hand.
+    await ada.page.click(button);
+    await ada.text();
+    await ada.page.dispatchEvent(button, 'click', { detail: 2 });
+    await ada.text();
+    counts.push(project.refs('answers').length);
+  }
+  expect(counts).toEqual([1, 2, 3, 2]);
+});
+
+test('an undone skip brings its mentions back, and the letters of a name are never keys', async () => {
+  const project = new Project(scratch()).write({ 'pool.txt': 'they drive to Oslo on Friday with the bus' });
+  const ada = await Labeller.at(await serve(project, 'train.conll'));
+  const marks = () => ada.page.locator('#subject mark').allTextContents();
+  await ada.keys('s');
+  await ada.sees('Every text has an answer.');
+  await ada.page.keyboard.press('u');
+  await ada.keys('n', 'sort', 'Enter');
+  expect(await marks()).toEqual(['Oslocity', 'Fridayday']);
+  await ada.page.locator('.word', { hasText: 'bus' }).click();
+  await ada.keys('Enter');
+  expect(await marks()).toEqual(['Oslocity', 'Fridayday', 'bussort']);
+  expect(project.refs('answers')).toEqual([]);
+});
+
 test('several labels are turned on and off, and an intent is chosen beside its mentions', async () => {
   const project = new Project(scratch()).write({ 'pool.txt': 'we fly to Bonn, please refund me' });
   const [sets, joint] = await Promise.all(

@@ -80,7 +80,6 @@ export function draw(draft: Draft, choices: readonly Choice[], active?: number):
   byId('hint').textContent = hintFor(draft);
   byId('choices').replaceChildren(...choices.map(button), ...(isOnMention ? [remove] : []));
   const search = byId<HTMLInputElement>('search');
-  search.disabled = draft.choosesType && !draft.selected;
   search.placeholder = `Press / to type another ${draft.choosesType ? 'type' : 'label'}, or a new one`;
 }
 

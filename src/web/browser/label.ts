@@ -32,7 +32,7 @@ function show(turn: Turn): void {
   draft = turn.question && new Draft(turn, turn.question, recent);
   byId('message').textContent = turn.message ?? '';
   byId('question').hidden = !draft;
-  if (draft) stopTyping();
+  if (draft && document.activeElement !== search()) stopTyping();
   redraw();
 }
 
@@ -66,7 +66,7 @@ function answer(kind: string): void {
 
 function choose(position: number): void {
   const choice = choices()[position];
-  if (!draft || !choice) return;
+  if (!draft || !choice || (draft.choosesType && !draft.selected)) return;
   if (search().value && !draft.choosesType) recent = [...new Set([choice.name, ...recent])].slice(0, RECENT_LABELS);
   const isComplete = draft.choose(choice.name);
   stopTyping();
@@ -96,6 +96,8 @@ const KEYS: Record<string, string | undefined> = {
   ...{ x: 'remove', delete: 'remove', backspace: 'remove', arrowleft: 'left', arrowright: 'right', escape: 'letGo' },
 };
 
+const TYPING_KEYS = ['/', 'n'];
+
 function whileTyping({ key }: KeyboardEvent): (() => void) | undefined {
   const step = (by: number) => () => (typing.active = (typing.active + by + choices().length) % choices().length);
   const take = () => (search().value.trim() ? choose(typing.active) : stopTyping());
@@ -116,16 +118,22 @@ function onKey(event: KeyboardEvent): void {
   if (!act) return;
   event.preventDefault();
   // A key that is held down must not confirm text after text.
-  if (isBusy || (event.repeat && !event.key.startsWith('Arrow'))) return;
+  if (event.repeat && !event.key.startsWith('Arrow')) return;
+  // Were the start of a name dropped, its letters would act as keys.
+  if (isBusy && !(event.target !== search() && TYPING_KEYS.includes(event.key.toLowerCase()))) return;
   act();
   redraw();
 }
 
 function onClick(event: MouseEvent): void {
   const button = (event.target as Element).closest<HTMLElement>('[data-action], [data-choice], [data-wanted]');
-  if (!button || isBusy) return;
+  if (!button) return;
   const { action, choice, wanted: ids } = button.dataset;
+  // The second click of a double click would act on a text that the reader has not seen.
+  const isIgnored = isBusy || event.detail > 1;
+  if (action === 'create') return startTyping(true);
   byId('labeller').focus({ preventScroll: !ids });
+  if (isIgnored) return;
   if (action) ACTIONS[action](event);
   if (choice) choose(Number(choice));
   if (ids) {
@@ -141,6 +149,7 @@ function onSelect(event: MouseEvent): void {
   if (words.length > 1) draft.selected = { start: words[0].start, end: words[words.length - 1].end };
   else draft.select(words[0], event.shiftKey);
   getSelection()?.removeAllRanges();
+  if (search().value) search().focus();
   redraw();
 }
 

@@ -151,8 +151,8 @@ export function labelPage(session: Session, name: string): Page {
           <p id="subject" class="text" dir="auto" aria-live="polite"></p>
           <p id="hint" class="quiet"></p>
           <div id="choices" role="group" aria-label="Choices"></div>
-          <input id="search" type="text" aria-label="Another label" autocomplete="off" maxlength="200" />
         </div>
+        <input id="search" type="text" aria-label="Another label" autocomplete="off" maxlength="200" />
         <div class="actions">
           ${action('accept', 'Accept', 'Enter')}${action('skip', 'Skip', 'S')}${action('offTopic', 'Off-topic', 'O')}
           ${action('create', 'New', 'N')}${action('undo', 'Undo', 'U')}
