@@ -174,12 +174,13 @@ test('a double click acts once', async () => {
 });
 
 test('an undone skip brings its mentions back, and the letters of a name are never keys', async () => {
-  const project = new Project(scratch()).write({ 'pool.txt': 'they drive to Oslo on Friday with the bus' });
+  const project = new Project(scratch()).write({
+    'pool.txt': ['they', 'we'].map((who) => `${who} drive to Oslo on Friday with the bus`).join('\n'),
+  });
   const ada = await Labeller.at(await serve(project, 'train.conll'));
   const marks = () => ada.page.locator('#subject mark').allTextContents();
   await ada.keys('s');
-  await ada.sees('Every text has an answer.');
-  await ada.page.keyboard.press('u');
+  await ada.keys('u');
   await ada.keys('n', 'sort', 'Enter');
   expect(await marks()).toEqual(['Oslocity', 'Fridayday']);
   await ada.page.locator('.word', { hasText: 'bus' }).click();
