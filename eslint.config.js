@@ -1,63 +1,44 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-/** A folder of src/ may import from the rows below its own, and from the folders beside it. */
-const LAYERS = [
-  ['cli'],
-  ['web'],
-  ['client'],
-  ['workers'],
-  ['workflows'],
-  ['activities'],
-  ['labelling'],
-  ['planning', 'deploy'],
-  ['tracking'],
-  ['options', 'steps'],
-  ['augmenters', 'models', 'evaluation'],
-  ['nn'],
-  ['data', 'tasks', 'store'],
-  ['spec'],
-  ['base'],
-];
-const ALL = LAYERS.flat();
-const SCIENCE = ['augmenters', 'models', 'evaluation', 'nn'];
+/** A folder of src/ may import only from the folders after it, so no two form a cycle. knip finds cycles of files. */
+const LEVELS = {
+  waysIn: ['cli', 'api', 'view', 'serve'],
+  durableWork: ['client', 'workers', 'workflows', 'activities'],
+  products: ['labelling', 'export', 'registry', 'runs', 'pipelines'],
+  science: ['augmenters', 'evaluation', 'models', 'inference'],
+  engines: ['llm', 'nn', 'store', 'formats', 'privacy'],
+  ground: ['data', 'base'],
+};
+const ALL = Object.values(LEVELS).flat();
 const TEMPORAL_USERS = ['client', 'workers', 'workflows'];
+
+const unplaced = readdirSync(new URL('src', import.meta.url)).filter((name) => !ALL.includes(name));
+if (unplaced.length > 0) throw new Error(`Give src/${unplaced[0]} a level in eslint.config.js.`);
 
 const folders = (names) => `^(\\.\\./)+(${names.join('|')})/`;
 
 function forbiddenImports(folder) {
-  const above = LAYERS.slice(
-    0,
-    LAYERS.findIndex((row) => row.includes(folder)),
-  ).flat();
+  const above = ALL.slice(0, ALL.indexOf(folder));
   const patterns = [];
   const forbid = (regex, message, allowTypeImports = false) => patterns.push({ regex, message, allowTypeImports });
-  if (above.length > 0) forbid(folders(above), 'Imports point down the layers of docs/architecture.md.');
-  if (folder !== 'nn') forbid('^onnxruntime', 'Only src/nn imports ONNX Runtime.');
-  if (!TEMPORAL_USERS.includes(folder)) forbid('^@temporalio/', 'This layer knows nothing of Temporal.');
-  if (SCIENCE.includes(folder)) forbid(folders(['store']), 'The science knows nothing of the store.');
-  if (folder === 'models') forbid(folders(['augmenters']), 'A trainer imports no augmenter.');
-  if (folder === 'spec') forbid('^(?!zod$|\\./)', 'src/spec imports only zod, and types.', true);
-  if (folder === 'workflows') {
-    const declarations = '(spec/|(augmenters|models)/index|steps/core|tasks/index)';
-    forbid(`^\\.\\./(?!${declarations})`, 'Workflows import declarations, and only types from elsewhere.', true);
-  }
+  if (above.length > 0) forbid(folders(above), 'Imports point down the levels of docs/architecture.md.');
+  if (folder !== 'nn') forbid('^onnxruntime', 'Only src/nn imports ONNX Runtime.', true);
+  if (!TEMPORAL_USERS.includes(folder)) forbid('^@temporalio/', 'This level knows nothing of Temporal.');
+  if (LEVELS.science.includes(folder)) forbid(folders(['store']), 'The science knows nothing of the store.');
+  if (folder === 'workflows') forbid('^\\.\\./(?!pipelines/|base/)', 'Workflows import only types from there.', true);
   return patterns;
 }
+
+const restricting = (patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });
+const PAPERS = { regex: '/papers/', message: "Only a table imports what the papers' comparisons need." };
 
 export default defineConfig(
   { ignores: ['dist/', '.tenfold/'] },
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } } },
-  {
-    files: ['templates/**/*.mjs'],
-    languageOptions: {
-      globals: Object.fromEntries(
-        ['process', 'console', 'URL', 'fetch', 'crypto', 'TextDecoder'].map((name) => [name, 'readonly']),
-      ),
-    },
-  },
   {
     files: ['**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],
@@ -73,8 +54,8 @@ export default defineConfig(
       ],
     },
   },
-  ALL.map((folder) => ({
-    files: [`src/${folder}/**/*.ts`],
-    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: forbiddenImports(folder) }] },
-  })),
+  ALL.flatMap((folder) => [
+    { files: [`src/${folder}/**/*.ts`], rules: restricting([...forbiddenImports(folder), PAPERS]) },
+    { files: [`src/${folder}/table.ts`], rules: restricting(forbiddenImports(folder)) },
+  ]),
 );

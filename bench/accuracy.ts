@@ -6,17 +6,16 @@
 import { parseArgs } from 'node:util';
 import { range } from '../src/base/collections.js';
 import { Random } from '../src/base/random.js';
-import { readDataset } from '../src/data/dataset.js';
 import { labelsIn, type Example, type Prediction } from '../src/data/example.js';
 import { seenInTrain } from '../src/data/splits.js';
 import { headlineScore } from '../src/evaluation/scores.js';
 import { meanAndSd } from '../src/evaluation/statistics.js';
-import type { Assessment } from '../src/models/answers.js';
-import type { Options } from '../src/options/index.js';
-import { methodsOf, titleAt } from '../src/spec/cells.js';
-import { byRank } from '../src/tracking/best.js';
-import { runCell } from '../src/workflows/cell.js';
-import { handOver } from '../src/workflows/hand-over.js';
+import type { Assessment } from '../src/evaluation/trust.js';
+import { readDataset } from '../src/formats/dataset.js';
+import { methodsOf, titleAt } from '../src/pipelines/cells.js';
+import { packageMethod, scoreMethod } from '../src/pipelines/train.js';
+import type { Options } from '../src/runs/options/index.js';
+import { byRank } from '../src/runs/report/best.js';
 import { judging, mockEndpoint } from '../test/support/endpoint.js';
 import { runner, sampleFiles, SETS, stepsOf } from './few-shot.js';
 
@@ -38,13 +37,13 @@ async function recommended(file: string | undefined, options: Options) {
   const { spec, steps } = await stepsOf(file, options);
   const { sample } = steps;
   const at = values.student ? spec.student! : methodsOf(spec).sort(byRank(spec))[0];
-  const cell = await runCell(steps, at);
+  const cell = await scoreMethod(steps, at);
   const rows = await store.getJson<Example[]>(sample.test!);
   const seen = seenInTrain(await store.getJson<Example[]>(sample.train), rows);
   const unseen = <T>(all: T[]) => all.filter((_, i) => !seen[i]);
   const score = headlineScore(spec.task, unseen(rows), unseen(await store.getJson<Prediction[]>(cell.test!)));
   if (!values.calibration) return { score, title: titleAt(spec, at) };
-  const { trust } = await handOver(steps, { ...steps.input, peers: spec.samples }, at);
+  const { trust } = await packageMethod(steps, spec.samples, at);
   const { calibrationError } = await store.getJson<Assessment>(trust);
   return { score, title: `${titleAt(spec, at)}, calibration error ${calibrationError.toFixed(1)}` };
 }

@@ -12,8 +12,8 @@ import { fileURLToPath } from 'node:url';
 import { range } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
 import { Random } from '../src/base/random.js';
-import { checkDatasets } from '../src/data/check.js';
-import { readDataset } from '../src/data/dataset.js';
+import { checkDatasets } from '../src/formats/check.js';
+import { readDataset } from '../src/formats/dataset.js';
 
 async function measure(path: string): Promise<object> {
   try {

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { sum } from '../src/base/collections.js';
 import type { Prediction } from '../src/data/example.js';
-import { exportModel, loadModel, readDataset } from '../src/index.js';
+import { exportModel, loadModel, readDataset } from '../src/api/index.js';
 import { releasing } from '../src/nn/program.js';
 
 const COMPARED = 100;

@@ -1,17 +1,15 @@
 // The public sets as a user would have them: a small training file with no dev rows, and perhaps unlabelled texts.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sampleInput } from '../src/activities/control.js';
+import { wordsIn } from '../src/augmenters/label-names/names.js';
 import { Random } from '../src/base/random.js';
 import { readSettings } from '../src/base/settings.js';
-import { readDataset } from '../src/data/dataset.js';
 import { labelsIn, type Example } from '../src/data/example.js';
 import { drawShots } from '../src/data/splits.js';
-import { wordsIn } from '../src/augmenters/label-names/names.js';
+import type { TaskName } from '../src/data/tasks/task.js';
 import { bioTags, wordsOf } from '../src/data/tokens.js';
-import type { Options } from '../src/options/index.js';
-import type { TaskName } from '../src/spec/names.js';
-import { SampleSteps } from '../src/workflows/sample-steps.js';
+import { readDataset } from '../src/formats/dataset.js';
+import type { Options } from '../src/runs/options/index.js';
 import { Runner } from '../test/support/runner.js';
 
 export const SETS: Record<string, { shots: number; seeds: number; extension: string; task: TaskName }> = {
@@ -34,9 +32,9 @@ export const runner = new Runner(settings);
 
 /** The steps on the first sample of the run that these options would start. */
 export async function stepsOf(file: string | undefined, options: Options) {
-  const { id, specs } = await runner.plan('run', file, options);
+  const { specs } = await runner.plan('run', file, options);
   const [spec] = specs;
-  return { spec, steps: new SampleSteps(runner.take, sampleInput(id, spec, spec.samples[0])) };
+  return { spec, steps: runner.stepsOn(spec) };
 }
 
 const lineOf = ({ text, label, spans }: Example) => `${JSON.stringify({ text, label, spans })}\n`;

@@ -3,11 +3,11 @@
 // PYTHON needs scikit-learn. The referee of `--fidelity` is an encoder that no default uses, under logistic regression
 // on the whole training split. Steps are kept in TENFOLD_HOME.
 import { parseArgs } from 'node:util';
-import { readDataset } from '../src/data/dataset.js';
+import { readDataset } from '../src/formats/dataset.js';
 import { USER, type Example, type Prediction } from '../src/data/example.js';
 import { wordingOf } from '../src/evaluation/measures.js';
 import { score } from '../src/evaluation/scores.js';
-import type { Options } from '../src/options/index.js';
+import type { Options } from '../src/runs/options/index.js';
 import { runner, sampleFiles, stepsOf } from './few-shot.js';
 import { runPeer } from './speed/timing.js';
 

@@ -1,7 +1,7 @@
 // How fast the rules make sentences, and how their cost grows: npx tsx bench/rules.ts FILE.conll
 import { RULES } from '../src/augmenters/rules/functions.js';
 import { range } from '../src/base/collections.js';
-import { readDataset } from '../src/data/dataset.js';
+import { readDataset } from '../src/formats/dataset.js';
 import type { Tagged } from '../src/data/example.js';
 import { tokensOf } from '../src/data/tokens.js';
 

@@ -12,7 +12,7 @@ import type { LanguageModel } from '../src/nn/architectures/language-model.js';
 import { openLanguageModel } from '../src/nn/architectures/open-language-model.js';
 import { engine } from '../src/nn/engine.js';
 import { ModelCache } from '../src/nn/pretrained/model-cache.js';
-import { Sampler } from '../src/nn/sampler.js';
+import { Sampler } from '../src/nn/sampling/sampler.js';
 import { bareRate } from './speed/timing.js';
 
 const PROMPT_TOKENS = 176;

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Stack } from '../infra/stack.js';
 import { range } from '../src/base/collections.js';
-import { NamedModels, readDataset, readSettings } from '../src/index.js';
+import { NamedModels, readDataset, readSettings } from '../src/api/index.js';
 import { folderBackend } from '../src/store/folder-backend.js';
 import { LocalCopies } from '../src/store/local-copies.js';
 import { s3Backend } from '../src/store/s3-backend.js';

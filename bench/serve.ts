@@ -2,9 +2,9 @@
 // RUN is a finished run in TENFOLD_HOME, and TEXTS a labelled file. PYTHON needs fastapi, uvicorn and
 // sentence-transformers. It needs a built dist/, and Linux.
 import { loadavg } from 'node:os';
+import { loadModel, readDataset } from '../src/api/index.js';
 import { sourceOf } from '../src/client/models.js';
-import { loadModel, readDataset } from '../src/index.js';
-import { membersOf } from '../src/spec/run-spec.js';
+import { membersOf } from '../src/models/spec.js';
 import { after, startServer, summary, type Server } from './serve/load.js';
 
 const SECONDS = 12;

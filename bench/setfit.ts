@@ -2,12 +2,12 @@
 //   npx tsx bench/setfit.ts TRAIN.csv TEST.csv SHOTS PYTHON
 // PYTHON needs the setfit package. Loading the encoder counts on both sides.
 import { labelNameRows, labelNames } from '../src/augmenters/label-names/names.js';
-import { readDataset } from '../src/data/dataset.js';
-import { decode } from '../src/models/heads/index.js';
+import { SENTENCE_ENCODER } from '../src/base/pretrained.js';
 import { labelsIn, type Labelled } from '../src/data/example.js';
 import { drawShots, seenInTrain } from '../src/data/splits.js';
 import { score } from '../src/evaluation/scores.js';
-import { SENTENCE_ENCODER } from '../src/spec/pretrained.js';
+import { readDataset } from '../src/formats/dataset.js';
+import { decode } from '../src/inference/decoders.js';
 import { pretrained, Trainer } from '../test/support/models.js';
 import { runPeer } from './speed/timing.js';
 
@@ -23,7 +23,7 @@ async function ours() {
   const start = performance.now();
   const model = await new Trainer(folder).fit('prototype', train);
   const seconds = (performance.now() - start) / 1000;
-  return { seconds, predicted: decode('classification', await model.read(test), test) };
+  return { seconds, predicted: decode('classification', await model.infer(test), test) };
 }
 
 const setFit = () =>

@@ -2,7 +2,7 @@
 // DATA has banking77/ and mascip/. PYTHON needs torch, transformers, peft, scikit-learn and sentence-transformers.
 // It needs a built dist/.
 import { join } from 'node:path';
-import { readDataset } from '../src/data/dataset.js';
+import { readDataset } from '../src/formats/dataset.js';
 import type { Labelled, Tagged } from '../src/data/example.js';
 import { drawShots } from '../src/data/splits.js';
 import { engine } from '../src/nn/engine.js';

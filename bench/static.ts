@@ -7,9 +7,9 @@ import { join, resolve } from 'node:path';
 import { labelNameRows, labelNames } from '../src/augmenters/label-names/names.js';
 import { sum } from '../src/base/collections.js';
 import { labelsIn, type Example } from '../src/data/example.js';
-import { exportModel, readSettings } from '../src/index.js';
-import { servicesFor } from '../src/planning/services.js';
-import { findRun } from '../src/tracking/runs.js';
+import { exportModel, readSettings } from '../src/api/index.js';
+import { servicesFor } from '../src/runs/services.js';
+import { findRun } from '../src/runs/records.js';
 import { runPeer } from './speed/timing.js';
 
 const [run, python] = process.argv.slice(2);

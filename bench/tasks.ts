@@ -4,17 +4,17 @@
 import { parseArgs } from 'node:util';
 import { labelNameRows, labelNames } from '../src/augmenters/label-names/names.js';
 import { allRules, mentionReplacement } from '../src/augmenters/rules/functions.js';
-import { readDatasets } from '../src/data/dataset.js';
+import { SENTENCE_ENCODER } from '../src/base/pretrained.js';
 import { labelsIn, type Example, type Prediction, type Tagged } from '../src/data/example.js';
 import { drawShots, makeFolds, seenInTrain } from '../src/data/splits.js';
+import type { TaskName } from '../src/data/tasks/task.js';
 import { score } from '../src/evaluation/scores.js';
-import { decode } from '../src/models/heads/index.js';
-import { blendOf, loadMembers } from '../src/models/load.js';
+import { readDatasets } from '../src/formats/dataset.js';
+import { decode } from '../src/inference/decoders.js';
+import { openModel } from '../src/models/load.js';
 import { Pretrained } from '../src/models/pretrained.js';
 import { engine } from '../src/nn/engine.js';
-import { isEnglish } from '../src/planning/language.js';
-import type { TaskName } from '../src/spec/names.js';
-import { SENTENCE_ENCODER } from '../src/spec/pretrained.js';
+import { isEnglish } from '../src/runs/planning/language.js';
 import { defaultModel, locate, trainMembers } from './default-model.js';
 import { runPeer } from './speed/timing.js';
 
@@ -62,9 +62,16 @@ async function ours(kind: TaskName) {
   const training = await timed(() =>
     trainMembers(spec, { task: kind, rows: train, added: ADDED[kind], seed: 1 }, pretrained),
   );
-  const model = blendOf(spec, await loadMembers(spec, training.result, pretrained));
-  await model.read(test.slice(0, 2));
-  const reading = await timed(() => model.read(test));
+  const model = await openModel({
+    model: spec,
+    saved: training.result,
+    task: kind,
+    augmenter: 'none',
+    rows: 0,
+    locate,
+  });
+  await model.infer(test.slice(0, 2));
+  const reading = await timed(() => model.infer(test));
   await model.release();
   return lineOf(spec.name, kind, decode(kind, reading.result, test), training.seconds, reading.seconds);
 }

@@ -1,12 +1,14 @@
-import { writeFileSync } from 'node:fs';
+// The two bundles of a build: the workflows, and the script that every export gets.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
 
 /** Bundles the compiled workflows of a folder, with the declarations that they import. */
 export async function bundleWorkflows(folder) {
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(folder, 'index.js'),
-    workflowInterceptorModules: [join(folder, '../workers/workflow-interceptors.js')],
+    workflowInterceptorModules: [join(folder, 'interceptors.js')],
     logger: new DefaultLogger('ERROR'),
     // A declaration loads its computing with import(), which no workflow calls.
     webpackConfigHook: (config) => ({
@@ -16,4 +18,42 @@ export async function bundleWorkflows(folder) {
     }),
   });
   writeFileSync(join(folder, 'bundle.js'), code);
+}
+
+/** Node.js's own modules are looked up as the script runs, so that a browser can load it too. */
+const builtins = {
+  name: 'builtins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: 'builtin', sideEffects: false }));
+    onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = globalThis.process?.getBuiltinModule?.('${path}') ?? {};`,
+    }));
+  },
+};
+
+function licenceOf(root, name) {
+  const folder = join(root, 'node_modules', name);
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+  return `/* This script includes ${name}, under this licence:\n\n${readFileSync(join(folder, file), 'utf8')}*/\n`;
+}
+
+export async function bundleExportScript(root) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: ['src/export/runtime/main.ts'],
+    bundle: true,
+    format: 'esm',
+    target: 'es2023',
+    plugins: [builtins],
+    metafile: true,
+    write: false,
+  });
+  const [{ inputs }] = Object.values(metafile.outputs);
+  const packages = new Set(
+    Object.keys(inputs).flatMap((path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
+  );
+  const usage =
+    "// Predicts with the model in this folder: node predict.mjs TEXT, or import { predict } from './predict.mjs'.\n";
+  const licences = Array.from(packages, (name) => licenceOf(root, name));
+  writeFileSync(join(root, 'dist/export/predict.mjs'), [usage, outputFiles[0].text, ...licences].join(''));
 }

@@ -9,7 +9,7 @@ import { adapted, type Building } from '../../src/nn/building.js';
 import { Graph } from '../../src/nn/graph.js';
 import { crossEntropy, gather } from '../../src/nn/ops.js';
 import { releasing } from '../../src/nn/program.js';
-import { Sampler } from '../../src/nn/sampler.js';
+import { Sampler } from '../../src/nn/sampling/sampler.js';
 import { train } from '../../src/nn/train.js';
 import { filled, indices } from '../../src/nn/values.js';
 

@@ -5,16 +5,16 @@ import { deserialize, serialize } from 'node:v8';
 import { labelNameRows, labelNames } from '../../src/augmenters/label-names/names.js';
 import { range, sum } from '../../src/base/collections.js';
 import { readSettings } from '../../src/base/settings.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import { labelsIn, type Example, type Text } from '../../src/data/example.js';
 import { TextEncoder, type Encoded } from '../../src/labelling/encoded.js';
 import { learnerFor } from '../../src/labelling/learners/index.js';
-import { encoderFor } from '../../src/labelling/material.js';
+import { encoderFor } from '../../src/labelling/pool.js';
 import { engine } from '../../src/nn/engine.js';
 import { bytesOf } from '../../src/nn/values.js';
-import { servicesFor } from '../../src/planning/services.js';
-import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
-import { TASKS } from '../../src/tasks/index.js';
+import { servicesFor } from '../../src/runs/services.js';
+import { SENTENCE_ENCODER } from '../../src/base/pretrained.js';
+import { TASKS } from '../../src/data/tasks/index.js';
 
 export const SEEDS = range(Number(process.env.SAMPLES ?? 3)).map((i) => i + 1);
 

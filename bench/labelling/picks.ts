@@ -1,14 +1,14 @@
 import { claim, range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import type { Example } from '../../src/data/example.js';
 import { drawShots, seenInTrain } from '../../src/data/splits.js';
 import { tokensOf } from '../../src/data/tokens.js';
 import { headlineScore } from '../../src/evaluation/scores.js';
 import { textId, type Answer } from '../../src/labelling/answer.js';
-import { Coach } from '../../src/labelling/coach.js';
+import { ActiveLearner } from '../../src/labelling/active-learner.js';
 import { learnerFor } from '../../src/labelling/learners/index.js';
-import { materialOf } from '../../src/labelling/material.js';
+import { poolOf } from '../../src/labelling/pool.js';
 import { RANDOM_EVERY } from '../../src/labelling/session.js';
 import { runPeer } from '../speed/timing.js';
 import { forPeer, openData, printFigures, SEEDS, splitOf } from './data.js';
@@ -37,7 +37,10 @@ export async function simulatePicks(
       .slice(0, sizes.pool);
     const byId = new Map(truth.map((row) => [row.id, row]));
     const pool = truth.map(({ id, text, tokens }) => ({ id, text, tokens }));
-    const coach = new Coach(materialOf({ task, rows, names, dev: [], isKnown: () => false }, choice, pool), encoder);
+    const coach = new ActiveLearner(
+      poolOf({ task, rows, names, dev: [], isKnown: () => false }, choice, pool),
+      encoder,
+    );
     await coach.readPool();
 
     async function scoreWith(picks: readonly Example[]): Promise<number> {

@@ -5,9 +5,9 @@ import { drawShots } from '../../src/data/splits.js';
 import { matrixOf, vectorsOf, type Taught } from '../../src/labelling/encoded.js';
 import { SUSPICIOUS } from '../../src/labelling/learners/index.js';
 import { auditRows } from '../../src/labelling/suspects.js';
-import { typesIn } from '../../src/models/heads/tag-set.js';
+import { typesIn } from '../../src/inference/tags.js';
 import { dot, meanOfRows } from '../../src/nn/values.js';
-import { percent } from '../../src/tasks/tally.js';
+import { percent } from '../../src/data/tasks/tally.js';
 import { runPeer } from '../speed/timing.js';
 import { forPeer, openData, printFigures, SEEDS } from './data.js';
 

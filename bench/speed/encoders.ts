@@ -1,12 +1,13 @@
 import { labelNameRows, labelNames } from '../../src/augmenters/label-names/names.js';
 import { sum } from '../../src/base/collections.js';
 import { labelsIn, type Labelled, type Tagged } from '../../src/data/example.js';
-import { predictorOf } from '../../src/deploy/predictor.js';
-import type { Pieces, Transformer } from '../../src/models/encoders/transformer.js';
-import { tagSetOf } from '../../src/models/heads/tag-set.js';
+import type { Pieces } from '../../src/inference/segments.js';
+import { tagSetOf } from '../../src/inference/tags.js';
+import type { Transformer } from '../../src/models/encoders/transformer.js';
+import { openPredictor } from '../../src/models/load.js';
 import type { TrainingData } from '../../src/models/model.js';
 import { Pretrained } from '../../src/models/pretrained.js';
-import { membersOf, type ModelSpec } from '../../src/spec/run-spec.js';
+import { membersOf, type ModelSpec } from '../../src/models/spec.js';
 import { defaultModel, locate, trainMembers } from '../default-model.js';
 import { operationsOf, runPeer, timed, totalOf, type Line } from './timing.js';
 
@@ -60,14 +61,15 @@ async function predictionSpeed(model: ModelSpec, saved: Uint8Array[], texts: str
   let peer = 0;
   for (const member of membersOf(model)) {
     const encoder = await new Pretrained(locate).transformer(member);
-    operations += operationsBy(encoder) * tokensIn(texts.map((text) => encoder.segmentsOf(text).map(({ ids }) => ids)));
+    operations +=
+      operationsBy(encoder) * tokensIn(texts.map((text) => encoder.segmenter.segmentsOf(text).map(({ ids }) => ids)));
     peer += runPeer(python, 'embed', { model: member.encoder!.name, prompt: member.encoder!.prompt, texts }).seconds;
   }
   const lines: Line[] = [];
   let exact: unknown[] | undefined;
   for (const precision of ['float32', 'int8'] as const) {
     const source = { model, augmenter: 'none', rows: 0, task: 'classification', saved, locate } as const;
-    const loaded = await predictorOf(source, precision);
+    const loaded = await openPredictor(source, { precision });
     await loaded.predict(texts.slice(0, 64));
     const [seconds, predictions] = await timed<object[]>(() => loaded.predict(texts));
     await loaded.release();

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { labelNames } from '../../src/augmenters/label-names/names.js';
-import { SPARE } from '../../src/augmenters/lambada/counts.js';
-import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
+import { OVERSAMPLING } from '../../src/augmenters/lambada/counts.js';
+import { promptsFor } from '../../src/augmenters/writers/prompts.js';
 import { labelsIn, type Labelled } from '../../src/data/example.js';
-import { DEFAULT_GENERATOR } from '../../src/spec/pretrained.js';
+import { DEFAULT_GENERATOR } from '../../src/base/pretrained.js';
 import { Folder } from '../../test/support/cli.js';
 import { pretrained } from '../../test/support/models.js';
 import { inScratch, runPeer, timed, type Line } from './timing.js';
@@ -22,7 +22,7 @@ export async function lambadaSpeed(rows: Labelled[], python: string): Promise<Li
   });
   const labels = labelsIn(rows);
   const prompts = [...promptsFor(labels, labelNames(labels))];
-  const job = { model, rows, prompts, epochs: EPOCHS, candidates: SPARE.paper * WANTED };
+  const job = { model, rows, prompts, epochs: EPOCHS, candidates: OVERSAMPLING.paper * WANTED };
   const [peer, { note }] = await timed(() => Promise.resolve(runPeer<{ note: string }>(python, 'lambada', job)));
   return [{ job: 'lambada-paper', seconds, peer, note: `${written} rows; the peer: ${note}` }];
 }

@@ -1,5 +1,5 @@
+import type { BlobId } from '../base/hash.js';
 import type { Job } from '../base/job.js';
-import type { BlobId } from '../spec/run-spec.js';
 import type { Store } from '../store/store.js';
 
 const INTERVAL_MS = 5_000;

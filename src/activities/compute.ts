@@ -1,22 +1,22 @@
 // The activities that may hold a thread for long. They run in the compute process, one at a time.
-import { registerRun, type Registering } from '../deploy/promotion.js';
-import { planFiring } from '../planning/firing.js';
-import type { Services } from '../planning/services.js';
-import type { ActivityInfo } from '../spec/step.js';
-import { summarise } from '../tracking/summarise.js';
+import { registerRun, type Registering } from '../registry/promotion.js';
+import { planScheduledRun } from './scheduled-run.js';
+import type { Services } from '../runs/services.js';
+import type { StepInfo } from '../base/step.js';
+import { summarise } from '../runs/report/summarise.js';
 
 /** Those that are no steps. */
-export function runActivities(services: Services) {
+export function computeActivities(services: Services) {
   return {
     summarise: (run: string) => summarise(services.store, run),
     register: async (registering: Registering) => void (await registerRun(services, registering)),
-    planFiring: (schedule: string) => planFiring(services, schedule),
+    planScheduledRun: (schedule: string) => planScheduledRun(services, schedule),
   };
 }
 
-type Own = ReturnType<typeof runActivities>;
+type Own = ReturnType<typeof computeActivities>;
 
 /** As a workflow calls them. */
-export type RunActivities = {
-  [Name in keyof Own]: (inputs: Parameters<Own[Name]>[0], info: ActivityInfo) => ReturnType<Own[Name]>;
+export type ComputeActivities = {
+  [Name in keyof Own]: (inputs: Parameters<Own[Name]>[0], info: StepInfo) => ReturnType<Own[Name]>;
 };

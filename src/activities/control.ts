@@ -1,4 +1,5 @@
 import pMap, { pMapIterable, pMapSkip } from 'p-map';
+import type { BlobId } from '../base/hash.js';
 import { LatestLoaded } from '../base/latest-loaded.js';
 import {
   methodsOf,
@@ -7,31 +8,21 @@ import {
   type CellAddress,
   type MethodIndex,
   type SampleAddress,
-} from '../spec/cells.js';
-import type { BlobId, RunSpec, Sample } from '../spec/run-spec.js';
+} from '../pipelines/cells.js';
+import type { FinalInput, Packages, SampleInput } from '../pipelines/runner.js';
+import type { Outcome, RunSpec, Sample } from '../pipelines/spec.js';
+import { saveScheduledRun, type ScheduledRun } from '../registry/schedules.js';
+import { isFinished, saveCell } from '../runs/cells.js';
+import { clearProgress } from '../runs/progress.js';
+import { readRun, saveOutcome, type RunRecord } from '../runs/records.js';
+import { completeReport } from '../runs/report/summarise.js';
 import { READS, type Store } from '../store/store.js';
-import { isFinished, saveCell } from '../tracking/cells.js';
-import { completeReport, type Handing } from '../tracking/complete-report.js';
-import { clearProgress } from '../tracking/progress.js';
-import { readRun, saveOutcome, type Outcome, type RunRecord } from '../tracking/runs.js';
-import { saveFiring, type Firing } from '../tracking/schedules.js';
 
 /** One look for unfinished samples goes through about this many cells, and names at most this many samples. */
 const PAGE = { cells: 1_000, samples: 100 };
 const RUNS_KEPT = 8;
 
-/** All that a workflow needs to work on one sample. */
-export interface SampleInput {
-  run: string;
-  title: string;
-  spec: Omit<RunSpec, 'samples'>;
-  sample: Sample;
-}
-
-/** `peers` are the scored samples that have the final one's rows, whole or in folds. */
-export type FinalInput = SampleInput & { peers: Sample[] };
-
-export function sampleInput(run: string, whole: RunSpec, sample: Sample): SampleInput {
+function sampleInput(run: string, whole: RunSpec, sample: Sample): SampleInput {
   const { samples, ...spec } = whole;
   return { run, title: sampleTitle(whole, sample), spec, sample };
 }
@@ -45,14 +36,12 @@ export function controlActivities(store: Store) {
   async function* unfinished(run: string, address: SampleAddress): AsyncGenerator<MethodIndex> {
     const spec = (await specsOf(run))[address.data];
     const methods = methodsOf(spec, spec.samples[address.sample]);
-    if (spec.command === 'augment') return yield* methods;
     const ifLeft = async (each: MethodIndex) =>
       (await isFinished(store, run, { ...address, ...each })) ? pMapSkip : each;
     yield* pMapIterable(methods, ifLeft, READS);
   }
 
   return {
-    /** The next samples with work left, from position `from` among all of the run's, and where to look after them. */
     async nextSamples(run: string, from: number): Promise<{ samples: SampleAddress[]; next?: number }> {
       const specs = await specsOf(run);
       const all = specs.flatMap(({ samples }, data) => samples.map((_, sample) => ({ data, sample })));
@@ -72,7 +61,6 @@ export function controlActivities(store: Store) {
       return { ...sampleInput(run, spec, spec.samples[address.sample]), left };
     },
 
-    /** Null if the run hands over no model. */
     async loadFinal(run: string, data: number): Promise<FinalInput | null> {
       const spec = (await specsOf(run))[data];
       const { final, samples } = spec;
@@ -81,14 +69,14 @@ export function controlActivities(store: Store) {
       return { ...sampleInput(run, spec, final), title: spec.data ?? '', peers };
     },
 
-    completeReport: (report: BlobId, handed: (Handing | null)[]) => completeReport(store, report, handed),
+    completeReport: (report: BlobId, packages: Packages[]) => completeReport(store, report, packages),
 
     recordCell: (run: string, address: CellAddress, cell: Cell) => saveCell(store, run, address, cell),
-    /** The steps that made these blobs keep their records. */
+
     discard: async (blobs: BlobId[]) => void (await pMap(blobs, (id) => store.discard(id), READS)),
     recordOutcome: (run: string, outcome: Outcome) =>
       clearProgress(store, run).then(() => saveOutcome(store, run, outcome)),
-    recordFiring: (schedule: string, firing: Firing) => saveFiring(store, schedule, firing),
+    recordScheduledRun: (schedule: string, firing: ScheduledRun) => saveScheduledRun(store, schedule, firing),
   };
 }
 

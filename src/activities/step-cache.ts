@@ -2,15 +2,15 @@ import { range, sum } from '../base/collections.js';
 import { hashOf } from '../base/hash.js';
 import type { Progress } from '../base/job.js';
 import { LatestLoaded } from '../base/latest-loaded.js';
-import type { Services } from '../planning/services.js';
-import { PLAIN_ENGINE } from '../spec/engine.js';
-import type { ActivityInfo, Step, StepContext, StepResult } from '../spec/step.js';
+import type { Services } from '../runs/services.js';
+import { PLAIN_ENGINE } from '../base/device.js';
+import type { StepInfo, Step, StepContext, StepResult } from '../base/step.js';
 import { repliesIn } from '../store/replies.js';
 import { Checkpoints } from './checkpoints.js';
 
 const CURVE_POINTS = 50;
 
-type Info = Omit<ActivityInfo, 'title'>;
+type Info = Omit<StepInfo, 'title'>;
 
 /** The mean loss over each of some equal stretches of a training, as `[last step, loss]`. */
 function curveOf(losses: readonly number[]): [number, number][] {
@@ -51,7 +51,7 @@ export class StepCache {
     // It comes first, so that `gc` leaves alone whatever the step has or will store.
     if (info.run) await store.setRef(`uses/${info.run}/${key}`, null);
     const stored = await store.getRef<{ result: StepResult }>(`steps/${key}`);
-    const checked = step.disposable && !info.mending ? [] : Object.values(stored?.result ?? {});
+    const checked = step.disposable && !info.recompute ? [] : Object.values(stored?.result ?? {});
     for (const id of checked) if (typeof id === 'string' && !(await store.find(id))) return undefined;
     return stored?.result as Result | undefined;
   }
@@ -65,7 +65,7 @@ export class StepCache {
     let result = await this.compute(step, inputs, key);
     const record = { step: step.name, result, seconds: (performance.now() - start) / 1000 };
     if (!(await store.createRef(`steps/${key}`, record))) {
-      const first = await this.find(step, inputs, { ...info, mending: true });
+      const first = await this.find(step, inputs, { ...info, recompute: true });
       if (first) result = first;
       else await store.setRef(`steps/${key}`, record);
     }

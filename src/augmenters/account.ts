@@ -1,6 +1,6 @@
 import { sum } from '../base/collections.js';
+import { counted } from '../base/messages.js';
 import { namesIn, type Example } from '../data/example.js';
-import { counted } from '../data/problems.js';
 import type { Review } from '../data/review.js';
 
 /** A candidate that was not kept. Its label is the one that it was written for. */
@@ -109,4 +109,10 @@ export function shortfallNote(classes: readonly ClassAccount[]): string[] {
   return [
     `${short.length} of ${classes.length} classes got fewer rows than wanted, ${missing} in all: too few candidates passed.`,
   ];
+}
+
+/** How many rows an augmenter wrote, and how many of them stayed. */
+export function countsOf({ added, classes }: Account): { written: number; kept: number } {
+  if (!classes) return { written: added, kept: added };
+  return { written: sum(classes.map(({ generated }) => generated)), kept: sum(classes.map(({ kept }) => kept)) };
 }

@@ -1,22 +1,25 @@
 // What an augmenter declares. Workflows import declarations, so a step's computing is loaded only through its `code`.
+import type { BlobId } from '../base/hash.js';
+import type { Step } from '../base/step.js';
 import type { Example } from '../data/example.js';
-import type { AugmenterName, TaskName } from '../spec/names.js';
-import type { Declarations, Fixed, Given, Resolver } from '../spec/option.js';
-import type { Additions, Augmentation, BlobId, ModelSpec, RunSpec, Sample, Trained } from '../spec/run-spec.js';
-import type { Step } from '../spec/step.js';
+import type { TaskName } from '../data/tasks/task.js';
+import type { Declarations, Fixed, Given, Resolver } from '../models/option.js';
+import type { ModelSpec, Trained } from '../models/spec.js';
+import type { Additions, Augmentation, AugmenterName } from './spec.js';
 
 /** What a model made of some texts: the blob of each member's outputs. */
-export interface Reading {
+export interface Logits {
   model: ModelSpec;
   outputs: BlobId[];
 }
 
 /** What an augmenter's workflow works with. Every call is durable, and happens once however many cells make it. */
-export interface Workflow {
+export interface AugmenterContext {
   /** The augmenter's name, which is the origin of its rows. */
   name: AugmenterName;
-  spec: Omit<RunSpec, 'samples'>;
-  sample: Sample;
+  /** The parts of a `RunSpec` and of a `Sample` that it may see. No held-out row is among them. */
+  spec: { task: TaskName; names: BlobId; ownUnlabelled?: true; mentions?: BlobId; rejected?: BlobId };
+  sample: { train: BlobId; seed: number; unlabelled?: BlobId };
   /** The model that will learn from the new rows. */
   model: ModelSpec;
   step: <Inputs, Result>(step: Step<Inputs, Result>, inputs: NoInfer<Inputs>) => Promise<Result>;
@@ -25,7 +28,7 @@ export interface Workflow {
   /** Trains a model on the sample's rows. */
   train: (model: ModelSpec, additions?: Additions) => Promise<Trained>;
   /** `texts` is the blob of a list of rows. With `vectors`, the outputs keep the encoders' vectors. */
-  read: (trained: Trained, texts: BlobId, extras?: { vectors: true }) => Promise<Reading>;
+  infer: (trained: Trained, texts: BlobId, extras?: { vectors: true }) => Promise<Logits>;
   /** Of these, the additions that give the model the best F1 on the dev rows; of equals, the first. */
   tune: (choices: Additions[]) => Promise<Additions>;
 }
@@ -80,7 +83,7 @@ export interface AugmenterEntry<Options extends Declarations = Declarations, Ext
   ): Estimate;
   /** The steps of its own that `run` may take. */
   steps: Step<never, unknown>[];
-  run(workflow: Workflow, settings: NoInfer<Fixed<Options> & Extra>): Promise<Augmented>;
+  run(context: AugmenterContext, settings: NoInfer<Fixed<Options> & Extra>): Promise<Augmented>;
 }
 
 export function defineAugmenter<Options extends Declarations, Extra = object>(

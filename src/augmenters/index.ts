@@ -1,5 +1,6 @@
-import type { AugmenterName, TaskName } from '../spec/names.js';
+import type { TaskName } from '../data/tasks/task.js';
 import type { AugmenterEntry } from './entry.js';
+import type { AugmenterName } from './spec.js';
 import * as table from './table.js';
 
 /** A name has several entries where its method differs by task. */

@@ -1,8 +1,8 @@
 // The options that several augmenters take.
 import { z } from 'zod';
-import { fraction, hasNoSecret, secretRule, whole, word } from '../spec/option-types.js';
-import { option, type Resolver } from '../spec/option.js';
-import { DEFAULT_GENERATOR, isUrl, type Endpoint, type ModelRef } from '../spec/pretrained.js';
+import { fraction, hasNoSecret, secretRule, whole, word } from '../base/option-types.js';
+import { option, type Resolver } from '../models/option.js';
+import { DEFAULT_GENERATOR, isUrl, type Endpoint, type ModelRef } from '../base/pretrained.js';
 
 const count = whole(0, 10_000);
 
@@ -63,7 +63,7 @@ export const generatorOptions = (usual: string) => ({
 export const GENERATOR_OPTIONS = generatorOptions(DEFAULT_GENERATOR);
 
 /** The judge's own spec holds it. */
-export const judgeEncoder = option({
+export const teacherEncoder = option({
   schema: word,
   value: 'model',
   help: 'an encoder on Hugging Face, or a folder',

@@ -1,13 +1,14 @@
 // The inputs and results that the steps of augmenters share.
 import pMap from 'p-map';
+import type { BlobId } from '../base/hash.js';
+import type { StepContext } from '../base/step.js';
 import { labelsIn, underEachLabel, type Example, type Labelled } from '../data/example.js';
-import type { LabelName } from '../data/label-names-file.js';
-import { withStandIns } from '../data/personal-data.js';
-import { blendOutputs, loadOutputs, type Outputs } from '../models/model.js';
-import type { BlobId } from '../spec/run-spec.js';
-import type { StepContext } from '../spec/step.js';
+import type { LabelName } from '../formats/label-names-file.js';
+import { blendOutputs, type Outputs } from '../inference/outputs.js';
+import { loadOutputs } from '../models/model.js';
+import { withStandIns } from '../privacy/stand-ins.js';
 import type { Account, Dropped } from './account.js';
-import type { Reading } from './entry.js';
+import type { Logits } from './entry.js';
 import { labelNames } from './label-names/names.js';
 
 export type Blobs = StepContext['blobs'];
@@ -43,11 +44,11 @@ export async function loadShards<Item>(blobs: Blobs, ids: BlobId[]): Promise<Ite
   return (await pMap(ids, (id) => blobs.getJson<Item[]>(id), { concurrency: 16 })).flat();
 }
 
-export function loadMemberOutputs(blobs: Blobs, { outputs }: Reading): Promise<Outputs[]> {
+export function loadMemberOutputs(blobs: Blobs, { outputs }: Logits): Promise<Outputs[]> {
   return Promise.all(outputs.map(async (id) => loadOutputs(await blobs.get(id))));
 }
 
-export async function loadReading(blobs: Blobs, reading: Reading): Promise<Outputs> {
+export async function loadLogits(blobs: Blobs, reading: Logits): Promise<Outputs> {
   return blendOutputs(reading.model, await loadMemberOutputs(blobs, reading));
 }
 

@@ -3,12 +3,12 @@ import { augmenterFor } from '../augmenters/index.js';
 import type { AugmentResult } from '../client/augmented-file.js';
 import type { RunResult } from '../client/tenfold.js';
 import { MODELS } from '../models/index.js';
-import { AUGMENTER_OPTIONS, MODEL_OPTIONS, OPTIONS, type Options } from '../options/index.js';
-import { defaultsFor } from '../planning/efforts.js';
-import type { Command } from '../spec/names.js';
-import type { Declarations } from '../spec/option.js';
-import { findingsIn, verdictOn, type Result } from '../tracking/report.js';
-import { noBetterThanMajority } from '../tracking/verdict.js';
+import { AUGMENTER_OPTIONS, MODEL_OPTIONS, OPTIONS, type Options } from '../runs/options/index.js';
+import { defaultsFor } from '../runs/planning/efforts.js';
+import type { Command } from '../pipelines/spec.js';
+import type { Declarations } from '../models/option.js';
+import { findingsIn, verdictOn, type Result } from '../runs/report/report.js';
+import { noBetterThanMajority } from '../runs/report/verdict.js';
 import { commandLine } from './output.js';
 
 /** The flags of a command that `other` takes too, less those that only entries outside `kept` have a use for. */
@@ -35,7 +35,7 @@ export function adviceAfterRun(report: RunResult, file: string | undefined, opti
   const most = helped.sort((a, b) => b.comparison!.difference - a.comparison!.difference).at(0);
   const pick = { data: datasets && data };
   return [
-    `To use the best model: ${commandLine('predict', run, pick)} "a text"`,
+    `To use the model: ${commandLine('predict', run, pick)} "a text"`,
     `To score it again later: ${commandLine('evaluate', run, pick)} FILE`,
     'To look at the rows and the errors: tenfold view',
     !noBetterThanMajority(findingsIn(report)[0]) && `To ship it: ${commandLine('export', run, pick)} FOLDER`,

@@ -1,22 +1,20 @@
 import { InputError } from '../base/errors.js';
-import { checkDatasets, type CheckReport, type ShownRow, type Summary } from '../data/check.js';
-import { readDatasets, type ReadOptions } from '../data/dataset.js';
-import { formatNamed } from '../data/formats/catalogue.js';
-import { formatCount } from '../data/limits.js';
-import { printable, quoted } from '../data/printable.js';
-import { counted } from '../data/problems.js';
-import { HELD_OUT_OPTIONS, READ_OPTIONS } from '../options/declared.js';
-import { parseOptions } from '../options/index.js';
-import { SUSPECTS } from '../options/labelling.js';
-import { TASKS } from '../tasks/index.js';
-import type { Count } from '../tasks/task.js';
+import { counted, formatCount, printable, quoted } from '../base/messages.js';
+import { TASKS } from '../data/tasks/index.js';
+import type { Count } from '../data/tasks/task.js';
+import { checkDatasets, type CheckReport, type ShownRow, type DataSummary } from '../formats/check.js';
+import { formatNamed } from '../formats/codecs/catalogue.js';
+import { readDatasets, type ReadOptions } from '../formats/dataset.js';
+import { HELD_OUT_OPTIONS, READ_OPTIONS } from '../runs/options/declared.js';
+import { parseOptions } from '../runs/options/index.js';
+import { SUSPECTS } from '../runs/options/labelling.js';
 import { commandLine, printJson } from './output.js';
 
 const LARGEST_SHOWN = 12;
 const SMALLEST_SHOWN = 4;
 const BAR_WIDTH = 24;
 
-function headline({ path, task, examples, usable, classes, types, mentions, tokens }: Summary): string {
+function headline({ path, task, examples, usable, classes, types, mentions, tokens }: DataSummary): string {
   const parts = [counted(examples, 'example') + (usable === examples ? '' : ` (${formatCount(usable)} for training)`)];
   const { annotations, words } = TASKS[task];
   if (annotations.includes('labels')) parts.push(counted(classes.length, ...words.name));

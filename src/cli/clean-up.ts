@@ -1,8 +1,8 @@
 // The commands that free space: gc and runs delete.
 import { InputError } from '../base/errors.js';
+import { counted } from '../base/messages.js';
 import { planCleanUp, type CleanUp } from '../client/clean-up.js';
-import { counted } from '../data/problems.js';
-import type { Kept } from '../tracking/erasure.js';
+import type { Kept } from '../runs/erasure.js';
 import { confirmed } from './confirm.js';
 import { printJson, printNote } from './output.js';
 

@@ -1,9 +1,7 @@
+import { counted, formatCount, printable } from '../base/messages.js';
 import { readSettings } from '../base/settings.js';
-import { convertDataset } from '../data/convert.js';
-import { readDataset, type ReadOptions } from '../data/dataset.js';
-import { formatCount } from '../data/limits.js';
-import { printable } from '../data/printable.js';
-import { counted } from '../data/problems.js';
+import { convertDataset } from '../formats/convert.js';
+import { readDataset, type ReadOptions } from '../formats/dataset.js';
 import { printJson } from './output.js';
 
 /** Writes the input's texts, labels and spans in another format. */

@@ -3,14 +3,14 @@ import { writeFile } from 'node:fs/promises';
 import { InputError } from '../base/errors.js';
 import { readSettings } from '../base/settings.js';
 import { exportModel, loadModel } from '../client/models.js';
-import type { ReadOptions } from '../data/dataset.js';
-import { checkOutputs, writeOutputs } from '../data/output-file.js';
-import { printable } from '../data/printable.js';
-import { provenancePathOf } from '../data/provenance.js';
-import { readTexts, STDIN, type Text } from '../data/texts.js';
-import type { LoadedModel } from '../deploy/predictor.js';
+import type { ReadOptions } from '../formats/dataset.js';
+import { checkOutputs, writeOutputs } from '../formats/output/file.js';
+import { printable } from '../base/messages.js';
+import { provenancePathOf } from '../formats/provenance.js';
+import { readTexts, STDIN, type TextLine } from '../formats/texts.js';
+import type { LoadedModel } from '../inference/predictor.js';
 import { batchesOf } from '../nn/packing.js';
-import type { Device, Precision } from '../spec/engine.js';
+import type { Device, Precision } from '../base/device.js';
 import { numberIn } from './flags.js';
 import { commandLine, printJson, printNote } from './output.js';
 import { LINES, styleOf, type Style } from './prediction-lines.js';
@@ -32,7 +32,7 @@ interface Flags extends ReadOptions {
   jsonl?: boolean;
 }
 
-type Texts = Iterable<Text[]> | AsyncIterable<Text[]>;
+type Texts = Iterable<TextLine[]> | AsyncIterable<TextLine[]>;
 
 /** The output, a batch at a time. A JSON array is closed also when the input fails. */
 async function* answers(model: LoadedModel, texts: Texts, threshold: number | undefined, style: Style) {

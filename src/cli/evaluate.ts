@@ -1,11 +1,10 @@
 import { InputError } from '../base/errors.js';
+import { counted, listed, printable, quoted } from '../base/messages.js';
 import { evaluateModel } from '../client/models.js';
-import { listed, printable, quoted } from '../data/printable.js';
-import { counted } from '../data/problems.js';
-import type { EvaluateOptions, Evaluation } from '../deploy/evaluate.js';
-import { TASKS } from '../tasks/index.js';
-import type { LabelScores } from '../tasks/tally.js';
-import { fixed } from '../tracking/result-columns.js';
+import { TASKS } from '../data/tasks/index.js';
+import type { LabelScores } from '../data/tasks/tally.js';
+import type { EvaluateOptions, Evaluation } from '../evaluation/evaluate.js';
+import { fixed } from '../runs/report/result-columns.js';
 import { plotCurve } from './curve-plot.js';
 import { numberIn } from './flags.js';
 import { printJson, printNote, table } from './output.js';

@@ -1,11 +1,11 @@
 // Flags and help, from the options' declarations.
 import { Option, type Command } from 'commander';
 import { AUGMENTER_ENTRIES } from '../augmenters/index.js';
+import { TASKS } from '../data/tasks/index.js';
+import type { TaskName } from '../data/tasks/task.js';
 import { MODELS } from '../models/index.js';
-import { OPTIONS } from '../options/index.js';
-import type { TaskName } from '../spec/names.js';
-import { flagOf, type Declarations } from '../spec/option.js';
-import { TASKS } from '../tasks/index.js';
+import { flagOf, type Declarations } from '../models/option.js';
+import { OPTIONS } from '../runs/options/index.js';
 
 export const flagsOf = (key: string, { short, value }: Declarations[string]) =>
   [short && `-${short},`, flagOf(key), value && `<${value}>`].filter(Boolean).join(' ');

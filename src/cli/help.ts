@@ -10,7 +10,8 @@ const JOBS: Record<string, Record<string, string>> = {
     convert: 'write a file in another format',
   },
   'Train a model, and learn how good it is': {
-    run: 'train on a file, a grid, or the names of your classes',
+    train: 'train on a file, or on the names of your classes',
+    run: 'compare several models and ways to add rows',
     evaluate: 'score a model on a labelled file',
     view: 'see runs, mistakes and new rows in the browser',
   },
@@ -38,7 +39,7 @@ export function overviewOf(program: Command): string {
     'For teams and grids:',
     `  ${others.join(', ')}`,
     '',
-    'To start: tenfold run train.csv',
+    'To start: tenfold train rows.csv',
     'tenfold COMMAND --help explains a command, and --version gives the version.',
     '',
   ].join('\n');

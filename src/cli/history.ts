@@ -1,13 +1,12 @@
 // The commands about runs that exist: runs, status, report and cancel.
 import { relative } from 'node:path';
+import { counted, printable } from '../base/messages.js';
 import { Tenfold } from '../client/tenfold.js';
-import { printable } from '../data/printable.js';
-import { counted } from '../data/problems.js';
-import { methodTitle } from '../spec/cells.js';
+import { methodTitle } from '../pipelines/cells.js';
+import type { RunReport } from '../runs/report/report.js';
+import { describeFailures } from '../runs/report/summarise.js';
+import { isActive, type Status } from '../runs/status.js';
 import { isS3 } from '../store/s3-url.js';
-import type { RunReport } from '../tracking/report.js';
-import { isActive, type Status } from '../tracking/status.js';
-import { describeFailures } from '../tracking/summarise.js';
 import { printJson, printNote, table, when } from './output.js';
 import { renderReport, renderRun, type ReportFormat } from './render-report.js';
 
@@ -21,6 +20,8 @@ function gist({ report, progress, state, error }: Status): string {
   if (state === 'damaged') return error!;
   if (report?.command === 'augment') return counted(report.account.added, 'new row');
   if (report?.datasets) return counted(report.datasets.length, 'data set');
+  if (report?.command === 'train')
+    return [methodTitle(report.best), report.score?.mean.toFixed(1)].filter(Boolean).join(': ');
   if (report) return `${report.verdict}; best: ${methodTitle(report.best)}`;
   if (!progress) return '';
   return progress.title + (progress.fraction === undefined ? '' : `, ${Math.floor(100 * progress.fraction)}%`);
@@ -34,7 +35,7 @@ export function showStatus(status: Status, { json }: Flags): number {
       `Run ${run} (${command} ${printable(shown(file))}, started ${when(started)}${owner ? ` by ${printable(owner)}` : ''}): ${state}.`,
     );
     const detail =
-      report?.command === 'run'
+      report && report.command !== 'augment'
         ? `\n${renderRun(report)}`
         : (error ?? gist(status)).split('\n').map(printable).join('\n');
     if (detail) console.log(detail);
@@ -57,7 +58,7 @@ export async function runsCommand({ json }: Flags): Promise<number> {
     gist(each),
   ];
   if (json) printJson(runs);
-  else if (runs.length === 0) console.log('There are no runs here yet. Start one with: tenfold run FILE');
+  else if (runs.length === 0) console.log('There are no runs here yet. Start one with: tenfold train FILE');
   else
     console.log(
       table([['run', 'started', 'owner', 'command', 'name or file', 'tags', 'state', ''], ...runs.map(row)], ''),

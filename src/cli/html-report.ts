@@ -1,14 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { InputError } from '../base/errors.js';
+import { printable } from '../base/messages.js';
 import { readSettings } from '../base/settings.js';
-import { writeOutputs } from '../data/output-file.js';
-import { madeFrom } from '../data/output-path.js';
-import { printable } from '../data/printable.js';
-import { servicesFor } from '../planning/services.js';
-import { findRun } from '../tracking/runs.js';
-import { standalonePage } from '../web/layout.js';
-import { quotesRows } from '../web/pages/mistakes.js';
-import { reportPage } from '../web/pages/run.js';
+import { writeOutputs } from '../formats/output/file.js';
+import { madeFrom } from '../formats/output/path.js';
+import { findRun, trainsModels } from '../runs/records.js';
+import { servicesFor } from '../runs/services.js';
+import { standalonePage } from '../view/layout.js';
+import { quotesRows } from '../view/pages/mistakes.js';
+import { reportPage } from '../view/pages/run.js';
 import { printJson } from './output.js';
 
 export async function htmlCommand(
@@ -22,7 +22,7 @@ export async function htmlCommand(
     return htmlCommand(given, true, flags);
   }
   const services = servicesFor(readSettings(process.env));
-  const record = await findRun(services, run, 'run');
+  const record = await findRun(services, run, trainsModels);
   if (record.specs[0].command === 'augment')
     throw new InputError(`Run ${record.id} only added rows. Results come from: tenfold run FILE`);
   const path = given === true ? `tenfold-${record.id}.html` : given;

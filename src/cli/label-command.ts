@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { LABEL_OPTIONS } from '../options/labelling.js';
+import { LABEL_OPTIONS } from '../runs/options/labelling.js';
 import { command } from './command.js';
 import { addFlags } from './flags.js';
 

@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { InputError } from '../base/errors.js';
+import { counted, printable, quoted } from '../base/messages.js';
 import { suggestTexts, takeAnswers } from '../client/labelling.js';
-import { printable, quoted } from '../data/printable.js';
-import { counted } from '../data/problems.js';
 import type { LabelledFile } from '../labelling/labelled-file.js';
-import type { LabelOptions } from '../options/labelling.js';
+import type { LabelOptions } from '../runs/options/labelling.js';
 import { commandLine, printJson, printNote } from './output.js';
 import { withProgress } from './progress-display.js';
 import { stopSignal, wholeNumber } from './standing.js';
@@ -54,7 +53,7 @@ async function writeNext(file: string | undefined, options: LabelOptions, json?:
 }
 
 async function servePage(file: string | undefined, { host, port, json, ...options }: Flags): Promise<void> {
-  const { startLabelling } = await import('../web/labelling.js');
+  const { startLabelling } = await import('../view/labelling.js');
   const token = process.env.TENFOLD_VIEW_TOKEN?.trim() || undefined;
   const address = { host, port: wholeNumber('--port', port, 0, 65_535), token };
   const page = await withProgress((observer) => startLabelling(file, { ...options, ...address }, observer));

@@ -4,10 +4,10 @@ import { InputError } from '../base/errors.js';
 import { homeIn } from '../base/settings.js';
 import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
-import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../options/declared.js';
-import { SUSPECT_OPTIONS, SUSPECTS } from '../options/labelling.js';
-import { DEVICES, PRECISIONS } from '../spec/engine.js';
-import { SERVE_DEFAULTS } from '../web/serve/defaults.js';
+import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../runs/options/declared.js';
+import { SUSPECT_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
+import { DEVICES, PRECISIONS } from '../base/device.js';
+import { SERVE_DEFAULTS } from '../serve/defaults.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
 import { overviewOf } from './help.js';
@@ -44,21 +44,22 @@ addWorkFlags(
   ).option('--dry-run', 'show the steps, and which are stored'),
   'augment',
 );
-addWorkFlags(
-  command(
-    program,
-    'run [file]',
-    'train a model and say how good it is, from a file, a grid, or --label-names alone',
-    async () => (await work()).runCommand,
-  )
-    .option(...DETACH)
-    .addOption(new Option('--dry-run', 'show the cells and steps, and which are stored').conflicts('detach')),
-  'run',
-);
+const TRAINING = {
+  train: 'train one model by the best recipe, and say how good it is',
+  run: 'compare models and augmenters on a file or a grid, and keep the best model',
+};
+for (const name of ['train', 'run'] as const) {
+  addWorkFlags(
+    command(program, `${name} [file]`, TRAINING[name], async () => (await work()).modelCommand(name))
+      .option(...DETACH)
+      .addOption(new Option('--dry-run', 'show the cells and steps, and which are stored').conflicts('detach')),
+    name,
+  );
+}
 const addDataOption = (target: Command) =>
   target
     .option('--data <name>', "one of a grid's data sets")
-    .option('--student', 'the smaller model that a run at --effort best hands over too');
+    .option('--student', 'the smaller model that a run at --effort best keeps too');
 const THRESHOLD = [
   '--threshold <p>',
   "give no label or mention that is less likely than this (default: the model's own)",
@@ -172,7 +173,7 @@ command(
 );
 addTeamCommands(program, runs);
 command(program, 'schema', 'print the JSON Schema of a grid file, for editors', async () => {
-  const { gridJsonSchema } = await import('../options/grid.js');
+  const { gridJsonSchema } = await import('../runs/options/grid.js');
   return () => {
     printJson(gridJsonSchema());
     return Promise.resolve(0);

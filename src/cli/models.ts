@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { NamedModels, type ModelSummary } from '../client/named-models.js';
-import { methodTitle } from '../spec/cells.js';
-import { describeDecision, isPromotion, type Decision } from '../tracking/named-models.js';
+import { methodTitle } from '../pipelines/cells.js';
+import { describeDecision, isPromotion, type Decision } from '../registry/named-models.js';
 import { confirmed } from './confirm.js';
 import { printJson, table, when } from './output.js';
 

@@ -1,5 +1,7 @@
-import { printable } from '../data/printable.js';
-import { flagOf } from '../spec/option.js';
+import { printable } from '../base/messages.js';
+import { flagOf } from '../models/option.js';
+
+import stringWidth from 'string-width';
 
 const safe = (text: string) => text.split('\n').map(printable).join('\n');
 
@@ -22,8 +24,11 @@ export function printError({ message }: Error): void {
 /** Columns of text. Those whose `align` letter is `r` are set to the right. */
 export function table(rows: string[][], align: string): string {
   const cells = rows.map((row) => row.map(printable));
-  const widths = cells[0].map((_, column) => cells.reduce((most, row) => Math.max(most, row[column].length), 0));
-  const pad = (cell: string, i: number) => (align[i] === 'r' ? cell.padStart(widths[i]) : cell.padEnd(widths[i]));
+  const widths = cells[0].map((_, column) => cells.reduce((most, row) => Math.max(most, stringWidth(row[column])), 0));
+  const pad = (cell: string, i: number) => {
+    const gap = ' '.repeat(widths[i] - stringWidth(cell));
+    return align[i] === 'r' ? gap + cell : cell + gap;
+  };
   return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 

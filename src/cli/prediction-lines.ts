@@ -1,11 +1,10 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { escapeFormula } from '../data/formats/formulas.js';
-import { printable } from '../data/printable.js';
-import { errorAt } from '../data/problems.js';
-import { inCodePoints, type Answer } from '../deploy/answer.js';
-import type { TaskName } from '../spec/names.js';
-import { TASKS } from '../tasks/index.js';
+import { errorAt, printable } from '../base/messages.js';
+import { TASKS } from '../data/tasks/index.js';
+import type { TaskName } from '../data/tasks/task.js';
+import { inCodePoints, type Answer } from '../formats/answer.js';
+import { escapeFormula } from '../formats/codecs/formulas.js';
 import { jsonLine } from './output.js';
 
 type Line = (answer: Answer, line: number, task: TaskName) => string;

@@ -1,6 +1,6 @@
-import { formatDuration } from '../base/duration.js';
+import { formatDuration } from '../base/messages.js';
 import type { Observer } from '../client/events.js';
-import type { StepProgress } from '../tracking/progress.js';
+import type { StepProgress } from '../runs/progress.js';
 import { printNote } from './output.js';
 
 const BAR_WIDTH = 20;

@@ -1,9 +1,8 @@
 import { relative } from 'node:path';
 import type { ClassAccount } from '../augmenters/account.js';
+import { counted, printable } from '../base/messages.js';
 import type { AugmentResult } from '../client/augmented-file.js';
-import { printable } from '../data/printable.js';
-import { counted } from '../data/problems.js';
-import { describeUse } from '../endpoints/use.js';
+import { describeUse } from '../llm/use.js';
 import { table } from './output.js';
 
 function accountTable(classes: ClassAccount[]): string {

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/collections.js';
+import { counted } from '../base/messages.js';
 import type { DryRun } from '../client/dry-run.js';
-import { counted } from '../data/problems.js';
-import { methodTitle } from '../spec/cells.js';
+import { methodTitle } from '../pipelines/cells.js';
 import { table } from './output.js';
 
 export function renderDryRun({ cells, steps }: DryRun): string {

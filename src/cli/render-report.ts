@@ -1,15 +1,14 @@
 // A run's results for the terminal, a page, a spreadsheet or a paper.
 import { stringify } from 'csv-stringify/sync';
-import { markdownText } from '../base/markdown.js';
-import { escapeFormula } from '../data/formats/formulas.js';
-import { printable } from '../data/printable.js';
-import { titleOf } from '../spec/variants.js';
-import { headlineLines } from '../tracking/headline.js';
-import { findingsIn, resultOf, type Findings, type Result, type RunReport } from '../tracking/report.js';
-import { scoreColumns, tabulate } from '../tracking/result-columns.js';
-import { describeBest, footnotes } from '../tracking/verdict.js';
+import { markdownText, printable } from '../base/messages.js';
+import { escapeFormula } from '../formats/codecs/formulas.js';
+import { titleOf } from '../models/variants.js';
+import { headlineLines } from '../runs/report/headline.js';
+import { findingsIn, resultOf, type Findings, type Result, type RunReport } from '../runs/report/report.js';
+import { scoreColumns, tabulate } from '../runs/report/result-columns.js';
+import { describeBest, footnotes, verdictOf } from '../runs/report/verdict.js';
+import { plotCurve } from './curve-plot.js';
 import { table } from './output.js';
-import { renderVerdict } from './render-verdict.js';
 
 const LEGEND =
   '* helped and † hurt, where p is below 0.05. All three p-values have Holm’s correction; the range has not.';
@@ -156,7 +155,23 @@ export function renderReport(report: RunReport, format: ReportFormat, finished =
     .join('\n\n');
 }
 
-/** A grid gets its tables, and any other run its verdict in words. */
+/** A model gets its headline, a comparison its verdict in words too, and a grid its tables. */
 export function renderRun(report: RunReport): string {
-  return report.data === undefined ? renderVerdict(report) : renderReport(report, 'table');
+  if (report.data !== undefined) return renderReport(report, 'table');
+  const plot = report.trust?.answered !== undefined && plotCurve(report.trust.curve!);
+  const isComparison = report.command === 'run' && report.results.length > 0;
+  return [headlineLines(report).join('\n'), plot, ...(isComparison ? comparisonOf(report) : [])]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function comparisonOf(report: Findings): string[] {
+  const { rows, align } = tabulate(
+    report.results,
+    [...scoreColumns(report.task), 'gain', 'range', 'overControl', 'outcome'],
+    resultOf(report, report.best),
+  );
+  const { heading, sentences, best = [] } = verdictOf(report);
+  const verdict = [heading, ...sentences.map(({ text }) => `  ${text}`)];
+  return [table(rows, align), [best, footnotes(report)].flat().join('\n'), verdict.join('\n')];
 }

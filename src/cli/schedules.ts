@@ -1,7 +1,7 @@
 import { readSettings } from '../base/settings.js';
 import { Schedules, type ScheduleOptions, type ScheduleStatus } from '../client/schedules.js';
-import { printable } from '../data/printable.js';
-import { inZone } from '../tracking/schedules.js';
+import { printable } from '../base/messages.js';
+import { inZone } from '../registry/schedules.js';
 import { printJson, printNote, table } from './output.js';
 
 interface Flags {

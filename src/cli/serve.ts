@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { printable } from '../data/printable.js';
-import type { Precision } from '../spec/engine.js';
-import { serveModel } from '../web/serve/index.js';
+import { printable } from '../base/messages.js';
+import type { Precision } from '../base/device.js';
+import { serveModel } from '../serve/index.js';
 import { numberIn } from './flags.js';
 import { printJson } from './output.js';
 import { stopSignal, wholeNumber } from './standing.js';

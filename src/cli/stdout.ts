@@ -2,7 +2,7 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { errorCode } from '../base/errors.js';
-import { writeFailure } from '../data/write-failure.js';
+import { writeFailure } from '../formats/output/file.js';
 
 let failure: Error | undefined;
 

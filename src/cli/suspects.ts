@@ -1,7 +1,6 @@
+import { counted, printable, quoted } from '../base/messages.js';
 import { findSuspects, type LabellingOptions, type Said, type Suspect } from '../client/labelling.js';
 import type { Span } from '../data/example.js';
-import { printable, quoted } from '../data/printable.js';
-import { counted } from '../data/problems.js';
 import { withProgress } from './progress-display.js';
 
 const TEXT_SHOWN = 200;

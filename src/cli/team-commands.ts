@@ -1,6 +1,6 @@
 // Declares the commands for shared and standing work.
 import { Option, type Command } from 'commander';
-import { DEVICES } from '../spec/engine.js';
+import { DEVICES } from '../base/device.js';
 import { command } from './command.js';
 import { addWorkFlags } from './flags.js';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readSettings } from '../base/settings.js';
-import { startView } from '../web/server.js';
+import { startView } from '../view/server.js';
 import { printJson } from './output.js';
 import { stopSignal, wholeNumber } from './standing.js';
 

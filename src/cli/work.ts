@@ -1,11 +1,11 @@
-// The commands that compute: augment, run and resume.
+// The commands that compute: augment, train, run and resume.
 import { constants } from 'node:os';
 import type { AugmentResult } from '../client/augmented-file.js';
 import type { Observer } from '../client/events.js';
 import { Tenfold, type RunResult } from '../client/tenfold.js';
-import type { Command } from '../spec/names.js';
-import type { Options } from '../options/index.js';
-import { describeDecision } from '../tracking/named-models.js';
+import type { Command } from '../pipelines/spec.js';
+import type { Options } from '../runs/options/index.js';
+import { describeDecision } from '../registry/named-models.js';
 import { adviceAfterAugment, adviceAfterRun } from './advice.js';
 import { showStatus } from './history.js';
 import { printJson, printNote } from './output.js';
@@ -15,6 +15,12 @@ import { renderDryRun } from './render-dry-run.js';
 import { renderRun } from './render-report.js';
 
 type Flags = Options & { json?: boolean; detach?: boolean; dryRun?: boolean };
+
+function render(result: RunResult | AugmentResult): string {
+  if (result.command === 'augment') return renderAugmentation(result);
+  const decisions = result.registered?.map((each) => describeDecision(each.name, each)) ?? [];
+  return [renderRun(result), ...decisions].join('\n');
+}
 
 /** Shows progress, then the result. The first Ctrl-C stops in good order, and a second at once. */
 async function follow(
@@ -48,9 +54,7 @@ async function follow(
     });
     display.clear();
     if (json) printJson(result);
-    else console.log(`\n${result.command === 'run' ? renderRun(result) : renderAugmentation(result)}`);
-    if (!json && result.command === 'run')
-      for (const each of result.registered ?? []) console.log(describeDecision(each.name, each));
+    else console.log(`\n${render(result)}`);
     const advice = !json && next?.(result);
     if (advice) display.note(`\n${advice}`);
     return 0;
@@ -76,15 +80,14 @@ async function showDryRun(
   return 0;
 }
 
-export async function runCommand(
-  file: string | undefined,
-  { json, dryRun, detach, ...options }: Flags,
-): Promise<number> {
-  const next = (result: RunResult | AugmentResult) => adviceAfterRun(result as RunResult, file, options);
-  if (detach) return showStatus(await new Tenfold().submit(file, options, { note: printNote }), { json });
-  if (dryRun) return showDryRun('run', file, options, json);
-  return follow((observer) => new Tenfold().run(file, options, observer), json, next);
-}
+export const modelCommand =
+  (command: 'train' | 'run') =>
+  async (file: string | undefined, { json, dryRun, detach, ...options }: Flags): Promise<number> => {
+    const next = (result: RunResult | AugmentResult) => adviceAfterRun(result as RunResult, file, options);
+    if (detach) return showStatus(await new Tenfold().submit(file, options, { note: printNote }, command), { json });
+    if (dryRun) return showDryRun(command, file, options, json);
+    return follow((observer) => new Tenfold()[command](file, options, observer), json, next);
+  };
 
 export function augmentCommand(file: string, { json, dryRun, ...options }: Flags): Promise<number> {
   if (dryRun) return showDryRun('augment', file, options, json);

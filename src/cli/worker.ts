@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { InputError } from '../base/errors.js';
 import { readSettings } from '../base/settings.js';
 import { serve } from '../client/standing-worker.js';
-import { MOST_THREADS, type Device } from '../spec/engine.js';
+import { MOST_THREADS, type Device } from '../base/device.js';
 import { stopSignal, wholeNumber } from './standing.js';
 
 interface Flags {

@@ -2,14 +2,14 @@ import pMap from 'p-map';
 import { sum } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
-import { servicesFor, type Services } from '../planning/services.js';
+import { servicesFor, type Services } from '../runs/services.js';
 import type { Entry } from '../store/backend.js';
 import { READS } from '../store/store.js';
 import { dropDownloads } from '../store/uploads.js';
-import { EVERYTHING, listUnder, prefixesOf, removeUnder, type Kept } from '../tracking/erasure.js';
-import { findGarbage, removeGarbage } from '../tracking/garbage.js';
-import { isDamaged, lastBegun, listRuns, nameIn, runStartingWith } from '../tracking/runs.js';
-import { isActive, statusOf, type Status } from '../tracking/status.js';
+import { EVERYTHING, listUnder, prefixesOf, removeUnder, type Kept } from '../runs/erasure.js';
+import { findGarbage, removeGarbage } from '../runs/garbage.js';
+import { isDamaged, lastBegun, listRuns, nameIn, runStartingWith } from '../runs/records.js';
+import { isActive, statusOf, type Status } from '../runs/status.js';
 
 export interface CleanUp {
   /** The runs that would be deleted. */

@@ -1,13 +1,11 @@
-// A dry run walks the cells as the workflows would, and looks each step up in place of computing it.
-import { sampleInput } from '../activities/control.js';
+// A dry run takes the real pipeline, and looks each step up in place of computing it.
+import { localRunner, runLocally } from '../activities/local-runner.js';
 import { keyOf, StepCache } from '../activities/step-cache.js';
 import { groupBy } from '../base/collections.js';
-import type { Services } from '../planning/services.js';
-import { methodAt, methodsOf, type Method } from '../spec/cells.js';
+import { methodAt, type Method } from '../pipelines/cells.js';
+import type { RunRecord } from '../runs/records.js';
+import type { Services } from '../runs/services.js';
 import { MissingBlobError } from '../store/store.js';
-import type { RunRecord } from '../tracking/runs.js';
-import { runCell } from '../workflows/cell.js';
-import { SampleSteps, type Execute } from '../workflows/sample-steps.js';
 
 export interface DryRun {
   run: string;
@@ -20,40 +18,53 @@ export interface DryRun {
 const standIn = (key: string) => new Proxy({}, { get: (_, field) => (field === 'then' ? undefined : key) });
 
 /** `services.store` must be a sandbox. */
-export async function dryRun(services: Services, { id: run, specs }: RunRecord): Promise<DryRun> {
+export async function dryRun(services: Services, record: RunRecord): Promise<DryRun> {
+  const { id: run, specs } = record;
   const cache = new StepCache(services);
   const cells: DryRun['cells'] = [];
-  const seen = new Map<string, { step: string; stored: boolean; users: Set<DryRun['cells'][number]> }>();
+  const seen = new Map<string, { step: string; stored: boolean; cells: number }>();
+  /** The keys of the steps since the last cell. */
+  const taken = new Set<string>();
 
-  const lookUp: Execute = async (step, inputs, { engine }) => {
+  const runner = localRunner(services, async (step, inputs, { engine }) => {
     const key = keyOf(step, inputs, { engine });
     let result = await cache.find(step, inputs, { engine });
-    if (!seen.has(key)) seen.set(key, { step: step.name, stored: Boolean(result), users: new Set() });
-    seen.get(key)!.users.add(cells.at(-1)!);
+    if (!seen.has(key)) seen.set(key, { step: step.name, stored: Boolean(result), cells: 0 });
+    taken.add(key);
     try {
       if (step.quick) result ??= await cache.once(step, inputs, { engine });
     } catch (error) {
       if (!(error instanceof MissingBlobError)) throw error;
     }
     return result ?? (standIn(key) as never);
+  });
+  runner.records.recordCell = (_, address) => {
+    const spec = specs[address.data];
+    const { shots, seed, fold } = spec.samples[address.sample];
+    const steps = Array.from(taken, (key) => seen.get(key)!);
+    for (const step of steps) step.cells++;
+    cells.push({
+      data: spec.data,
+      shots,
+      seed,
+      fold,
+      ...methodAt(spec, address),
+      stored: steps.every(({ stored }) => stored),
+    });
+    taken.clear();
+    return Promise.resolve();
   };
+  // What follows the cells depends on their results, so the pipeline ends here.
+  runner.records.summarise = () => Promise.resolve({ failure: { badInput: false, message: 'This is a dry run.' } });
+  for (const { key } of await services.store.list(`cells/${run}`)) await services.store.delete(key);
+  await runLocally(services, record, runner);
 
-  for (const spec of specs) {
-    for (const sample of spec.samples) {
-      for (const method of methodsOf(spec, sample)) {
-        const { shots, seed, fold } = sample;
-        cells.push({ data: spec.data, shots, seed, fold, ...methodAt(spec, method), stored: true });
-        await runCell(new SampleSteps(lookUp, sampleInput(run, spec, sample)), method);
-      }
-    }
-  }
-  for (const { stored, users } of seen.values()) for (const cell of users) cell.stored &&= stored;
   const steps = Array.from(
     groupBy(seen.values(), ({ step }) => step),
     ([step, all]) => ({
       step,
       count: all.length,
-      shared: all.filter(({ users }) => users.size > 1).length,
+      shared: all.filter(({ cells }) => cells > 1).length,
       stored: all.filter(({ stored }) => stored).length,
     }),
   );

@@ -1,5 +1,5 @@
 import type { DownloadProgress } from '../nn/pretrained/model-cache.js';
-import type { StepProgress } from '../tracking/progress.js';
+import type { StepProgress } from '../runs/progress.js';
 
 /** How a caller follows a command. */
 export interface Observer {

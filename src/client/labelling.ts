@@ -2,31 +2,31 @@
 import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
 import type { Progress } from '../base/job.js';
+import { counted, errorAt, place } from '../base/messages.js';
 import { readSettings, type Settings } from '../base/settings.js';
-import { readDataset } from '../data/dataset.js';
 import type { Span } from '../data/example.js';
-import type { OutputRules } from '../data/output-file.js';
-import { inputsOf } from '../data/output-path.js';
-import { counted, errorAt, place } from '../data/problems.js';
-import { checkRowsOutput } from '../data/write-rows.js';
+import { readDataset } from '../formats/dataset.js';
+import type { OutputRules } from '../formats/output/file.js';
+import { inputsOf } from '../formats/output/path.js';
+import { checkRowsOutput } from '../formats/output/write-rows.js';
 import { AnswerLog } from '../labelling/answer-log.js';
 import { annotationKey, annotationsOf, textId, type Answer } from '../labelling/answer.js';
-import { Coach } from '../labelling/coach.js';
+import { ActiveLearner } from '../labelling/active-learner.js';
 import { deletedAnswers, recordWritten } from '../labelling/deleted-rows.js';
 import { Holds } from '../labelling/holds.js';
 import { findJob } from '../labelling/jobs.js';
 import { LabelledOutput, type LabelledFile } from '../labelling/labelled-file.js';
 import type { Annotations } from '../labelling/learners/learner.js';
-import { drawnFrom, drawnNote, encoderFor, materialOf, readPool, readSources } from '../labelling/material.js';
+import { drawnFrom, drawnNote, encoderFor, poolOf, readPool, readSources } from '../labelling/pool.js';
 import { formatToWrite } from '../labelling/new-file.js';
 import { Session } from '../labelling/session.js';
 import { writeSuggestions } from '../labelling/suggestions-file.js';
 import type { AlikeClasses } from '../labelling/suspects.js';
 import { engine } from '../nn/engine.js';
 import { releasing } from '../nn/program.js';
-import { parseOptions } from '../options/index.js';
-import { LABEL_OPTIONS, type LabelOptions } from '../options/labelling.js';
-import { servicesFor } from '../planning/services.js';
+import { parseOptions } from '../runs/options/index.js';
+import { LABEL_OPTIONS, type LabelOptions } from '../runs/options/labelling.js';
+import { servicesFor } from '../runs/services.js';
 import { READS } from '../store/store.js';
 import { downloadProgress, type Observer } from './events.js';
 import { prepareHome } from './home.js';
@@ -113,7 +113,7 @@ async function opened(file: string | undefined, given: LabellingOptions, observe
     );
     const pool = drawnFrom(sources.task, whole, new Set(log.answers.keys()));
     if (pool.length < whole.length) note(drawnNote(unlabelled, pool.length, whole.length));
-    return { job, log, output, material: materialOf(sources, await encoder(pool), pool), poolSize: whole.length };
+    return { job, log, output, material: poolOf(sources, await encoder(pool), pool), poolSize: whole.length };
   }
   return { options, services, sources, rules, note, encoder, openJob, openPool };
 }
@@ -125,7 +125,7 @@ export async function findSuspects(
   observer: Observer = {},
 ): Promise<{ suspects: Suspect[]; alike: AlikeClasses[] }> {
   const { sources, encoder } = await opened(file, options, observer);
-  const coach = new Coach(materialOf(sources, await encoder(sources.rows)));
+  const coach = new ActiveLearner(poolOf(sources, await encoder(sources.rows)));
   const found = await releasing(coach, () => coach.audit(count, reporting(observer, 'reading the rows')));
   const suspects = found.suspects.map(({ row, suggested, score }): Suspect => {
     const { id, text, ...own } = sources.rows[row];
@@ -147,7 +147,7 @@ export async function suggestTexts(
   const format = await formatToWrite(sources.task, path, options.to);
   await checkRowsOutput(path, format.name, rules);
   const { job, log, material } = await openPool(false);
-  const coach = new Coach(material);
+  const coach = new ActiveLearner(material);
   return releasing(coach, async () => {
     await coach.readPool(Infinity, reporting(observer, 'reading the texts'));
     const lesson = await coach.learn([...log.answers.values()]);

@@ -1,18 +1,19 @@
 // The models that runs hand over. Nothing here needs Temporal.
 import { existsSync } from 'node:fs';
+import type { Device, Precision } from '../base/device.js';
 import { InputError } from '../base/errors.js';
+import { errorAt } from '../base/messages.js';
 import { readSettings, type Settings } from '../base/settings.js';
-import { madeFrom } from '../data/output-path.js';
-import { errorAt } from '../data/problems.js';
-import type { EvaluateOptions, Evaluation } from '../deploy/evaluate.js';
-import { predictorOn } from '../deploy/on-device.js';
-import { probeOf } from '../deploy/precision-cost.js';
-import type { LoadedModel } from '../deploy/predictor.js';
-import { fromFolder, fromRun, fromVersion, type ModelSource } from '../deploy/source.js';
-import { servicesFor } from '../planning/services.js';
-import type { Device, Precision } from '../spec/engine.js';
-import { findModel, versionAt } from '../tracking/named-models.js';
-import { loadRecord } from '../tracking/runs.js';
+import type { EvaluateOptions, Evaluation } from '../evaluation/evaluate.js';
+import { fromFolder } from '../export/open.js';
+import { probeOf } from '../export/precision-cost.js';
+import { madeFrom } from '../formats/output/path.js';
+import type { LoadedModel } from '../inference/predictor.js';
+import { openPredictor, type ModelSource } from '../models/load.js';
+import { findModel, fromVersion, versionAt } from '../registry/named-models.js';
+import { loadRecord } from '../runs/records.js';
+import { servicesFor } from '../runs/services.js';
+import { fromRun } from '../runs/stored-model.js';
 
 export interface ModelOptions {
   /** One of a grid's data sets. */
@@ -30,7 +31,7 @@ export interface ModelOptions {
 
 const isStored = (model: string) => /^(latest|[\da-f]{1,12}|[\w-]+@[\w-]+)$/.test(model);
 
-async function storedSource(model: string, { data, student, settings = readSettings(process.env) }: ModelOptions) {
+async function namedSource(model: string, { data, student, settings = readSettings(process.env) }: ModelOptions) {
   const services = servicesFor(settings);
   const [name, mark] = model.split('@');
   if (mark && student) throw new InputError('--student is for a run. A named model holds only the best one.');
@@ -41,7 +42,7 @@ async function storedSource(model: string, { data, student, settings = readSetti
 
 export async function sourceOf(model: string, options: ModelOptions): Promise<ModelSource> {
   if (existsSync(model)) return fromFolder(model);
-  if (isStored(model)) return storedSource(model, options);
+  if (isStored(model)) return namedSource(model, options);
   throw errorAt(
     model,
     undefined,
@@ -51,7 +52,7 @@ export async function sourceOf(model: string, options: ModelOptions): Promise<Mo
 
 /** `model` is an exported folder, the start of a run's id, `latest`, `NAME@ALIAS` or `NAME@VERSION`. */
 export async function loadModel(model: string, options: ModelOptions = {}): Promise<LoadedModel> {
-  return predictorOn(await sourceOf(model, options), options);
+  return openPredictor(await sourceOf(model, options), options);
 }
 
 /** Scores such a model on a labelled file. */
@@ -60,7 +61,7 @@ export async function evaluateModel(
   file: string,
   options: ModelOptions & EvaluateOptions = {},
 ): Promise<Evaluation> {
-  const { evaluate } = await import('../deploy/evaluate.js');
+  const { evaluate } = await import('../evaluation/evaluate.js');
   return evaluate(await sourceOf(model, options), file, options);
 }
 
@@ -68,11 +69,11 @@ export async function evaluateModel(
 export async function exportModel(model: string, folder: string, options: ModelOptions = {}): Promise<string[]> {
   if (!isStored(model))
     throw new InputError("export takes the start of a run's id, latest or NAME@ALIAS. See: tenfold runs");
-  const { exportTo } = await import('../deploy/export.js');
+  const { exportTo } = await import('../export/export.js');
   const { force, precision, settings = readSettings(process.env) } = options;
-  const { screened } = await import('../deploy/screen-svm.js');
+  const { screened } = await import('../export/screen-svm.js');
   const { store } = servicesFor(settings);
-  const source = await screened(store, await storedSource(model, options));
+  const source = await screened(store, await namedSource(model, options));
   const record = await loadRecord(store, source.origin.run);
   const probe = precision === 'int8' && record ? await probeOf(store, record, source.origin) : undefined;
   return exportTo(source, folder, { ...madeFrom(record), force, cache: settings.cache, precision, probe });

@@ -1,26 +1,26 @@
 import { InputError } from '../base/errors.js';
 import { readSettings, type Settings } from '../base/settings.js';
-import { assertUsable, checkDatasets } from '../data/check.js';
-import { readDataset } from '../data/dataset.js';
 import { USER } from '../data/example.js';
-import { promote, registerRun } from '../deploy/promotion.js';
-import { handedOver } from '../deploy/source.js';
-import { withRemoteFiles } from '../planning/remote-files.js';
-import { servicesFor, type Services } from '../planning/services.js';
-import type { Method } from '../spec/cells.js';
-import { claimStore } from '../tracking/garbage.js';
+import { assertUsable, checkDatasets } from '../formats/check.js';
+import { readDataset } from '../formats/dataset.js';
+import type { Method } from '../pipelines/cells.js';
+import { DEFAULT_ALIAS } from '../pipelines/spec.js';
 import {
   checkedName,
-  DEFAULT_ALIAS,
   deleteModel,
   findModel,
-  holderOf,
+  championOf,
   listModels,
   rollBack,
   taskOfVersion,
   type Decision,
   type NamedModel,
-} from '../tracking/named-models.js';
+} from '../registry/named-models.js';
+import { promote, registerRun } from '../registry/promotion.js';
+import { claimStore } from '../runs/garbage.js';
+import { withRemoteFiles } from '../runs/planning/remote-files.js';
+import { servicesFor, type Services } from '../runs/services.js';
+import { finalModelOf } from '../runs/stored-model.js';
 
 export interface ModelSummary {
   name: string;
@@ -33,7 +33,7 @@ export interface ModelSummary {
 function summaryOf(model: NamedModel): ModelSummary {
   return {
     name: model.name,
-    aliases: Object.fromEntries(Array.from(model.holders.keys(), (alias) => [alias, holderOf(model, alias)!])),
+    aliases: Object.fromEntries(Array.from(model.holders.keys(), (alias) => [alias, championOf(model, alias)!])),
     versions: model.versions.map(({ version, run, model, modelVariant, augmenter, augmenterVariant, at, by }) => ({
       ...{ version, run, model, modelVariant, augmenter, augmenterVariant, at, by },
     })),
@@ -70,7 +70,7 @@ export class NamedModels {
     const { store, settings } = this.services;
     const release = await claimStore(store);
     try {
-      const source = await handedOver(this.services, run, data);
+      const source = await finalModelOf(this.services, run, data);
       // Stored again, the model outlasts a deletion of its run that comes before the version is on record.
       await store.put(await store.get(source.model));
       const naming = { name, alias: checkedName(alias, 'an alias'), by: settings.user };

@@ -1,7 +1,7 @@
 import type { Settings } from '../base/settings.js';
 import { mayHaveGpu, usableAdapter } from '../nn/webgpu/adapter.js';
-import type { RunSpec } from '../spec/run-spec.js';
-import { devicesFor } from '../tracking/queues.js';
+import type { RunSpec } from '../pipelines/spec.js';
+import { devicesFor } from '../runs/queues.js';
 import { assertDevice } from '../workers/assert-device.js';
 import type { Observer } from './events.js';
 import { neededBy } from './pretrained.js';

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Services } from '../planning/services.js';
+import type { Services } from '../runs/services.js';
 import { startWorkers, type Duties } from '../workers/workers.js';
 import type { Link } from './connection.js';
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { RunRecord } from '../tracking/runs.js';
+import { trainsModels, type RunRecord } from '../runs/records.js';
 
 /**
  * The record of a run that is asked for again. It keeps its start, owner, name, tags and workers. It also keeps its file,
@@ -7,7 +7,7 @@ import type { RunRecord } from '../tracking/runs.js';
  */
 export function repeated(known: RunRecord, fresh: RunRecord): RunRecord {
   const { started, owner = fresh.owner, generation, options: earlier } = known;
-  const keepsFile = known.file !== fresh.file && (known.specs[0].command === 'run' || existsSync(known.file));
+  const keepsFile = known.file !== fresh.file && (trainsModels(known) || existsSync(known.file));
   const source = keepsFile ? known : fresh;
   const tags = [...new Set([...(earlier.tag ?? []), ...(fresh.options.tag ?? [])])];
   const options = {

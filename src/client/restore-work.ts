@@ -1,18 +1,18 @@
 import type { Client } from '@temporalio/client';
-import type { Services } from '../planning/services.js';
-import { RUN_VERSION } from '../spec/step.js';
-import { isDamaged, listRuns, nameIn } from '../tracking/runs.js';
-import type { ScheduleRecord } from '../tracking/schedules.js';
+import type { Services } from '../runs/services.js';
+import { RUN_VERSION } from '../base/step.js';
+import { isDamaged, listRuns, nameIn } from '../runs/records.js';
+import type { ScheduleRecord } from '../registry/schedules.js';
 import { startWorkflow } from './run-workflow.js';
-import { Timetable } from './timetable.js';
+import { Cron } from './cron.js';
 
 /** Gives the server the schedules that it lacks. The embedded one may have a new database, so it gets the waiting runs too. */
 export async function restoreWork({ store, settings }: Services, client: Client, schedules: ScheduleRecord[]) {
-  const timetable = new Timetable(client, settings);
+  const scheduler = new Cron(client, settings);
   const firing = new Set<string | undefined>();
   for (const schedule of schedules) {
-    await timetable.ensure(schedule);
-    if ((await timetable.describe(schedule.name)).firing) firing.add(`schedule ${schedule.name}`);
+    await scheduler.ensure(schedule);
+    if ((await scheduler.describe(schedule.name)).firing) firing.add(`schedule ${schedule.name}`);
   }
   if (settings.temporalAddress) return;
   const runs = await listRuns(store);

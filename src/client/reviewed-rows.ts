@@ -1,11 +1,11 @@
-import type { Dataset, ReadOptions } from '../data/dataset.js';
+import { counted } from '../base/messages.js';
 import type { Example } from '../data/example.js';
-import { labelsOf, type Row } from '../data/formats/format.js';
-import { counted } from '../data/problems.js';
-import { contentKey } from '../data/provenance.js';
 import { isSameLabelling, labelledAs, labellingOf, type Review } from '../data/review.js';
+import { labelsOf, type Row } from '../data/row.js';
+import type { Dataset, ReadOptions } from '../formats/dataset.js';
+import { contentKey } from '../formats/provenance.js';
+import { reviewFor } from '../runs/reviews.js';
 import type { Store } from '../store/store.js';
-import { reviewFor } from '../tracking/reviews.js';
 
 /** The rows that Tenfold added to the file earlier and that must leave it. Those with a `correction` come back as that. */
 function overruledIn({ file }: Dataset, review: Review): { row: Row; correction?: Example }[] {
@@ -38,7 +38,7 @@ export async function asReviewed(
   const { kept, rejected, corrected } = review.apply(added);
   const note = (count: number, sentence: (rows: string) => string) =>
     count > 0 ? [sentence(counted(count, 'row'))] : [];
-  const { withoutRows } = await import('../data/without-rows.js');
+  const { withoutRows } = await import('../formats/without-rows.js');
   const leaving = earlier.map(({ row }) => row);
   return {
     dataset: await withoutRows(dataset, leaving, options),

@@ -2,9 +2,9 @@
 import { WorkflowFailedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import pRetry from 'p-retry';
 import type { Settings } from '../base/settings.js';
-import { concurrencyOf } from '../planning/plan.js';
-import { ownQueueOf, sharedQueueOf, workflowIdOf } from '../tracking/queues.js';
-import type { RunRecord } from '../tracking/runs.js';
+import { pipelineInputOf } from '../runs/planning/plan.js';
+import { ownQueueOf, sharedQueueOf, workflowIdOf } from '../runs/queues.js';
+import type { RunRecord } from '../runs/records.js';
 import type { runWorkflow } from '../workflows/index.js';
 import { grpcError } from './connection.js';
 
@@ -30,7 +30,7 @@ export async function startWorkflow(
       workflowId: workflowIdOf(settings, record.id),
       taskQueue,
       workflowIdConflictPolicy,
-      args: [{ run: record.id, concurrency: concurrencyOf(record, settings) }],
+      args: [pipelineInputOf(record, settings)],
     });
   const handle = await start('USE_EXISTING');
   if (replacing && (await handle.describe()).taskQueue !== taskQueue) await start('TERMINATE_EXISTING');

@@ -1,23 +1,23 @@
 import pMap from 'p-map';
 import { InputError } from '../base/errors.js';
+import { place, printable } from '../base/messages.js';
 import { isTeam, readSettings, type Settings } from '../base/settings.js';
-import { printable } from '../data/printable.js';
-import { place } from '../data/problems.js';
-import { checkedOptions, DATA_OPTIONS, withFiles, type Options } from '../options/index.js';
-import { absolute, planRun } from '../planning/plan.js';
-import { servicesFor, type Services } from '../planning/services.js';
-import { flagOf } from '../spec/option.js';
+import { flagOf } from '../models/option.js';
+import { checkedName, plannerFor } from '../registry/named-models.js';
+import * as records from '../registry/schedules.js';
+import { claimStore } from '../runs/garbage.js';
+import { checkedOptions, DATA_OPTIONS, OPTIONS, withFiles, type Options } from '../runs/options/index.js';
+import { refuseSeveral } from '../runs/planning/command.js';
+import { absolute, planRun } from '../runs/planning/plan.js';
+import { presentWorkers, unserved } from '../runs/queues.js';
+import { servicesFor, type Services } from '../runs/services.js';
 import { orDamage } from '../store/records.js';
 import { isS3 } from '../store/s3-url.js';
 import { READS } from '../store/store.js';
-import { claimStore } from '../tracking/garbage.js';
-import { checkedName } from '../tracking/named-models.js';
-import { presentWorkers, unserved } from '../tracking/queues.js';
-import * as records from '../tracking/schedules.js';
 import type { Observer } from './events.js';
 import { prepareHome } from './home.js';
 import { providePretrained } from './pretrained.js';
-import type { Timetable } from './timetable.js';
+import type { Cron } from './cron.js';
 
 export interface ScheduleStatus extends Pick<
   records.ScheduleRecord,
@@ -28,7 +28,7 @@ export interface ScheduleStatus extends Pick<
   next?: string;
   /** Whether a firing is under way. */
   firing?: boolean;
-  last?: records.Firings['last'];
+  last?: records.ScheduleHistory['last'];
   lastSuccess?: { at: string; run: string };
   /** Which workers it lacks. */
   waitingFor?: string;
@@ -43,6 +43,11 @@ function checkedZone(timezone = Intl.DateTimeFormat().resolvedOptions().timeZone
     throw new InputError(`--timezone ${printable(timezone)} is not a zone such as Europe/Berlin or UTC`);
   }
 }
+
+/** Whether `train` takes the options, and they ask for no comparison. */
+const isOneRecipe = (options: Options) =>
+  Object.entries(options).every(([key, value]) => value === undefined || key in OPTIONS.train) &&
+  !refuseSeveral('train', options);
 
 /** Retraining at set times. */
 export class Schedules {
@@ -61,6 +66,7 @@ export class Schedules {
   ): Promise<ScheduleStatus> {
     const { settings, store } = this.services;
     const checked = checkedOptions('run', { register: checkedName(name, 'a schedule'), name, ...given });
+    const command = isOneRecipe(checked) ? 'train' : 'run';
     for (const [what, path] of [
       ['The training file', file],
       ...DATA_OPTIONS.map((key) => [flagOf(key), checked[key as 'test']]),
@@ -75,15 +81,15 @@ export class Schedules {
     await prepareHome(settings);
     const release = await claimStore(store);
     try {
-      return await this.withTimetable(observer, async (timetable) => {
-        const note = (message: string) => observer.note?.(message);
-        const { specs } = (await planRun('run', file, options, { ...this.services, note })).record;
+      return await this.withCron(observer, async (scheduler) => {
+        const { specs } = (await planRun(command, file, options, plannerFor(this.services, observer.note))).record;
         const [{ data, task, models, augmenters, engine }] = specs;
         if (data !== undefined)
           throw new InputError(`${place(file)}: a schedule takes a file of data and flags, not a grid`);
         const fixed = { ...options, task, device: engine!.provider, precision: engine!.precision };
-        const record = {
+        const record: records.ScheduleRecord = {
           name,
+          command,
           ...timing,
           paused: true,
           owner: settings.user,
@@ -94,14 +100,14 @@ export class Schedules {
         if (!(await records.createSchedule(store, record)))
           throw new InputError(`There is a schedule ${name} already. Delete it first.`);
         try {
-          await timetable.createChecked(record);
+          await scheduler.createChecked(record);
           await providePretrained(this.services, specs, observer);
         } catch (error) {
-          await timetable.delete(name);
+          await scheduler.delete(name);
           await records.deleteSchedule(store, name);
           throw error;
         }
-        return this.setPaused(timetable, record, false);
+        return this.setPaused(scheduler, record, false);
       });
     } finally {
       await release();
@@ -111,70 +117,66 @@ export class Schedules {
   /** `offline` leaves out what only Temporal knows: `next` and `firing`. */
   async list({ offline = false } = {}): Promise<ScheduleStatus[]> {
     const all = await records.listSchedules(this.services.store);
-    const statuses = (timetable?: Timetable) => pMap(all, (record) => this.statusOf(record, timetable), READS);
-    return offline || all.length === 0 ? statuses() : this.withTimetable({}, statuses);
+    const statuses = (scheduler?: Cron) => pMap(all, (record) => this.statusOf(record, scheduler), READS);
+    return offline || all.length === 0 ? statuses() : this.withCron({}, statuses);
   }
 
   pause(name: string): Promise<ScheduleStatus> {
-    return this.change(name, (timetable, record) => this.setPaused(timetable, record, true));
+    return this.change(name, (scheduler, record) => this.setPaused(scheduler, record, true));
   }
 
   resume(name: string): Promise<ScheduleStatus> {
-    return this.change(name, (timetable, record) => this.setPaused(timetable, record, false));
+    return this.change(name, (scheduler, record) => this.setPaused(scheduler, record, false));
   }
 
   /** Fires now, unless a firing is under way. */
   trigger(name: string): Promise<ScheduleStatus> {
-    return this.change(name, async (timetable, record) => {
-      await timetable.handle(name).trigger('SKIP');
-      return this.statusOf(record, timetable);
+    return this.change(name, async (scheduler, record) => {
+      await scheduler.handle(name).trigger('SKIP');
+      return this.statusOf(record, scheduler);
     });
   }
 
   /** Its runs and its model stay. */
   async delete(name: string): Promise<void> {
     await orDamage(records.readSchedule(this.services.store, name));
-    await this.withTimetable({}, async (timetable) => {
+    await this.withCron({}, async (scheduler) => {
       await records.deleteSchedule(this.services.store, name);
-      await timetable.delete(name);
+      await scheduler.delete(name);
     });
   }
 
-  private async withTimetable<T>(observer: Observer, use: (timetable: Timetable) => Promise<T>): Promise<T> {
+  private async withCron<T>(observer: Observer, use: (scheduler: Cron) => Promise<T>): Promise<T> {
     const { withTemporal } = await import('./connection.js');
-    const { Timetable } = await import('./timetable.js');
+    const { Cron: Cron } = await import('./cron.js');
     const { settings } = this.services;
-    return withTemporal(settings, observer, ({ client }) => use(new Timetable(client, settings)));
+    return withTemporal(settings, observer, ({ client }) => use(new Cron(client, settings)));
   }
 
   private async change<T>(
     name: string,
-    act: (timetable: Timetable, record: records.ScheduleRecord) => Promise<T>,
+    act: (scheduler: Cron, record: records.ScheduleRecord) => Promise<T>,
   ): Promise<T> {
     const record = await records.readSchedule(this.services.store, name);
-    return this.withTimetable({}, async (timetable) => {
-      await timetable.ensure(record);
-      return act(timetable, record);
+    return this.withCron({}, async (scheduler) => {
+      await scheduler.ensure(record);
+      return act(scheduler, record);
     });
   }
 
-  private async setPaused(
-    timetable: Timetable,
-    record: records.ScheduleRecord,
-    paused: boolean,
-  ): Promise<ScheduleStatus> {
-    await timetable.handle(record.name)[paused ? 'pause' : 'unpause']();
+  private async setPaused(scheduler: Cron, record: records.ScheduleRecord, paused: boolean): Promise<ScheduleStatus> {
+    await scheduler.handle(record.name)[paused ? 'pause' : 'unpause']();
     await records.saveSchedule(this.services.store, { ...record, paused });
-    return this.statusOf({ ...record, paused }, timetable);
+    return this.statusOf({ ...record, paused }, scheduler);
   }
 
   private async statusOf(
-    { options, methods, ...record }: records.ScheduleRecord,
-    timetable?: Timetable,
+    { options, methods, command, ...record }: records.ScheduleRecord,
+    scheduler?: Cron,
   ): Promise<ScheduleStatus> {
     const { store } = this.services;
-    const { last, lastSuccess } = await records.readFirings(store, record.name);
-    const times = await timetable?.describe(record.name);
+    const { last, lastSuccess } = await records.readHistory(store, record.name);
+    const times = await scheduler?.describe(record.name);
     return {
       ...record,
       register: options.register!,

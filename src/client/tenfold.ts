@@ -1,20 +1,15 @@
 import pMap from 'p-map';
 import { forTypedAddress } from '../base/endpoint-key.js';
 import { InputError } from '../base/errors.js';
+import { place, printable } from '../base/messages.js';
 import { readSettings, type Settings } from '../base/settings.js';
-import type { Dataset } from '../data/dataset.js';
-import { printable } from '../data/printable.js';
-import { checkedOptions, type Options } from '../options/index.js';
-import { describePlan } from '../planning/describe-plan.js';
-import { planRun } from '../planning/plan.js';
-import { servicesFor, type Services } from '../planning/services.js';
-import type { Command } from '../spec/names.js';
-import { unlessDamaged } from '../store/records.js';
-import { READS } from '../store/store.js';
-import { hasDamagedCell } from '../tracking/cells.js';
-import { claimStore } from '../tracking/garbage.js';
-import type { Decision } from '../tracking/named-models.js';
-import type { Report, RunReport } from '../tracking/report.js';
+import type { Dataset } from '../formats/dataset.js';
+import type { Command } from '../pipelines/spec.js';
+import { plannerFor, type Decision } from '../registry/named-models.js';
+import { hasDamagedCell } from '../runs/cells.js';
+import { claimStore } from '../runs/garbage.js';
+import { checkedOptions, type Options } from '../runs/options/index.js';
+import { describePlan, planRun } from '../runs/planning/plan.js';
 import {
   findRun,
   listRuns,
@@ -23,12 +18,18 @@ import {
   reportOf,
   saveOutcome,
   saveRun,
+  trainsModels,
   type RunRecord,
   type RunState,
-} from '../tracking/runs.js';
-import { statusOf, type Status } from '../tracking/status.js';
-import { summariseCells, type CellCounts } from '../tracking/summarise.js';
-import { reopen, writeResult, type AugmentResult } from './augmented-file.js';
+} from '../runs/records.js';
+import type { Report, RunReport } from '../runs/report/report.js';
+import { summariseCells, type CellCounts } from '../runs/report/summarise.js';
+import { servicesFor, type Services } from '../runs/services.js';
+import { statusOf, type Status } from '../runs/status.js';
+import { unlessDamaged } from '../store/records.js';
+import { isS3 } from '../store/s3-url.js';
+import { READS } from '../store/store.js';
+import { reopen, reserveOutput, writeResult, type AugmentResult } from './augmented-file.js';
 import type { DryRun } from './dry-run.js';
 import type { Observer } from './events.js';
 import { prepareHome } from './home.js';
@@ -59,23 +60,34 @@ export class Tenfold {
     this.services = servicesFor(settings);
   }
 
-  /** With no `file`, the names or descriptions in `labelNames` are all that it learns from. */
+  /** One model, by the best recipe for the task, with its score. With no `file`, it learns from `labelNames` alone. */
+  train(file: string | undefined, options: Options = {}, observer: Observer = {}): Promise<RunResult> {
+    return this.planned('train', file, options, observer, (...work) => this.finish(...work)) as Promise<RunResult>;
+  }
+
+  /** Compares models and augmenters. With no `file`, the names or descriptions in `labelNames` are all that it learns from. */
   run(file: string | undefined, options: Options = {}, observer: Observer = {}): Promise<RunResult> {
     return this.planned('run', file, options, observer, (...work) => this.finish(...work)) as Promise<RunResult>;
   }
 
-  augment(file: string, options: Options = {}, observer: Observer = {}): Promise<AugmentResult> {
+  async augment(file: string, options: Options = {}, observer: Observer = {}): Promise<AugmentResult> {
+    if (isS3(file)) throw new InputError(`${place(file)}: augment writes beside its file, so copy it here first`);
     return this.planned('augment', file, options, observer, (...work) =>
       this.finish(...work),
     ) as Promise<AugmentResult>;
   }
 
   /** Hands a run to the standing workers, and returns at once. */
-  submit(file: string | undefined, options: Options = {}, observer: Observer = {}): Promise<Status> {
-    return this.planned('run', file, options, observer, (...work) => this.handOff(...work));
+  submit(
+    file: string | undefined,
+    options: Options = {},
+    observer: Observer = {},
+    command: 'train' | 'run' = 'run',
+  ): Promise<Status> {
+    return this.planned(command, file, options, observer, (...work) => this.handOff(...work));
   }
 
-  /** What `run` or `augment` would do, and how much of it is stored. It computes and stores nothing. */
+  /** What a command would do, and how much of it is stored. It computes and stores nothing. */
   async dryRun(
     file: string | undefined,
     options: Options = {},
@@ -83,9 +95,8 @@ export class Tenfold {
     command: Command = 'run',
   ): Promise<DryRun> {
     const services = { ...this.services, store: this.services.store.sandbox() };
-    const note = (message: string) => observer.note?.(message);
-    const plan = await planRun(command, file, checkedOptions(command, options), { ...services, note });
-    note(describePlan(plan));
+    const plan = await planRun(command, file, checkedOptions(command, options), plannerFor(services, observer.note));
+    observer.note?.(describePlan(plan));
     return (await import('./dry-run.js')).dryRun(services, plan.record);
   }
 
@@ -99,8 +110,8 @@ export class Tenfold {
     // An earlier --force was no leave to replace what is there now.
     record.options = { ...record.options, force };
     const { settings } = this.services;
-    const [{ command, data }] = record.specs;
-    const dataset = command === 'augment' ? await reopen(record, settings) : undefined;
+    const [{ data }] = record.specs;
+    const dataset = trainsModels(record) ? undefined : await reopen(record, settings);
     // Others can write to a bucket, and the record of a grid has the file's options too.
     const typed = settings.store || data !== undefined ? undefined : record.options;
     return this.finish({ record, dataset, typed }, observer);
@@ -138,9 +149,9 @@ export class Tenfold {
 
   /** The results of a run, or those of its cells that have finished so far. */
   async report(run?: string): Promise<Results> {
-    const record = await findRun(this.services, run, 'run');
-    const { state, command, report: whole } = await statusOf(this.services.store, record);
-    if (command === 'augment')
+    const record = await findRun(this.services, run, trainsModels);
+    const { state, report: whole } = await statusOf(this.services.store, record);
+    if (!trainsModels(record))
       throw new InputError(`Run ${record.id} only added rows. Results come from: tenfold run FILE`);
     const { report, cells } = whole
       ? { report: whole, cells: undefined }
@@ -166,15 +177,15 @@ export class Tenfold {
     await prepareHome(settings);
     const release = await claimStore(store);
     try {
-      const note = (message: string) => observer.note?.(message);
-      const planner = { ...this.trusting(options), note };
+      const planner = plannerFor(this.trusting(options), observer.note);
       const planned = await planRun(command, file, options, planner);
       const { record: fresh, dataset } = planned;
+      if (!trainsModels(fresh)) await reserveOutput(fresh, dataset!, settings);
       const known = await unlessDamaged(loadRecord(store, fresh.id));
       const record = { ...(known ? repeated(known, fresh) : fresh), by: settings.user };
       const { name } = record.options;
       if (options.name && options.name !== name)
-        note(`This is run ${record.id} again, which keeps its name: ${printable(name!)}`);
+        planner.note(`This is run ${record.id} again, which keeps its name: ${printable(name!)}`);
       const started: Observer['started'] = (...news) => {
         void release().catch(() => undefined);
         observer.started?.(...news);
@@ -194,7 +205,7 @@ export class Tenfold {
     return { ...this.services, settings: { ...settings, generatorKey, judgeKey } };
   }
 
-  /** The report of a finished run, if it and the rows or models that it hands over are sound. */
+  /** The report of a finished run, if it and the rows or models that it gives are intact. */
   private async finished(record: RunRecord): Promise<Report | undefined> {
     const { store } = this.services;
     const outcome = await unlessDamaged(readOutcome(store, record.id));
@@ -221,7 +232,7 @@ export class Tenfold {
     observer: Observer,
   ): Promise<RunResult | AugmentResult> {
     // A run that was started before may have a workflow, which is the one to end it.
-    if (!record.resumed) await (await import('./walk.js')).finishFromStore(this.services, record);
+    if (!record.resumed) await (await import('../activities/local-runner.js')).finishFromStore(this.services, record);
     let report = await this.finished(record);
     if (!report) {
       if (plan) observer.note?.(plan);

@@ -1,5 +1,3 @@
-import type { PersonalData } from './personal-patterns.js';
-
 /** A stretch of an example's text in UTF-16 units, so that `text.slice(start, end)` gives it. */
 export interface Range {
   start: number;
@@ -126,3 +124,7 @@ export const underEachLabel = (rows: readonly Example[]): Labelled[] =>
 /** The labels of some rows, sorted. */
 export const labelsIn = (rows: readonly Example[]): string[] =>
   [...new Set(rows.flatMap(({ label, labels }) => labels ?? label ?? []))].sort();
+
+export interface PersonalData extends Range {
+  kind: 'email' | 'phone' | 'card' | 'account' | 'password' | 'pin' | 'cvv' | 'passport' | 'birth-date';
+}

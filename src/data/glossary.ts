@@ -1,6 +1,6 @@
 // What a Rasa file lists beside its examples.
 import type { Mention } from './example.js';
-import type { Block, Row } from './formats/format.js';
+import type { Block, Row } from './row.js';
 
 /** `Dataset.synonyms` as it is stored. */
 export type Synonyms = [key: string, value: string][];

@@ -1,4 +1,5 @@
 import { InputError } from '../base/errors.js';
+import { formatCount } from '../base/messages.js';
 
 const MEGABYTE = 2 ** 20;
 
@@ -38,10 +39,6 @@ export const LIMITS = {
   /** Not a refusal: past this length a text gets a warning, or is split into sentences if it has entities. */
   longTextCharacters: 2000,
 } as const;
-
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US');
-}
 
 export function assertSize(path: string, bytes: number, limit: number, what = 'the file'): void {
   if (bytes <= limit) return;

@@ -1,6 +1,4 @@
-import { InputError } from '../base/errors.js';
-import { formatCount } from './limits.js';
-import { printable } from './printable.js';
+import { formatCount, place } from '../base/messages.js';
 
 export interface Problem {
   /** An error stops `augment` and `run`. */
@@ -9,18 +7,6 @@ export interface Problem {
   /** Starts with the file and, where there is one, the line. Safe to print. */
   message: string;
   count?: number;
-}
-
-export function place(path: string, line?: number): string {
-  return printable(line === undefined ? path : `${path}:${line}`);
-}
-
-export function errorAt(path: string, line: number | undefined, message: string): InputError {
-  return new InputError(`${place(path, line)}: ${message}`);
-}
-
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
 
 /** Gathers faults into one problem of each kind, which describes the first case and counts them all. */

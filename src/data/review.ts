@@ -1,6 +1,6 @@
 // What reviewers have decided about generated texts, which are known by their hashes.
 import type { Example } from './example.js';
-import { hashesOf } from './text-hash.js';
+import { storedHashesOf } from './text-hash.js';
 
 /** A row's label, or its set of labels. */
 export type Labelling = string | string[];
@@ -29,8 +29,9 @@ export class Review {
     return this.rejected.size + this.corrected.size === 0;
   }
 
-  /** `label` is set only where it is not the row's own. A caller that asks often can keep the text's `hashes`. */
-  on(row: Labels & { text: string }, hashes = hashesOf(row.text)): { rejected: boolean; label?: Labelling } {
+  /** `label` is set only where it is not the row's own. */
+  on(row: Labels & { text: string }): { rejected: boolean; label?: Labelling } {
+    const hashes = this.isEmpty ? [] : storedHashesOf(row.text);
     const label = hashes.map((hash) => this.corrected.get(hash)).find((each) => each !== undefined);
     const own = labellingOf(row);
     const isCorrected = typeof label === typeof own && !isSameLabelling(label, own);
@@ -55,3 +56,6 @@ export class Review {
     return { kept, rejected, corrected };
   }
 }
+
+export const isListed = (hashes: ReadonlySet<string>, text: string): boolean =>
+  hashes.size > 0 && storedHashesOf(text).some((hash) => hashes.has(hash));

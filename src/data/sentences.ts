@@ -1,9 +1,9 @@
 // A row with entities as training gets it.
+import { formatCount, quoted } from '../base/messages.js';
 import type { Example, Span, Tagged } from './example.js';
-import type { Row } from './formats/format.js';
-import { formatCount, LIMITS } from './limits.js';
-import { quoted } from './printable.js';
+import { LIMITS } from './limits.js';
 import { ProblemList } from './problems.js';
+import type { Row } from './row.js';
 
 const SENTENCE_END = /[\r\n]+|(?<=[.!?])\s+(?=\p{Lu})|(?<=[。！？])/gu;
 

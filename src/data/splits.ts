@@ -1,15 +1,14 @@
 import { groupBy, range, sum } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { Random } from '../base/random.js';
-import type { TaskName } from '../spec/names.js';
-import { TASKS } from '../tasks/index.js';
-import { wholeDocuments } from './documents.js';
 import { textKey, USER, type Example } from './example.js';
 import { groupNearDuplicates } from './near-duplicates.js';
+import { TASKS } from './tasks/index.js';
+import type { Stratum, TaskName } from './tasks/task.js';
 
-export interface Fold {
-  train: Example[];
-  held: Example[];
+export interface Fold<Item = Example> {
+  train: Item[];
+  held: Item[];
 }
 
 const usersRows = (examples: readonly Example[]) => examples.filter(({ origin }) => origin === USER);
@@ -109,23 +108,35 @@ export function makeFolds(examples: readonly Example[], task: TaskName, folds: n
     );
   }
 
-  // Largest group first, each to the fold with the fewest rows of its strata, and then the fewest rows of all.
-  const strataOf = TASKS[task].strataOf(rows);
+  return kFold(rows, folds, seed, { groups, strataOf: TASKS[task].strataOf(rows) });
+}
+
+/** At most `folds` folds, in the order of the items. Each of `groups` is held out whole, and an item in none never is. */
+export function kFold<Item>(
+  items: readonly Item[],
+  folds: number,
+  seed: number,
+  {
+    groups = items.map((item) => [item]),
+    strataOf = () => [],
+  }: { groups?: Item[][]; strataOf?: (item: Item) => Stratum[] } = {},
+): Fold<Item>[] {
   const parts = range(Math.min(folds, groups.length)).map(() => ({
-    held: new Set<Example>(),
+    held: new Set<Item>(),
     strata: new Map<string, number>(),
   }));
+  // Largest group first, each to the fold with the fewest items of its strata, and then the fewest items of all.
   for (const group of new Random(seed, 'folds').shuffled(groups).sort((a, b) => b.length - a.length)) {
     const strata = group.flatMap(strataOf);
     const load = (part: (typeof parts)[number]) =>
-      sum(strata.map(({ name }) => part.strata.get(name) ?? 0)) + part.held.size / rows.length;
+      sum(strata.map(({ name }) => part.strata.get(name) ?? 0)) + part.held.size / items.length;
     const lightest = parts.reduce((best, part) => (load(part) < load(best) ? part : best));
-    for (const row of group) lightest.held.add(row);
+    for (const item of group) lightest.held.add(item);
     for (const { name, weight } of strata) lightest.strata.set(name, (lightest.strata.get(name) ?? 0) + weight);
   }
   return parts.map(({ held }) => ({
-    train: rows.filter((row) => !held.has(row)),
-    held: rows.filter((row) => held.has(row)),
+    train: items.filter((item) => !held.has(item)),
+    held: items.filter((item) => held.has(item)),
   }));
 }
 
@@ -133,4 +144,21 @@ export function makeFolds(examples: readonly Example[], task: TaskName, folds: n
 export function seenInTrain(train: readonly Example[], evaluation: readonly Example[]): boolean[] {
   const seen = new Set(train.map(({ text }) => textKey(text)));
   return evaluation.map(({ text }) => seen.has(textKey(text)));
+}
+
+/** A document with more than one in this many of the rows would unbalance any split, so its sentences go singly. */
+const FEWEST_DOCUMENTS = 3;
+
+/** The documents that a split keeps whole, and the rows that are in none of them. */
+export function wholeDocuments(rows: readonly Example[]): { documents: Example[][]; single: Example[] } {
+  const documents = [...groupBy(rows, ({ document }) => document)]
+    .filter(([name, { length }]) => name !== undefined && length > 1 && length * FEWEST_DOCUMENTS <= rows.length)
+    .map(([, sentences]) => sentences);
+  const within = new Set(documents.flat());
+  return { documents, single: rows.filter((row) => !within.has(row)) };
+}
+
+export function withoutSeen(others: readonly Example[], rows: readonly Example[]): Example[] {
+  const seen = seenInTrain(others, rows);
+  return rows.filter((_, i) => !seen[i]);
 }

@@ -16,11 +16,13 @@ export function tokensOf({ text, tokens, spans = [] }: Pick<Example, 'text' | 't
   );
 }
 
-/** The `tokens` of a new text among `rows`: what lies between its spaces, if they have tokens of their own. */
-export function tokensLike(rows: readonly Example[], text: string): Range[] | undefined {
-  if (!rows[0]?.tokens) return undefined;
-  return Array.from(text.matchAll(/\S+/g), ({ index, 0: word }) => ({ start: index, end: index + word.length }));
-}
+/** What lies between a text's spaces. */
+export const spacedTokens = (text: string): Range[] =>
+  Array.from(text.matchAll(/\S+/g), ({ index, 0: word }) => ({ start: index, end: index + word.length }));
+
+/** The `tokens` of a new text among `rows`, if they have tokens of their own. */
+export const tokensLike = (rows: readonly Example[], text: string) =>
+  rows[0]?.tokens ? spacedTokens(text) : undefined;
 
 export function wordsOf(text: string, tokens: readonly Range[] = tokensOf({ text })): string[] {
   return tokens.map(({ start, end }) => text.slice(start, end));

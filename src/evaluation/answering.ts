@@ -1,6 +1,6 @@
 // How true a model's probabilities are, and what it gains by giving only its likeliest answers.
 import { groupBy, quantile, range, sum } from '../base/collections.js';
-import { percent } from '../tasks/tally.js';
+import { percent } from '../data/tasks/tally.js';
 import { wilson } from './statistics.js';
 
 /** A label or a mention that a model gave for a row whose truth is known. */

@@ -5,9 +5,9 @@
 //   for continuity, as McNemar's test does, and read the result off Student's t with Satterthwaite's degrees of freedom.
 import { groupBy, sum } from '../base/collections.js';
 import type { Example } from '../data/example.js';
-import type { TaskName } from '../spec/names.js';
-import { TASKS } from '../tasks/index.js';
-import { matchRows, type Answer } from './scores.js';
+import { TASKS } from '../data/tasks/index.js';
+import type { TaskName } from '../data/tasks/task.js';
+import { matchRows, type StoredPrediction } from './scores.js';
 import {
   holm,
   mcnemarTest,
@@ -25,7 +25,7 @@ export { meanAndSd };
 export interface Trial {
   seed: number;
   gold: Example[];
-  predicted: Answer[];
+  predicted: StoredPrediction[];
   /** Under cross-validation: for each row of `gold`, the fold that held it. */
   folds?: number[];
 }

@@ -1,6 +1,6 @@
 // A model's likely score, from its score on some rows.
 import { groupBy, range, sum } from '../base/collections.js';
-import type { TaskName } from '../spec/names.js';
+import type { TaskName } from '../data/tasks/task.js';
 import type { Trial } from './compare.js';
 import { matchRows } from './scores.js';
 import { meanAndSd, wilson } from './statistics.js';

@@ -5,7 +5,7 @@ import pMap from 'p-map';
 import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { stampOf, type Answer } from './answer.js';
-import type { Sources } from './material.js';
+import type { Sources } from './pool.js';
 
 export class AnswerLog {
   /** It rises with every change. */

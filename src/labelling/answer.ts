@@ -1,8 +1,8 @@
 // What a person has said of a text, and the rows that follow from it.
 import { hashOf } from '../base/hash.js';
-import { textKey, USER, type Example, type Text } from '../data/example.js';
+import { USER, type Example, type Text } from '../data/example.js';
 import { textHash } from '../data/text-hash.js';
-import type { Offer } from './coach.js';
+import type { Offer } from './active-learner.js';
 import type { Annotations } from './learners/learner.js';
 
 export const ANSWER_KINDS = ['labelled', 'skipped', 'off-topic'] as const;
@@ -23,7 +23,7 @@ export interface Answer extends Text, Annotations {
   at: string;
 }
 
-export const textId = (text: string) => textHash(textKey(text));
+export const textId = (text: string) => textHash(text);
 
 /** Tells an answer from others to the same text. */
 export const stampOf = ({ id, at }: Answer) => `${id} ${at}`;

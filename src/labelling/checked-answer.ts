@@ -2,10 +2,9 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import type { Span, Text } from '../data/example.js';
-import { labelOf } from '../data/formats/format.js';
-import type { TaskName } from '../spec/names.js';
-import { TASKS } from '../tasks/index.js';
-import type { HeadName } from '../tasks/task.js';
+import { TASKS } from '../data/tasks/index.js';
+import type { HeadName, TaskName } from '../data/tasks/task.js';
+import { labelOf } from '../formats/codecs/format.js';
 import type { Annotations } from './learners/learner.js';
 
 const LONGEST_NAME = 200;

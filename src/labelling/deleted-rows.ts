@@ -4,12 +4,12 @@ import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import { InputError } from '../base/errors.js';
 import { hashOf } from '../base/hash.js';
-import { readDataset } from '../data/dataset.js';
-import type { LabelOptions } from '../options/labelling.js';
+import { readDataset } from '../formats/dataset.js';
+import type { LabelOptions } from '../runs/options/labelling.js';
 import type { Store } from '../store/store.js';
 import { stampOf, type Answer } from './answer.js';
 import type { Job } from './jobs.js';
-import { knownIn, type Sources } from './material.js';
+import { knownIn, type Sources } from './pool.js';
 
 const keyOf = (job: Job, path: string) => `labelling/${job.id}-${hashOf([hostname(), resolve(path)]).slice(0, 12)}`;
 const newRows = (answers: readonly Answer[]) => answers.filter(({ corrects }) => !corrects);

@@ -1,16 +1,17 @@
 // Texts as a frozen encoder sees them. Everything that labelling learns is a light model on top of these.
 import { range, remembering } from '../base/collections.js';
 import type { Progress } from '../base/job.js';
+import type { ModelRef } from '../base/pretrained.js';
 import type { Example, Text } from '../data/example.js';
 import { tokensOf, wordsOf } from '../data/tokens.js';
+import { readTexts, readWords } from '../inference/network.js';
+import { tableVectors } from '../inference/word-vectors.js';
+import { encoderBody } from '../models/encoders/encoder.js';
 import { Transformer } from '../models/encoders/transformer.js';
-import { tableVectors } from '../models/encoders/word-vectors.js';
-import { readTexts, readWords } from '../models/reading.js';
 import { Graph } from '../nn/graph.js';
-import { products } from '../nn/products.js';
+import { products } from '../nn/neighbours.js';
 import { compile, onDemand, type Program } from '../nn/program.js';
 import { rowOf, toUnitRows, zeros, type Floats } from '../nn/values.js';
-import type { ModelRef } from '../spec/pretrained.js';
 
 export interface Encoded extends Text {
   /** Of length 1. */
@@ -41,7 +42,7 @@ export class TextEncoder {
     private readonly readsWords: boolean,
   ) {
     this.transformer = new Transformer(folder, 'float32', ref);
-    const table = tableVectors(this.transformer.bert);
+    const table = tableVectors(this.transformer.bert.words, this.transformer.tokenizer);
     this.vectorOf = remembering((word) => toUnitRows(matrixOf([table.of(word)!])).data);
     this.program = onDemand(() => {
       const graph = new Graph();
@@ -52,16 +53,17 @@ export class TextEncoder {
 
   async encode<T extends Text>(texts: readonly T[], progress?: Progress): Promise<(T & Encoded)[]> {
     const { transformer: encoder, program } = this;
+    const body = encoderBody(encoder, program);
     if (!this.readsWords) {
       const strings = texts.map(({ text }) => text);
-      const vectors = toUnitRows((await readTexts(encoder, program, strings, progress)).pooled);
+      const vectors = toUnitRows(await encoder.finish((await readTexts(body, strings, progress)).pooled));
       return texts.map((text, i) => ({ ...text, vector: rowOf(vectors, i) }));
     }
     // It is read as a tagger whose scores for a word are the word's state itself.
-    const tagger = { encoder, tags: range(encoder.wordWidth).map(String), labels: [], parameters: new Map() };
-    const { pooled, emissions } = await readWords(tagger, program, texts, progress);
-    toUnitRows(pooled);
-    toUnitRows(emissions);
+    const tagger = { tags: range(encoder.wordWidth).map(String), labels: [] };
+    const found = await readWords(body, tagger, texts, progress);
+    const pooled = toUnitRows(await encoder.finish(found.pooled));
+    const emissions = toUnitRows(found.emissions!);
     let next = 0;
     return texts.map((each, i) => ({
       ...each,

@@ -1,7 +1,8 @@
 // Groups of unlabelled texts that lie close together, and far from every class.
 import { groupBy, range, sum } from '../base/collections.js';
+import { centroidOf, cosineWith, directionsOf } from '../models/centroids.js';
 import { nearestNeighbours } from '../nn/neighbours.js';
-import { dot, meanOfRows, toUnitRows } from '../nn/values.js';
+import { dot } from '../nn/values.js';
 import { closenessTo, matrixOf, vectorsOf, type Encoded, type Taught } from './encoded.js';
 
 const SIZE = 8;
@@ -11,15 +12,13 @@ const SEARCHED = { most: 1_000, share: 1 / 3, least: 100 };
 /** A group's centre is this many times further from the nearest class than from its own members. */
 const LEAST_RATIO = 2.5;
 
-function centreOf(texts: readonly Encoded[]): Float32Array {
-  const { data } = meanOfRows(matrixOf(vectorsOf(texts)));
-  return toUnitRows({ data, shape: [1, data.length] }).data;
-}
+const centroidOfAll = (texts: readonly Encoded[]) => centroidOf(matrixOf(vectorsOf(texts)), range(texts.length));
+const centreOf = (texts: readonly Encoded[]) => directionsOf([centroidOfAll(texts)]).data;
 
 /** The mean cosine of each member with the centre of the others. */
 function cohesionOf(members: readonly Encoded[]): number {
-  const cosines = members.map(({ vector }, i) => dot(vector, centreOf(members.toSpliced(i, 1))));
-  return sum(cosines) / members.length;
+  const centroid = centroidOfAll(members);
+  return sum(members.map(({ vector }) => cosineWith(centroid, dot(vector, centroid.total), true))) / members.length;
 }
 
 /** The members of each group, the clearest group first. There are none unless the rows have classes. */

@@ -8,7 +8,7 @@ import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
 import { rowId, type Answer } from './answer.js';
 import { usualResult } from './labelled-file.js';
-import type { Sources } from './material.js';
+import type { Sources } from './pool.js';
 
 /** A file or a pool is known by so many of its rows. */
 const MARKS = 200;

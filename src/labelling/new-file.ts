@@ -1,11 +1,11 @@
 // A file that labelling writes from nothing.
-import { formatNamed, FORMATS, type Format } from '../data/formats/catalogue.js';
-import { formatOfExtension } from '../data/formats/detect.js';
-import type { Content } from '../data/formats/format.js';
-import { errorAt } from '../data/problems.js';
-import type { TaskName } from '../spec/names.js';
-import { TASKS } from '../tasks/index.js';
+import { errorAt } from '../base/messages.js';
 import type { Text } from '../data/example.js';
+import type { Content } from '../data/row.js';
+import { TASKS } from '../data/tasks/index.js';
+import type { TaskName } from '../data/tasks/task.js';
+import { formatNamed, FORMATS, type Format } from '../formats/codecs/catalogue.js';
+import { formatOfExtension } from '../formats/codecs/detect.js';
 import type { Annotations } from './learners/learner.js';
 
 export function contentOf({ text, tokens, label, labels, spans }: Text & Annotations): Content {

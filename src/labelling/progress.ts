@@ -1,10 +1,10 @@
 // How good the model is, and whether more labels still pay. Only rows that were not chosen, and that the model has not
 // learnt from, measure it.
 import type { Example } from '../data/example.js';
+import { percent } from '../data/tasks/tally.js';
+import type { TaskName } from '../data/tasks/task.js';
 import { estimateOf, type Estimate } from '../evaluation/estimate.js';
 import { headlineScore } from '../evaluation/scores.js';
-import type { TaskName } from '../spec/names.js';
-import { percent } from '../tasks/tally.js';
 import { annotationKey } from './answer.js';
 import type { Encoded, Taught } from './encoded.js';
 import type { Fitted } from './learners/learner.js';

@@ -2,12 +2,12 @@
 import { setTimeout } from 'node:timers/promises';
 import { InputError } from '../base/errors.js';
 import { labelsIn, type Text } from '../data/example.js';
-import { typesIn } from '../models/heads/tag-set.js';
+import { typesIn } from '../inference/tags.js';
 import type { AnswerLog } from './answer-log.js';
 import { annotationsOf, rowId, type Answer } from './answer.js';
 import { checkedAnnotations, type Names } from './checked-answer.js';
-import { CoachProcess, type News } from './coach-process.js';
-import type { Material, Offer } from './coach.js';
+import { LearnerProcess, type News } from './learner-process.js';
+import type { Pool, Offer } from './active-learner.js';
 import type { Holds } from './holds.js';
 import type { LabelledFile, LabelledOutput } from './labelled-file.js';
 import type { Annotations } from './learners/learner.js';
@@ -31,7 +31,7 @@ export interface Question extends Offer {
 type Subject = Text & Annotations & Pick<Answer, 'corrects' | 'random'>;
 
 export interface SessionParts {
-  material: Material;
+  material: Pool;
   /** All the pool's texts that could be asked, of which the material may have a part. */
   poolSize: number;
   log: AnswerLog;
@@ -44,7 +44,7 @@ export class Session {
   /** The file as it was last written, and why the last round failed if it did. */
   written?: LabelledFile;
   trouble?: string;
-  private readonly coach: CoachProcess;
+  private readonly learner: LearnerProcess;
   private readonly subjects = new Map<string, Subject>();
   private readonly inHand = new Map<string, Question>();
   private readonly versions: { told: number; written: number };
@@ -57,13 +57,13 @@ export class Session {
       this.subjects.set(id, i < material.reserved ? { ...text, random: true } : text),
     );
     for (const row of material.rows) this.subjects.set(rowId(row), { ...row, corrects: true });
-    this.coach = new CoachProcess({ material, threads, answers: this.answers });
+    this.learner = new LearnerProcess(material, this.answers, threads);
     this.versions = { told: log.version, written: 0 };
     this.rounds = this.keepUp();
   }
 
   get news(): News {
-    return this.coach.news;
+    return this.learner.news;
   }
 
   get answers(): Answer[] {
@@ -91,7 +91,7 @@ export class Session {
     return open.filter((members) => members.length > 1);
   }
 
-  /** Whether the coach has nothing more to say until the next answer. */
+  /** Whether the learner has nothing more to say until the next answer. */
   get isSettled(): boolean {
     const { read, learnt } = this.news;
     return read === this.parts.material.pool.length && learnt === this.parts.log.answers.size;
@@ -146,7 +146,7 @@ export class Session {
   /** Writes the file a last time. It throws if that fails, although the answers are safe. */
   async close(): Promise<LabelledFile | undefined> {
     this.stopping.abort();
-    this.coach.stop();
+    this.learner.stop();
     await this.rounds;
     // The file can be written from what is known, even if the store is away.
     await this.parts.log.refresh().catch(() => undefined);
@@ -160,7 +160,7 @@ export class Session {
 
   private teach(): void {
     const { version } = this.parts.log;
-    if (this.versions.told !== version) this.coach.tell({ answers: this.answers });
+    if (this.versions.told !== version) this.learner.tell(this.answers);
     this.versions.told = version;
   }
 

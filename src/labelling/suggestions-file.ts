@@ -1,13 +1,13 @@
 // Texts with suggested labels, for another tool. They are listed beside the file as Tenfold's, so that no run takes
 // them for the user's own.
 import { InputError } from '../base/errors.js';
-import type { Output } from '../data/formats/format.js';
-import { newJsonArray } from '../data/formats/json-writer.js';
-import type { OutputRules } from '../data/output-file.js';
-import { place } from '../data/problems.js';
-import { Source } from '../data/source.js';
-import { Admission, writeRows } from '../data/write-rows.js';
-import type { Offer } from './coach.js';
+import { place } from '../base/messages.js';
+import type { Output } from '../formats/codecs/format.js';
+import { newJsonArray } from '../formats/codecs/json-writer.js';
+import type { OutputRules } from '../formats/output/file.js';
+import { Admission, writeRows } from '../formats/output/write-rows.js';
+import { Source } from '../formats/source.js';
+import type { Offer } from './active-learner.js';
 import { contentOf, type formatToWrite } from './new-file.js';
 
 const ORIGIN = 'suggested';

@@ -1,8 +1,8 @@
 // The rows whose labels look wrong, and the classes that cannot be told apart, by models that did not learn the row.
 import { groupBy } from '../base/collections.js';
 import { namesIn } from '../data/example.js';
+import type { TaskName } from '../data/tasks/task.js';
 import { confusionsIn } from '../evaluation/scores.js';
-import type { TaskName } from '../spec/names.js';
 import { annotationsOf } from './answer.js';
 import type { Taught } from './encoded.js';
 import { learnerFor, SUSPICIOUS } from './learners/index.js';

@@ -2,8 +2,8 @@
 // the line that training gives leaves most texts without any. So it is moved to where it gives the best micro-F1 on
 // folds of the training rows themselves (Fan & Lin 2007), with one line for all labels, as most have too few rows.
 import { range, sum } from '../base/collections.js';
-import { Random } from '../base/random.js';
 import { USER, type Example } from '../data/example.js';
+import { kFold } from '../data/splits.js';
 import { rowOf, type Floats } from '../nn/values.js';
 
 const FOLDS = 5;
@@ -31,16 +31,16 @@ export function bestCut(pairs: readonly { score: number; right: boolean }[]): nu
 }
 
 export async function crossValidatedCut(rows: readonly Example[], labels: string[], scoreFold: FoldScorer) {
-  const own = new Random('cut').shuffled(range(rows.length).filter((i) => rows[i].origin === USER));
+  const own = range(rows.length).filter((i) => rows[i].origin === USER);
   if (sum(own.map((i) => rows[i].labels!.length)) < FEWEST_LABELS) return 0;
-  const size = Math.min(Math.ceil(own.length / FOLDS), ENOUGH_ROWS);
+  // A teacher has seen the held rows, so its answers would give them away.
+  const untaught = range(rows.length).filter((i) => !rows[i].soft);
+  const folds = kFold(untaught, Math.max(FOLDS, Math.ceil(own.length / ENOUGH_ROWS)), 0, {
+    groups: own.map((i) => [i]),
+  });
   const pairs = [];
-  for (let first = 0; first < Math.min(own.length, ENOUGH_ROWS); first += size) {
-    const held = own.slice(first, first + size);
-    const isHeld = new Set(held);
-    // A teacher has seen the held rows, so its answers would give them away.
-    const kept = range(rows.length).filter((i) => !isHeld.has(i) && !rows[i].soft);
-    const scores = await scoreFold(kept, held);
+  for (const { train, held } of folds.slice(0, Math.ceil(ENOUGH_ROWS / folds[0].held.length))) {
+    const scores = await scoreFold(train, held);
     for (const [i, row] of held.entries())
       for (const [k, score] of rowOf(scores, i).entries())
         pairs.push({ score, right: rows[row].labels!.includes(labels[k]) });

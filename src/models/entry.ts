@@ -1,10 +1,10 @@
 // What a model declares. Workflows import declarations, so a model's computing is loaded only through `code`.
-import type { TaskName } from '../spec/names.js';
-import { option, type Declarations, type Fixed, type Resolver } from '../spec/option.js';
-import { word } from '../spec/option-types.js';
-import { PRETRAINED, type Bilingual, type ModelRef } from '../spec/pretrained.js';
-import type { ModelSpec } from '../spec/run-spec.js';
+import { word } from '../base/option-types.js';
+import { PRETRAINED, type Bilingual, type ModelRef } from '../base/pretrained.js';
+import type { TaskName } from '../data/tasks/task.js';
 import type { ModelCode } from './model.js';
+import { option, type Declarations, type Fixed, type Resolver } from './option.js';
+import type { ModelSpec } from './spec.js';
 
 /** In tokens: the user's rows, the added ones, and the texts that are only read. */
 export interface Workload {
@@ -27,8 +27,7 @@ export interface ModelEntry<Options extends Declarations = Declarations> {
   plain?: true;
   /** Its saved file is all of it, and this part of an export's scripts reads that. A network needs none. */
   script?: 'svm' | 'static';
-  /** It is no default for more training text than this, which its steps could not read once. */
-  mostTokens?: number;
+
   /** Roughly, in seconds on two cores. */
   cost(work: Workload, model: ModelSpec): number;
   /** The same, for work that all of its cells on a sample share. */

@@ -1,22 +1,15 @@
 // A neural model is an encoder under one or more heads.
+import type { Progress } from '../base/job.js';
+import type { Text } from '../data/example.js';
+import { readRows, scoresOf, type Body, type Summary } from '../inference/network.js';
 import type { Building } from '../nn/building.js';
 import { Graph, type Tensor } from '../nn/graph.js';
 import { add, linear, multiply, unitRows } from '../nn/ops.js';
-import { compile, onDemand, type Program } from '../nn/program.js';
-import { toUnitRows, zeros, type Floats, type Tensors } from '../nn/values.js';
-import { wordWidthOf, type Encoder, type States } from './encoders/encoder.js';
+import { compile, onDemand } from '../nn/program.js';
+import { toUnitRows, type Tensors } from '../nn/values.js';
+import { encoderBody, wordWidthOf, type Encoder, type States } from './encoders/encoder.js';
 import { crfScores } from './heads/crf.js';
-import type { Model, Outputs } from './model.js';
-import { readTexts, readWords } from './reading.js';
-import { giveWay } from './turns.js';
-
-/** All that the head for labels knows of each text. */
-export interface Summary<Values = Floats> {
-  /** `[texts, width]` */
-  pooled: Values;
-  /** `[texts, labels]`: the cosine of each label with the token that is nearest to it. */
-  nearest?: Values;
-}
+import type { Model } from './model.js';
 
 export interface Network {
   encoder: Encoder;
@@ -63,7 +56,17 @@ export function networkModel(network: Network, { frozen = false } = {}): Model {
     const tagging = tags.length > 0 && crfScores(states.words, wordWidthOf(encoder), tags, building);
     return compile<string>(building.graph, { ...summaryOf(network, states, building), ...tagging });
   });
-  const steps: Program = { ...body, run: (feeds) => giveWay().then(() => body.run(feeds)) };
+  async function summarise(rows: readonly Text[], progress?: Progress): ReturnType<Body['run']> {
+    if (frozen && !network.nearest)
+      return {
+        pooled: await encoder.embed!(
+          rows.map(({ text }) => text),
+          progress,
+        ),
+      };
+    const found = await readRows(encoderBody(encoder, body), network, rows, progress);
+    return { ...found, pooled: (await encoder.finish?.(found.pooled)) ?? found.pooled };
+  }
   const head = onDemand(() => {
     const { graph, scores } = headGraph(network);
     return compile(graph, scores);
@@ -72,18 +75,10 @@ export function networkModel(network: Network, { frozen = false } = {}): Model {
     labels,
     tags,
     network,
-    async read(rows, progress) {
-      const texts = rows.map(({ text }) => text);
-      let found: Summary & Outputs['scores'];
-      if (tags.length > 0) found = await readWords(network, steps, rows, progress);
-      else if (frozen && !network.nearest) found = { pooled: await encoder.embed!(texts, progress) };
-      else found = await readTexts(encoder, steps, texts, progress);
-      const { pooled, nearest, ...scores } = found;
-      if (labels.length > 0) {
-        const summary = { pooled, nearest: nearest ?? zeros([rows.length, labels.length]) };
-        Object.assign(scores, rows.length > 0 ? await head.run(summary) : { logits: zeros([0, labels.length]) });
-      }
-      return { labels, tags, scores, vectors: toUnitRows(structuredClone(pooled)), width: encoder.width };
+    async infer(rows, progress) {
+      const found = await summarise(rows, progress);
+      const scores = await scoresOf(network, found, (summary) => head.run(summary));
+      return { labels, tags, scores, vectors: toUnitRows(structuredClone(found.pooled)), width: encoder.width };
     },
     async release() {
       await body.release();

@@ -1,16 +1,17 @@
-// A model that a run hands over, as one zip file. The pretrained parts are named, not included.
+// A run's final model, as one zip file. The pretrained parts are named, not included.
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import type { Example } from '../data/example.js';
 import type { Synonyms } from '../data/glossary.js';
-import type { AugmenterName, TaskName } from '../spec/names.js';
-import { membersOf, type ModelSpec } from '../spec/run-spec.js';
-import type { Calibration } from './calibration.js';
-import type { Fingerprints } from './fingerprints.js';
+import type { TaskName } from '../data/tasks/task.js';
+import { textHash } from '../data/text-hash.js';
+import type { Calibration } from '../inference/decoders.js';
 import { MODELS } from './index.js';
+import { membersOf, type ModelSpec } from './spec.js';
 
 export interface ModelFacts extends Fingerprints {
   task: TaskName;
   model: ModelSpec;
-  augmenter: AugmenterName;
+  augmenter: string;
   /** The user's rows that it trained on. */
   rows: number;
   /** Absent for the rules, which add theirs afresh at each epoch. */
@@ -39,4 +40,24 @@ export function unpackModel(bytes: Uint8Array): PackedModel {
   const files = unzipSync(bytes);
   const facts = JSON.parse(strFromU8(files['model.json'])) as ModelFacts;
   return { ...facts, task: taskOf(facts), saved: membersOf(facts.model).map((_, i) => files[`${i}.safetensors`]) };
+}
+
+// How a model knows its training texts without holding them, so that a later score can leave them out. A guessed text
+// can be tested against these, so they never leave the store.
+
+export interface Fingerprints {
+  trainedOn?: string[];
+  /** Older models have those of the texts with personal values apart. */
+  privatelyTrainedOn?: string[];
+}
+
+const fingerprintOf = (text: string) => textHash(text).slice(0, 12);
+
+export function fingerprintsOf(rows: readonly Example[]): Fingerprints {
+  return { trainedOn: [...new Set(rows.map(({ text }) => fingerprintOf(text)))].sort() };
+}
+
+export function wasTrainedOn({ trainedOn = [], privatelyTrainedOn = [] }: Fingerprints): (text: string) => boolean {
+  const known = new Set([...trainedOn, ...privatelyTrainedOn]);
+  return (text) => known.has(fingerprintOf(text));
 }

@@ -1,11 +1,11 @@
+import type { Precision } from '../base/device.js';
 import { LatestLoaded } from '../base/latest-loaded.js';
-import type { Precision } from '../spec/engine.js';
-import type { ModelSpec } from '../spec/run-spec.js';
-import type { StepContext } from '../spec/step.js';
+import type { StepContext } from '../base/step.js';
+import { gloveVectors, tableVectors } from '../inference/word-vectors.js';
 import { bilstmEncoder } from './encoders/bilstm.js';
 import type { Encoder } from './encoders/encoder.js';
 import { Transformer } from './encoders/transformer.js';
-import { gloveVectors, tableVectors } from './encoders/word-vectors.js';
+import type { ModelSpec } from './spec.js';
 
 export type Locate = StepContext['locate'];
 
@@ -34,7 +34,7 @@ export class Pretrained {
       bilstmEncoder(
         vectors
           ? await gloveVectors(await this.locate(vectors, 'vectors'))
-          : await this.transformer(spec).then(({ bert, tokenizer }) => tableVectors(bert, tokenizer)),
+          : await this.transformer(spec).then(({ bert, tokenizer }) => tableVectors(bert.words, tokenizer)),
       ),
     );
   }

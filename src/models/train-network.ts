@@ -4,13 +4,13 @@ import type { Job } from '../base/job.js';
 import { Random } from '../base/random.js';
 import type { Example } from '../data/example.js';
 import { bioTags, tokensOf, wordsOf } from '../data/tokens.js';
+import type { Segmenter } from '../inference/segments.js';
+import { trainingParts } from '../inference/windows.js';
 import { fillBatches, stepsFor, type Duration } from '../nn/epochs.js';
 import { Graph } from '../nn/graph.js';
 import { add } from '../nn/ops.js';
 import { train } from '../nn/train.js';
 import type { Tensors } from '../nn/values.js';
-import type { Encoder } from './encoders/encoder.js';
-import { trainingParts } from './encoders/windows.js';
 import type { Batch, Item, TagShares } from './heads/head.js';
 import { headsOf } from './heads/index.js';
 import type { TrainingData } from './model.js';
@@ -31,26 +31,26 @@ export interface Recipe extends Duration {
 }
 
 /** A row's sentences, or the parts of a long one, with their tags. */
-function taggedParts(encoder: Encoder, row: Example): Item[] {
+function taggedParts(segmenter: Segmenter, row: Example): Item[] {
   const tokens = tokensOf(row);
   const words = wordsOf(row.text, tokens);
   const gold = bioTags(tokens, row.spans ?? []);
   const shares = row.softTags ?? gold.map((tag): TagShares => [[tag, 1]]);
-  const lengths = words.map((word) => encoder.lengthOf(word));
-  return trainingParts(lengths, gold, encoder.window).map(({ start, end }) => {
-    const segment = encoder.segmentOf(words.slice(start, end));
+  const lengths = words.map((word) => segmenter.lengthOf(word));
+  return trainingParts(lengths, gold, segmenter.window).map(({ start, end }) => {
+    const segment = segmenter.segmentOf(words.slice(start, end));
     const first = shares[start].map(([tag, share]): TagShares[number] => [tag.replace(/^I-/, 'B-'), share]);
     return { row, segment, length: segment.length, tags: [first, ...shares.slice(start + 1, end)] };
   });
 }
 
 /** A function from rows to lists of items, of which an epoch reads one each. */
-function itemMaker({ encoder, tags }: Network): (rows: readonly Example[]) => Item[][] {
+function itemMaker({ encoder: { segmenter }, tags }: Network): (rows: readonly Example[]) => Item[][] {
   const made = new WeakMap<Example, Item[][]>();
   const make = (row: Example): Item[][] =>
     tags.length > 0
-      ? taggedParts(encoder, row).map((part) => [part])
-      : [encoder.segmentsOf(row.text, WINDOW_TOKENS).map((segment) => ({ row, segment, length: segment.length }))];
+      ? taggedParts(segmenter, row).map((part) => [part])
+      : [segmenter.segmentsOf(row.text, WINDOW_TOKENS).map((segment) => ({ row, segment, length: segment.length }))];
   return (rows) => rows.flatMap((row) => made.get(row) ?? made.set(row, make(row)).get(row)!);
 }
 

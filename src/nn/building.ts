@@ -1,5 +1,5 @@
 import type { Random } from '../base/random.js';
-import type { Precision } from '../spec/engine.js';
+import type { Precision } from '../base/device.js';
 import type { Graph, Tensor } from './graph.js';
 import { layersIn, loraLayers, type Layers, type Weights } from './layers.js';
 import type { Floats, Tensors } from './values.js';

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { availableParallelism } from 'node:os';
-import { MOST_THREADS, PLAIN_ENGINE, type Device, type Engine } from '../spec/engine.js';
+import { MOST_THREADS, PLAIN_ENGINE, type Device, type Engine } from '../base/device.js';
 
 /** How this process builds and runs its graphs from now on. A process computes one thing at a time. */
 export const engine: Engine & { threads: number } = {

@@ -5,15 +5,23 @@ import { batchesOf } from './packing.js';
 export interface Duration {
   /** In tokens, or in words for a network that reads words. */
   batchLength: number;
-  /** Passes' worth of steps, kept between the least and the most. */
+  /** Passes' worth of steps. Below `leastSteps` and above `mostSteps`, the steps follow the data more slowly. */
   epochs: number;
   leastSteps: number;
   mostSteps: number;
 }
 
-/** `length` is that of all the items of an epoch. */
+/** Data shorter than this needs fewer than the least steps: by the root of its length, and down to a share of them. */
+const SMALL = { length: 2_000, leastShare: 0.25 };
+/** Past the most steps, they grow by this power of the data. */
+const GROWTH = 0.7;
+
+/** `length` is that of all the items of an epoch. The steps are always enough to read each item once. */
 export function stepsFor({ batchLength, epochs, leastSteps, mostSteps }: Duration, length: number): number {
-  return clamp(Math.ceil((epochs * length) / batchLength), leastSteps, mostSteps);
+  const pass = length / batchLength;
+  const least = leastSteps * clamp(Math.sqrt(length / SMALL.length), SMALL.leastShare, 1);
+  const most = mostSteps * Math.max(1, (epochs * pass) / mostSteps) ** GROWTH;
+  return Math.ceil(Math.max(pass, clamp(epochs * pass, least, most)));
 }
 
 /** At least `count` batches, from as many epochs as that takes. Each epoch must have an item. */

@@ -1,5 +1,5 @@
 import type { Random } from '../base/random.js';
-import type { Precision } from '../spec/engine.js';
+import type { Precision } from '../base/device.js';
 import { engine } from './engine.js';
 import { Graph, type Tensor } from './graph.js';
 import { BLOCK, int8Linear } from './int8.js';

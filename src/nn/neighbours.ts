@@ -1,8 +1,8 @@
 import { range } from '../base/collections.js';
 import { Graph } from './graph.js';
 import { linear } from './ops.js';
-import { compile, releasing } from './program.js';
-import { rowOf, rowsOf, type Floats } from './values.js';
+import { compile, onDemand, releasing } from './program.js';
+import { rowOf, rowsOf, zeros, type Floats } from './values.js';
 
 /** The rows whose products with all others are in memory at once. */
 const CHUNK = 256;
@@ -40,4 +40,18 @@ function largest(cosines: Float32Array, own: number, count: number): Neighbour[]
     kept.splice(count);
   });
   return kept;
+}
+
+/** It has no weights, so one serves every shape and is never released. */
+const program = onDemand(() => {
+  const g = new Graph();
+  const left = g.input('left', 'float32', ['lefts', 'width']);
+  const right = g.input('right', 'float32', ['rights', 'width']);
+  return compile(g, { result: linear(left, right, undefined, true) });
+});
+
+/** `[lefts, rights]`: the dot product of each row of one matrix with each row of another. */
+export async function products(left: Floats, right: Floats): Promise<Floats> {
+  if (left.shape[0] === 0 || right.shape[0] === 0) return zeros([left.shape[0], right.shape[0]]);
+  return (await program.run({ left, right })).result;
 }

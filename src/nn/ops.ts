@@ -204,3 +204,32 @@ export function softCrossEntropy(logits: Tensor, targets: Tensor): Tensor {
   const expected = () => g.op('Mul', [g.op('Exp', [logShares]), g.op('ReduceSum', [targets, g.ints(1)])]);
   return g.differentiable(loss, [logits, (d) => g.op('Mul', [g.op('Sub', [expected(), targets]), d])]);
 }
+
+/** -Σ (positives · log σ(logits) + negatives · log σ(-logits)). The two weights have the shape of the logits. */
+export function binaryCrossEntropy(logits: Tensor, positives: Tensor, negatives: Tensor): Tensor {
+  const g = logits.graph;
+  const weights = g.op('Add', [positives, negatives]);
+  // softplus(x) = max(x, 0) - log σ(|x|), which cannot overflow.
+  const excess = g.op('Log', [g.op('Sigmoid', [g.op('Abs', [logits])])]);
+  const softplus = g.op('Sub', [g.op('Max', [logits, g.scalar(0)]), excess]);
+  const losses = g.op('Sub', [g.op('Mul', [weights, softplus]), g.op('Mul', [positives, logits])]);
+  const slope = () => g.op('Sub', [g.op('Mul', [weights, g.op('Sigmoid', [logits])]), positives]);
+  return g.differentiable(g.op('ReduceSum', [losses], { keepdims: 0 }), [logits, (d) => g.op('Mul', [slope(), d])]);
+}
+
+/** For each row of the int64 `grid [groups, members]`, the largest in each column of those rows of `x [rows, width]`. */
+export function largestOver(x: Tensor, grid: Tensor): Tensor {
+  const g = x.graph;
+  const shape = g.op('Concat', [g.op('Shape', [grid]), g.ints(-1)], { axis: 0 });
+  const members = reshape(gather(x, g.op('Reshape', [grid, g.ints(-1)])), shape);
+  const peaks = g.op('ReduceMax', [members, g.ints(1)]);
+  return g.differentiable(g.op('Squeeze', [peaks, g.ints(1)]), [
+    members,
+    (d) => {
+      // Members that tie share the gradient.
+      const wins = g.op('Where', [g.op('Less', [members, peaks]), g.scalar(0), g.scalar(1)]);
+      const each = g.op('Div', [g.op('Unsqueeze', [d, g.ints(1)]), g.op('ReduceSum', [wins, g.ints(1)])]);
+      return g.op('Mul', [wins, each]);
+    },
+  ]);
+}

@@ -1,5 +1,5 @@
 import type { InferenceSession } from 'onnxruntime-node';
-import type { Device } from '../spec/engine.js';
+import type { Device } from '../base/device.js';
 import { assertOnCuda } from './cuda.js';
 import type { Graph } from './graph.js';
 import { forWebGpu } from './webgpu/operators.js';

@@ -47,8 +47,8 @@ export function dot(a: Float32Array, b: Float32Array): number {
   return total;
 }
 
-export function addTo(target: Float32Array, values: Float32Array): void {
-  for (let i = 0; i < target.length; i++) target[i] += values[i];
+export function addTo(target: Float32Array, values: Float32Array, weight = 1): void {
+  for (let i = 0; i < target.length; i++) target[i] += weight * values[i];
 }
 
 /** Brings each row of a matrix to length 1, in place. */

@@ -4,7 +4,7 @@ import { InputError } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 
 /** The version of every reference, and of the blobs that it leads to. */
-const FORMAT = 4;
+const FORMAT = 5;
 
 /** References of release 0.3.0 and earlier have no checksum. */
 const ENVELOPE = z.object({ format: z.int().min(1), value: z.unknown().optional(), sha256: z.string().optional() });

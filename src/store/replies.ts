@@ -2,7 +2,7 @@
 // leaves the answers alone.
 import pMap from 'p-map';
 import { hashOf } from '../base/hash.js';
-import type { StepContext } from '../spec/step.js';
+import type { StepContext } from '../base/step.js';
 import { READS, type Store } from './store.js';
 
 export function repliesIn(store: Store): StepContext['replies'] {

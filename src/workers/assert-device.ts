@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.js';
 import type { Settings } from '../base/settings.js';
 import { usableAdapter } from '../nn/webgpu/adapter.js';
-import type { Device } from '../spec/engine.js';
+import type { Device } from '../base/device.js';
 import { ComputeProcess } from './compute-process.js';
 
 /** Fails, naming what is missing, unless this machine can compute on the device. Returns a WebGPU adapter's name. */

@@ -1,44 +1,61 @@
-// The compute process. It runs one activity at a time for the worker that forked it, and ends when that worker does.
-import { runActivities } from '../activities/compute.js';
+// The compute process. It runs one activity at a time for the worker that forked it.
+import { computeActivities } from '../activities/compute.js';
 import { StepCache } from '../activities/step-cache.js';
-import { errorCode, isExplained } from '../base/errors.js';
+import { PLAIN_ENGINE } from '../base/device.js';
 import type { Settings } from '../base/settings.js';
+import type { StepInfo } from '../base/step.js';
+import { serveParent } from '../base/subprocess.js';
 import { checkDevice } from '../nn/check-device.js';
 import { engine } from '../nn/engine.js';
-import { servicesFor } from '../planning/services.js';
-import { PLAIN_ENGINE } from '../spec/engine.js';
-import { STEPS } from '../steps/index.js';
-import type { Reply, Request } from './compute-process.js';
+import { STEPS } from '../pipelines/steps/index.js';
+import { servicesFor } from '../runs/services.js';
 
-const send = (reply: Reply, sent?: () => void) => process.send!(reply, undefined, undefined, sent);
-
-function fail(error: Error, sent?: () => void): void {
-  const { name, message, stack } = error;
-  send({ error: { name, message, stack, code: errorCode(error), explained: isExplained(error) } }, sent);
+export interface ComputeRequest {
+  /** A step's name, or that of another activity. */
+  activity: string;
+  inputs: unknown;
+  info: Omit<StepInfo, 'title'>;
 }
 
-function serve(settings: Settings): void {
-  engine.threads = settings.threads ?? engine.threads;
-  const services = servicesFor(settings);
-  const steps = new StepCache(services, (done, total) => send({ fraction: done / total }));
-  const others: Record<string, (inputs: never) => Promise<unknown>> = { ...runActivities(services), checkDevice };
-  process.on('message', (request: Request | 'stop') => {
-    if (request === 'stop') return steps.checkpoints.stop() || process.exit();
-    const { activity, inputs, info } = request;
-    Object.assign(engine, info.engine ?? PLAIN_ENGINE);
-    const step = STEPS[activity];
-    // It came by the CPU queue, to a machine that may have no GPU.
-    if (step && !step.accelerated?.(inputs as never)) engine.provider = 'cpu';
-    (step ? steps.once(step, inputs as never, info) : others[activity](inputs as never)).then(
-      (result) => send({ done: true, result, memory: process.memoryUsage.rss() }),
-      fail,
-    );
-  });
+export interface ComputeParent {
+  progress(fraction: number): void;
 }
 
-// Its own output goes nowhere, so the worker is told of a crash.
-process.on('uncaughtException', (error) => fail(error, () => process.exit(1)));
-process.on('disconnect', () => process.exit());
-// A signal may reach the whole process group. The worker decides what happens.
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
-process.once('message', serve);
+let steps: StepCache;
+let others: Record<string, (inputs: never) => Promise<unknown>>;
+let crash: ((error: Error) => void) | undefined;
+
+function compute({ activity, inputs, info }: ComputeRequest): Promise<unknown> {
+  Object.assign(engine, info.engine ?? PLAIN_ENGINE);
+  const step = STEPS[activity];
+  if (!step) return others[activity](inputs as never);
+  // It came by the CPU queue, to a machine that may have no GPU.
+  if (!step.accelerated?.(inputs as never)) engine.provider = 'cpu';
+  return steps.once(step, inputs as never, info);
+}
+
+const functions = {
+  open(settings: Settings): void {
+    engine.threads = settings.threads ?? engine.threads;
+    const services = servicesFor(settings);
+    steps = new StepCache(services, (done, total) => void parent.progress.asEvent(done / total));
+    others = { ...computeActivities(services), checkDevice };
+  },
+  async run(request: ComputeRequest) {
+    const result = await new Promise((resolve, reject) => {
+      crash = reject;
+      compute(request).then(resolve, reject);
+    });
+    return { result, memory: process.memoryUsage.rss() };
+  },
+  /** A step that keeps checkpoints saves one first. */
+  stop: (): void => void (steps.checkpoints.stop() || process.exit()),
+};
+export type ComputeFunctions = typeof functions;
+
+const parent = serveParent<ComputeParent>(functions);
+// Its own output goes nowhere, so a crash fails the activity in hand before it ends the process.
+process.on('uncaughtException', (error) => {
+  crash?.(error);
+  setImmediate(() => process.exit(1));
+});

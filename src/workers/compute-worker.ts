@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Context } from '@temporalio/activity';
-import type { RunActivities } from '../activities/compute.js';
-import type { ActivityInfo } from '../spec/step.js';
-import { STEPS } from '../steps/index.js';
+import type { ComputeActivities } from '../activities/compute.js';
+import type { StepInfo } from '../base/step.js';
+import { STEPS } from '../pipelines/steps/index.js';
 import type { Store } from '../store/store.js';
-import { REPORT_INTERVAL_MS, writeProgress, type StepProgress } from '../tracking/progress.js';
+import { REPORT_INTERVAL_MS, writeProgress, type StepProgress } from '../runs/progress.js';
 import type { ComputePool } from './compute-pool.js';
 
 /** The compiler keeps this the same as what the compute process has, which is too slow to load here. */
-const OTHERS: Record<keyof RunActivities, true> = { summarise: true, register: true, planFiring: true };
+const OTHERS: Record<keyof ComputeActivities, true> = { summarise: true, register: true, planScheduledRun: true };
 
 /** Temporal activities that hand their work to the compute process, and report progress meanwhile. */
 export function forwardingActivities(store: Store, pool: ComputePool) {
@@ -28,7 +28,7 @@ export function forwardingActivities(store: Store, pool: ComputePool) {
     });
   }
 
-  async function forward(activity: string, inputs: unknown, info: ActivityInfo): Promise<unknown> {
+  async function forward(activity: string, inputs: unknown, info: StepInfo): Promise<unknown> {
     const {
       info: { workflowExecution },
       log,
@@ -60,7 +60,7 @@ export function forwardingActivities(store: Store, pool: ComputePool) {
   return Object.fromEntries(
     Object.keys({ ...STEPS, ...OTHERS }).map((name) => [
       name,
-      (inputs: unknown, info: ActivityInfo) => forward(name, inputs, info),
+      (inputs: unknown, info: StepInfo) => forward(name, inputs, info),
     ]),
   );
 }

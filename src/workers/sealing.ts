@@ -8,7 +8,7 @@ import {
   type SerializationContext,
 } from '@temporalio/common';
 import type { ActivityInterceptorsFactory, WorkerOptions } from '@temporalio/worker';
-import { ORDER_HEADER, orderOf } from './workflow-interceptors.js';
+import { ORDER_HEADER, orderOf } from '../workflows/interceptors.js';
 
 const CIPHER = 'aes-256-gcm';
 const TAG = { authTagLength: 16 };

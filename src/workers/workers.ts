@@ -1,13 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { NativeConnection, Worker, type NativeConnectionOptions } from '@temporalio/worker';
 import { controlActivities } from '../activities/control.js';
-import type { Services } from '../planning/services.js';
-import type { Device } from '../spec/engine.js';
-import { computeQueueOf } from '../spec/queues.js';
+import type { Device } from '../base/device.js';
+import { computeQueueOf } from '../pipelines/queues.js';
+import type { Services } from '../runs/services.js';
 import { ComputePool } from './compute-pool.js';
 import { forwardingActivities } from './compute-worker.js';
-import { guarded } from './guarded.js';
-import { heartbeatIntervalMs } from './heartbeats.js';
+import { guarded, heartbeatIntervalMs } from './guarded.js';
 import { installRuntime } from './runtime.js';
 import { sealedWorker } from './sealing.js';
 

@@ -45,14 +45,6 @@ def predict(texts, threshold=None):
     return predictions
 
 
-def words_and_tags(row, spans):
-    def tag_of(start):
-        span = next((span for span in spans if span["start"] <= start < span["end"]), None)
-        return f"{'B' if span['start'] == start else 'I'}-{span['type']}" if span else "O"
-
-    return {"words": words_of(row), "tags": [tag_of(start) for start, _ in tokens_of(row)]}
-
-
 def arriving_lines():
     """The lines of stdin, in lists of as many as have arrived."""
     decoder = codecs.getincrementaldecoder("utf-8-sig")()
@@ -76,8 +68,8 @@ def main():
         rows = [{"text": text} for text in texts]
         for row in rows if flags.words else []:
             row["tokens"] = [{"start": word.start(), "end": word.end()} for word in re.finditer(r"\S+", row["text"])]
-        for row, prediction in zip(rows, predict(rows, flags.threshold)):
-            print(json.dumps({**prediction, **(words_and_tags(row, prediction["spans"]) if TAGS else {})}))
+        for prediction in predict(rows, flags.threshold):
+            print(json.dumps(prediction))
         sys.stdout.flush()
 
 

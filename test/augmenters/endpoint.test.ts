@@ -1,10 +1,10 @@
 import { afterEach, expect, test } from '@jest/globals';
-import { askForRows, candidatesIn } from '../../src/augmenters/lambada/ask.js';
-import { assertSafe, chatWith } from '../../src/endpoints/chat.js';
+import { askForRows, candidatesIn } from '../../src/augmenters/writers/endpoint.js';
+import { assertSafe, chatWith } from '../../src/llm/chat.js';
 import { forTypedAddress, secretFor } from '../../src/base/endpoint-key.js';
 import { InputError } from '../../src/base/errors.js';
 import { UNTRACKED } from '../../src/base/job.js';
-import { checkedOptions } from '../../src/options/index.js';
+import { checkedOptions } from '../../src/runs/options/index.js';
 import { mockEndpoint, paraphrasing, saying, type Answer } from '../support/endpoint.js';
 import { labelled } from '../support/rows.js';
 

@@ -10,8 +10,8 @@ import { epochMix } from '../../src/augmenters/rules/draw.js';
 import { mentionReplacement } from '../../src/augmenters/rules/functions.js';
 import { range } from '../../src/base/collections.js';
 import type { Tagged } from '../../src/data/example.js';
-import { readMentions } from '../../src/data/mentions-file.js';
-import { tagSetOf } from '../../src/models/heads/tag-set.js';
+import { readMentions } from '../../src/formats/mentions-file.js';
+import { tagSetOf } from '../../src/inference/tags.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();

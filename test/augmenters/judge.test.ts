@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from '@jest/globals';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { rulingsIn, type Guide } from '../../src/augmenters/judge/questions.js';
-import { readDataset, type Options } from '../../src/index.js';
+import { answersIn, type Guide } from '../../src/augmenters/llm-labeller/questions.js';
+import { readDataset, type Options } from '../../src/api/index.js';
 import { judging, mockEndpoint, paraphrasing, saying, type Answer } from '../support/endpoint.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -34,7 +34,7 @@ test.each([
   `[\n${JSON.stringify(FIRST)},\n${JSON.stringify(SECOND)},\n{"id": 3, "lab`,
 ])('the rulings of the reply %j are found', (reply) => {
   const spans = [17, 25].map((start) => ({ start, end: start + 4, type: 'city' }));
-  expect(rulingsIn(reply, GUIDE, TEXTS)).toEqual([
+  expect(answersIn(reply, GUIDE, TEXTS)).toEqual([
     { label: 'book_trip', spans },
     { label: '7', spans: [] },
   ]);
@@ -45,7 +45,7 @@ test.each([
   { entities: [{ text: 'Rome', type: 'city' }] },
   { entities: [{ text: 'Bonn', type: 'day' }] },
 ])('an answer with %j is not used', (fault) =>
-  expect(rulingsIn(JSON.stringify({ ...FIRST, ...fault }), GUIDE, TEXTS)).toEqual([undefined, undefined]),
+  expect(answersIn(JSON.stringify({ ...FIRST, ...fault }), GUIDE, TEXTS)).toEqual([undefined, undefined]),
 );
 
 test("the judge's labels stand, no text is asked about twice or is a test row, and the use is reported", async () => {
@@ -53,7 +53,7 @@ test("the judge's labels stand, no text is asked about twice or is a test row, a
   const project = new Project(scratch());
   project.write({ 'pool.txt': 'is my parcel late\ngive me a refund\nthey take the bus to Oslo\nwhere is my order\n' });
   const options: Options = { judge: server.url, unlabelled: 'pool.txt', augmenter: ['self-training'], effort: 'quick' };
-  const { use } = await project.train('train.csv', { ...options, test: 'test.csv', seeds: 2, model: ['svm'] });
+  const { use } = await project.compare('train.csv', { ...options, test: 'test.csv', seeds: 2, model: ['svm'] });
   expect(server.requests).toHaveLength(1);
   expect(server.requests[0].prompt).not.toMatch(/where is my order|please refund me/);
   expect(use).toEqual({ requests: 1, tokens: expect.any(Number) });
@@ -146,7 +146,7 @@ test('a dry run counts the requests and makes none, and a grid asks each of two 
   project.write({
     'grid.yaml': `data: { train: train.csv, dev: dev.csv, test: test.csv }\nmodel: svm\naugmenter: [${JSON.stringify(augmenter)}]\n`,
   });
-  await project.train('grid.yaml');
+  await project.compare('grid.yaml');
   expect(server.requests.map(({ model }) => model).sort()).toEqual([
     'large',
     'large',

@@ -2,12 +2,12 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { shortfallNote } from '../../src/augmenters/account.js';
 import { labelNameRows, labelNames } from '../../src/augmenters/label-names/names.js';
-import { shardsOf, SPARE, wantedCounts } from '../../src/augmenters/lambada/counts.js';
+import { shardsOf, OVERSAMPLING, wantedCounts } from '../../src/augmenters/lambada/counts.js';
 import { filterCandidates, type SelectionName } from '../../src/augmenters/lambada/filter.js';
-import type { Candidate } from '../../src/augmenters/lambada/generate.js';
-import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/lambada/passages.js';
-import { promptsFor } from '../../src/augmenters/lambada/prompts.js';
-import { screen, screenCandidates, type Sound } from '../../src/augmenters/lambada/screen.js';
+import type { Candidate } from '../../src/augmenters/writers/generate.js';
+import { PASSAGE_TOKENS, passagesOf } from '../../src/augmenters/writers/passages.js';
+import { promptsFor } from '../../src/augmenters/writers/prompts.js';
+import { screen, screenCandidates, type ValidCandidate } from '../../src/augmenters/lambada/screen.js';
 import { range, sum } from '../../src/base/collections.js';
 import { unmarkedNameTest } from '../../src/data/unmarked-names.js';
 import { teach } from '../../src/models/heads/index.js';
@@ -60,22 +60,22 @@ describe('label names', () => {
 describe('counts', () => {
   test('are ten times the rows, from the same candidates as the paper filters to a tenth', () => {
     const rows = sized({ a: 5, b: 5 });
-    const ours = wantedCounts(rows, SPARE.ours);
-    const paper = wantedCounts(rows, SPARE.paper);
+    const ours = wantedCounts(rows, OVERSAMPLING.ours);
+    const paper = wantedCounts(rows, OVERSAMPLING.paper);
     expect([[...ours.values()], [...paper.values()]]).toEqual([
       [50, 50],
       [10, 10],
     ]);
-    expect(SPARE.ours * sum(ours.values())).toBe(SPARE.paper * sum(paper.values()));
+    expect(OVERSAMPLING.ours * sum(ours.values())).toBe(OVERSAMPLING.paper * sum(paper.values()));
   });
 
   test('favour small classes, are capped, and can be set by class', () => {
     const skewed = sized({ large: 5000, middle: 300, small: 3 });
-    const [large, middle, small] = wantedCounts(skewed, SPARE.ours).values();
+    const [large, middle, small] = wantedCounts(skewed, OVERSAMPLING.ours).values();
     expect(large < middle && middle < small).toBe(true);
-    expect(SPARE.ours * (large + middle + small)).toBeLessThanOrEqual(8030);
+    expect(OVERSAMPLING.ours * (large + middle + small)).toBeLessThanOrEqual(8030);
     expect([
-      ...wantedCounts(skewed, SPARE.ours, [
+      ...wantedCounts(skewed, OVERSAMPLING.ours, [
         ['large', 0],
         ['small', 7],
       ]).values(),
@@ -147,14 +147,14 @@ describe('a candidate from tweets', () => {
     ["they won't answer @Ann_B", 'copy'],
     ['same shit, @USER &amp; @ann_b.', undefined],
     ["the kids' t-shirts from Scunthorpe aren’t spicy", undefined],
-  ])('%s is dropped as %s', (text, reason) => expect(screened(text).flawed.at(0)?.reason).toBe(reason));
+  ])('%s is dropped as %s', (text, reason) => expect(screened(text).rejected.at(0)?.reason).toBe(reason));
 
   test('is not excused by unlabelled texts', () => {
-    expect(screened('hello @bob', ['bye @bob']).flawed).toMatchObject([{ reason: 'invented handle' }]);
+    expect(screened('hello @bob', ['bye @bob']).rejected).toMatchObject([{ reason: 'invented handle' }]);
   });
 
   test.each(['\\u2019', '&#39;', 'â€™', "\\'"])('gets an apostrophe for %s', (mark) => {
-    expect(screened(`I don${mark}t care`).sound).toMatchObject([{ text: "I don't care" }]);
+    expect(screened(`I don${mark}t care`).valid).toMatchObject([{ text: "I don't care" }]);
   });
 });
 
@@ -162,7 +162,7 @@ describe('the filter', () => {
   /** Each text ends in the judge's percentages for a and b; c has the rest. */
   const labels = ['a', 'b', 'c'];
   const task = 'classification';
-  const sharesOf = ({ text }: Sound) => {
+  const sharesOf = ({ text }: ValidCandidate) => {
     const [a, b] = text.split(' ').slice(-2).map(Number);
     return [a / 100, b / 100, 1 - a / 100 - b / 100];
   };
@@ -173,11 +173,11 @@ describe('the filter', () => {
     { label: 'a', text: 'cut 100 0', finished: false },
   ];
   const filter = (selection: SelectionName, count: number, unlabelled: string[] = [], generated = candidates) => {
-    const { sound, flawed } = screenCandidates(generated, [], unlabelled);
-    const logits = floats(sound.flatMap(sharesOf).map(Math.log), [sound.length, 3]);
-    const judged = { labels, lessons: teach(task, { labels, tags: [], scores: { logits } }, sound) };
+    const { valid, rejected } = screenCandidates(generated, [], unlabelled);
+    const logits = floats(valid.flatMap(sharesOf).map(Math.log), [valid.length, 3]);
+    const judged = { labels, softLabels: teach(task, { labels, tags: [], scores: { logits } }, valid) };
     const wanted = new Map(labels.map((label) => [label, count]));
-    return filterCandidates({ name: 'generated', task, selection, sound, flawed, judged, wanted, own, seed: 1 });
+    return filterCandidates({ name: 'generated', task, selection, valid, rejected, judged, wanted, own, seed: 1 });
   };
 
   test('of the paper keeps the most confident rows that the judge agrees with', () => {

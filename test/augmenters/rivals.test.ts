@@ -1,18 +1,18 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { cbert } from '../../src/augmenters/rivals/cbert.js';
-import { cvae } from '../../src/augmenters/rivals/cvae.js';
-import { eda, edaNotes } from '../../src/augmenters/rivals/eda.js';
-import { keepSound, type RivalInput } from '../../src/augmenters/rivals/rival.js';
-import { joinWords, splitWords } from '../../src/augmenters/rivals/words.js';
+import { cvae } from '../../src/augmenters/papers/cvae.js';
+import { eda, edaNotes } from '../../src/augmenters/papers/eda.js';
+import { keepSound } from '../../src/augmenters/papers/rival.js';
+import { cbert, type EditInput } from '../../src/augmenters/writers/masked-edits.js';
+import { joinWords, splitWords } from '../../src/augmenters/writers/words.js';
 import { UNTRACKED } from '../../src/base/job.js';
+import { PRETRAINED, SENTENCE_ENCODER } from '../../src/base/pretrained.js';
 import { wordingOf } from '../../src/evaluation/measures.js';
 import { Bert } from '../../src/nn/architectures/bert.js';
-import { PRETRAINED, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { pretrained } from '../support/models.js';
 import { labelled } from '../support/rows.js';
 
-function input(classes: [string, string[]][], count: number, seed = 1): RivalInput {
+function input(classes: [string, string[]][], count: number, seed = 1): EditInput {
   return { rows: labelled(classes), wanted: new Map(classes.map(([label]) => [label, count])), seed };
 }
 

@@ -9,7 +9,7 @@ import { sha256 } from '../../src/base/hash.js';
 import { proxyFor } from '../../src/base/proxy.js';
 import { transientStatus } from '../../src/base/retry.js';
 import { archiveFor, fromRelease } from '../../src/client/server/release.js';
-import { heartbeatIntervalMs } from '../../src/workers/heartbeats.js';
+import { heartbeatIntervalMs } from '../../src/workers/guarded.js';
 import { listening, sendRange } from '../support/network.js';
 import { scratchFolders } from '../support/scratch.js';
 

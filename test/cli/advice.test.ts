@@ -6,7 +6,7 @@ import { Command } from 'commander';
 import { range } from '../../src/base/collections.js';
 import { adviceAfterAugment, adviceAfterRun } from '../../src/cli/advice.js';
 import { addWorkFlags } from '../../src/cli/flags.js';
-import { readDataset, type Example, type Options, type RunResult } from '../../src/index.js';
+import { readDataset, type Example, type Options, type RunResult } from '../../src/api/index.js';
 import { suggestedIn } from '../support/cli.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
@@ -26,7 +26,7 @@ test('after a run: predict, export, and the very rows that helped', async () => 
     'names.json': '{"0": "apple", "1": "pear"}',
   });
   const options: Options = { test: 'held.csv', textColumn: 'said', labelColumn: 'kind', labelNames: 'names.json' };
-  const { run } = await project.train("Ann's rows.csv", {
+  const { run } = await project.compare("Ann's rows.csv", {
     ...options,
     shots: [3],
     seed: 7,
@@ -88,7 +88,7 @@ describe.each<[string, Options]>([
 
     const suggested = optionsIn(adviceAfterAugment(made, file, options), 'To learn whether they help');
     const given: Options = { model: ['svm'], ...suggested, dev: 'dev.csv', test: 'test.csv' };
-    const report = await project.train(file, given);
+    const report = await project.compare(file, given);
     expect(runner.computed('measure').map(({ inputs }) => inputs.added)).toEqual([added]);
 
     const helped = { outcome: 'helped', difference: 9 };
@@ -103,9 +103,9 @@ describe.each<[string, Options]>([
 test('the way out of a refusal', async () => {
   const project = new Project(scratch());
   const svm: Options = { test: 'test.csv', model: ['svm'], augmenter: ['none'], register: 'desk@staging' };
-  const first = await project.train('train.csv', svm);
+  const first = await project.compare('train.csv', svm);
   project.write({ 'cut.csv': DATA['train.csv'].replace(/.*log_in\n/g, '') });
-  await project.train('cut.csv', svm);
+  await project.compare('cut.csv', svm);
   const refused = await project.run('models', 'promote', 'desk@2', '--alias', 'staging');
   await project.follow(refused.stdout, 'If you meant that');
   expect(await project.json('models', 'show', 'desk')).toMatchObject({ aliases: { staging: 2 } });

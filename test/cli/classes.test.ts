@@ -1,7 +1,7 @@
 // The whole product on classes: the built command, a real Temporal server and real pretrained models.
 import { beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
-import type { AugmentResult, RunResult } from '../../src/index.js';
+import type { AugmentResult, RunResult } from '../../src/api/index.js';
 import { Folder, processes } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
 

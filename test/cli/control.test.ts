@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { readSettings } from '../../src/base/settings.js';
 import { temporalBinary } from '../../src/client/server/binary.js';
-import type { RunResult, Status } from '../../src/index.js';
+import type { RunResult, Status } from '../../src/api/index.js';
 import { Folder, processes, until } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
 

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import type { Options, Results, RunResult, Status } from '../../src/index.js';
+import type { Options, Results, RunResult, Status } from '../../src/api/index.js';
 import { until } from '../support/cli.js';
 import { TAGGER_RUN } from '../support/data.js';
 import { mockEndpoint, paraphrasing } from '../support/endpoint.js';
@@ -65,7 +65,7 @@ test('a tagger goes on from its checkpoint after kill -9, to the same weights', 
   await project.crash(TAGGER_RUN, () => project.refs('checkpoints').length > 0);
   expect(project.finished('train')).toBe(0);
   const twin = new Project(scratch());
-  const whole = await twin.train('train.conll', {
+  const whole = await twin.compare('train.conll', {
     dev: 'dev.conll',
     test: 'test.conll',
     model: ['bert-crf'],
@@ -80,7 +80,7 @@ test('a grid scores the same beside other samples and after a crash, with one re
   const project = (await served()).write(files);
   await project.crash(['run', 'grid.yaml'], () => cellsIn(project) >= 4);
   expect(cellsIn(project)).toBeLessThan(18);
-  expect(await project.json('resume')).toEqual(await new Project(scratch()).write(files).train('grid.yaml'));
+  expect(await project.json('resume')).toEqual(await new Project(scratch()).write(files).compare('grid.yaml'));
   expect(cellsIn(project)).toBe(18);
 });
 

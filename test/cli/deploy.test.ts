@@ -4,7 +4,7 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
-import { loadModel, readDataset, type ClassPrediction, type RunResult } from '../../src/index.js';
+import { loadModel, readDataset, type ClassPrediction, type RunResult } from '../../src/api/index.js';
 import { loadTokenizer } from '../../src/nn/pretrained/tokenizer.js';
 import { Folder } from '../support/cli.js';
 import { expectClose } from '../support/numbers.js';
@@ -34,7 +34,7 @@ function padded(rows: number[][]) {
 }
 
 beforeAll(async () => {
-  report = await trained.train('train.csv', { test: TEST, model: ['prototype'], augmenter: ['none'] });
+  report = await trained.compare('train.csv', { test: TEST, model: ['prototype'], augmenter: ['none'] });
   await trained.json('export', report.run.slice(0, 6), 'model');
   renameSync(join(trained.path, 'model'), join(elsewhere.path, 'model'));
 });

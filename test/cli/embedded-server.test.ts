@@ -4,12 +4,12 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Client, Connection } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
 import type { Server } from '../../src/client/server/embedded-server.js';
-import { Timetable } from '../../src/client/timetable.js';
-import type { ScheduleStatus, Status } from '../../src/index.js';
-import { computeQueueOf } from '../../src/spec/queues.js';
+import { Cron } from '../../src/client/cron.js';
+import type { ScheduleStatus, Status } from '../../src/api/index.js';
+import { computeQueueOf } from '../../src/pipelines/queues.js';
 import { readSettings } from '../../src/base/settings.js';
-import { sharedQueueOf, workflowIdOf } from '../../src/tracking/queues.js';
-import { readSchedule } from '../../src/tracking/schedules.js';
+import { sharedQueueOf, workflowIdOf } from '../../src/runs/queues.js';
+import { readSchedule } from '../../src/registry/schedules.js';
 import { until } from '../support/cli.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -122,7 +122,7 @@ test('nor an activity, whether its input is plain, absent, or sealed for another
 });
 
 test('a cron line with a day and a weekday fires on either, also one that an earlier release gave the server', async () => {
-  const timetable = new Timetable(outsider, settings());
+  const timetable = new Cron(outsider, settings());
   const record = { ...(await readSchedule(project.store, 'nightly')), name: 'days', paused: true };
   const daysOf = async () => {
     const { nextActionTimes } = (await timetable.handle('days').describe()).info;

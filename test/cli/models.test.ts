@@ -11,12 +11,12 @@ import {
   type Options,
   type RunResult,
   type ScheduleStatus,
-} from '../../src/index.js';
-import { isReserved } from '../../src/planning/reserved-rows.js';
+} from '../../src/api/index.js';
+import { isReserved } from '../../src/runs/planning/reserved-rows.js';
 import { openStore } from '../../src/store/open-store.js';
-import { claimStore } from '../../src/tracking/garbage.js';
-import { readRun } from '../../src/tracking/runs.js';
-import { isActive } from '../../src/tracking/status.js';
+import { claimStore } from '../../src/runs/garbage.js';
+import { readRun } from '../../src/runs/records.js';
+import { isActive } from '../../src/runs/status.js';
 import { Folder, until } from '../support/cli.js';
 import { Runner } from '../support/runner.js';
 import { scratchFolders } from '../support/scratch.js';

@@ -1,7 +1,9 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import type { ClassPrediction, Results, RunResult, Status } from '../../src/index.js';
+import type { ClassPrediction, Results, RunResult, Status } from '../../src/api/index.js';
+import { exportModel, loadModel } from '../../src/client/models.js';
+import { readSchedule } from '../../src/registry/schedules.js';
 import { until } from '../support/cli.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -20,7 +22,7 @@ test('what release 0.1 stored opens, and its unfinished run finishes', async () 
     { added: 2 },
   ]);
   expect((await folder.run('status', finished.run)).stdout).toContain(
-    'Handed over: svm with none, chosen on the dev file.',
+    'Your model is svm with none, chosen on the dev file.',
   );
   expect((await folder.run('predict', finished.run, 'hello')).stderr).toContain(
     'release 0.1.0, which handed over no model',
@@ -71,7 +73,7 @@ describe('what release 0.3 made', () => {
       results: [{ seeds: 1 }],
     });
     expect((await project.run('status', runs[2].run)).stdout).toContain(
-      'Handed over: svm with none, chosen on the dev file.',
+      'Your model is svm with none, chosen on the dev file.',
     );
     await project.json('report', runs[2].run, '--html', 'old.html');
     expect(project.read('old.html')).toContain('Mistakes of svm with');
@@ -93,7 +95,7 @@ describe('what release 0.3 made', () => {
   });
 
   test('its named model meets a new version', async () => {
-    const { registered } = await project.train('rows.csv', {
+    const { registered } = await project.compare('rows.csv', {
       test: 'test.csv',
       model: ['svm'],
       augmenter: ['none'],
@@ -118,5 +120,35 @@ describe('what release 0.3 made', () => {
       worker.child.kill('SIGTERM');
       await worker.ended;
     }
+  });
+});
+
+describe('what store format 4 holds', () => {
+  const FIXTURE = 'test/fixtures/format-4';
+  const project = new Project(scratch());
+  for (const name of ['rows.csv', 'test.csv', 'texts.txt', 'export'])
+    cpSync(join(FIXTURE, name), project.at(name), { recursive: true });
+  cpSync(join(FIXTURE, 'store'), project.at('.tenfold/store'), { recursive: true });
+  const { settings } = project.runner.own;
+
+  test('its run, its named model, its export and a new export answer as they did', async () => {
+    const before = JSON.parse(readFileSync(join(FIXTURE, 'predicted.json'), 'utf8')) as ClassPrediction[];
+    await exportModel('desk@production', project.at('again'), { settings });
+    for (const name of ['latest', 'desk@production', project.at('export'), project.at('again')]) {
+      const model = await loadModel(name, { settings });
+      expect(await model.predict(before.map(({ text }) => text))).toMatchObject(
+        before.map(({ label, probability }) => ({ label, probability: expect.closeTo(probability, 5) })),
+      );
+    }
+  });
+
+  test('its schedule goes on starting run', async () => {
+    expect(await readSchedule(project.store, 'nightly')).toMatchObject({ command: 'run', cron: '@yearly' });
+  });
+
+  test('its labelling answers are still those of the file', async () => {
+    project.write({ 'more.csv': 'text,label\ngive me my money back,refund\n' });
+    await project.json('label', 'rows.csv', '--unlabelled', 'texts.txt', '--answers', 'more.csv');
+    expect(project.read('rows.labelled.csv')).toContain('has my box shipped,track_parcel');
   });
 });

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { readSettings } from '../../src/base/settings.js';
 import { explainFailure } from '../../src/base/stack-trace.js';
-import { exportModel, InputError, loadModel, planCleanUp, Tenfold, type RunResult } from '../../src/index.js';
+import { exportModel, InputError, loadModel, planCleanUp, Tenfold, type RunResult } from '../../src/api/index.js';
 import { openStore } from '../../src/store/open-store.js';
 import { Folder } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';

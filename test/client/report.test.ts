@@ -1,13 +1,12 @@
 import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { ProgressDisplay } from '../../src/cli/progress-display.js';
-import { renderReport } from '../../src/cli/render-report.js';
-import { renderVerdict } from '../../src/cli/render-verdict.js';
+import { renderReport, renderRun } from '../../src/cli/render-report.js';
 import type { Labelled } from '../../src/data/example.js';
-import type { RunSpec } from '../../src/spec/run-spec.js';
+import type { RunSpec } from '../../src/pipelines/spec.js';
+import { findingsOf } from '../../src/runs/report/findings.js';
+import { joinFindings } from '../../src/runs/report/report.js';
 import { openStore } from '../../src/store/open-store.js';
-import { findingsOf } from '../../src/tracking/findings.js';
-import { joinFindings } from '../../src/tracking/report.js';
 import { labelled } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -65,12 +64,12 @@ test('dev chooses the best, test rows seen in train leave the headline, and an u
     [90, 'helped'],
   ]);
   expect(report.results[0].wholeFile!.accuracy.mean).toBeCloseTo((100 * 51) / 101);
-  const text = renderVerdict(report);
+  const text = renderRun({ ...report, command: 'run' });
   expect(text).toContain('lambada hurt svm, by 20.0 points of accuracy. Leave it out.');
   expect(text).toContain('Verdict, for this run');
   expect(text).toContain('Not evaluated, for want of rows: "lone\\u001b[31m"');
 
-  const named = joinFindings([(await findingsOf(store, { ...spec, data: '=a|b_<i>&\\x{%' }, cells))!.findings]);
+  const named = joinFindings('run', [(await findingsOf(store, { ...spec, data: '=a|b_<i>&\\x{%' }, cells))!.findings]);
   expect(renderReport(named, 'csv').split('\n')[2]).toMatch(
     /^'=a\|b_<i>&\\x\{%,all,svm,lambada,1,1,,30,0,.*,-20,.*,hurt,/,
   );

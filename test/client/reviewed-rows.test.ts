@@ -3,11 +3,11 @@ import { basename } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { readSettings } from '../../src/base/settings.js';
 import { asReviewed } from '../../src/client/reviewed-rows.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import { labelsIn, namesIn } from '../../src/data/example.js';
-import { planOutput, writeAugmented } from '../../src/data/write-augmented.js';
-import { servicesFor } from '../../src/planning/services.js';
-import { correct, reject } from '../../src/tracking/reviews.js';
+import { planOutput, writeAugmented } from '../../src/formats/output/write-augmented.js';
+import { servicesFor } from '../../src/runs/services.js';
+import { correct, reject } from '../../src/runs/reviews.js';
 import { labelled, samplePath, SAMPLES, scratch, tagged } from '../data/files.js';
 
 test.each(Object.keys(SAMPLES))('rejected rows leave an augmented %s file, and nothing else does', async (format) => {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { RunResult } from '../../src/index.js';
+import type { RunResult } from '../../src/api/index.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -7,7 +7,7 @@ const scratch = scratchFolders();
 
 test('a new run needs no server if all of its steps are stored, and else leaves no record before it has one', async () => {
   const project = new Project(scratch());
-  const first = await project.train('train.csv', {
+  const first = await project.compare('train.csv', {
     test: 'test.csv',
     model: ['svm'],
     augmenter: ['label-names', 'eda'],
@@ -29,7 +29,7 @@ test('a new run needs no server if all of its steps are stored, and else leaves 
 
 test('a run that is asked for again keeps its name and its file', async () => {
   const project = new Project(scratch());
-  const { run } = await project.train('train.csv', { model: ['svm'], augmenter: ['none'], name: 'first' });
+  const { run } = await project.compare('train.csv', { model: ['svm'], augmenter: ['none'], name: 'first' });
   const augmented = await project.augment('train.csv', { augmenter: ['eda'] });
   for (const file of ['train.csv', 'train.augmented.csv']) {
     const { stderr } = await project.run('run', file, '--model', 'svm', '--augmenter', 'none', '--name', 'second');

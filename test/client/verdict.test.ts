@@ -1,11 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { adviceAfterRun } from '../../src/cli/advice.js';
-import { renderVerdict } from '../../src/cli/render-verdict.js';
-import type { Method } from '../../src/spec/cells.js';
-import type { RunSpec } from '../../src/spec/run-spec.js';
+import { renderRun } from '../../src/cli/render-report.js';
+import type { Method } from '../../src/pipelines/cells.js';
+import type { RunSpec } from '../../src/pipelines/spec.js';
 import { openStore } from '../../src/store/open-store.js';
-import { findingsOf } from '../../src/tracking/findings.js';
+import { findingsOf } from '../../src/runs/report/findings.js';
 import { Project } from '../support/project.js';
 import { labelled } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -44,7 +44,7 @@ async function found(sizes: { test: number; dev?: number }, ...scored: Scored[])
   }
   const { findings } = (await findingsOf(store, spec, cells))!;
   const advice = adviceAfterRun({ ...findings, command: 'run', run: 'abc' }, 'rows.csv', {});
-  return { ...findings, text: renderVerdict(findings).replace(/\s+/g, ' '), advice };
+  return { ...findings, text: renderRun({ ...findings, command: 'run' }).replace(/\s+/g, ' '), advice };
 }
 
 describe('an augmenter is judged against its control too', () => {
@@ -91,12 +91,12 @@ describe('the model that is handed over', () => {
   ])('is the best in general, by name, where %s could choose, whatever the test rows say', async (_, ...scores) => {
     const { best, text } = await withDev(...scores);
     expect(best.model).toBe('embedding');
-    expect(text).toContain('Handed over: embedding with none. Of these it is the best in general');
+    expect(text).toContain('Your model is embedding with none. Of these it is the best in general');
   });
 
   test('is another where that clearly wins', async () => {
     expect((await withDev(200, 180, 120)).text).toContain(
-      'Handed over: svm with none, which clearly beat embedding with none',
+      'Your model is svm with none, which clearly beat embedding with none',
     );
   });
 
@@ -109,5 +109,5 @@ describe('the model that is handed over', () => {
 
 test('a test file with no known label is an error', async () => {
   const project = new Project(scratch()).write({ 'other.csv': 'text,label\nhello there,greet\nbye now,leave\n' });
-  await expect(project.train('train.csv', { test: 'other.csv' })).rejects.toThrow(/other\.csv.*--label-column/);
+  await expect(project.compare('train.csv', { test: 'other.csv' })).rejects.toThrow(/other\.csv.*--label-column/);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { AUGMENTERS } from '../../src/augmenters/index.js';
 import { MODELS } from '../../src/models/index.js';
-import * as core from '../../src/steps/core.js';
-import { STEPS, VERSIONS } from '../../src/steps/index.js';
+import * as core from '../../src/pipelines/steps/core.js';
+import { STEPS, VERSIONS } from '../../src/pipelines/steps/index.js';
 import { scratchFolders } from '../support/scratch.js';
 import { compareRecordings, play, raiseTheVersion, readRecordings } from './recordings.js';
 import { SCENARIOS } from './scenarios.js';

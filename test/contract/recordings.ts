@@ -1,8 +1,9 @@
 // The results of each scenario, with the versions that gave them. Other results need another version.
 import { readFileSync } from 'node:fs';
+import type { Rule } from '../../src/augmenters/spec.js';
 import { hashOf } from '../../src/base/hash.js';
-import type { ModelSpec, Rule } from '../../src/spec/run-spec.js';
-import { VERSIONS } from '../../src/steps/index.js';
+import type { ModelSpec } from '../../src/models/spec.js';
+import { VERSIONS } from '../../src/pipelines/steps/index.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { tinyBert, tinyGpt2 } from '../support/tiny.js';

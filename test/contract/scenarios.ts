@@ -1,28 +1,29 @@
 // What every entry of the augmenter and model tables must do, for each of its tasks. A new entry is checked unasked.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { sampleInput } from '../../src/activities/control.js';
 import type { Account } from '../../src/augmenters/account.js';
+import type { Logits } from '../../src/augmenters/entry.js';
 import { AUGMENTER_ENTRIES, augmenterFor } from '../../src/augmenters/index.js';
+import { planGeneration } from '../../src/augmenters/lambada/steps.js';
 import { additionsOf } from '../../src/augmenters/rules/draw.js';
-import { editRows, planGeneration, write } from '../../src/augmenters/lambada/steps.js';
-import { PRETRAINED, type ModelRef } from '../../src/spec/pretrained.js';
-import { loadList, loadReading, loadShards } from '../../src/augmenters/stored-rows.js';
-import type { Reading } from '../../src/augmenters/entry.js';
+import type { AugmenterName } from '../../src/augmenters/spec.js';
+import { loadList, loadLogits, loadShards } from '../../src/augmenters/stored-rows.js';
+import { editRows, write } from '../../src/augmenters/writers/steps.js';
 import { range, sum } from '../../src/base/collections.js';
+import { PRETRAINED, type ModelRef } from '../../src/base/pretrained.js';
 import { exportModel, loadModel } from '../../src/client/models.js';
 import { namesIn, textKey, USER, type Example, type Prediction } from '../../src/data/example.js';
+import { TASKS } from '../../src/data/tasks/index.js';
+import type { TaskName } from '../../src/data/tasks/task.js';
 import { textHash } from '../../src/data/text-hash.js';
 import { headlineScore } from '../../src/evaluation/scores.js';
 import { MODELS } from '../../src/models/index.js';
+import type { ModelName } from '../../src/models/spec.js';
 import { rowOf, type Floats } from '../../src/nn/values.js';
-import type { Options } from '../../src/options/index.js';
-import type { AugmenterName, ModelName, TaskName } from '../../src/spec/names.js';
-import type { RunSpec } from '../../src/spec/run-spec.js';
-import * as core from '../../src/steps/core.js';
-import { TASKS } from '../../src/tasks/index.js';
-import { augment } from '../../src/workflows/cell.js';
-import { SampleSteps } from '../../src/workflows/sample-steps.js';
+import { augment } from '../../src/pipelines/augment.js';
+import type { RunSpec } from '../../src/pipelines/spec.js';
+import * as core from '../../src/pipelines/steps/core.js';
+import type { Options } from '../../src/runs/options/index.js';
 import { FILES } from '../support/data.js';
 import { judging, mockEndpoint, paraphrasing } from '../support/endpoint.js';
 import type { Project } from '../support/project.js';
@@ -95,10 +96,8 @@ const augmenterScenario =
     ).specs;
     const [sample] = spec.samples;
     const at = { model: 0, augmenter: spec.augmenters.findIndex((each) => each.name === name) };
-    const { augmentation, ...additions } = await augment(
-      new SampleSteps(runner.take, sampleInput('', spec, sample)),
-      at,
-    );
+    const { augmentation, rule } = await augment(runner.stepsOn(spec, sample), at);
+    const additions = { added: augmentation?.added, rule };
 
     const declared = new Set([...entry.steps, ...Object.values(core)].map((step) => step.name));
     const control = entry.control ? augmenterFor(entry.control, task).steps.map((step) => step.name) : [];
@@ -152,7 +151,7 @@ const modelScenario =
       model: [name],
       augmenter: ['none'],
     };
-    const { run } = await project.train(train, options);
+    const { run } = await project.compare(train, options);
     const [spec] = (await runner.plan('run', project.at(train), project.placed(options))).specs;
     const { inputs, result } = runner.computed('predict').at(-1)!;
     const scored = await store.getJson<Prediction[]>(result.predictions as string);
@@ -175,7 +174,7 @@ const modelScenario =
     assert.deepEqual([odd.length, await model.predict([])], [3, []]);
     await model.release();
 
-    const { scores } = await loadReading(store, inputs.reading as Reading);
+    const { scores } = await loadLogits(store, inputs.logits as Logits);
     // A CRF's loss nears zero, and what is left of its gradient is rounding. The start of its training is exact.
     const losses = await loadList<number[]>(store, runner.computed('train')[0].result.losses as string | undefined);
     const numbers = scores.logits ? centred(scores.logits) : losses.slice(0, 8).map(([step, loss]) => step * loss);
@@ -207,7 +206,7 @@ const writersScenario: Scenario = async (project) => {
   const [spec] = (await runner.plan('augment', project.at('train.csv'), PLAIN)).specs;
   const [{ train }] = spec.samples;
   const info = { title: '' };
-  const { orders, wanted } = await runner.take(planGeneration, { train, spare: 1, perClass: 2 }, info);
+  const { orders, wanted } = await runner.take(planGeneration, { train, oversampling: 1, perClass: 2 }, info);
   const generator = spec.augmenters[0].generator as ModelRef;
   const editor = await runner.own.models.pin(PRETRAINED.words.multilingual, 'encoder');
   const made = [
@@ -224,7 +223,7 @@ const writersScenario: Scenario = async (project) => {
 /** The steps that no entry takes by default, and a model that learns from added rows. */
 const coreScenario: Scenario = async (project) => {
   const { runner, store } = project;
-  const { results, trust } = await project.train('train.csv', {
+  const { results, trust } = await project.compare('train.csv', {
     test: 'test.csv',
     dev: 'dev.csv',
     shots: [3],

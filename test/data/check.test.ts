@@ -1,6 +1,6 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { checkCommand } from '../../src/cli/check.js';
-import { assertUsable, checkDatasets } from '../../src/data/check.js';
+import { assertUsable, checkDatasets } from '../../src/formats/check.js';
 import { read, save } from './files.js';
 
 const table = (...rows: string[]): string => `text,label\n${rows.join('\n')}\n`;

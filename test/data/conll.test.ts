@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import { augment, mentions, read, save, tagged } from './files.js';
 
 const WORDS = ['Anna', 'met', 'New', 'York', 'City', 'Bonn'];

@@ -2,11 +2,11 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { convertDataset } from '../../src/data/convert.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { convertDataset } from '../../src/formats/convert.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import type { Example } from '../../src/data/example.js';
-import { FORMATS } from '../../src/data/formats/catalogue.js';
-import { writeAugmented } from '../../src/data/write-augmented.js';
+import { FORMATS } from '../../src/formats/codecs/catalogue.js';
+import { writeAugmented } from '../../src/formats/output/write-augmented.js';
 import {
   SAMPLES,
   jsonLines,

@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from '@jest/globals';
-import { readDataset, type Dataset, type ReadOptions } from '../../src/data/dataset.js';
+import { readDataset, type Dataset, type ReadOptions } from '../../src/formats/dataset.js';
 import type { Example } from '../../src/data/example.js';
-import { parseMarkup } from '../../src/data/formats/rasa-markup.js';
-import { planOutput, writeAugmented } from '../../src/data/write-augmented.js';
+import { parseMarkup } from '../../src/formats/codecs/rasa-markup.js';
+import { planOutput, writeAugmented } from '../../src/formats/output/write-augmented.js';
 
 /** The sample of each format, in test/fixtures/formats. */
 export const SAMPLES: Record<string, string> = {

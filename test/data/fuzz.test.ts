@@ -5,9 +5,9 @@ import { expect, test } from '@jest/globals';
 import { unzipSync, zipSync } from 'fflate';
 import { InputError } from '../../src/base/errors.js';
 import { Random } from '../../src/base/random.js';
-import { checkDatasets } from '../../src/data/check.js';
-import { readDataset } from '../../src/data/dataset.js';
-import { FORMATS } from '../../src/data/formats/catalogue.js';
+import { checkDatasets } from '../../src/formats/check.js';
+import { readDataset } from '../../src/formats/dataset.js';
+import { FORMATS } from '../../src/formats/codecs/catalogue.js';
 import { SAMPLES, samplePath, scratch } from './files.js';
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 60);

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import { convertDataset } from '../../src/data/convert.js';
-import { readDataset, readDatasets, type Dataset } from '../../src/data/dataset.js';
-import { readLabelNames } from '../../src/data/label-names-file.js';
-import { findSeparator } from '../../src/data/joined-labels.js';
+import { convertDataset } from '../../src/formats/convert.js';
+import { readDataset, readDatasets, type Dataset } from '../../src/formats/dataset.js';
+import { readLabelNames } from '../../src/formats/label-names-file.js';
+import { findSeparator } from '../../src/formats/joined-labels.js';
 import { augment, jsonLines, labelled, read, save, scratch } from './files.js';
 
 const SETS = [['a'], ['a', 'b'], ['b', 'c'], [], ['c'], ['a', 'c']];

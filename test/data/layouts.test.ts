@@ -3,9 +3,9 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeWorkbook from 'write-excel-file/node';
-import { checkDatasets } from '../../src/data/check.js';
-import { readDataset, readDatasets } from '../../src/data/dataset.js';
-import { withoutRows } from '../../src/data/without-rows.js';
+import { checkDatasets } from '../../src/formats/check.js';
+import { readDataset, readDatasets } from '../../src/formats/dataset.js';
+import { withoutRows } from '../../src/formats/without-rows.js';
 import { augment, jsonLines, labelled, mentions, pairs, read, save, tagged } from './files.js';
 
 const CLASSES = { card: ['where is my card', 'my card is lost'], food: ['a café near me', 'I want some lunch'] };

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { InputError } from '../../src/base/errors.js';
 import { Random } from '../../src/base/random.js';
-import { checkDatasets } from '../../src/data/check.js';
+import { checkDatasets } from '../../src/formats/check.js';
 import { augment, jsonLines, mentions, read, tagged } from './files.js';
 
 const WORDS = [

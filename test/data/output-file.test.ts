@@ -2,10 +2,10 @@ import * as fs from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { convertDataset } from '../../src/data/convert.js';
-import { writeOutputs, type OutputRules } from '../../src/data/output-file.js';
-import { inputsOf, madeFrom } from '../../src/data/output-path.js';
-import { planOutput, writeAugmented } from '../../src/data/write-augmented.js';
+import { convertDataset } from '../../src/formats/convert.js';
+import { writeOutputs, type OutputRules } from '../../src/formats/output/file.js';
+import { inputsOf, madeFrom } from '../../src/formats/output/path.js';
+import { planOutput, writeAugmented } from '../../src/formats/output/write-augmented.js';
 import { labelled, read, save, scratch } from './files.js';
 
 const TABLE = 'text,label\nhi,a\nbye,b\n';

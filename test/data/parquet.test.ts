@@ -2,8 +2,8 @@
 import { readFile } from 'node:fs/promises';
 import { expect, test } from '@jest/globals';
 import { parquetReadObjects } from 'hyparquet';
-import { readDataset } from '../../src/data/dataset.js';
-import { withoutRows } from '../../src/data/without-rows.js';
+import { readDataset } from '../../src/formats/dataset.js';
+import { withoutRows } from '../../src/formats/without-rows.js';
 import { augment, labelled, mentions, pairs, read, tagged } from './files.js';
 
 const fixture = async (name: string) =>

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { joinTokens } from '../../src/data/formats/tags.js';
-import { findPersonalData, withStandIns } from '../../src/data/personal-data.js';
+import { joinTokens } from '../../src/formats/codecs/tags.js';
+import { findPersonalData } from '../../src/privacy/personal-patterns.js';
+import { withStandIns } from '../../src/privacy/stand-ins.js';
 import { labelled, mentionsIn, tagged } from './files.js';
 
 test.each([

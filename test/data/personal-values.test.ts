@@ -1,9 +1,11 @@
 import { expect, test } from '@jest/globals';
 import type { Labelled } from '../../src/data/example.js';
-import { findPersonalData, PersonalValues, withStandIns } from '../../src/data/personal-data.js';
-import { readFiles } from '../../src/planning/read-files.js';
-import { drawSamples } from '../../src/planning/samples.js';
-import { jsonLines, save, tagged, mentionsIn } from './files.js';
+import { findPersonalData } from '../../src/privacy/personal-patterns.js';
+import { PersonalValues } from '../../src/privacy/personal-values.js';
+import { withStandIns } from '../../src/privacy/stand-ins.js';
+import { PLANNERS } from '../../src/runs/planning/plan-data.js';
+import { readFiles } from '../../src/runs/planning/read-files.js';
+import { jsonLines, mentionsIn, save, tagged } from './files.js';
 
 const rows = (...texts: string[]) => texts.map((text) => ({ text }));
 
@@ -68,7 +70,7 @@ test('a value that any file gives away is in no source row, unlabelled text or m
     },
     () => {},
   );
-  const [sample] = drawSamples('run', 'ner', files, {}, { choosing: false, classRows: [] }).samples;
+  const [sample] = PLANNERS.run.draw('ner', files, {}, { choosing: false, classRows: [] }).samples;
   const sources = withStandIns(JSON.parse(JSON.stringify(sample.train)) as Labelled[]);
   expect(JSON.stringify([sources, sample.unlabelled, mentions])).not.toMatch(/55779911|66880022|personal/);
   expect([sample.unlabelled!.length, mentions!.length]).toEqual([2, 1]);

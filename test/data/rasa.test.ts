@@ -1,8 +1,8 @@
 import { cp } from 'node:fs/promises';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { convertDataset } from '../../src/data/convert.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { convertDataset } from '../../src/formats/convert.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import { augment, labelled, read, samplePath, scratch, tagged } from './files.js';
 
 const NLU = `nlu:

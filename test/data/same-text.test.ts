@@ -1,14 +1,15 @@
 import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { readSettings } from '../../src/base/settings.js';
-import { checkDatasets } from '../../src/data/check.js';
 import { textKey, type Example } from '../../src/data/example.js';
+import { isListed } from '../../src/data/review.js';
 import { drawShots, makeFolds, seenInTrain } from '../../src/data/splits.js';
-import { isListed, textHash } from '../../src/data/text-hash.js';
-import { isReserved, reserveRows } from '../../src/planning/reserved-rows.js';
-import { drawSamples } from '../../src/planning/samples.js';
+import { textHash } from '../../src/data/text-hash.js';
+import { checkDatasets } from '../../src/formats/check.js';
+import { PLANNERS } from '../../src/runs/planning/plan-data.js';
+import { isReserved, reserveRows } from '../../src/runs/planning/reserved-rows.js';
+import { reject, rejectedFor, restore } from '../../src/runs/reviews.js';
 import { openStore } from '../../src/store/open-store.js';
-import { reject, rejectedFor, restore } from '../../src/tracking/reviews.js';
 import { labelled } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 import { jsonLines, read } from './files.js';
@@ -38,7 +39,7 @@ test('check, the test file, dev and the unlabelled texts agree on what is the sa
   const dev = labelled([['b', ['cancel it', 'stop']]]);
   const unlabelled = ['i want a refund', 'cancel it...', 'Stop!', 'hello', 'Hello?'];
   const files = { train: train.examples, test: held.examples, dev, unlabelled };
-  const { samples } = drawSamples('run', 'classification', files, {}, { choosing: false, classRows: [] });
+  const { samples } = PLANNERS.run.draw('classification', files, {}, { choosing: false, classRows: [] });
   expect(samples).toMatchObject([{ dev: [{ text: 'stop' }], unlabelled: ['hello'] }]);
 });
 

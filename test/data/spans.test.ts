@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { checkDatasets } from '../../src/data/check.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { checkDatasets } from '../../src/formats/check.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import { augment, jsonLines, labelled, mentions, pairs, read, save, tagged } from './files.js';
 
 const task = (list: string, start: number, extra = {}) => ({

@@ -2,7 +2,7 @@ import { readFile, truncate } from 'node:fs/promises';
 import { describe, expect, test } from '@jest/globals';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeWorkbook from 'write-excel-file/node';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import { LIMITS } from '../../src/data/limits.js';
 import { augment, labelled, pairs, read, samplePath, save } from './files.js';
 

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { isEnglish } from '../../src/planning/language.js';
-import { readDataset, type ReadOptions } from '../../src/data/dataset.js';
-import { linesOf } from '../../src/data/lines.js';
-import { readTexts } from '../../src/data/texts.js';
+import { isEnglish } from '../../src/runs/planning/language.js';
+import { readDataset, type ReadOptions } from '../../src/formats/dataset.js';
+import { linesOf } from '../../src/formats/lines.js';
+import { readTexts } from '../../src/formats/texts.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();

@@ -1,9 +1,9 @@
 import { link, readFile, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { convertDataset } from '../../src/data/convert.js';
-import { readDataset } from '../../src/data/dataset.js';
-import { planOutput } from '../../src/data/write-augmented.js';
+import { convertDataset } from '../../src/formats/convert.js';
+import { readDataset } from '../../src/formats/dataset.js';
+import { planOutput } from '../../src/formats/output/write-augmented.js';
 import { augment, jsonLines, labelled, read, save, scratch } from './files.js';
 
 const TABLE = 'id;label;text\r\n7;-1;bad day\r\n8;1;good day';

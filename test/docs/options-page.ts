@@ -4,9 +4,9 @@ import { fileURLToPath } from 'node:url';
 import { format } from 'prettier';
 import { AUGMENTER_ENTRIES } from '../../src/augmenters/index.js';
 import { flagsOf } from '../../src/cli/flags.js';
+import type { TaskName } from '../../src/data/tasks/task.js';
 import { MODELS } from '../../src/models/index.js';
-import { OPTIONS } from '../../src/options/index.js';
-import type { TaskName } from '../../src/spec/names.js';
+import { OPTIONS } from '../../src/runs/options/index.js';
 
 export const OPTIONS_PAGE = 'docs/options.md';
 

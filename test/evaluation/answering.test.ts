@@ -3,9 +3,10 @@ import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { USER } from '../../src/data/example.js';
 import { accuracyOf, calibrationError, closenessFor, curveOf, thresholdFor } from '../../src/evaluation/answering.js';
+import { fitScaling } from '../../src/evaluation/calibration.js';
 import { estimateOf } from '../../src/evaluation/estimate.js';
 import { wilson } from '../../src/evaluation/statistics.js';
-import { fitScaling, sigmoid } from '../../src/models/calibration.js';
+import { sigmoid } from '../../src/inference/decoders.js';
 
 /** Answers whose probabilities are true. */
 const honest = (count: number, random: Random) =>

@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import { USER, type Example } from '../../src/data/example.js';
 import { spansFromBio, tokensOf } from '../../src/data/tokens.js';
 import { score } from '../../src/evaluation/scores.js';
-import { TASKS } from '../../src/tasks/index.js';
-import type { Scores } from '../../src/tasks/tally.js';
+import { TASKS } from '../../src/data/tasks/index.js';
+import type { Scores } from '../../src/data/tasks/tally.js';
 import { expected } from './expected.js';
 
 const labelled = (labels: string): Example[] =>

@@ -4,8 +4,8 @@ import { argmax, groupBy, range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { USER, type Example } from '../../src/data/example.js';
 import { makeFolds } from '../../src/data/splits.js';
+import type { TaskName } from '../../src/data/tasks/task.js';
 import { compare, withVerdicts, type Comparison, type Trial } from '../../src/evaluation/compare.js';
-import type { TaskName } from '../../src/spec/names.js';
 
 export interface Scenario {
   task: TaskName;

@@ -6,7 +6,7 @@ import { readSettings } from '../../src/base/settings.js';
 import { checkOwnDevices } from '../../src/client/own-devices.js';
 import { adapterIn } from '../../src/nn/webgpu/adapter.js';
 import { dot } from '../../src/nn/values.js';
-import type { Device } from '../../src/spec/engine.js';
+import type { Device } from '../../src/base/device.js';
 import { until } from '../support/cli.js';
 import { TAGGER_RUN } from '../support/data.js';
 import { expectClose } from '../support/numbers.js';

@@ -24,7 +24,7 @@ test("an image's build gets every file that it reads, and no data or secret", ()
     ...['package.json', 'package-lock.json', 'tsconfig.json', 'tsconfig.build.json', 'templates/view.css'],
     ...reachedFrom('--ignoreConfig', '--noEmit', '--allowJs', '--module', 'nodenext', 'infra/build.js'),
     ...reachedFrom('--project', 'tsconfig.build.json'),
-    ...reachedFrom('--project', 'src/web/browser'),
+    ...reachedFrom('--project', 'src/view/browser'),
   ];
   expect(needed).toEqual(expect.arrayContaining(['infra/bundle.js', 'src/cli/main.ts']));
   expect(needed.filter((file) => !isAdmitted(file))).toEqual([]);

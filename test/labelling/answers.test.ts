@@ -11,18 +11,18 @@ import {
   takeAnswers,
   type LabellingOptions,
 } from '../../src/client/labelling.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import type { Example } from '../../src/data/example.js';
 import { rowId, textId, type Answer } from '../../src/labelling/answer.js';
 import { checkedAnnotations } from '../../src/labelling/checked-answer.js';
-import { Coach } from '../../src/labelling/coach.js';
+import { ActiveLearner } from '../../src/labelling/active-learner.js';
 import { HOLD_MS, Holds } from '../../src/labelling/holds.js';
 import { LabelledOutput } from '../../src/labelling/labelled-file.js';
-import { encoderFor, materialOf, readSources } from '../../src/labelling/material.js';
+import { encoderFor, poolOf, readSources } from '../../src/labelling/pool.js';
 import { releasing } from '../../src/nn/program.js';
-import { servicesFor } from '../../src/planning/services.js';
-import { findGarbage, removeGarbage } from '../../src/tracking/garbage.js';
-import { headlineLines } from '../../src/tracking/headline.js';
+import { servicesFor } from '../../src/runs/services.js';
+import { findGarbage, removeGarbage } from '../../src/runs/garbage.js';
+import { headlineLines } from '../../src/runs/report/headline.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -109,7 +109,9 @@ test('a row with several labels, or with an intent and mentions, is suspected to
 
 test('a run says so when it is sure of another label for a held-out row', async () => {
   const run = async () =>
-    headlineLines(await project.train('train.csv', { model: ['svm'], augmenter: ['none'], dev: 'dev.csv' })).join(' ');
+    headlineLines(await project.compare('train.csv', { model: ['svm'], augmenter: ['none'], dev: 'dev.csv' })).join(
+      ' ',
+    );
   const rows = DATA['test.csv'];
   project.write({ 'dev.csv': rows });
   expect(await run()).not.toContain('--suspects');
@@ -241,8 +243,8 @@ test('corrections take the place of their rows, and only confirmed texts are add
 test('only random texts measure the model, which never learns from them or chooses them', async () => {
   const sources = await readSources(project.at('train.csv'), {}, () => undefined);
   const pool = range(50).map((i) => ({ id: textId(`refund ${i}`), text: `please refund my money ${i}` }));
-  const material = materialOf(sources, await encoderFor(servicesFor(settings), sources.rows), pool);
-  await releasing(new Coach(material), async (coach) => {
+  const material = poolOf(sources, await encoderFor(servicesFor(settings), sources.rows), pool);
+  await releasing(new ActiveLearner(material), async (coach) => {
     await coach.readPool();
     const { chosen, random } = await coach.advise(await coach.learn([]), 50);
     expect(random.map(({ id }) => id)).toEqual(pool.slice(0, 10).map(({ id }) => id));

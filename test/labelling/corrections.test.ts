@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from '@jest/globals';
 import writeWorkbook from 'write-excel-file/node';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import type { Example } from '../../src/data/example.js';
-import { openWorkbook } from '../../src/data/formats/workbook.js';
-import { Source } from '../../src/data/source.js';
+import { openWorkbook } from '../../src/formats/codecs/workbook.js';
+import { Source } from '../../src/formats/source.js';
 import { annotationKey, rowId, type Answer } from '../../src/labelling/answer.js';
 import { LabelledOutput } from '../../src/labelling/labelled-file.js';
-import { readSources } from '../../src/labelling/material.js';
+import { readSources } from '../../src/labelling/pool.js';
 import { samplePath, SAMPLES, save, scratch } from '../data/files.js';
 
 async function correct(path: string, changesOf: (rows: Example[]) => Partial<Answer>[]) {

@@ -5,7 +5,7 @@ import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { readSettings } from '../../src/base/settings.js';
 import { findSuspects, suggestTexts, type LabellingOptions } from '../../src/client/labelling.js';
-import { readDataset } from '../../src/data/dataset.js';
+import { readDataset } from '../../src/formats/dataset.js';
 import { Folder } from '../support/cli.js';
 import { scratchFolders } from '../support/scratch.js';
 

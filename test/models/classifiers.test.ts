@@ -1,19 +1,20 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { range, sum } from '../../src/base/collections.js';
+import { SENTENCE_ENCODER } from '../../src/base/pretrained.js';
 import { Random } from '../../src/base/random.js';
 import { labelsIn, type Labelled } from '../../src/data/example.js';
+import { softmaxRows } from '../../src/inference/decoders.js';
+import { blendOf } from '../../src/inference/outputs.js';
+import { TfIdf } from '../../src/inference/tf-idf.js';
 import { fitLogistic } from '../../src/models/embedding/embedding.js';
-import { labelHead, softmaxRows } from '../../src/models/heads/label.js';
+import { labelHead } from '../../src/models/heads/label.js';
 import { MODELS } from '../../src/models/index.js';
-import { blendOf } from '../../src/models/load.js';
 import type { Model } from '../../src/models/model.js';
 import { rateFactor, trainingScale } from '../../src/models/prototype/pace.js';
-import { TfIdf } from '../../src/models/svm/tf-idf.js';
+import type { ModelName } from '../../src/models/spec.js';
 import { batchesFor } from '../../src/models/train-network.js';
 import { loadTensors } from '../../src/nn/safetensors.js';
 import { floats, rowOf, zeros, type Floats } from '../../src/nn/values.js';
-import type { ModelName } from '../../src/spec/names.js';
-import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { classify, pretrained, Trainer } from '../support/models.js';
 import { expectClose, noise } from '../support/numbers.js';
 import { labelled } from '../support/rows.js';
@@ -137,10 +138,10 @@ test('added rows change no step count, and soft ones leave the plain batches as 
 test('an ensemble takes the mean of log probabilities', async () => {
   const fewer = ROWS.filter((_, i) => i % 2 === 0);
   const members = [await trainer.fit('embedding', ROWS), await trainer.fit('embedding', fewer)];
-  const sharesOf = async (model: Model) => softmaxRows((await model.read([{ text: 'a film' }])).scores.logits!);
+  const sharesOf = async (model: Model) => softmaxRows((await model.infer([{ text: 'a film' }])).scores.logits!);
   const a = await sharesOf(members[0]);
   const b = await sharesOf(members[1]);
-  const both = await sharesOf(blendOf({ name: 'ensemble' }, members));
+  const both = await sharesOf(blendOf({}, members));
   const roots = a.data.map((share, k) => Math.sqrt(share * b.data[k]));
   expect(a.data).not.toEqual(b.data);
   expectClose(

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { hashOf } from '../../src/base/hash.js';
+import { SENTENCE_ENCODER } from '../../src/base/pretrained.js';
 import { loadModel } from '../../src/client/models.js';
 import type { Prediction } from '../../src/data/example.js';
-import { spellSymbols } from '../../src/models/encoders/spell-symbols.js';
+import { spellSymbols } from '../../src/inference/spell-symbols.js';
 import { unknownSymbols } from '../../src/models/encoders/symbol-names.js';
 import { Transformer } from '../../src/models/encoders/transformer.js';
+import type { ModelName } from '../../src/models/spec.js';
 import { releasing } from '../../src/nn/program.js';
-import type { ModelName } from '../../src/spec/names.js';
-import { SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
 import { classify, pretrained, Trainer } from '../support/models.js';
 import { Project } from '../support/project.js';
 import { labelled } from '../support/rows.js';
@@ -32,7 +32,7 @@ test.each([undefined, 'svm', 'static', 'lstm', 'bert', 'embedding'] as (ModelNam
       ['my order', 'the bus', 'a refund'].map((words) => `${words} ${sign},${label}\n`),
     );
     project.write({ 'signs.csv': `text,label\n${lines.join('')}`, 'held.csv': 'text,label\nwe 👍,up\nwe c,c\n' });
-    const { run } = await project.train('signs.csv', { dev: 'held.csv', model: name && [name], augmenter: ['none'] });
+    const { run } = await project.compare('signs.csv', { dev: 'held.csv', model: name && [name], augmenter: ['none'] });
     const model = await loadModel(run, { settings: project.runner.own.settings });
     const texts = Object.values(SIGNS).map((sign) => `the bus ${sign}`);
     const answers = await releasing(model, () => model.predict(texts) as Promise<Prediction[]>);
@@ -56,10 +56,10 @@ test('only what the tokenizer lacks is named, a word stays one word, and an olde
   expect(spellSymbols('ok👍🏽 ❤️ 🇩🇪 👩‍💻 ✓ € +', (symbol) => names[symbol])).toBe(
     'ok thumbs up red heart flag Germany woman technologist check mark € +',
   );
-  expect(encoder.segmentOf(['👎', 'to', 'Bonn']).firstPieces).toEqual([1, 3, 4]);
+  expect(encoder.segmenter.segmentOf(['👎', 'to', 'Bonn']).firstPieces).toEqual([1, 3, 4]);
   // Stored models were trained on these names.
   expect(hashOf(Object.entries(names)).slice(0, 8)).toBe('6d564f79');
 
   const older = new Transformer(folder, 'float32', { whole: true });
-  expect(older.segmentsOf('ok 👍')).toEqual(older.segmentsOf('ok 👎'));
+  expect(older.segmenter.segmentsOf('ok 👍')).toEqual(older.segmenter.segmentsOf('ok 👎'));
 });

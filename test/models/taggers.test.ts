@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { range, sum } from '../../src/base/collections.js';
-import { decode } from '../../src/models/heads/index.js';
 import { USER, type Tagged, type Text } from '../../src/data/example.js';
 import { score } from '../../src/evaluation/scores.js';
+import { decode } from '../../src/inference/decoders.js';
+import { tagSetOf } from '../../src/inference/tags.js';
+import { readingWindows, trainingParts } from '../../src/inference/windows.js';
+import { gloveVectors } from '../../src/inference/word-vectors.js';
 import { bilstmEncoder } from '../../src/models/encoders/bilstm.js';
-import { readingWindows, trainingParts } from '../../src/models/encoders/windows.js';
-import { gloveVectors } from '../../src/models/encoders/word-vectors.js';
-import { tagSetOf } from '../../src/models/heads/tag-set.js';
 import type { TrainingData } from '../../src/models/model.js';
 import { batchesFor } from '../../src/models/train-network.js';
 import { Trainer } from '../support/models.js';
@@ -33,7 +33,7 @@ describe.each(['bilstm-crf', 'bert-crf'] as const)('%s', (name) => {
       mentioning('\u200b ', 'Oslo'),
     ];
     const tagger = await new Trainer(writeCheckpoint(scratch(), tinyBert())).fit(name, rows);
-    const tag = async (texts: Text[]) => decode('ner', await tagger.read(texts), texts).map(({ spans }) => spans!);
+    const tag = async (texts: Text[]) => decode('ner', await tagger.infer(texts), texts).map(({ spans }) => spans!);
     const found = await tag([{ text: ' ' }, ...rows]);
     expect(found).toEqual([[], ...rows.map(({ spans }) => spans)]);
     expect(rows[2].text.slice(found[3][0].start, found[3][0].end)).toBe('St. Gallen');

@@ -10,9 +10,9 @@ import { Graph } from '../../src/nn/graph.js';
 import { frozenLayers, loraLayers } from '../../src/nn/layers.js';
 import { crossEntropy } from '../../src/nn/ops.js';
 import { compile, releasing, type Feeds } from '../../src/nn/program.js';
-import { drawNucleus, Sampler } from '../../src/nn/sampler.js';
+import { drawNucleus, Sampler } from '../../src/nn/sampling/sampler.js';
 import { filled, floats, indices, rowOf, type Tensors } from '../../src/nn/values.js';
-import { DEFAULT_GENERATOR, SENTENCE_ENCODER } from '../../src/spec/pretrained.js';
+import { DEFAULT_GENERATOR, SENTENCE_ENCODER } from '../../src/base/pretrained.js';
 import { pretrained } from '../support/models.js';
 import { expectClose } from '../support/numbers.js';
 
@@ -38,7 +38,7 @@ test.each(wanted(expected.encoders))('%s gives the word states of transformers',
   const actual = await evaluate(
     graph,
     encoder.build({ graph, parameters: new Map() }).words,
-    encoder.feeds(expected.sentences.map((words) => encoder.segmentOf(words))),
+    encoder.feeds(expected.sentences.map((words) => encoder.segmenter.segmentOf(words))),
   );
   expectClose(
     states.flatMap((_, word) => [...rowOf(actual, word).subarray(0, 4)]),

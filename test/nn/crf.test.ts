@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { argmax, range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
-import { BOUNDARY, forbiddenMoves } from '../../src/models/heads/tag-set.js';
-import { bestPath, crfLoss, pathShares, tagShares } from '../../src/nn/crf.js';
+import { BOUNDARY, forbiddenMoves } from '../../src/inference/tags.js';
+import { bestPath, pathShares, tagShares } from '../../src/inference/viterbi.js';
+import { crfLoss } from '../../src/nn/crf.js';
 import { Graph } from '../../src/nn/graph.js';
 import { MASKED } from '../../src/nn/packing.js';
 import { compile, releasing } from '../../src/nn/program.js';

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { attention, rotate } from '../../src/nn/attention.js';
-import { binaryCrossEntropy } from '../../src/nn/binary-cross-entropy.js';
+import { binaryCrossEntropy } from '../../src/nn/ops.js';
 import { crfLoss } from '../../src/nn/crf.js';
 import { assertOnCuda } from '../../src/nn/cuda.js';
 import { Graph, type Tensor } from '../../src/nn/graph.js';
@@ -31,6 +31,7 @@ const byTag = (entry: (gold: number, tag: number) => number) =>
 
 // An operation without a case here does not compile.
 const CASES: Record<keyof typeof ops, Case> & Record<string, Case> = {
+  largestOver: (p, g) => ops.largestOver(p(4, 2), g.constant(indices([0, 1, 2, 3], [2, 2]))),
   add: (p) => ops.add(p(2, 3), p(2, 3)),
   multiply: (p) => ops.multiply(p(2, 3), p(2, 3)),
   total: (p) => ops.total(p(2, 3)),

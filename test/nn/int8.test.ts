@@ -11,8 +11,8 @@ import { loraLayers } from '../../src/nn/layers.js';
 import { crossEntropy } from '../../src/nn/ops.js';
 import { compile, releasing } from '../../src/nn/program.js';
 import { dot, filled, indices, zeros, type Tensors } from '../../src/nn/values.js';
-import type { Precision } from '../../src/spec/engine.js';
-import { DEFAULT_GENERATOR } from '../../src/spec/pretrained.js';
+import type { Precision } from '../../src/base/device.js';
+import { DEFAULT_GENERATOR } from '../../src/base/pretrained.js';
 import { expectClose } from '../support/numbers.js';
 import { pretrained } from '../support/models.js';
 

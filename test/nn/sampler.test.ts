@@ -7,7 +7,13 @@ import type { LanguageModel } from '../../src/nn/architectures/language-model.js
 import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
 import type { Message } from '../../src/nn/pretrained/chat-template.js';
 import { releasing } from '../../src/nn/program.js';
-import { drawNucleus, lineBreaks, Sampler, type CompletionRequest, type SamplerOptions } from '../../src/nn/sampler.js';
+import {
+  drawNucleus,
+  lineBreaks,
+  Sampler,
+  type CompletionRequest,
+  type SamplerOptions,
+} from '../../src/nn/sampling/sampler.js';
 import { commonStart, planBatches } from '../../src/nn/sampling/batches.js';
 import { expectClose } from '../support/numbers.js';
 import { scratchFolders } from '../support/scratch.js';

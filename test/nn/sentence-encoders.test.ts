@@ -3,10 +3,10 @@ import { join, resolve } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
 import { Random } from '../../src/base/random.js';
-import { networkOnnx } from '../../src/deploy/portable/graphs.js';
+import { networkOnnx } from '../../src/export/graphs.js';
+import { softmaxRows } from '../../src/inference/decoders.js';
 import { Transformer } from '../../src/models/encoders/transformer.js';
 import { linearNetwork } from '../../src/models/heads/linear.js';
-import { softmaxRows } from '../../src/models/heads/label.js';
 import { networkModel } from '../../src/models/network.js';
 import { Graph } from '../../src/nn/graph.js';
 import { multiply, total, unitRows } from '../../src/nn/ops.js';
@@ -46,7 +46,7 @@ describe.each(['dense-bert', 'modern-bert'])('%s', (name) => {
     const first = [...parameters.keys()].find((key) => key.endsWith('lora_up'))!;
     const gradient = graph.gradients(loss).get(first)!;
     const feeds = {
-      ...encoder.feeds(texts.flatMap((text) => encoder.segmentsOf(text))),
+      ...encoder.feeds(texts.flatMap((text) => encoder.segmenter.segmentsOf(text))),
       ...Object.fromEntries(parameters),
     };
     await releasing(await compile(graph, { pooled, loss, gradient }), async (program) => {
@@ -67,9 +67,9 @@ describe.each(['dense-bert', 'modern-bert'])('%s', (name) => {
     const weight = filled([3, encoder.width], () => random.normal());
     const network = linearNetwork(encoder, { labels: ['a', 'b', 'c'], scale: 3 }, new Map([['head.weight', weight]]));
     const text = `${texts[2]} `.repeat(9).trim();
-    const { scores } = await releasing(networkModel(network), (model) => model.read([{ text }]));
+    const { scores } = await releasing(networkModel(network), (model) => model.infer([{ text }]));
 
-    const windows = encoder.segmentsOf(text).map(({ ids }) => ids);
+    const windows = encoder.segmenter.segmentsOf(text).map(({ ids }) => ids);
     expect(windows.length).toBeGreaterThan(1);
     const length = windows[0].length + 3;
     const padded = (value: (ids: number[], i: number) => number) => {
@@ -93,8 +93,8 @@ describe.each(['dense-bert', 'modern-bert'])('%s', (name) => {
 
   test('puts the prompt before words too', () => {
     const encoder = open();
-    const { ids, firstPieces } = encoder.segmentOf(['my', 'card']);
-    expect(ids).toEqual(encoder.segmentsOf('my card')[0].ids);
+    const { ids, firstPieces } = encoder.segmenter.segmentOf(['my', 'card']);
+    expect(ids).toEqual(encoder.segmenter.segmentsOf('my card')[0].ids);
     expect(encoder.bert.tokenizer.decode(ids.slice(1, firstPieces[0]))).toMatch(/^(topic|query) ?:$/);
   });
 });
@@ -128,7 +128,7 @@ test('a folder is pinned with the prompt of the model that it was saved from, an
 test('a pin of release 0.3.0 is read with no prompt, dense layer or lower-casing', () => {
   const encoder = new Transformer(fixture('dense-bert'), 'float32', {});
   expect(encoder.width).toBe(32);
-  expect(encoder.bert.tokenizer.decode(encoder.segmentsOf('Where')[0].ids.slice(1, -1))).toBe('Where');
+  expect(encoder.bert.tokenizer.decode(encoder.segmenter.segmentsOf('Where')[0].ids.slice(1, -1))).toBe('Where');
 });
 
 test.each<[string, string, string, object]>([

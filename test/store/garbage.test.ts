@@ -4,12 +4,12 @@ import { afterEach, expect, jest, test } from '@jest/globals';
 import { hashFiles } from '../../src/base/hash.js';
 import { readSettings } from '../../src/base/settings.js';
 import { planCleanUp } from '../../src/client/clean-up.js';
-import { servicesFor } from '../../src/planning/services.js';
+import { servicesFor } from '../../src/runs/services.js';
 import type { Backend } from '../../src/store/backend.js';
 import { folderBackend } from '../../src/store/folder-backend.js';
 import { blobKey, Store } from '../../src/store/store.js';
 import { upload } from '../../src/store/uploads.js';
-import { findGarbage, removeGarbage } from '../../src/tracking/garbage.js';
+import { findGarbage, removeGarbage } from '../../src/runs/garbage.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();

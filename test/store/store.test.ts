@@ -5,8 +5,8 @@ import { StepCache } from '../../src/activities/step-cache.js';
 import { writeAtomically } from '../../src/base/atomic-file.js';
 import { range } from '../../src/base/collections.js';
 import { readSettings } from '../../src/base/settings.js';
-import { servicesFor } from '../../src/planning/services.js';
-import { defineStep, type StepContext, type StepResult } from '../../src/spec/step.js';
+import { stepsIn, type Step, type StepContext, type StepResult } from '../../src/base/step.js';
+import { servicesFor } from '../../src/runs/services.js';
 import { folderBackend } from '../../src/store/folder-backend.js';
 import { MissingBlobError, Store } from '../../src/store/store.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -29,10 +29,10 @@ function open() {
 }
 
 const stepOf = <Result extends StepResult>(code: (context: StepContext) => Promise<Result>) =>
-  defineStep<object, Result>({
-    ...{ name: 'count', version: 1, title: 'counting' },
-    code: () => Promise.resolve((_, context) => code(context)),
-  });
+  stepsIn(() => Promise.resolve({ count: (_: object, context: StepContext): Promise<StepResult> => code(context) }))(
+    'count',
+    { version: 1, title: 'counting' },
+  ) as Step<object, Result>;
 
 test('a disk that fills during a write is named, and the old file stays', async () => {
   const { root, backend } = open();

@@ -52,7 +52,7 @@ export const FILES = {
   'multi-label': { train: 'train.sets.jsonl', dev: 'dev.sets.jsonl', test: 'test.sets.jsonl' },
   joint: { train: 'train.joint.jsonl', dev: 'dev.joint.jsonl', test: 'test.joint.jsonl' },
   ner: { train: 'train.conll', dev: 'dev.conll', test: 'test.conll' },
-} satisfies Record<import('../../src/spec/names.js').TaskName, Record<string, string>>;
+} satisfies Record<import('../../src/data/tasks/task.js').TaskName, Record<string, string>>;
 
 /** The command that trains one tagger on those files. */
 export const TAGGER_RUN = 'run train.conll --dev dev.conll --test test.conll --model bert-crf --augmenter none'.split(

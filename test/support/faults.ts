@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { Random } from '../../src/base/random.js';
-import type { RunResult } from '../../src/index.js';
+import type { RunResult } from '../../src/api/index.js';
 import { Folder, until } from './cli.js';
 import { cuttingProxy, type Team, type WorkerProcess } from './team.js';
 

@@ -1,15 +1,14 @@
 import { UNTRACKED, type Job } from '../../src/base/job.js';
 import { readSettings } from '../../src/base/settings.js';
 import type { Example } from '../../src/data/example.js';
-import { likeliest } from '../../src/models/answers.js';
+import { likeliest } from '../../src/inference/answers.js';
 import { MODELS } from '../../src/models/index.js';
 import { codeOf } from '../../src/models/load.js';
 import type { Model, TrainingData } from '../../src/models/model.js';
 import { Pretrained } from '../../src/models/pretrained.js';
+import type { ModelName, ModelSpec } from '../../src/models/spec.js';
 import type { NetworkRole } from '../../src/nn/pretrained/config.js';
 import { ModelCache } from '../../src/nn/pretrained/model-cache.js';
-import type { ModelName } from '../../src/spec/names.js';
-import type { ModelSpec } from '../../src/spec/run-spec.js';
 
 /** The folder of a real pretrained model, downloaded to the user's cache if need be. */
 export async function pretrained(name: string, role: NetworkRole): Promise<string> {
@@ -45,6 +44,6 @@ export class Trainer {
 /** The probability of each label for each text, the likeliest first. */
 export async function classify(model: Model, texts: string[]): Promise<Map<string, number>[]> {
   const rows = texts.map((text) => ({ text }));
-  const predictions = likeliest({ task: 'classification' }, await model.read(rows), rows);
+  const predictions = likeliest({ task: 'classification' }, await model.infer(rows), rows);
   return predictions.map(({ probabilities }) => new Map(Object.entries(probabilities!)));
 }

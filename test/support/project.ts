@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readSettings } from '../../src/base/settings.js';
 import { temporalBinary } from '../../src/client/server/binary.js';
-import { DATA_OPTIONS, type Options } from '../../src/options/index.js';
+import { DATA_OPTIONS, type Options } from '../../src/runs/options/index.js';
 import { Folder } from './cli.js';
 import { DATA } from './data.js';
 import { Runner } from './runner.js';
@@ -14,7 +14,7 @@ const OFFLINE = { HF_ENDPOINT: 'absent:', TENFOLD_TEMPORAL_BINARY: 'absent' };
 const FILE_OPTIONS = [...DATA_OPTIONS, 'vectors', 'output'];
 
 /**
- * A user's folder with the files of data.ts, in which every default model is tiny. `train` and `augment` work in this
+ * A user's folder with the files of data.ts, in which every default model is tiny. `train`, `compare` (which is `run`) and `augment` work in this
  * process with no Temporal, and the built command sees the same store.
  */
 export class Project extends Folder {
@@ -46,6 +46,10 @@ export class Project extends Folder {
   }
 
   train(file: string | undefined, options: Options = {}) {
+    return this.runner.train(file && this.at(file), this.placed(options));
+  }
+
+  compare(file: string | undefined, options: Options = {}) {
     return this.runner.run(file && this.at(file), this.placed(options));
   }
 

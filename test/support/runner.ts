@@ -1,18 +1,20 @@
-// Tenfold with no Temporal: the workflows' own logic, on steps that are computed in this process.
+// Tenfold with no Temporal: the pipelines, on steps that are computed in this process.
+import { localRunner, runLocally } from '../../src/activities/local-runner.js';
 import { StepCache } from '../../src/activities/step-cache.js';
+import { PLAIN_ENGINE } from '../../src/base/device.js';
 import type { Settings } from '../../src/base/settings.js';
+import type { Step } from '../../src/base/step.js';
 import { prepareHome } from '../../src/client/home.js';
 import { Tenfold } from '../../src/client/tenfold.js';
-import { walkRun } from '../../src/client/walk.js';
 import { engine } from '../../src/nn/engine.js';
-import { checkedOptions, type Options } from '../../src/options/index.js';
-import { planRun } from '../../src/planning/plan.js';
-import { servicesFor, type Services } from '../../src/planning/services.js';
-import { PLAIN_ENGINE } from '../../src/spec/engine.js';
-import type { Command } from '../../src/spec/names.js';
-import type { Step } from '../../src/spec/step.js';
-import { findRun, type RunRecord } from '../../src/tracking/runs.js';
-import type { Execute } from '../../src/workflows/sample-steps.js';
+import type { Execute } from '../../src/pipelines/runner.js';
+import { SampleSteps } from '../../src/pipelines/sample-steps.js';
+import type { Command, RunSpec } from '../../src/pipelines/spec.js';
+import { plannerFor } from '../../src/registry/named-models.js';
+import { checkedOptions, type Options } from '../../src/runs/options/index.js';
+import { planRun } from '../../src/runs/planning/plan.js';
+import { findRun, type RunRecord } from '../../src/runs/records.js';
+import { servicesFor, type Services } from '../../src/runs/services.js';
 
 export interface Call {
   step: Step;
@@ -45,8 +47,12 @@ export class Runner extends Tenfold {
   }
 
   async plan(command: Command, file: string | undefined, options: Options): Promise<RunRecord> {
-    const planner = { ...this.own, note: () => undefined };
-    return sent((await planRun(command, file, checkedOptions(command, options), planner)).record);
+    return sent((await planRun(command, file, checkedOptions(command, options), plannerFor(this.own))).record);
+  }
+
+  /** The steps on one sample of a spec, or on its final one. */
+  stepsOn({ samples, ...spec }: RunSpec, sample = samples[0], take = this.take): SampleSteps {
+    return new SampleSteps(localRunner(this.own, take), { run: '', title: '', spec, sample }, 1);
   }
 
   readonly take: Execute = async (declared, given, info) => {
@@ -62,12 +68,17 @@ export class Runner extends Tenfold {
   /** Once the work is done, `Tenfold` finds a finished run and starts no server. */
   private async complete(record: RunRecord): Promise<void> {
     await prepareHome(this.own.settings);
-    await walkRun(this.own.store, record, this.take).finally(() => this.cache.release());
+    await runLocally(this.own, record, localRunner(this.own, this.take)).finally(() => this.cache.release());
   }
 
   override async run(file: string | undefined, options: Options = {}) {
     await this.complete(await this.plan('run', file, options));
     return super.run(file, options);
+  }
+
+  override async train(file: string | undefined, options: Options = {}) {
+    await this.complete(await this.plan('train', file, options));
+    return super.train(file, options);
   }
 
   override async augment(file: string, options: Options = {}) {

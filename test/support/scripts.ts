@@ -9,9 +9,9 @@ import type { Prediction } from '../../src/data/example.js';
 import { releasing } from '../../src/nn/program.js';
 import { exportPython } from './python.js';
 
-/** Gives the scripts in a folder's subfolders their two packages, and no others. */
+/** Gives the scripts in a folder's subfolders their one package, and no others. */
 function install(folder: string): void {
-  for (const name of ['onnxruntime-node', '@huggingface/tokenizers']) {
+  for (const name of ['onnxruntime-node']) {
     const link = join(folder, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     if (!existsSync(link)) symlinkSync(realpathSync(join('node_modules', name)), link);
@@ -27,7 +27,7 @@ export async function runScript(folder: string, script: string, texts: string[],
   const running = promisify(execFile)(program, [join(folder, script), ...flags], { maxBuffer: 2 ** 28 });
   running.child.stdin!.end(texts.map((text) => `${text}\n`).join(''));
   const lines = (await running).stdout.trimEnd().split('\n');
-  return lines.map((line) => JSON.parse(line) as Prediction & { text: string; words?: string[]; tags?: string[] });
+  return lines.map((line) => JSON.parse(line) as Prediction & { text: string });
 }
 
 /** The value, with each fraction as a matcher of those within 0.0005. */
@@ -48,9 +48,7 @@ export async function expectScriptsAgree(folder: string, texts: string[], thresh
   );
   const flags = threshold === undefined ? [] : ['--threshold', String(threshold)];
   for (const script of SCRIPTS) {
-    const found = (await runScript(folder, script, texts, ...flags)).map(
-      ({ words, tags, ...prediction }) => prediction,
-    );
+    const found = await runScript(folder, script, texts, ...flags);
     expect({ [script]: found }).toEqual({ [script]: roughly(expected) });
   }
   return expected;

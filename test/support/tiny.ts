@@ -6,7 +6,7 @@ import { Random } from '../../src/base/random.js';
 import { wordPieceDefinition } from '../../src/nn/pretrained/word-piece-definition.js';
 import { saveTensors } from '../../src/nn/safetensors.js';
 import { filled, rowOf, zeros, type Tensors } from '../../src/nn/values.js';
-import { DEFAULT_WRITER, PINNED_COMMITS } from '../../src/spec/pretrained.js';
+import { DEFAULT_WRITER, PINNED_COMMITS } from '../../src/base/pretrained.js';
 import { DATA } from './data.js';
 
 const WIDTH = 32;

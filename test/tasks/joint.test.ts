@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { evaluateModel, loadModel } from '../../src/client/models.js';
-import { readDataset } from '../../src/data/dataset.js';
 import { USER, type Example, type Prediction, type Span } from '../../src/data/example.js';
 import { withValues } from '../../src/data/glossary.js';
-import { rule, type Contender } from '../../src/deploy/contest.js';
-import { blendOutputs } from '../../src/models/model.js';
+import { TASKS } from '../../src/data/tasks/index.js';
+import { readDataset } from '../../src/formats/dataset.js';
+import { blendOutputs } from '../../src/inference/outputs.js';
 import { floats } from '../../src/nn/values.js';
-import type { Options } from '../../src/options/index.js';
-import { TASKS } from '../../src/tasks/index.js';
+import { decide, type Contender } from '../../src/registry/comparison.js';
+import type { Options } from '../../src/runs/options/index.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -51,7 +51,7 @@ describe('a Rasa file', () => {
     project.write({ 'nlu.yml': NLU, 'intents.csv': 'text,label\nthey fly to Oslo,travel\ngive me my money,refund\n' });
     const options: Options = { dev: 'intents.csv', test: 'test.yml', augmenter: ['none'] };
     project.write({ 'test.yml': `nlu:\n${block('intent: travel', ['we fly to [Bern](city) [late](time)'])}` });
-    ({ run } = await project.train('nlu.yml', options));
+    ({ run } = await project.compare('nlu.yml', options));
   });
 
   test('gives one model for the intent and the entities, with their roles and values', async () => {
@@ -108,7 +108,7 @@ test('a blend weighs each score over the members that have it', () => {
   const both = { ...vocabulary, scores: { logits: floats([4], [1, 1]), emissions: floats([2], [1, 1]) } };
   const labelAlone = { ...vocabulary, scores: { logits: floats([8], [1, 1]) } };
   const members = [3, 1].map((weight) => ({ name: 'svm' as const, weight }));
-  const { logits, emissions } = blendOutputs({ name: 'blend-crf', members }, [both, labelAlone]).scores;
+  const { logits, emissions } = blendOutputs({ members }, [both, labelAlone]).scores;
   expect([...logits!.data, ...emissions!.data]).toEqual([5, 2]);
 });
 
@@ -121,7 +121,7 @@ test('a version that is worse on entities alone does not take the alias', async 
     saw: () => false,
     predict: (rows) => Promise.resolve(rows.map(() => answer)),
   });
-  expect(await rule('joint', contender({ label: 'a', spans: [] }), contender({ label: 'a', spans }))).toEqual({
+  expect(await decide('joint', contender({ label: 'a', spans: [] }), contender({ label: 'a', spans }))).toEqual({
     reason: 'worse',
     contest: { of: 'spanF1', rows: 40, challenger: 0, holder: 100 },
   });

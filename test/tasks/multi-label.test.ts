@@ -5,19 +5,20 @@ import { range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { evaluateModel, loadModel } from '../../src/client/models.js';
 import { asReviewed } from '../../src/client/reviewed-rows.js';
-import { checkDatasets } from '../../src/data/check.js';
-import { readDataset } from '../../src/data/dataset.js';
 import { labelsIn, USER, type Example } from '../../src/data/example.js';
 import { drawShots, makeFolds } from '../../src/data/splits.js';
-import { writeAugmented } from '../../src/data/write-augmented.js';
+import type { Scores } from '../../src/data/tasks/tally.js';
+import { CALIBRATORS } from '../../src/evaluation/calibration.js';
 import { score } from '../../src/evaluation/scores.js';
-import { assess } from '../../src/models/answers.js';
-import { sigmoid } from '../../src/models/calibration.js';
+import { assess } from '../../src/evaluation/trust.js';
+import { checkDatasets } from '../../src/formats/check.js';
+import { readDataset } from '../../src/formats/dataset.js';
+import { writeAugmented } from '../../src/formats/output/write-augmented.js';
+import { sigmoid } from '../../src/inference/decoders.js';
 import { bestCut } from '../../src/models/cut.js';
-import { HEADS, teach } from '../../src/models/heads/index.js';
+import { teach } from '../../src/models/heads/index.js';
 import { floats } from '../../src/nn/values.js';
-import type { Scores } from '../../src/tasks/tally.js';
-import { correct } from '../../src/tracking/reviews.js';
+import { correct } from '../../src/runs/reviews.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -78,18 +79,18 @@ test('probabilities are true on both sides of a cut that lies where few labels a
     rowOf(random.float() < sigmoid(logit * (logit > 0 ? 0.7 : 1.4) - 1) ? ['a'] : [], i),
   );
   const held = [{ rows, outputs: { labels: ['a'], tags: [], scores: { logits: floats(logits, [rows.length, 1]) } } }];
-  const labels = HEADS.labels.calibrate(held);
-  expect(assess({ task: TASK, calibration: { labels } }, held).calibrationError).toBeLessThan(3);
+  const labels = CALIBRATORS.labels.calibrate(held);
+  expect(assess([{ model: { task: TASK, calibration: { labels } }, held }]).calibrationError).toBeLessThan(3);
   expect(labels.slopeBelow).toBeGreaterThan(1.1);
 });
 
 test('a new row gets its whole set from the judge, and counts for the label that it was written for', () => {
-  const sound = ['both', 'drifted', 'neither'].map((text) => ({ text, label: 'a' }));
+  const valid = ['both', 'drifted', 'neither'].map((text) => ({ text, label: 'a' }));
   const labels = ['a', 'b'];
   const logits = floats([2, 4, -3, 3, -2, -9], [3, 2]);
-  const judged = { labels, lessons: teach(TASK, { labels, tags: [], scores: { logits } }, sound) };
+  const judged = { labels, softLabels: teach(TASK, { labels, tags: [], scores: { logits } }, valid) };
   const wanted = new Map(labels.map((label) => [label, 5]));
-  const filtering = { name: 'lambada', sound, flawed: [], judged, own: [], wanted, seed: 1 };
+  const filtering = { name: 'lambada', valid, rejected: [], judged, own: [], wanted, seed: 1 };
   const { kept, dropped } = filterCandidates({ ...filtering, task: TASK, selection: 'soft labels' });
   expect(kept.map((row) => [row.text, row.label, row.labels])).toEqual([
     ['both', undefined, ['a', 'b']],
@@ -109,14 +110,14 @@ test('one row with several labels makes the task, and no row is left out', async
 test('as classes, a file in which most rows have several labels is refused', async () => {
   const project = new Project(scratch());
   project.write({ 'most.txt': '__label__a __label__b x\n__label__a __label__c y\n__label__a z\n' });
-  await expect(project.train('most.txt', { task: 'classification' })).rejects.toThrow('give --task multi-label');
+  await expect(project.compare('most.txt', { task: 'classification' })).rejects.toThrow('give --task multi-label');
 });
 
 test("evaluate gives the run's scores, and a threshold takes labels away or adds them", async () => {
   const project = new Project(scratch());
   const { settings } = project.runner.own;
   const options = { test: 'test.sets.jsonl', model: ['svm' as const], augmenter: ['none' as const] };
-  const { run, results } = await project.train('train.sets.jsonl', options);
+  const { run, results } = await project.compare('train.sets.jsonl', options);
   const [{ f1, macroF1, accuracy }] = results;
   expect(f1.mean).toBeGreaterThan(70);
   expect(await evaluateModel(run, project.at(options.test), { settings })).toMatchObject({

@@ -14,8 +14,8 @@ import {
   type ClassPrediction,
   type RunResult,
   type Status,
-} from '../../src/index.js';
-import { RUN_VERSION } from '../../src/spec/step.js';
+} from '../../src/api/index.js';
+import { RUN_VERSION } from '../../src/base/step.js';
 import { Folder, until } from '../support/cli.js';
 import { mockEndpoint } from '../support/endpoint.js';
 import { gridFiles } from '../support/faults.js';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
-import { evaluateModel, readDataset, type Example, type Options } from '../../src/index.js';
+import { evaluateModel, readDataset, type Example, type Options } from '../../src/api/index.js';
+import type { Rule } from '../../src/augmenters/spec.js';
+import type { StepContext } from '../../src/base/step.js';
 import { unpackModel } from '../../src/models/packed-model.js';
-import { DEFAULTS } from '../../src/planning/efforts.js';
-import type { Rule } from '../../src/spec/run-spec.js';
-import type { StepContext } from '../../src/spec/step.js';
+import { DEFAULTS } from '../../src/runs/planning/efforts.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -27,7 +27,7 @@ test('both recipes are compared with the controls, on one generator that never s
     augmenter: ['distillation', 'lambada-paper'],
     perClass: 3,
   };
-  const { results } = await project.train('train.csv', options);
+  const { results } = await project.compare('train.csv', options);
   expect(results.map(({ model, augmenter }) => `${model} ${augmenter}`)).toEqual(
     ['svm', 'embedding'].flatMap((model) =>
       ['none', 'distillation', 'lambada-paper', 'label-names'].map((name) => `${model} ${name}`),
@@ -57,7 +57,7 @@ test('augment adds tagged sentences to a CoNLL file', async () => {
 test("with no test rows a run cross-validates, scores only real rows, and keeps no fold's model", async () => {
   const project = new Project(scratch());
   await project.augment('train.csv', { augmenter: ['eda'] });
-  const report = await project.train('train.augmented.csv', NAMES);
+  const report = await project.compare('train.augmented.csv', NAMES);
   expect(report).toMatchObject({ scoredOn: 'cross-validation', rows: 12 });
   const kept = [];
   for (const { inputs, result } of project.runner.computed('train')) {
@@ -88,7 +88,7 @@ test('--tune takes the setting that is best on dev, scores only that on test, an
   runner.intercept = (step) =>
     fakes[step.name] ? { ...step, code: () => Promise.resolve(fakes[step.name] as never) } : step;
   const options: Options = { ...ENTITIES, model: ['bert-crf'], augmenter: ['all'], tune: true };
-  const { results } = await project.train('train.conll', options);
+  const { results } = await project.compare('train.conll', options);
   expect(results[1]).toMatchObject({ settings: [{ p: 0.5, copies: 2 }], f1: { mean: 100 } });
 
   const [{ samples }] = (await runner.plan('run', project.at('train.conll'), project.placed(options))).specs;
@@ -101,7 +101,7 @@ test('--tune takes the setting that is best on dev, scores only that on test, an
 describe('--effort best', () => {
   test('on classes compares all its models, and a blend trains each member once and is handed over', async () => {
     const project = new Project(scratch());
-    const { run, results, best, student } = await project.train('train.csv', {
+    const { run, results, best, student } = await project.compare('train.csv', {
       ...CLASSES,
       effort: 'best',
       perClass: 3,
@@ -126,7 +126,7 @@ describe('--effort best', () => {
 
   test('on entities compares lambada with the rules too', async () => {
     const project = new Project(scratch());
-    const { results } = await project.train('train.conll', { ...ENTITIES, effort: 'best', model: ['bert-crf'] });
+    const { results } = await project.compare('train.conll', { ...ENTITIES, effort: 'best', model: ['bert-crf'] });
     expect(results).toMatchObject([
       { augmenter: 'none' },
       { augmenter: 'all' },

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import type { DryRun, Result, RunResult } from '../../src/index.js';
+import type { DryRun, Result, RunResult } from '../../src/api/index.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -19,7 +19,7 @@ beforeAll(async () => {
   const before = project.dump('.');
   survey = await project.json<DryRun>('run', 'grid.yaml', '--dry-run');
   expect(project.dump('.')).toBe(before);
-  whole = await project.train('grid.yaml');
+  whole = await project.compare('grid.yaml');
 });
 
 test('a grid takes the steps that its dry run foretold, with one baseline a sample and one record a cell', () => {
@@ -39,7 +39,7 @@ test('a grid takes the steps that its dry run foretold, with one baseline a samp
 });
 
 test('a cell scores the same alone as in a grid', async () => {
-  const alone = await new Project(scratch()).train(FILES.train, {
+  const alone = await new Project(scratch()).compare(FILES.train, {
     ...{ test: FILES.test, model: ['svm'], augmenter: ['eda'], p: 0.3, shots: [4], seed: 2 },
   });
   expect(alone.results[1].bySeed).toEqual([whole.results.at(-1)!.bySeed[1]]);
@@ -51,7 +51,7 @@ test('widening computes only the new cells, and a second data set gets its own f
   const { cells } = await runner.dryRun(project.at('wider.yaml'));
   expect(cells.map(({ stored }) => stored)).toEqual(cells.map(({ shots }) => shots !== 3));
   runner.calls = [];
-  const wider = await project.train('wider.yaml');
+  const wider = await project.compare('wider.yaml');
   // Ten new cells, each on dev and test, and the referee on six sets of new rows.
   expect(runner.computed('predict')).toHaveLength(2 * 10 + 6);
   // One model may be trained again to be handed over, as those of smaller sizes are not kept.

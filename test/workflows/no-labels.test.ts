@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { spread } from '../../src/augmenters/self-training/spread.js';
 import { argmax, range } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
-import { exportModel, loadModel, type Example } from '../../src/index.js';
+import { exportModel, loadModel, type Example } from '../../src/api/index.js';
 import { floats, rowOf, toUnitRows } from '../../src/nn/values.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -13,7 +13,7 @@ test('names alone give a model, which every command can show although nothing sc
   const project = new Project(scratch());
   const { settings } = project.runner.own;
   project.write({ 'names.txt': 'refund\nparcel\npassword\n' });
-  const { run, best, results } = await project.train(undefined, { labelNames: 'names.txt' });
+  const { run, best, results } = await project.compare(undefined, { labelNames: 'names.txt' });
   expect([best.score, results]).toEqual([undefined, []]);
   const model = await loadModel(run, { settings });
   expect(await model.predict(['my password', 'a refund'])).toMatchObject([{ label: 'password' }, { label: 'refund' }]);
@@ -29,7 +29,7 @@ test('a class with a description and no row stands beside the others, and is nev
   project.write({
     'names.csv': 'label,name,description\nrefund,money back,\nclose,close account,Shut my profile for good.\n',
   });
-  const report = await project.train('train.csv', {
+  const report = await project.compare('train.csv', {
     labelNames: 'names.csv',
     model: ['svm'],
     augmenter: ['label-names'],
@@ -47,7 +47,7 @@ test.each([
   project.write({
     'pool.txt': 'is my parcel late\nthey take the bus to Oslo\nWhere is my order?\ntake the bus to Bonn\n',
   });
-  const { best } = await project.train(train, { dev, test, unlabelled: 'pool.txt', effort: 'quick' });
+  const { best } = await project.compare(train, { dev, test, unlabelled: 'pool.txt', effort: 'quick' });
   expect(best.augmenter).toBe('self-training');
   const added = await project.store.getJson<Example[]>(project.runner.computed('labelTexts')[0].result.added as string);
   expect(added.filter(({ origin }) => origin === 'self-training')).toHaveLength(3);

@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { startDevServer, stopDevServer } from '../../src/client/server/dev-server.js';
-import { RUN_VERSION } from '../../src/spec/step.js';
+import { RUN_VERSION } from '../../src/base/step.js';
 import { until } from '../support/cli.js';
 import { FILES } from '../support/data.js';
 import { mockEndpoint, paraphrasing } from '../support/endpoint.js';

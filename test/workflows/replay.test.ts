@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { Worker } from '@temporalio/worker';
-import { RUN_VERSION } from '../../src/spec/step.js';
+import { RUN_VERSION } from '../../src/base/step.js';
 import { installRuntime } from '../../src/workers/runtime.js';
 
 type Recorded = { workflowId: string; history: unknown }[];

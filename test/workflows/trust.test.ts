@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { evaluateModel, exportModel, loadModel, type RunResult } from '../../src/index.js';
-import type { Evaluation } from '../../src/deploy/evaluate.js';
-import { headlineLines } from '../../src/tracking/headline.js';
-import { readRun } from '../../src/tracking/runs.js';
+import { evaluateModel, exportModel, loadModel, type RunResult } from '../../src/api/index.js';
+import type { Evaluation } from '../../src/evaluation/evaluate.js';
+import { headlineLines } from '../../src/runs/report/headline.js';
+import { readRun } from '../../src/runs/records.js';
 import { DATA, FILES } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -14,7 +14,7 @@ test.each(Object.entries(FILES))(
   async (_, { train, dev, test }) => {
     const project = new Project(scratch());
     const { settings } = project.runner.own;
-    const { run, best, results, trust } = await project.train(train, { dev, test, effort: 'quick' });
+    const { run, best, results, trust } = await project.compare(train, { dev, test, effort: 'quick' });
     const { accuracy, f1 } = results.find(
       ({ model, augmenter }) => model === best.model && augmenter === best.augmenter,
     )!;
@@ -46,7 +46,7 @@ describe('a model with a target accuracy', () => {
         'text,label\nWhere is my parcel?,track_parcel\nwrite to zq.wombat@post.test,log_in\nrefund my money,Refund\nwhere is my order,log_in\ncancel it,cancel\n',
     });
     const options = { test: 'test.csv', targetAccuracy: 80, offTopic: 'stray.txt' };
-    report = await project.train('more.csv', { ...options, model: ['svm'], augmenter: ['label-names'] });
+    report = await project.compare('more.csv', { ...options, model: ['svm'], augmenter: ['label-names'] });
     await exportModel(report.run, project.at('model'), { settings });
   });
 
@@ -92,7 +92,7 @@ describe('a model with a target accuracy', () => {
 test('with too few rows for a target it says so, and --shots says which classes fall short', async () => {
   const project = new Project(scratch());
   project.write({ 'train.csv': `${DATA['train.csv']}is my parcel late,track_parcel\n` });
-  const report = await project.train('train.csv', {
+  const report = await project.compare('train.csv', {
     test: 'test.csv',
     shots: [5],
     model: ['svm'],
@@ -109,5 +109,5 @@ test.each([
   ['train.csv', { targetAccuracy: 0.95 }, 'from 50 to 99.9'],
   [undefined, {}, '--label-names'],
 ])('%s with %j is refused', async (file, options, message) => {
-  await expect(new Project(scratch()).train(file, options)).rejects.toThrow(message);
+  await expect(new Project(scratch()).compare(file, options)).rejects.toThrow(message);
 });

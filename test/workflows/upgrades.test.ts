@@ -1,10 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { sampleInput } from '../../src/activities/control.js';
-import type { Example, Options } from '../../src/index.js';
-import type { Cell } from '../../src/spec/cells.js';
-import * as core from '../../src/steps/core.js';
-import { runCell } from '../../src/workflows/cell.js';
-import { SampleSteps } from '../../src/workflows/sample-steps.js';
+import type { Example, Options } from '../../src/api/index.js';
+import type { Cell } from '../../src/pipelines/cells.js';
+import * as core from '../../src/pipelines/steps/core.js';
+import { scoreMethod } from '../../src/pipelines/train.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -18,13 +16,13 @@ test('a version of train with another result gives new predictions, and one with
   const predictionsUnder = async (train: typeof core.train) => {
     runner.calls = [];
     runner.intercept = (step) => (step.name === 'train' ? train : step);
-    const steps = new SampleSteps(runner.take, sampleInput('', spec, spec.samples[0]));
-    return store.getJson<{ label: string }[]>((await runCell(steps, { model: 0, augmenter: 0 })).test!);
+    const steps = runner.stepsOn(spec);
+    return store.getJson<{ label: string }[]>((await scoreMethod(steps, { model: 0, augmenter: 0 })).test!);
   };
   const before = await predictionsUnder(core.train);
 
   expect(await predictionsUnder({ ...core.train, version: 1001 })).toEqual(before);
-  expect([runner.computed('train').length, runner.computed('read').length]).toEqual([1, 0]);
+  expect([runner.computed('train').length, runner.computed('infer').length]).toEqual([1, 0]);
 
   const train = await core.train.code();
   const shouting: typeof train = async (inputs, context) => {
@@ -48,8 +46,8 @@ test("a run that is resumed after an upgrade never has two releases' cells in on
   };
   const table = async () =>
     (await runner.report()).results.map(({ augmenter, accuracy }) => [augmenter, accuracy.mean]);
-  crashAt('eda');
-  await expect(project.train('train.csv', OPTIONS)).rejects.toThrow('crash');
+  crashAt('edaRows');
+  await expect(project.compare('train.csv', OPTIONS)).rejects.toThrow('crash');
   const [[, score]] = await table();
 
   // The earlier release got every row wrong.
@@ -65,5 +63,5 @@ test("a run that is resumed after an upgrade never has two releases' cells in on
   await expect(runner.resume()).rejects.toThrow('crash');
   expect(await table()).toEqual([['none', score]]);
   crashAt('');
-  expect(await runner.resume()).toEqual(await new Project(scratch()).train('train.csv', OPTIONS));
+  expect(await runner.resume()).toEqual(await new Project(scratch()).compare('train.csv', OPTIONS));
 });

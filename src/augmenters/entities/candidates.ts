@@ -3,7 +3,7 @@ import { Random } from '../../base/random.js';
 import type { Example, Mention, Tagged } from '../../data/example.js';
 import { tokensOf } from '../../data/tokens.js';
 import type { Dropped } from '../account.js';
-import type { Candidate } from '../lambada/generate.js';
+import type { Candidate } from '../writers/generate.js';
 import { screen } from '../lambada/screen.js';
 import { RULES } from '../rules/functions.js';
 import { unwelcomeTest } from '../unwelcome.js';
@@ -42,24 +42,24 @@ export function candidateSentences(sources: Sources) {
 
   const names = typeNames(rows);
   const parsed = written.map(({ text, finished }) => (finished ? parseLine(text, names, rows) : undefined));
-  const flaws = screen(
+  const reasons = screen(
     written.map((candidate, i) => ({ ...candidate, text: parsed[i]?.text ?? candidate.text })),
     rows,
     [...swapped, ...real],
   );
-  const sound: Sentence[] = [];
+  const valid: Sentence[] = [];
   const dropped: Dropped[] = [];
   written.forEach(({ text, finished }, i) => {
     const line = parsed[i];
-    const reason = finished && !parsed[i] ? 'invalid tags' : flaws[i];
+    const reason = finished && !parsed[i] ? 'invalid tags' : reasons[i];
     if (reason) dropped.push({ text: line?.text ?? text, spans: line?.spans, reason });
     else
-      sound.push({
+      valid.push({
         text: line!.text,
         tokens: line!.tokens,
         origin: 'lambada',
         ...(isTrusted && { spans: line!.spans }),
       });
   });
-  return { sentences: [...swapped, ...sound, ...real], dropped };
+  return { sentences: [...swapped, ...valid, ...real], dropped };
 }

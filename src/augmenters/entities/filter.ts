@@ -3,9 +3,9 @@
 import { sum } from '../../base/collections.js';
 import type { Tagged } from '../../data/example.js';
 import { bioTags, spansFromBio, tokensOf } from '../../data/tokens.js';
+import { forbiddenMoves } from '../../inference/tags.js';
+import { bestPath } from '../../inference/viterbi.js';
 import { softTag } from '../../models/heads/crf.js';
-import { forbiddenMoves } from '../../models/heads/tag-set.js';
-import { bestPath } from '../../nn/crf.js';
 import type { Dropped } from '../account.js';
 import type { Sentence } from './candidates.js';
 

@@ -2,10 +2,10 @@
 import { claim } from '../../base/collections.js';
 import type { Span, Tagged } from '../../data/example.js';
 import { bioTags, tokensLike, tokensOf } from '../../data/tokens.js';
-import { trainingParts } from '../../models/encoders/windows.js';
-import { typesIn } from '../../models/heads/tag-set.js';
+import { trainingParts } from '../../inference/windows.js';
+import { typesIn } from '../../inference/tags.js';
 import { wordsIn } from '../label-names/names.js';
-import type { Lines } from '../lambada/fine-tune.js';
+import type { Lines } from '../writers/fine-tune.js';
 import { SENTENCE } from './counts.js';
 
 /** A longer sentence is learnt in parts. */

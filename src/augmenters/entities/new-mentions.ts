@@ -7,7 +7,7 @@ import { textKey, type Mention, type Tagged } from '../../data/example.js';
 import type { LanguageModel } from '../../nn/architectures/language-model.js';
 import { batchesOf } from '../../nn/packing.js';
 import { releasing } from '../../nn/program.js';
-import { Sampler } from '../../nn/sampler.js';
+import { Sampler } from '../../nn/sampling/sampler.js';
 import { typeNames } from './inline-tags.js';
 
 /** Lists for all types together, shared out by their number of distinct mentions. */

@@ -1,17 +1,17 @@
 import { groupBy } from '../../base/collections.js';
+import type { BlobId } from '../../base/hash.js';
+import { counted } from '../../base/messages.js';
+import type { ModelRef } from '../../base/pretrained.js';
+import type { StepContext } from '../../base/step.js';
 import type { Mention, Tagged } from '../../data/example.js';
-import { counted } from '../../data/problems.js';
-import { emissionsByText } from '../../models/heads/crf.js';
+import { emissionsByText } from '../../inference/decoders.js';
+import { tagShares } from '../../inference/viterbi.js';
 import { openLanguageModel } from '../../nn/architectures/open-language-model.js';
-import { tagShares } from '../../nn/crf.js';
-import type { ModelRef } from '../../spec/pretrained.js';
-import type { BlobId } from '../../spec/run-spec.js';
-import type { StepContext } from '../../spec/step.js';
 import type { Dropped } from '../account.js';
-import type { Reading } from '../entry.js';
+import type { Logits } from '../entry.js';
 import { shardsOf } from '../lambada/counts.js';
-import type { Candidate } from '../lambada/generate.js';
-import { loadList, loadReading, loadShards, loadSources, saveAdded } from '../stored-rows.js';
+import { loadList, loadLogits, loadShards, loadSources, saveAdded } from '../stored-rows.js';
+import type { Candidate } from '../writers/generate.js';
 import { candidateSentences, type Sentence } from './candidates.js';
 import { SENTENCE, sentenceCounts } from './counts.js';
 import { labelSentences } from './filter.js';
@@ -57,24 +57,24 @@ export async function gatherSentences(
   });
   return {
     sentences: await blobs.putJson(sentences),
-    flawed: await blobs.putJson(dropped),
+    rejected: await blobs.putJson(dropped),
     invented: invented.length,
     written: written.length,
   };
 }
 
 export async function filterSentences(
-  inputs: { sentences: BlobId; flawed: BlobId; judged: Reading; names: number; written: number },
+  inputs: { sentences: BlobId; rejected: BlobId; logits: Logits; names: number; written: number },
   { blobs }: StepContext,
 ) {
   const sentences = await blobs.getJson<Sentence[]>(inputs.sentences);
-  const outputs = await loadReading(blobs, inputs.judged);
+  const outputs = await loadLogits(blobs, inputs.logits);
   const shares = emissionsByText(outputs, sentences).map(({ emissions }) =>
     tagShares(emissions, outputs.scores.transitions!),
   );
   const { kept, dropped: doubted } = labelSentences(sentences, shares, outputs.tags);
 
-  const dropped = [...(await blobs.getJson<Dropped[]>(inputs.flawed)), ...doubted];
+  const dropped = [...(await blobs.getJson<Dropped[]>(inputs.rejected)), ...doubted];
   const swapped = kept.filter(({ source }) => source).length;
   const real = kept.filter(({ origin }) => origin !== 'lambada').length;
   const reasons = [...groupBy(dropped, ({ reason }) => reason)].map(([reason, { length }]) => `${length} ${reason}`);

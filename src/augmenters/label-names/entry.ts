@@ -1,6 +1,6 @@
 // The two controls, which show what can be had without making up text.
-import { defineStep } from '../../spec/step.js';
-import { defineAugmenter, type Workflow } from '../entry.js';
+import { stepsIn } from '../../base/step.js';
+import { defineAugmenter, type AugmenterContext } from '../entry.js';
 
 const FREE = { options: {}, isControl: true, cost: () => ({ seconds: 0, added: 0 }) } as const;
 
@@ -13,15 +13,13 @@ export const none = defineAugmenter({
   run: () => Promise.resolve({}),
 });
 
-const nameRows = defineStep({
-  name: 'nameRows',
+const nameRows = stepsIn(() => import('./steps.js'))('nameRows', {
   version: 3,
   title: 'naming the classes',
   quick: true,
-  code: async () => (await import('./steps.js')).nameRows,
 });
 
-export const namesAsRows = ({ step, sample, spec }: Workflow) =>
+export const namesAsRows = ({ step, sample, spec }: AugmenterContext) =>
   step(nameRows, { task: spec.task, train: sample.train, names: spec.names });
 
 export const namesAlone = defineAugmenter({

@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/collections.js';
 import { textKey, type Example } from '../../data/example.js';
-import type { LabelName } from '../../data/label-names-file.js';
-import type { TaskName } from '../../spec/names.js';
-import { TASKS } from '../../tasks/index.js';
+import { TASKS } from '../../data/tasks/index.js';
+import type { TaskName } from '../../data/tasks/task.js';
+import type { LabelName } from '../../formats/label-names-file.js';
 
 /** Each label's name in words, for the labels that have one. */
 export type LabelNames = Map<string, string>;

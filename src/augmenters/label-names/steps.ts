@@ -1,5 +1,5 @@
-import type { TaskName } from '../../spec/names.js';
-import type { StepContext } from '../../spec/step.js';
+import type { StepContext } from '../../base/step.js';
+import type { TaskName } from '../../data/tasks/task.js';
 import { loadNamed, saveAdded, type NamedRows } from '../stored-rows.js';
 import { labelNameRows } from './names.js';
 

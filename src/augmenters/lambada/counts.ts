@@ -1,18 +1,13 @@
 import { clamp, groupBy, sum } from '../../base/collections.js';
+import { counted, formatCount, listed } from '../../base/messages.js';
 import { labelsIn, underEachLabel, type Example } from '../../data/example.js';
-import { formatCount, LIMITS } from '../../data/limits.js';
-import { listed } from '../../data/printable.js';
-import { counted } from '../../data/problems.js';
-import type { Use } from '../../endpoints/use.js';
-import type { Order } from './generate.js';
-import { PASSAGE_TOKENS } from './passages.js';
+import { LIMITS } from '../../data/limits.js';
+import type { Use } from '../../llm/use.js';
+import type { Order } from '../writers/generate.js';
+import { PASSAGE_TOKENS } from '../writers/passages.js';
 
 /** Candidates generated for each row wanted. */
-export const SPARE = { paper: 10, ours: 2, fluent: 3 };
-
-/** The generator's passes over the rows. By default one reads at most so many tokens, drawn afresh and evenly over the classes. */
-export const EPOCHS = 4;
-export const EPOCH_TOKENS = 8_000;
+export const OVERSAMPLING = { paper: 10, ours: 2, fluent: 3 };
 
 /** By default both recipes generate the same candidates: this many for each real row, within the two caps. */
 const CANDIDATES = { perRow: 20, most: 8_000, mostTokens: 110_000 };
@@ -23,7 +18,7 @@ const AMPLE = { characters: 100_000, leastShare: 1 / 3 };
 /** The share of them that is spread evenly. The rest go to the smallest classes first. */
 const EVEN_SHARE = 0.25;
 /** `lambada` keeps one candidate in two, so a real row is worth two when classes are levelled. */
-const CANDIDATES_PER_KEPT = SPARE.ours;
+const CANDIDATES_PER_KEPT = OVERSAMPLING.ours;
 const SHARD_CANDIDATES = 512;
 /** The rows that an endpoint is asked for at once. */
 export const ROWS_A_REQUEST = 20;
@@ -48,14 +43,14 @@ function levelling(sizes: number[], total: number): number[] {
   return sizes.map((size) => Math.max(0, (total + held) / count - size));
 }
 
-/** How many new rows each class wants, by sorted label. `spare` is its candidates for each, and `share` scales the defaults. */
+/** How many new rows each class wants, by sorted label. `oversampling` is its candidates for each, and `share` scales the defaults. */
 export function wantedCounts(
   rows: readonly Example[],
-  spare: number,
+  oversampling: number,
   perClass?: PerClass,
   share = 1,
 ): Map<string, number> {
-  const fluent = spare === SPARE.fluent;
+  const fluent = oversampling === OVERSAMPLING.fluent;
   const mostTokens = (fluent ? FLUENT_CANDIDATES : CANDIDATES).mostTokens;
   const usual = fluent ? FLUENT_CANDIDATES.perRootOfRows * Math.sqrt(rows.length) : CANDIDATES.perRow * rows.length;
   const classes = [...groupBy(underEachLabel(rows), ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -70,9 +65,9 @@ export function wantedCounts(
   return new Map(
     classes.map(([label], i) => {
       // In tens, which both recipes divide.
-      const unit = fluent ? spare : 10;
+      const unit = fluent ? oversampling : 10;
       const candidates = unit * Math.max(1, Math.round(((EVEN_SHARE * total) / classes.length + extra[i]) / unit));
-      return [label, typeof perClass === 'number' ? perClass : (given.get(label) ?? candidates / spare)];
+      return [label, typeof perClass === 'number' ? perClass : (given.get(label) ?? candidates / oversampling)];
     }),
   );
 }
@@ -85,11 +80,11 @@ export function writingUse(rows: readonly Example[], count: number, tokens: numb
 }
 
 /** What is wrong with `--per-class` for these rows. */
-export function checkCounts(rows: readonly Example[], spare: number, perClass?: PerClass): (string | false)[] {
+export function checkCounts(rows: readonly Example[], oversampling: number, perClass?: PerClass): (string | false)[] {
   if (perClass === undefined) return [];
-  const wanted = wantedCounts(rows, spare, perClass);
+  const wanted = wantedCounts(rows, oversampling, perClass);
   const unknown = Array.isArray(perClass) ? perClass.map(([label]) => label).filter((label) => !wanted.has(label)) : [];
-  const count = spare * sum(wanted.values());
+  const count = oversampling * sum(wanted.values());
   return [
     unknown.length > 0 && `--per-class names ${listed(unknown)}, which the file has no rows of`,
     count === 0 && '--per-class asks for no rows',

@@ -1,112 +1,116 @@
-// LAMBADA: Anaby-Tavor et al., "Do Not Have Enough Data? Deep Learning to the Rescue!", AAAI 2020.
-import type { Resolver } from '../../spec/option.js';
-import type { Endpoint } from '../../spec/pretrained.js';
-import type { BlobId, ModelSpec } from '../../spec/run-spec.js';
+// LAMBADA (Anaby-Tavor et al., "Do Not Have Enough Data? Deep Learning to the Rescue!", AAAI 2020) with today's writers.
+// A model learns little from rows that it picked itself, so the effort's teacher scores the candidates.
+import type { BlobId } from '../../base/hash.js';
+import { DEFAULT_WRITER, PRETRAINED, type Endpoint } from '../../base/pretrained.js';
+import { TASKS } from '../../data/tasks/index.js';
+import { option, type Resolver } from '../../models/option.js';
+import type { ModelName, ModelSpec } from '../../models/spec.js';
 import { lambadaForEntities } from '../entities/entry.js';
-import { defineAugmenter, type Augmented, type Workflow } from '../entry.js';
-import { askJudge, JUDGE_OPTIONS, judgeEndpoint, judgeTexts } from '../judge/judge.js';
+import { defineAugmenter, type AugmenterContext, type AugmenterEntry } from '../entry.js';
 import { namesAsRows } from '../label-names/entry.js';
-import { judgeEncoder, shareOfEffort, unlabelled } from '../options.js';
-import { SPARE } from './counts.js';
+import { askJudge, JUDGE_OPTIONS, judgeEndpoint, labelTexts } from '../llm-labeller/entry.js';
+import { generatorOptions, perClass, shareOfEffort, teacherEncoder, unlabelled } from '../options.js';
+import { writeCandidates, type WritingRequest } from '../writers/index.js';
+import { OVERSAMPLING } from './counts.js';
 import type { SelectionName } from './filter.js';
-import { writeFluently, writing } from './fluent.js';
-import { generating, overGenerate, type Written } from './over-generate.js';
-import { select } from './select.js';
-import { planGeneration, screen } from './steps.js';
+import { counting, generating } from './planning.js';
+import { planFor, screen, select } from './steps.js';
 
-export const lambadaPaper = defineAugmenter({
-  ...generating(SPARE.paper),
-  summary: 'LAMBADA as published',
-  tasks: ['classification'],
-  rank: -1,
-  perModel: () => true,
-  async run(workflow, settings) {
-    const { step, train, read, model, sample } = workflow;
-    const { perClass, share } = settings;
-    // 1. Train a baseline classifier.
-    const baseline = await train(model);
-    // 2. Fine-tune the language model. 3. Have it write ten times the rows that each class wants.
-    const plan = await step(planGeneration, { train: sample.train, spare: SPARE.paper, perClass, share });
-    const { shards, losses, use } = await overGenerate(workflow, settings, plan);
-    // 4. Keep the candidates that the baseline puts in their prompted class, the most confident first.
-    const { sound, flawed } = await step(screen, { train: sample.train, shards });
-    const judged = await read(baseline, sound);
-    const kept = await select(workflow, plan, { sound, flawed, judged, selection: 'double vote' });
-    return { ...kept, losses, use };
-  },
-});
+/** Of the default writer, on two cores. */
+const TOKENS_A_SECOND = 240;
+const SECONDS = { loading: 12, editing: 40 };
 
-/** What `lambada` and `distillation` take and fix, beside what their writers do. */
-const JUDGED = {
+/** What `lambada` and `distillation` both declare. */
+const SHARED = {
+  tasks: ['classification', 'multi-label', 'joint'],
   control: 'label-names',
   names: 'used',
-  options: { encoder: judgeEncoder, unlabelled, ...JUDGE_OPTIONS },
-  async settings(resolver: Resolver) {
-    const judge = await resolver.teacher();
-    const asked = judgeEndpoint(resolver);
-    // Training a blend on its own answers would double the time of the run.
-    const isSpared = judge.members && !asked.judgeEndpoint && !resolver.given.model && !resolver.given.augmenter;
-    return { ...shareOfEffort(resolver), ...asked, judge, skips: isSpared ? judge.name : undefined };
-  },
-} as const;
+  rank: 3,
+} satisfies Partial<AugmenterEntry>;
 
-/** A model learns little from rows that it picked itself, so the effort's teacher judges the candidates. */
-async function judgeCandidates(
-  workflow: Workflow,
-  { judge, judgeEndpoint }: { judge: ModelSpec; judgeEndpoint?: Endpoint },
-  plan: { wanted: BlobId; candidates: number },
-  { shards, losses, use }: Written,
-  selection: SelectionName,
-): Promise<Augmented> {
-  const { step, train, sample, spec } = workflow;
-  const names = (await namesAsRows(workflow)).added;
-  const real = spec.ownUnlabelled && { unlabelled: sample.unlabelled, most: plan.candidates };
-  const { sound, flawed } = await step(screen, { train: sample.train, names, shards, ...real });
-  const teacher = await train(judge, { added: names });
-  const { texts, use: judging, ...judgement } = await judgeTexts(workflow, teacher, sound, judgeEndpoint);
-  const kept = await select(workflow, plan, { sound: texts, flawed, names, ...judgement, selection });
-  return { ...kept, losses, use: [...use, ...judging] };
+const TEACHER_OPTIONS = { encoder: teacherEncoder, unlabelled, ...JUDGE_OPTIONS };
+
+type TeacherSettings = { judge: ModelSpec; judgeEndpoint?: Endpoint; skips?: ModelName; share?: number };
+
+async function teacherSettings(resolver: Resolver): Promise<TeacherSettings> {
+  const judge = await resolver.teacher();
+  const asked = judgeEndpoint(resolver);
+  // Training a blend on its own answers would double the time of a run.
+  const isSkipped = judge.members && !asked.judgeEndpoint && !resolver.given.model && !resolver.given.augmenter;
+  return { ...shareOfEffort(resolver), ...asked, judge, skips: isSkipped ? judge.name : undefined };
 }
 
+type Settings = Omit<WritingRequest, 'plan'> & TeacherSettings & { perClass?: number | BlobId };
+
+async function writeAndFilter(
+  context: AugmenterContext,
+  settings: Settings,
+  oversampling: number,
+  selection: SelectionName,
+) {
+  const { step, train, sample, spec } = context;
+  const plan = await planFor(context, oversampling, settings);
+  const { shards, losses, use } = await writeCandidates(context, { ...settings, plan });
+
+  const names = (await namesAsRows(context)).added;
+  const real = spec.ownUnlabelled && { unlabelled: sample.unlabelled, most: plan.candidates };
+  const { valid, rejected } = await step(screen, { train: sample.train, names, shards, ...real });
+  const teacher = await train(settings.judge, { added: names });
+  const { texts, use: labelling, ...labelled } = await labelTexts(context, teacher, valid, settings.judgeEndpoint);
+  const kept = await select(context, plan, { valid: texts, rejected, names, ...labelled, selection });
+  return { ...kept, losses, use: [...use, ...labelling] };
+}
+
+const { generator, ...tuning } = generatorOptions(DEFAULT_WRITER);
+const fluent = generating(OVERSAMPLING.fluent);
+
 const lambadaForClasses = defineAugmenter({
-  ...writing,
-  ...JUDGED,
-  summary: 'fluent new rows, on whose class the writer and a judge agree',
+  ...SHARED,
+  summary: 'fluent new rows, on whose class the writer and a teacher agree',
   mostTokens: 64_000,
-  tasks: ['classification', 'multi-label', 'joint'],
-  rank: 3,
-  options: { ...writing.options, ...JUDGED.options },
-  settings: async (resolver) => ({ ...(await JUDGED.settings(resolver)), ...(await writing.settings(resolver)) }),
-  steps: [...writing.steps, askJudge],
-  async run(workflow, settings) {
-    const { perClass, share } = settings;
-    const counts = { train: workflow.sample.train, spare: SPARE.fluent, perClass, share };
-    const plan = await workflow.step(planGeneration, counts);
-    return judgeCandidates(workflow, settings, plan, await writeFluently(workflow, settings, plan), 'fit to keep');
+  options: {
+    perClass,
+    // The default writer knows English only. Rows in another language are edited in its place.
+    generator: option({
+      ...generator,
+      resolve: async (given, resolver) => (given || resolver.english ? generator.resolve!(given, resolver) : undefined),
+    }),
+    ...tuning,
+    ...TEACHER_OPTIONS,
   },
+  async settings(resolver: Resolver) {
+    const { english, given, task, pin } = resolver;
+    const needsEditor = !english && !given.generator && !TASKS[task].heads.includes('spans');
+    const editor = needsEditor ? await pin(PRETRAINED.words.multilingual, 'encoder') : undefined;
+    return { ...(await teacherSettings(resolver)), editor };
+  },
+  check: fluent.check,
+  foreignNote: ({ generator }) =>
+    generator
+      ? undefined
+      : 'The default writer knows English only, so the new rows are edits of yours. For new wordings, give a --generator that knows the language.',
+  cost({ generator, generatorEpochs, share }, rows, given) {
+    if (generator && 'url' in generator) return fluent.cost({ generator, generatorEpochs, share }, rows, given);
+    const { added } = counting(OVERSAMPLING.fluent).cost({ share }, rows, given);
+    const judged = OVERSAMPLING.fluent * added;
+    return { seconds: generator ? SECONDS.loading + judged / TOKENS_A_SECOND : SECONDS.editing, added, judged };
+  },
+  steps: [...fluent.steps, askJudge],
+  run: (context, settings) =>
+    writeAndFilter(context, { ...settings, instruct: true }, OVERSAMPLING.fluent, 'fit to keep'),
 });
 
 export const lambada = [lambadaForClasses, lambadaForEntities];
 
-const rough = generating(SPARE.ours);
+const rough = generating(OVERSAMPLING.ours);
 
-/** Nobody reads these texts, so a small generator writes many. They only carry the judge's probabilities. */
+/** Nobody reads these texts, so a small generator writes many. They only carry the teacher's probabilities. */
 export const distillation = defineAugmenter({
   ...rough,
-  ...JUDGED,
-  summary: 'many rough texts that pass on what a stronger judge knows',
-  tasks: ['classification', 'multi-label', 'joint'],
-  rank: 3,
-  options: { ...rough.options, ...JUDGED.options },
+  ...SHARED,
+  summary: 'many rough texts that pass on what a stronger teacher knows',
+  options: { ...rough.options, ...TEACHER_OPTIONS },
+  settings: teacherSettings,
   steps: [...rough.steps, askJudge],
-  async run(workflow, settings) {
-    const { perClass, share } = settings;
-    const plan = await workflow.step(planGeneration, {
-      train: workflow.sample.train,
-      spare: SPARE.ours,
-      perClass,
-      share,
-    });
-    return judgeCandidates(workflow, settings, plan, await overGenerate(workflow, settings, plan), 'soft labels');
-  },
+  run: (context, settings) => writeAndFilter(context, settings, OVERSAMPLING.ours, 'soft labels'),
 });

@@ -7,41 +7,41 @@
 import { groupBy } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import type { Example } from '../../data/example.js';
-import { unmarkedNameTest } from '../../data/unmarked-names.js';
+import type { TaskName } from '../../data/tasks/task.js';
 import { trigramsOf } from '../../evaluation/measures.js';
 import { headsOf } from '../../models/heads/index.js';
-import type { TaskName } from '../../spec/names.js';
 import { Ledger, type ClassAccount, type Dropped } from '../account.js';
-import { blemishesOf, mostVaried } from './fitness.js';
-import type { Flawed, Sound } from './screen.js';
+import { mostVaried, reasonsAgainst } from './fitness.js';
+import type { RejectedCandidate, ValidCandidate } from './screen.js';
+import { unmarkedNameTest } from '../../data/unmarked-names.js';
 
 /** How likely the judge must find the label of a row that is fit to keep. */
 const LEAST_SCORE = 0.5;
 
-interface Judged {
+interface Scored {
   text: string;
   /** Of a real text, the same as `label`. */
   prompted: string;
   /** The class that it counts for. */
   label: string;
   score: number;
-  lesson: Partial<Example>;
+  softLabel: Partial<Example>;
   unsure: boolean;
   real: boolean;
   /** Why a reader would not keep it, if so. */
-  blemish?: string;
+  reason?: string;
 }
 
 interface Selection {
   /** Why a candidate may not be kept, if so. */
-  objection(judged: Judged): string | undefined;
+  objection(judged: Scored): string | undefined;
   /** A class's candidates, those to keep first. */
-  rank(members: Judged[], random: Random, own: ReadonlySet<string>): Judged[];
-  annotations(judged: Judged): Partial<Example>;
+  rank(members: Scored[], random: Random, own: ReadonlySet<string>): Scored[];
+  annotations(judged: Scored): Partial<Example>;
 }
 
-const agreed = ({ prompted, label }: Judged) => prompted === label;
-const merit = (judged: Judged) => Number(agreed(judged)) + Number(judged.real);
+const agreed = ({ prompted, label }: Scored) => prompted === label;
+const merit = (judged: Scored) => Number(agreed(judged)) + Number(judged.real);
 
 const MOST_CONFIDENT: Selection = {
   objection: () => undefined,
@@ -53,8 +53,8 @@ const SOFT_LABELS: Selection = {
   objection: ({ unsure }) => (unsure ? 'judge unsure' : undefined),
   rank: (members, random) => random.shuffled(members).sort((a, b) => merit(b) - merit(a)),
   // Of several labels, the one that it counts for comes first.
-  annotations: ({ label, lesson }) =>
-    lesson.labels ? { ...lesson, labels: [...new Set([label, ...lesson.labels])] } : lesson,
+  annotations: ({ label, softLabel }) =>
+    softLabel.labels ? { ...softLabel, labels: [...new Set([label, ...softLabel.labels])] } : softLabel,
 };
 
 const SELECTIONS = {
@@ -65,7 +65,7 @@ const SELECTIONS = {
     ...SOFT_LABELS,
     objection(judged) {
       if (!agreed(judged)) return 'judge disagreed';
-      return judged.unsure || judged.score < LEAST_SCORE ? 'judge unsure' : judged.blemish;
+      return judged.unsure || judged.score < LEAST_SCORE ? 'judge unsure' : judged.reason;
     },
     rank: (members, _, own) => [
       ...members.filter(({ real }) => real),
@@ -84,10 +84,10 @@ export interface Filtering {
   name: string;
   task: TaskName;
   selection: SelectionName;
-  sound: readonly Sound[];
-  flawed: readonly Flawed[];
-  /** The judge's labels, and what it teaches of each sound candidate. */
-  judged: { labels: string[]; lessons: Partial<Example>[]; closeness?: ArrayLike<number> };
+  valid: readonly ValidCandidate[];
+  rejected: readonly RejectedCandidate[];
+  /** The judge's labels, and what it teaches of each valid candidate. */
+  judged: { labels: string[]; softLabels: Partial<Example>[]; closeness?: ArrayLike<number> };
   /** The user's rows. */
   own: readonly Example[];
   wanted: Map<string, number>;
@@ -99,37 +99,37 @@ export function filterCandidates(filtering: Filtering): {
   classes: ClassAccount[];
   dropped: Dropped[];
 } {
-  const { name, task, flawed, wanted, seed } = filtering;
-  const { labels, lessons } = filtering.judged;
+  const { name, task, rejected, wanted, seed } = filtering;
+  const { labels, softLabels } = filtering.judged;
   const selection: Selection = SELECTIONS[filtering.selection];
   const own = new Set(filtering.own.flatMap(({ text }) => trigramsOf(text)));
-  const blemishes = blemishesOf(filtering.sound, own, filtering.judged.closeness);
-  const hasUnmarkedName = lessons.some(({ spans }) => spans) ? unmarkedNameTest(filtering.own) : undefined;
-  const judged = filtering.sound.map(({ text, label: prompted }, i): Judged => {
-    const lesson = lessons[i];
-    const likeliest = lesson.soft!.at(0)?.[0] ?? labels[0];
-    const label = lesson.label ?? lesson.labels!.find((each) => each === prompted) ?? likeliest;
-    const unsure = headsOf(task).some((head) => head.doubts(lesson, labels));
+  const reasons = reasonsAgainst(filtering.valid, own, filtering.judged.closeness);
+  const hasUnmarkedName = softLabels.some(({ spans }) => spans) ? unmarkedNameTest(filtering.own) : undefined;
+  const judged = filtering.valid.map(({ text, label: prompted }, i): Scored => {
+    const softLabel = softLabels[i];
+    const likeliest = softLabel.soft!.at(0)?.[0] ?? labels[0];
+    const label = softLabel.label ?? softLabel.labels!.find((each) => each === prompted) ?? likeliest;
+    const unsure = headsOf(task).some((head) => head.doubts(softLabel, labels));
     return {
       text,
       prompted: prompted ?? label,
       label,
-      score: lesson.score!,
-      lesson,
+      score: softLabel.score!,
+      softLabel,
       unsure,
       real: prompted === undefined,
-      blemish: hasUnmarkedName?.({ text, label, spans: lesson.spans }) ? 'unmarked name' : blemishes[i],
+      reason: hasUnmarkedName?.({ text, label, spans: softLabel.spans }) ? 'unmarked name' : reasons[i],
     };
   });
 
-  const ledger = new Ledger(wanted, [...flawed.map(({ label }) => label), ...judged.map(({ prompted }) => prompted)]);
-  for (const candidate of flawed) ledger.stays(candidate, candidate.reason);
-  const stays = ({ text, prompted, score }: Judged, reason?: string) =>
+  const ledger = new Ledger(wanted, [...rejected.map(({ label }) => label), ...judged.map(({ prompted }) => prompted)]);
+  for (const candidate of rejected) ledger.stays(candidate, candidate.reason);
+  const stays = ({ text, prompted, score }: Scored, reason?: string) =>
     ledger.stays({ text, label: prompted, score }, reason);
   const trusted = judged.filter((each) => stays(each, selection.objection(each)));
   const byLabel = groupBy(trusted, ({ label }) => label);
   // A row's own class may be short of rows although the class that the judge gave it is full.
-  const surplus = ({ prompted, label }: Judged) => (prompted === label ? 'not needed' : 'better in a full class');
+  const surplus = ({ prompted, label }: Scored) => (prompted === label ? 'not needed' : 'better in a full class');
   const chosen = [...wanted].flatMap(([label, count]) =>
     selection
       .rank(byLabel.get(label) ?? [], new Random(seed, 'keep', label), own)

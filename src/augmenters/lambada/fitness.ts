@@ -1,7 +1,7 @@
 // What makes a written row fit to keep, beside its label. `own` has the word trigrams of the user's rows.
 import { argmax, groupBy, quantile } from '../../base/collections.js';
 import { trigramsOf } from '../../evaluation/measures.js';
-import type { Sound } from './screen.js';
+import type { ValidCandidate } from './screen.js';
 
 /** The shares that go: of each class's candidates the least likely to their writer, and of all the furthest from every class. */
 const WORST = { fluency: 0.55, closeness: 0.1 };
@@ -13,16 +13,16 @@ const GROUP = 400;
 const noveltyOf = (trigrams: readonly string[], isKnown: (trigram: string) => boolean) =>
   trigrams.filter((trigram) => !isKnown(trigram)).length / Math.max(1, trigrams.length);
 
-/** For each candidate, why a reader would not keep it. Real texts have no blemish. */
-export function blemishesOf(
-  sound: readonly Sound[],
+/** For each candidate, why a reader would not keep it. Real texts have no reason. */
+export function reasonsAgainst(
+  valid: readonly ValidCandidate[],
   own: ReadonlySet<string>,
   closeness?: ArrayLike<number>,
 ): (string | undefined)[] {
-  const written = [...sound.keys()].filter((i) => sound[i].label !== undefined);
+  const written = [...valid.keys()].filter((i) => valid[i].label !== undefined);
   const leastFluency = new Map(
     Array.from(
-      groupBy(sound, ({ label }) => label),
+      groupBy(valid, ({ label }) => label),
       ([label, members]) => [
         label,
         quantile(
@@ -36,7 +36,7 @@ export function blemishesOf(
     written.flatMap((i) => closeness?.[i] ?? []),
     WORST.closeness,
   );
-  return sound.map(({ text, label, fluency = Infinity, source }, i) => {
+  return valid.map(({ text, label, fluency = Infinity, source }, i) => {
     if (label === undefined) return undefined;
     if (fluency < leastFluency.get(label)!) return 'clumsy';
     if ((closeness?.[i] ?? Infinity) < leastCloseness) return 'off the topic';

@@ -1,8 +1,9 @@
-import { textKey } from '../../data/example.js';
+import { textKey, type Example } from '../../data/example.js';
+import { keepsNegations } from '../negation.js';
 import { unwelcomeTest, type Unwelcome } from '../unwelcome.js';
-import type { Candidate } from './generate.js';
+import type { Candidate } from '../writers/generate.js';
 
-export type Flaw = 'cut off' | 'garbled' | Unwelcome | 'copy' | 'duplicate' | 'judge gave no label';
+export type Reason = 'cut off' | 'garbled' | Unwelcome | 'copy' | 'duplicate' | 'judge gave no label';
 
 /** Markup, special tokens, broken characters, a syllable said three times, or a word or phrase said twice running. */
 const ODDITIES =
@@ -28,7 +29,7 @@ type Texts = readonly { text: string }[];
  * What rules each candidate out before any judge sees it. What the user's `rows` have is no flaw. The `others` may not
  * be copied either, and excuse an oddity, but no offensive word or handle.
  */
-export function screen(candidates: readonly Candidate[], rows: Texts, others: Texts = []): (Flaw | undefined)[] {
+export function screen(candidates: readonly Candidate[], rows: Texts, others: Texts = []): (Reason | undefined)[] {
   const all = [...rows, ...others];
   const own = new Set(all.map(({ text }) => textKey(text)));
   const usual = new Set(all.flatMap(({ text }) => odditiesIn(text)));
@@ -48,17 +49,23 @@ export function screen(candidates: readonly Candidate[], rows: Texts, others: Te
 }
 
 /** A text for the judge. One from the generator has the label that it was prompted with, and a real one has none. */
-export type Sound = { text: string; label?: string } & Pick<Candidate, 'fluency' | 'source'>;
-export type Flawed = { text: string; label: string; reason: Flaw };
+export type ValidCandidate = { text: string; label?: string } & Pick<Candidate, 'fluency' | 'source'>;
+export type RejectedCandidate = { text: string; label: string; reason: Reason };
 
-/** The sound candidates, followed by the `unlabelled` texts, and the others. */
+/** The valid candidates, followed by the `unlabelled` texts, and the others. */
 export function screenCandidates(written: readonly Candidate[], rows: Texts, unlabelled: readonly string[]) {
   const real = unlabelled.map((text) => ({ text }));
   const candidates = written.map(mended);
-  const flaws = screen(candidates, rows, [...rows.map(mended), ...real]);
-  const sound: Sound[] = candidates.flatMap(({ finished, ...candidate }, i) => (flaws[i] ? [] : candidate));
-  const flawed: Flawed[] = candidates.flatMap(({ text, label }, i) =>
-    flaws[i] ? { text, label, reason: flaws[i] } : [],
+  const reasons = screen(candidates, rows, [...rows.map(mended), ...real]);
+  const valid: ValidCandidate[] = candidates.flatMap(({ finished, ...candidate }, i) => (reasons[i] ? [] : candidate));
+  const rejected: RejectedCandidate[] = candidates.flatMap(({ text, label }, i) =>
+    reasons[i] ? { text, label, reason: reasons[i] } : [],
   );
-  return { sound: [...sound, ...real], flawed };
+  return { valid: [...valid, ...real], rejected };
+}
+
+/** Tells whether a candidate is an edit of one of the `rows` that denies other things than that row. */
+export function negationTest(rows: readonly Example[]): (candidate: Candidate) => boolean {
+  const texts = new Map(rows.map(({ id, text }) => [id, text]));
+  return ({ text, source }) => source !== undefined && !keepsNegations({ text: texts.get(source)! }, { text });
 }

@@ -1,68 +1,27 @@
-// The steps that LAMBADA and its variants are made of.
-import { always, defineStep } from '../../spec/step.js';
+// The steps that LAMBADA and its variants take before and after the writing.
+import type { BlobId } from '../../base/hash.js';
+import { stepsIn } from '../../base/step.js';
+import type { AugmenterContext } from '../entry.js';
+import type { FilterInputs } from './step-code.js';
 
-const code = () => import('./step-code.js');
+const defineStep = stepsIn(() => import('./step-code.js'));
 
-export const planGeneration = defineStep({
-  name: 'planGeneration',
-  version: 3,
-  title: 'planning',
-  quick: true,
-  code: async () => (await code()).planGeneration,
-});
+export const planGeneration = defineStep('planGeneration', { version: 4, title: 'planning', quick: true });
+export const screen = defineStep('screen', { version: 4, title: 'screening' });
+export const filter = defineStep('filter', { version: 10, title: 'filtering' });
 
-export const writePrompts = defineStep({
-  name: 'writePrompts',
-  version: 1,
-  title: 'writing the prompts',
-  quick: true,
-  code: async () => (await code()).writePrompts,
-});
+/** How many rows each class wants, with `oversampling` candidates for each. */
+export const planFor = (
+  { step, sample }: AugmenterContext,
+  oversampling: number,
+  { perClass, share }: { perClass?: number | BlobId; share?: number },
+) => step(planGeneration, { train: sample.train, oversampling, perClass, share });
 
-export const fineTune = defineStep({
-  name: 'fineTune',
-  version: 3,
-  title: 'fine-tuning the generator',
-  accelerated: always,
-  code: async () => (await code()).fineTuneGenerator,
-});
+type Scored = Omit<FilterInputs, 'name' | 'task' | 'train' | 'wanted' | 'seed'>;
 
-export const generate = defineStep({
-  name: 'generate',
-  version: 5,
-  title: 'generating',
-  accelerated: always,
-  code: async () => (await code()).generate,
-});
-
-export const write = defineStep({
-  name: 'write',
-  version: 1,
-  title: 'writing',
-  accelerated: always,
-  code: async () => (await code()).write,
-});
-
-export const editRows = defineStep({
-  name: 'editRows',
-  version: 3,
-  title: 'editing your rows',
-  accelerated: ({ editor }) => Boolean(editor),
-  code: async () => (await import('./edit-rows.js')).editRows,
-});
-
-export const ask = defineStep({ name: 'ask', version: 3, title: 'generating', code: async () => (await code()).ask });
-
-export const screen = defineStep({
-  name: 'screen',
-  version: 3,
-  title: 'screening',
-  code: async () => (await code()).screen,
-});
-
-export const filter = defineStep({
-  name: 'filter',
-  version: 8,
-  title: 'filtering',
-  code: async () => (await code()).filter,
-});
+/** Keeps as many of the scored candidates as the plan wants. */
+export const select = (
+  { name, step, sample, spec }: AugmenterContext,
+  { wanted }: { wanted: BlobId },
+  scored: Scored,
+) => step(filter, { name, task: spec.task, train: sample.train, wanted, seed: sample.seed, ...scored });

@@ -1,10 +1,11 @@
 // The copies that a rule draws for an epoch.
 import { range } from '../../base/collections.js';
+import type { BlobId } from '../../base/hash.js';
 import { Random } from '../../base/random.js';
+import type { StepContext } from '../../base/step.js';
 import type { Example, Mention, Tagged } from '../../data/example.js';
-import { isListed } from '../../data/text-hash.js';
-import type { Additions, BlobId, Rule } from '../../spec/run-spec.js';
-import type { StepContext } from '../../spec/step.js';
+import { isListed } from '../../data/review.js';
+import type { Additions, Rule } from '../spec.js';
 import { loadList, loadSources, saveAdded, type Blobs } from '../stored-rows.js';
 import { RULES, type RuleResult } from './functions.js';
 

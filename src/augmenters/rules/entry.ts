@@ -1,11 +1,12 @@
 // Dai & Adel, "An Analysis of Simple Data Augmentation for Named Entity Recognition", COLING 2020.
-import { option, withDefault, type Fixed } from '../../spec/option.js';
-import { whole, yesOrNo } from '../../spec/option-types.js';
-import type { BlobId, Rule, RuleSettings } from '../../spec/run-spec.js';
-import { defineStep } from '../../spec/step.js';
-import { defineAugmenter, type Augmented, type Workflow } from '../entry.js';
+import type { BlobId } from '../../base/hash.js';
+import { whole, yesOrNo } from '../../base/option-types.js';
+import { stepsIn } from '../../base/step.js';
+import { option, withDefault, type Fixed } from '../../models/option.js';
+import { defineAugmenter, type Augmented, type AugmenterContext } from '../entry.js';
 import { namesAsRows } from '../label-names/entry.js';
 import { mentions, p } from '../options.js';
+import type { Rule, RuleSettings } from '../spec.js';
 
 /** Raise it when a change gives other sentences. */
 const VERSION = 3;
@@ -24,12 +25,7 @@ const OPTIONS = {
   tune: option({ schema: yesOrNo, help: 'choose --p and --copies on the dev rows', only: 'run' }),
 };
 
-const applyRule = defineStep({
-  name: 'applyRule',
-  version: 3,
-  title: 'applying the rules',
-  code: async () => (await import('./draw.js')).applyRule,
-});
+export const applyRule = stepsIn(() => import('./draw.js'))('applyRule', { version: 3, title: 'applying the rules' });
 
 /** The settings that the paper tunes over. */
 function tuningGrid(name: Rule['name']): RuleSettings[] {
@@ -48,17 +44,14 @@ export const usualRule = (lists: Lists) => ruleOf('all', USUAL, lists);
 
 async function apply(
   name: Rule['name'],
-  workflow: Workflow,
+  context: AugmenterContext,
   settings: Fixed<typeof OPTIONS>,
   names?: BlobId,
 ): Promise<Augmented> {
-  const { step, tune, sample, spec } = workflow;
+  const { tune, spec } = context;
   // 1. Each token, mention or segment changes with probability p, for so many copies of each sentence.
   const rule = ruleOf(name, settings, spec);
-  if (spec.command === 'augment') {
-    // Rows that are stored go through the review afterwards, which counts what it takes out.
-    return step(applyRule, { train: sample.train, rule: { ...rule, rejected: undefined }, seed: sample.seed });
-  }
+
   // 2. The tagger draws fresh copies at every epoch.
   if (!settings.tune) return { rule: { ...rule, names } };
   // 3. p and the number of copies are those with the best F1 on the dev rows.
@@ -81,7 +74,7 @@ function daiAdel(name: Rule['name'], summary: string) {
     perModel: ({ tune }) => Boolean(tune),
     cost: ({ tune }) => ({ seconds: 0, added: 0, trainings: tune ? tuningGrid(name).length : 1 }),
     steps: [applyRule],
-    run: (workflow, settings) => apply(name, workflow, settings),
+    run: (context, settings) => apply(name, context, settings),
   });
   // A copy keeps the label of its row, and the model learns the labels' names too.
   const withLabels = defineAugmenter({
@@ -90,10 +83,7 @@ function daiAdel(name: Rule['name'], summary: string) {
     control: 'label-names',
     // The other rules change the words that tell the label.
     rank: name === 'mr' ? 2.5 : -1,
-    async run(workflow, settings) {
-      const names = workflow.spec.command === 'run' ? await namesAsRows(workflow) : undefined;
-      return apply(name, workflow, settings, names?.added);
-    },
+    run: async (context, settings) => apply(name, context, settings, (await namesAsRows(context)).added),
   });
   return [forEntities, withLabels];
 }

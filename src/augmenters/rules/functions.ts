@@ -1,6 +1,7 @@
 // The rules of Dai & Adel as functions.
-import { PersonalValues, withStandIns } from '../../data/personal-data.js';
-import type { Rule } from '../../spec/run-spec.js';
+import { PersonalValues } from '../../privacy/personal-values.js';
+import { withStandIns } from '../../privacy/stand-ins.js';
+import type { Rule } from '../spec.js';
 import { lwtr } from './label-wise-token-replacement.js';
 import { mr } from './mention-replacement.js';
 import { applyRules, type RuleFunction } from './rule.js';

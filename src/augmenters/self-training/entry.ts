@@ -1,47 +1,36 @@
 // Real texts without labels are the cheapest gain there is. A teacher labels them, and any model learns from that.
-import type { Resolver } from '../../spec/option.js';
-import type { Endpoint } from '../../spec/pretrained.js';
-import type { Additions, ModelSpec } from '../../spec/run-spec.js';
-import { defineStep } from '../../spec/step.js';
-import { defineAugmenter, type Augmented, type Workflow } from '../entry.js';
-import { askJudge, JUDGE_OPTIONS, judgeEndpoint, judgeTexts } from '../judge/judge.js';
+import type { Endpoint } from '../../base/pretrained.js';
+import { stepsIn } from '../../base/step.js';
+import type { Resolver } from '../../models/option.js';
+import type { ModelSpec } from '../../models/spec.js';
+import { defineAugmenter, type Augmented, type AugmenterContext } from '../entry.js';
 import { namesAsRows } from '../label-names/entry.js';
 import { tokensIn } from '../lambada/counts.js';
-import { judgeEncoder, mentions, unlabelled } from '../options.js';
+import { askJudge, JUDGE_OPTIONS, judgeEndpoint, labelTexts } from '../llm-labeller/entry.js';
+import { mentions, teacherEncoder, unlabelled } from '../options.js';
 import { usualRule } from '../rules/entry.js';
+import type { Additions } from '../spec.js';
 
-const code = () => import('./steps.js');
+const defineStep = stepsIn(() => import('./steps.js'));
 
-const listTexts = defineStep({
-  name: 'listTexts',
-  version: 1,
-  title: 'listing the unlabelled texts',
-  quick: true,
-  code: async () => (await code()).listTexts,
-});
-
-const labelTexts = defineStep({
-  name: 'labelTexts',
-  version: 1,
-  title: 'labelling the unlabelled texts',
-  code: async () => (await code()).labelTexts,
-});
+const listTexts = defineStep('listTexts', { version: 1, title: 'listing the unlabelled texts', quick: true });
+const teachTexts = defineStep('teachTexts', { version: 1, title: 'labelling the unlabelled texts' });
 
 /** A tagger's steps are few, and its own sentences must not be lost among the teacher's. */
 const MOST_SENTENCES = 400;
 
 async function taught(
-  workflow: Workflow,
+  context: AugmenterContext,
   { judge, judgeEndpoint }: { judge: ModelSpec; judgeEndpoint?: Endpoint },
   additions: Additions,
   most?: number,
 ): Promise<Augmented> {
-  const { step, train, sample, spec } = workflow;
+  const { step, train, sample, spec } = context;
   const teacher = await train(judge, additions);
   const pool = await step(listTexts, { unlabelled: sample.unlabelled!, most });
-  const { use, ...judgement } = await judgeTexts(workflow, teacher, pool.texts, judgeEndpoint, { vectors: true });
+  const { use, ...judgement } = await labelTexts(context, teacher, pool.texts, judgeEndpoint, { vectors: true });
   return {
-    ...(await step(labelTexts, { task: spec.task, train: sample.train, ...judgement, names: additions.added })),
+    ...(await step(teachTexts, { task: spec.task, train: sample.train, ...judgement, names: additions.added })),
     use,
   };
 }
@@ -56,7 +45,7 @@ function shared(most = Infinity) {
       const tokens = tokensIn(pool.slice(0, most).map((text) => ({ text })));
       return { seconds: 0, added: tokens, judged: tokens, texts: Math.min(pool.length, most) };
     },
-    steps: [listTexts, askJudge, labelTexts],
+    steps: [listTexts, askJudge, teachTexts],
   };
 }
 
@@ -64,18 +53,18 @@ const forLabels = defineAugmenter({
   ...shared(),
   tasks: ['classification', 'multi-label', 'joint'],
   control: 'label-names',
-  options: { encoder: judgeEncoder, unlabelled, ...JUDGE_OPTIONS },
-  run: async (workflow, settings) => taught(workflow, settings, { added: (await namesAsRows(workflow)).added }),
+  options: { encoder: teacherEncoder, unlabelled, ...JUDGE_OPTIONS },
+  run: async (context, settings) => taught(context, settings, { added: (await namesAsRows(context)).added }),
 });
 
 const forEntities = defineAugmenter({
   ...shared(MOST_SENTENCES),
   tasks: ['ner'],
   control: 'all',
-  options: { encoder: judgeEncoder, mentions, unlabelled, ...JUDGE_OPTIONS },
-  async run(workflow, settings) {
-    const rule = usualRule(workflow.spec);
-    return { ...(await taught(workflow, settings, { rule }, MOST_SENTENCES)), rule };
+  options: { encoder: teacherEncoder, mentions, unlabelled, ...JUDGE_OPTIONS },
+  async run(context, settings) {
+    const rule = usualRule(context.spec);
+    return { ...(await taught(context, settings, { rule }, MOST_SENTENCES)), rule };
   },
 });
 

@@ -1,7 +1,7 @@
 // A model learns nothing from its own answers. But a pool of texts knows two things that it does not: texts that lie
 // close together tend to share a class, and no class is likely to be starved while others overflow.
 import { range, sum } from '../../base/collections.js';
-import { softmaxRows } from '../../models/heads/label.js';
+import { softmaxRows } from '../../inference/decoders.js';
 import { nearestNeighbours } from '../../nn/neighbours.js';
 import { centred, meanOfRows, rowOf, toUnitRows, zeros, type Floats } from '../../nn/values.js';
 
@@ -12,9 +12,9 @@ const BALANCING = 0.5;
 /** A pool whose classes are less alike in size to those than this has a mix of its own, which is left as it is. */
 const LEAST_LIKENESS = 0.75;
 /** Spreading blurs the probabilities, and a student would learn the blur. */
-const SHARPNESS = 2;
+const SCALE = 2;
 /** A teacher that has only names is unsure, and favours some for no reason. So the pool counts for more against it. */
-const FROM_NAMES = { pull: 3, sharpness: 2.5 };
+const FROM_NAMES = { pull: 3, scale: 2.5 };
 
 /** The members' vectors side by side, each centred on the pool. */
 function joined(members: readonly Floats[]): Floats {
@@ -74,11 +74,8 @@ export async function spread(
 ): Promise<Floats> {
   // Two classes are mostly opposites, such as praise and blame. Those lie close together, and in any mix.
   if (expected.length === 2) return logits;
-  const own = softmaxRows(
-    fromNames ? centred(logits, meanOfRows(logits)) : logits,
-    fromNames ? FROM_NAMES.sharpness : 1,
-  );
+  const own = softmaxRows(fromNames ? centred(logits, meanOfRows(logits)) : logits, fromNames ? FROM_NAMES.scale : 1);
   const shares = vectors.length > 0 ? await smoothed(own, joined(vectors), fromNames ? FROM_NAMES.pull : 1) : own;
   const { data, shape } = balanced(shares, expected);
-  return { data: data.map((share) => SHARPNESS * Math.log(share + 1e-12)), shape };
+  return { data: data.map((share) => SCALE * Math.log(share + 1e-12)), shape };
 }

@@ -1,11 +1,11 @@
+import type { BlobId } from '../../base/hash.js';
+import { counted } from '../../base/messages.js';
+import type { StepContext } from '../../base/step.js';
 import { POOL, USER, type Example } from '../../data/example.js';
-import { counted } from '../../data/problems.js';
+import type { TaskName } from '../../data/tasks/task.js';
+import { blendOutputs } from '../../inference/outputs.js';
 import { teach } from '../../models/heads/index.js';
-import { blendOutputs } from '../../models/model.js';
-import type { TaskName } from '../../spec/names.js';
-import type { BlobId } from '../../spec/run-spec.js';
-import type { StepContext } from '../../spec/step.js';
-import type { Reading } from '../entry.js';
+import type { Logits } from '../entry.js';
 import { loadList, loadMemberOutputs, saveAdded } from '../stored-rows.js';
 import { spread } from './spread.js';
 
@@ -15,13 +15,13 @@ export async function listTexts({ unlabelled, most }: { unlabelled: BlobId; most
 }
 
 /** `names` are rows that are added beside the texts. */
-export async function labelTexts(
-  inputs: { task: TaskName; train: BlobId; texts: BlobId; judged: Reading; unanswered?: BlobId; names?: BlobId },
+export async function teachTexts(
+  inputs: { task: TaskName; train: BlobId; texts: BlobId; logits: Logits; unanswered?: BlobId; names?: BlobId },
   { blobs }: StepContext,
 ) {
   const texts = await blobs.getJson<{ text: string }[]>(inputs.texts);
-  const members = await loadMemberOutputs(blobs, inputs.judged);
-  const outputs = blendOutputs(inputs.judged.model, members);
+  const members = await loadMemberOutputs(blobs, inputs.logits);
+  const outputs = blendOutputs(inputs.logits.model, members);
   const train = await blobs.getJson<Example[]>(inputs.train);
   // A language model's answers stand as they are.
   if (!inputs.unanswered && train.every(({ label }) => label !== undefined)) {
@@ -34,8 +34,8 @@ export async function labelTexts(
       train.every(({ origin }) => origin !== USER),
     );
   }
-  const lessons = teach(inputs.task, outputs, texts);
-  const rows = texts.map(({ text }, i): Example => ({ id: `${POOL}-${i + 1}`, text, origin: POOL, ...lessons[i] }));
+  const softLabels = teach(inputs.task, outputs, texts);
+  const rows = texts.map(({ text }, i): Example => ({ id: `${POOL}-${i + 1}`, text, origin: POOL, ...softLabels[i] }));
   const names = await loadList<Example>(blobs, inputs.names);
   const { length: unanswered } = await loadList(blobs, inputs.unanswered);
   const notes = [

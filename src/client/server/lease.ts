@@ -5,7 +5,7 @@ import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { unlessMissing } from '../../base/errors.js';
-import { tryParse } from '../../data/formats/printed.js';
+import { tryParse } from '../../formats/codecs/printed.js';
 
 export const LOOPBACK = '127.0.0.1';
 /** Some other program may have the port of a dead host, and never answer. */

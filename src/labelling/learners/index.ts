@@ -1,7 +1,6 @@
 import { argmax } from '../../base/collections.js';
-import type { TaskName } from '../../spec/names.js';
-import { TASKS } from '../../tasks/index.js';
-import type { HeadName } from '../../tasks/task.js';
+import { TASKS } from '../../data/tasks/index.js';
+import type { HeadName, TaskName } from '../../data/tasks/task.js';
 import { labelLearner } from './label.js';
 import { labelsLearner } from './labels.js';
 import type { Audit, Learner } from './learner.js';

@@ -3,8 +3,8 @@
 import { argmax, clamp, groupBy, range } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
 import { labelsIn } from '../../data/example.js';
-import { centreOf, cosineWith } from '../../models/centres.js';
-import { softmaxRows } from '../../models/heads/label.js';
+import { softmaxRows } from '../../inference/decoders.js';
+import { centroidOf, cosineWith } from '../../models/centroids.js';
 import { centred, meanOfRows, rowOf, toUnitRows } from '../../nn/values.js';
 import { mapProducts, matrixOf, vectorsOf, type Taught } from '../encoded.js';
 import { chanceOfSlip, type Audit } from './learner.js';
@@ -33,7 +33,7 @@ export async function auditLabels(rows: readonly Taught[], names: readonly Taugh
   const areNamed = named.every(({ length }) => length > 0);
   const most = Math.ceil(MOST_COMPARED / labels.length);
   const compared = members.map((own, k) => [...new Set([...own.slice(0, most), ...named[k]])]);
-  const centres = members.map((own) => centreOf(matrix, own));
+  const centres = members.map((own) => centroidOf(matrix, own));
   const weights = weightsFor(rows.length / labels.length);
   const others = matrixOf([...centres.map(({ total }) => total), ...compared.flat().map((i) => vectors[i])]);
 

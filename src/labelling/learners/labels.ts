@@ -1,10 +1,10 @@
 // Any number of labels for a text, by a logistic regression for each.
 import { argmax, clamp, groupBy, sum } from '../../base/collections.js';
 import { labelsIn } from '../../data/example.js';
-import { sigmoid } from '../../models/calibration.js';
+import { sigmoid } from '../../inference/decoders.js';
 import { fitLinear } from '../../models/embedding/embedding.js';
 import { binaryTargets } from '../../models/heads/labels.js';
-import { binaryCrossEntropy } from '../../nn/binary-cross-entropy.js';
+import { binaryCrossEntropy } from '../../nn/ops.js';
 import { matrixOf, vectorsOf, type Taught } from '../encoded.js';
 import { chanceOfSlip, CHOICES, ranking, type Audit, type Learner } from './learner.js';
 import { crossValidated, mapLogits } from './linear.js';

@@ -1,6 +1,6 @@
 // What the learners that are solved by regression share.
 import { range } from '../../base/collections.js';
-import { Random } from '../../base/random.js';
+import { kFold } from '../../data/splits.js';
 import { addTo, type Floats } from '../../nn/values.js';
 import { mapProducts, type Taught } from '../encoded.js';
 
@@ -28,15 +28,10 @@ export async function crossValidated<T>(
   rows: readonly Taught[],
   judge: (others: Taught[], held: Taught[]) => Promise<T[]>,
 ): Promise<T[]> {
-  const order = new Random('folds').shuffled(range(rows.length));
   const results: T[] = [];
-  for (const fold of range(Math.min(FOLDS, rows.length))) {
-    const held = order.filter((_, i) => i % FOLDS === fold);
-    const others = order.filter((_, i) => i % FOLDS !== fold).map((row) => rows[row]);
-    const found = await judge(
-      others,
-      held.map((row) => rows[row]),
-    );
+  const at = (positions: number[]) => positions.map((i) => rows[i]);
+  for (const { train, held } of kFold(range(rows.length), FOLDS, 0)) {
+    const found = await judge(at(train), at(held));
     held.forEach((row, i) => (results[row] = found[i]));
   }
   return results;

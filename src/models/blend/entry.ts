@@ -1,10 +1,10 @@
 // With few rows, a blend of models that were trained differently does better than a choice among them.
-import type { Resolver } from '../../spec/option.js';
-import { PRETRAINED, type Bilingual } from '../../spec/pretrained.js';
-import type { ModelSpec } from '../../spec/run-spec.js';
-import { TASKS } from '../../tasks/index.js';
+import { PRETRAINED, type Bilingual } from '../../base/pretrained.js';
+import { TASKS } from '../../data/tasks/index.js';
 import { defineModel, encoderOption } from '../entry.js';
+import type { Resolver } from '../option.js';
 import { prototype } from '../prototype/entry.js';
+import type { ModelSpec } from '../spec.js';
 
 /** The scores of e5 lie much closer together than those of the others, so it counts for more. */
 const WEIGHT = { topics: 1, queries: 3, svm: 0.4 };
@@ -34,7 +34,7 @@ export const blend = defineModel({
   version: 1,
   rank: 6,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
-  mostTokens: prototype.mostTokens,
+
   cost: (work, model) => (hasSvm(model) ? 2 : 3) * prototype.cost(work, model),
   members: (resolver) =>
     blendOf(

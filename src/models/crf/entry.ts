@@ -1,5 +1,5 @@
 import { clamp } from '../../base/collections.js';
-import { PRETRAINED } from '../../spec/pretrained.js';
+import { PRETRAINED } from '../../base/pretrained.js';
 import { defineModel, encoderOption, RECURRENT_OPTIONS } from '../entry.js';
 
 export const bilstmCrf = defineModel({

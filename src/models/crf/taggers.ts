@@ -1,12 +1,12 @@
 // An encoder under a linear-chain CRF, as both taggers of Dai & Adel (2020) are. We depart from their code in taking the
 // tag set from the training rows alone, in windowing long sentences, and in training for a set number of steps.
+import { tagSetOf } from '../../inference/tags.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
-import type { ModelSpec } from '../../spec/run-spec.js';
 import type { Encoder } from '../encoders/encoder.js';
-import { tagSetOf } from '../heads/tag-set.js';
 import type { ModelCode } from '../model.js';
 import { networkModel, type Network } from '../network.js';
 import type { Pretrained } from '../pretrained.js';
+import type { ModelSpec } from '../spec.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
 
 function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<Encoder>, recipe: Recipe): ModelCode {

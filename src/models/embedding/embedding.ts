@@ -4,14 +4,16 @@ import type { Progress } from '../../base/job.js';
 import { labelsIn, USER, type Example } from '../../data/example.js';
 import { Graph, type Tensor } from '../../nn/graph.js';
 import { minimise } from '../../nn/lbfgs.js';
-import { add, linear, multiply, softCrossEntropy, total } from '../../nn/ops.js';
+import { add, binaryCrossEntropy, linear, multiply, softCrossEntropy, total } from '../../nn/ops.js';
 import { compile, releasing } from '../../nn/program.js';
-import { rowOf, zeros, type Floats } from '../../nn/values.js';
-import { anchorsOf } from '../anchors.js';
+import { dot, floats, rowOf, rowsOf, zeros, type Floats } from '../../nn/values.js';
+import { anchorsOf } from '../centroids.js';
+import { crossValidatedCut } from '../cut.js';
 import type { Transformer } from '../encoders/transformer.js';
 import { softTargets } from '../heads/label.js';
+import { binaryTargets } from '../heads/labels.js';
 import { loadLinear, saveLinear } from '../heads/linear.js';
-import type { ModelCode } from '../model.js';
+import { byHead, type ModelCode } from '../model.js';
 
 /** The inverse strength of the L2 penalty, as scikit-learn's C. Unit vectors need a large one. */
 const COST = 30;
@@ -59,7 +61,7 @@ export async function embedRows(rows: readonly Example[], encoder: Transformer, 
   return vectors;
 }
 
-export const embedding: ModelCode = {
+const embedding: ModelCode = {
   async train(spec, data, pretrained, job) {
     const rows = data.rows.concat(data.added(0));
     const labels = labelsIn(rows);
@@ -70,3 +72,36 @@ export const embedding: ModelCode = {
   },
   load: loadLinear,
 };
+
+// `embedding` for several labels on a row: a logistic regression for each label.
+
+function fitBinary(vectors: Floats, rows: readonly Example[], labels: readonly string[]) {
+  const { positives, negatives } = binaryTargets(rows, labels);
+  return fitLinear(vectors, labels.length, rows.length, (logits) =>
+    binaryCrossEntropy(logits, logits.graph.constant(positives), logits.graph.constant(negatives)),
+  );
+}
+
+const trainLabelSets: ModelCode['train'] = async (spec, data, pretrained, job) => {
+  const rows = data.rows.concat(data.added(0));
+  const labels = labelsIn(data.rows);
+  const vectors = await embedRows(rows, await pretrained.transformer(spec), job.progress);
+  const cut = await crossValidatedCut(rows, labels, async (kept, held) => {
+    const some = kept.map((i) => rows[i]);
+    const { weight, bias } = await fitBinary(rowsOf(vectors, kept), some, labels);
+    const logits = held.flatMap((i) => labels.map((_, k) => dot(rowOf(vectors, i), rowOf(weight, k)) + bias.data[k]));
+    return floats(logits, [held.length, labels.length]);
+  });
+  const { weight, bias } = await fitBinary(vectors, rows, labels);
+  const head = {
+    'head.weight': weight,
+    'head.bias': floats(bias.data.map((value) => value - cut)),
+    'head.anchors': anchorsOf(rows, vectors),
+  };
+  return saveLinear({ labels, scale: 1 }, new Map(Object.entries(head)));
+};
+
+export const code = byHead(
+  { label: (...training) => embedding.train(...training), labels: trainLabelSets },
+  loadLinear,
+);

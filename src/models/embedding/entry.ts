@@ -1,4 +1,4 @@
-import { PRETRAINED } from '../../spec/pretrained.js';
+import { PRETRAINED } from '../../base/pretrained.js';
 import { defineModel, encoderOption } from '../entry.js';
 
 export const embedding = defineModel({
@@ -9,5 +9,5 @@ export const embedding = defineModel({
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   cost: ({ own, added }) => added / 6_000 + own / 100_000,
   sharedCost: ({ own, read }) => (own + read) / 6_000,
-  code: async () => (await import('./code.js')).code,
+  code: async () => (await import('./embedding.js')).code,
 });

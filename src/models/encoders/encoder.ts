@@ -1,16 +1,12 @@
-import { sum } from '../../base/collections.js';
 import type { Progress } from '../../base/job.js';
 import type { Random } from '../../base/random.js';
+import type { Body } from '../../inference/network.js';
+import type { Segment, Segmenter } from '../../inference/segments.js';
 import type { Building } from '../../nn/building.js';
 import type { Tensor } from '../../nn/graph.js';
-import type { Feeds } from '../../nn/program.js';
-import { indices, rowOf, zeros, type Floats } from '../../nn/values.js';
-
-/** What an encoder reads at once: a text, or a window of a long one. */
-export interface Segment {
-  /** In the encoder's own units: words, or word pieces. */
-  length: number;
-}
+import type { Feeds, Program } from '../../nn/program.js';
+import { indices, type Floats } from '../../nn/values.js';
+import { giveWay } from '../turns.js';
 
 /** What heads read, for all the segments of a batch. */
 export interface States {
@@ -28,17 +24,13 @@ export interface States {
 
 /** What lies under a network's heads. */
 export interface Encoder<Own extends Segment = Segment> {
+  segmenter: Segmenter<Own>;
   /** Of a text's vector. */
   width: number;
   /** Both are `width`, unless a dense layer follows the pooling. */
   wordWidth?: number;
   sumWidth?: number;
-  /** The longest run of words that it reads at once, by `lengthOf`. */
-  window: number;
-  lengthOf(word: string): number;
-  segmentOf(words: string[]): Own;
-  /** A text in windows of at most `most`. None of it is cut. */
-  segmentsOf(text: string, most?: number): Own[];
+
   build(building: Building): States;
   /** `dropout` is given in training. */
   feeds(segments: readonly Own[], dropout?: Random): Feeds;
@@ -49,18 +41,6 @@ export interface Encoder<Own extends Segment = Segment> {
 }
 
 export const wordWidthOf = ({ wordWidth, width }: Encoder) => wordWidth ?? width;
-
-/** `[segments, units]`, which turns the states of segments laid end to end into one for each. */
-export function poolingOf(lengths: readonly number[], pool: (segment: number) => { count: number; weight: number }) {
-  const pooling = zeros([lengths.length, sum(lengths)]);
-  let start = 0;
-  lengths.forEach((length, i) => {
-    const { count, weight } = pool(i);
-    rowOf(pooling, i).fill(weight, start, start + count);
-    start += length;
-  });
-  return pooling;
-}
 
 /** The `grid` of segments that lie end to end. A short one repeats its last token. */
 export function tokenGrid(lengths: readonly number[]) {
@@ -73,3 +53,14 @@ export function tokenGrid(lengths: readonly number[]) {
   }
   return indices(grid, [lengths.length, longest]);
 }
+
+/** The encoder with a graph of it that has been compiled. It gives way to more urgent work between batches. */
+export const encoderBody = <Own extends Segment>(encoder: Encoder<Own>, program: Program): Body<Own> => ({
+  segmenter: encoder.segmenter,
+  sumWidth: encoder.sumWidth ?? encoder.width,
+  async run(segments) {
+    await giveWay();
+    const { pooled, ...others } = await program.run(encoder.feeds(segments));
+    return { pooled, ...others };
+  },
+});

@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 import { unicodeName } from 'unicode-name';
 import { range, remembering } from '../../base/collections.js';
 import type { Tokenizer } from '../../nn/pretrained/tokenizer.js';
-import type { Edition } from '../../spec/pretrained.js';
-import { spellSymbols, VARIANT, type SymbolNamer } from './spell-symbols.js';
+import type { Edition } from '../../base/pretrained.js';
+import { spellSymbols, VARIANT, type SymbolNamer } from '../../inference/spell-symbols.js';
 
 const require = createRequire(import.meta.url);
 

@@ -1,7 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { range, sum } from '../../base/collections.js';
+import { sum } from '../../base/collections.js';
+import type { Precision } from '../../base/device.js';
 import { hashOf } from '../../base/hash.js';
 import type { Progress } from '../../base/job.js';
+import type { Edition } from '../../base/pretrained.js';
+import { readTexts } from '../../inference/network.js';
+import { pieceSegmenter, type Pieces, type PieceSettings, type Segmenter } from '../../inference/segments.js';
 import { Bert } from '../../nn/architectures/bert.js';
 import { openProjection, type Projection } from '../../nn/architectures/projection.js';
 import { adapted, type Building } from '../../nn/building.js';
@@ -11,12 +15,8 @@ import { readSentenceConfig } from '../../nn/pretrained/sentence-config.js';
 import type { Tokenizer } from '../../nn/pretrained/tokenizer.js';
 import { compile, onDemand, type Feeds } from '../../nn/program.js';
 import { indices, rowOf, toUnitRows, zeros, type Floats } from '../../nn/values.js';
-import type { Precision } from '../../spec/engine.js';
-import { readTexts } from '../reading.js';
-import type { Edition } from '../../spec/pretrained.js';
-import { tokenGrid, type Encoder, type Segment, type States } from './encoder.js';
+import { encoderBody, tokenGrid, type Encoder, type States } from './encoder.js';
 import { withSymbolNames } from './symbol-names.js';
-import { wordPieces } from './word-pieces.js';
 
 /** Attention over a packed batch grows with the square of its length, and tags rarely depend on more. */
 const WORD_WINDOW = 192;
@@ -25,22 +25,9 @@ const TEXT_WINDOW = 1024;
 /** Numbers kept for lists of texts that are asked for again, as a run's cells do: 128 MB. */
 const REMEMBERED = 32_000_000;
 
-export interface Pieces extends Segment {
-  /** With the start and end marks, and the encoder's prompt. */
-  ids: number[];
-  /** Where each word starts among them, if they were made from words. */
-  firstPieces: number[];
-}
-
 /** How an encoder's folder says that a text is read. */
-export interface Reading {
-  /** The most tokens of a text that it reads at once. */
-  windowTokens: number;
+interface ReadingSettings extends PieceSettings {
   firstTokenOnly: boolean;
-  /** The tokens between the start mark and every text. */
-  prompt: number[];
-  /** The white space at the end of the prompt, which tokenizers join to the text's first word. */
-  gap: string;
   /** How many tokens at the start are left out of the pooling. */
   unpooled: number;
 }
@@ -53,10 +40,10 @@ export class Transformer implements Encoder<Pieces> {
   readonly width: number;
   readonly wordWidth: number;
   readonly sumWidth: number;
-  readonly window: number;
-  readonly reading: Reading;
+  readonly segmenter: Segmenter<Pieces>;
+  readonly reading: ReadingSettings;
   readonly projection?: Projection;
-  private readonly piecesOf: (word: string) => number[];
+
   /** By whole list, not by text: a vector's last bits depend on the texts that it was packed with. */
   private readonly embedded = new LRUCache<string, Floats>({
     maxSize: REMEMBERED,
@@ -89,42 +76,16 @@ export class Transformer implements Encoder<Pieces> {
     const words = config.prompt.trimEnd();
     const prompt = tokenizer.encode(words);
     const around = tokenizer.marks.length + prompt.length;
-    this.window = Math.min(WORD_WINDOW, maxTokens - around);
     this.reading = {
-      windowTokens: Math.min(config.mostTokens, maxTokens, edition.whole ? TEXT_WINDOW : Infinity) - around,
+      wordWindow: Math.min(WORD_WINDOW, maxTokens - around),
+      window: Math.min(config.mostTokens, maxTokens, edition.whole ? TEXT_WINDOW : Infinity) - around,
       firstTokenOnly: config.pooling === 'first',
       prompt,
       gap: config.prompt.slice(words.length),
       unpooled: config.poolsPrompt || !config.prompt ? 0 : 1 + tokenizer.encode(config.prompt).length,
     };
     this.tokenizer = withSymbolNames(tokenizer, edition);
-    this.piecesOf = wordPieces(this);
-  }
-
-  lengthOf(word: string): number {
-    return this.piecesOf(word).length;
-  }
-
-  segmentOf(words: string[]): Pieces {
-    const { prompt } = this.reading;
-    const ids = [...prompt];
-    const firstPieces: number[] = [];
-    for (const word of words) {
-      firstPieces.push(1 + ids.length);
-      ids.push(...this.piecesOf(word));
-    }
-    return { ids: this.bert.marked(ids), firstPieces, length: ids.length - prompt.length };
-  }
-
-  segmentsOf(text: string, most = Infinity): Pieces[] {
-    const { prompt, gap, windowTokens } = this.reading;
-    const all = this.tokenizer.encode(gap + text);
-    const count = Math.max(1, Math.ceil(all.length / Math.min(most, windowTokens)));
-    const size = Math.ceil(all.length / count);
-    return range(count).map((i) => {
-      const ids = this.bert.marked([...prompt, ...all.slice(i * size, (i + 1) * size)]);
-      return { ids, firstPieces: [], length: ids.length - prompt.length };
-    });
+    this.segmenter = pieceSegmenter(this.tokenizer, this.reading);
   }
 
   build(building: Building): States {
@@ -166,7 +127,12 @@ export class Transformer implements Encoder<Pieces> {
   /** `[texts, width]`, which the caller must not change. */
   async embed(texts: readonly string[], progress?: Progress): Promise<Floats> {
     const key = hashOf(texts);
-    const vectors = this.embedded.get(key) ?? toUnitRows((await readTexts(this, this.frozen, texts, progress)).pooled);
+
+    const embed = async () => {
+      const { pooled } = await readTexts(encoderBody(this, this.frozen), texts, progress);
+      return toUnitRows(await this.finish(pooled));
+    };
+    const vectors = this.embedded.get(key) ?? (await embed());
     this.embedded.set(key, vectors);
     return vectors;
   }

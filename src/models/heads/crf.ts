@@ -1,19 +1,17 @@
 // Mentions, by a linear-chain CRF over the words' BIO tags.
-import { clamp, range, sum } from '../../base/collections.js';
-import type { Prediction, Range, Span, Text } from '../../data/example.js';
-import { spansFromBio, tokensOf } from '../../data/tokens.js';
+import { sum } from '../../base/collections.js';
+import { emissionsByText, mentionsIn } from '../../inference/decoders.js';
+import { BOUNDARY, forbiddenMoves } from '../../inference/tags.js';
+import { tagShares } from '../../inference/viterbi.js';
 import { learned, type Building } from '../../nn/building.js';
-import { bestPath, crfLoss, pathShares, tagShares } from '../../nn/crf.js';
+import { crfLoss } from '../../nn/crf.js';
 import { dropoutMask } from '../../nn/dropout.js';
 import type { Tensor } from '../../nn/graph.js';
 import { add, gather, linear, multiply } from '../../nn/ops.js';
 import { MASKED } from '../../nn/packing.js';
 import { filled, indices, rowOf, zeros } from '../../nn/values.js';
-import { fitScaling, sigmoid } from '../calibration.js';
-import type { Outputs } from '../model.js';
 import { wordWidthOf } from '../encoders/encoder.js';
 import type { Head, TagShares } from './head.js';
-import { BOUNDARY, forbiddenMoves, typeAndRole } from './tag-set.js';
 
 const END: TagShares = [[BOUNDARY, 1]];
 
@@ -44,79 +42,7 @@ export function crfScores(states: Tensor, width: number, tags: string[], buildin
   };
 }
 
-/** Each text's tokens, with their emissions. */
-export function emissionsByText(
-  { scores }: Outputs,
-  texts: readonly Text[],
-): { tokens: Range[]; emissions: Float32Array[] }[] {
-  let next = 0;
-  return texts.map((row) => {
-    const tokens = tokensOf({ text: row.text, tokens: row.tokens });
-    return { tokens, emissions: tokens.map(() => rowOf(scores.emissions!, next++)) };
-  });
-}
-
-/** No mention is taken to be surer than this, in log-odds. */
-const MOST_ODDS = 12;
-
-const oddsOf = (share: number) => clamp(Math.log(share / Math.max(0, 1 - share)), -MOST_ODDS, MOST_ODDS);
-
-const isAmong = (spans: readonly Span[] = [], { start, end, type }: Span) =>
-  spans.some((span) => span.start === start && span.end === end && span.type === type);
-
-/** `scale` makes a mention's probability from its log-odds under the CRF. */
-function mentionsIn(
-  outputs: Outputs,
-  texts: readonly Text[],
-  scale?: (odds: number) => number,
-): Required<Pick<Prediction, 'spans'>>[] {
-  const { tags, scores } = outputs;
-  return emissionsByText(outputs, texts).map(({ tokens, emissions }) => {
-    const path = bestPath(emissions, scores.transitions!);
-    const positions = range(tokens.length).map((i) => ({ start: i, end: i + 1 }));
-    const mentions = spansFromBio(
-      positions,
-      path.map((index) => tags[index]),
-    );
-    const shareOf = scale && mentions.length > 0 ? pathShares(emissions, scores.transitions!) : undefined;
-    const spans = mentions.map(({ start, end, type }) => ({
-      start: tokens[start].start,
-      end: tokens[end - 1].end,
-      ...typeAndRole(type),
-      ...(shareOf && {
-        probability: scale!(oddsOf(shareOf(start, path.slice(start, end), tags.indexOf(`I-${type}`)))),
-      }),
-    }));
-    return { spans };
-  });
-}
-
 export const spansHead: Head = {
-  ofWholeText: false,
-
-  decode: (outputs, texts, scaling) =>
-    mentionsIn(outputs, texts, scaling && ((odds) => sigmoid(scaling.slope * odds + (scaling.intercept ?? 0)))),
-
-  calibrate(held) {
-    const claims = held.flatMap(({ outputs, rows }) =>
-      mentionsIn(outputs, rows, (odds) => odds).flatMap(({ spans }, i) =>
-        (rows[i].spans ? spans : []).map((span) => ({
-          right: isAmong(rows[i].spans, span),
-          odds: (slope: number) => slope * span.probability!,
-        })),
-      ),
-    );
-    return fitScaling(claims, { shifted: true });
-  },
-
-  judge: (row, { spans }) =>
-    (row.spans ? spans! : []).map((span) => ({ probability: span.probability!, right: isAmong(row.spans, span) })),
-
-  withhold: (prediction, threshold) => ({
-    ...prediction,
-    spans: prediction.spans!.filter(({ probability }) => probability! >= threshold),
-  }),
-
   teach(outputs, texts) {
     const found = mentionsIn(outputs, texts);
     return emissionsByText(outputs, texts).map(({ emissions }, i) => ({

@@ -1,9 +1,9 @@
 // One label for a text, by a softmax.
 import { argmax, sum } from '../../base/collections.js';
 import { isReal, type Example } from '../../data/example.js';
+import { softmaxRows } from '../../inference/decoders.js';
 import { add, multiply, softCrossEntropy } from '../../nn/ops.js';
 import { floats, rowOf, zeros, type Floats } from '../../nn/values.js';
-import { fitScaling } from '../calibration.js';
 import { summaryOf } from '../network.js';
 import type { Head } from './head.js';
 
@@ -22,19 +22,6 @@ const SOFT_CLASSES = 150;
 
 /** How far a teacher's confidence must be on the way from chance to certainty. */
 const LEAST_CONFIDENCE = 0.25;
-
-/** Each row of logits as probabilities. */
-export function softmaxRows({ data, shape }: Floats, slope = 1): Floats {
-  const shares = { data: data.map((logit) => slope * logit), shape };
-  for (let i = 0; i < shape[0]; i++) {
-    const row = rowOf(shares, i);
-    const top = row[argmax(row)];
-    let total = 0;
-    for (let k = 0; k < row.length; k++) total += row[k] = Math.exp(row[k] - top);
-    for (let k = 0; k < row.length; k++) row[k] /= total;
-  }
-  return shares;
-}
 
 /** Each row's weight spread over the labels, `[rows, labels]`: by its soft label if it has one. */
 export function softTargets(rows: readonly Example[], labels: readonly string[]): Floats {
@@ -59,40 +46,6 @@ function flattened(row: Example): Example {
 }
 
 export const labelHead: Head = {
-  ofWholeText: true,
-
-  decode({ labels, scores }, texts, scaling) {
-    const all = softmaxRows(scores.logits!, scaling?.slope);
-    return texts.map((_, i) => {
-      const shares = rowOf(all, i);
-      const best = argmax(rowOf(scores.logits!, i));
-      if (!scaling) return { label: labels[best] };
-      const ranked = labels.map((label, k) => [label, shares[k]] as const).sort((a, b) => b[1] - a[1]);
-      return { label: labels[best], probability: shares[best], probabilities: Object.fromEntries(ranked) };
-    });
-  },
-
-  calibrate: (held) =>
-    fitScaling(
-      held.flatMap(({ outputs: { labels, scores }, rows }) =>
-        rows.map((row, i) => {
-          const logits = rowOf(scores.logits!, i);
-          const best = argmax(logits);
-          const gaps = logits.filter((_, k) => k !== best).map((logit) => logit - logits[best]);
-          return {
-            right: labels[best] === row.label,
-            odds: (slope: number) => -Math.log(sum(gaps.map((gap) => Math.exp(slope * gap))) + 1e-30),
-          };
-        }),
-      ),
-    ),
-
-  judge: (row, { label, probability }) =>
-    label === null ? [] : [{ probability: probability!, right: label === row.label }],
-
-  withhold: (prediction, threshold) =>
-    prediction.probability! >= threshold ? prediction : { ...prediction, label: null },
-
   teach({ labels, scores }, texts) {
     const all = softmaxRows(scores.logits!);
     return texts.map((_, i) => {
@@ -106,10 +59,10 @@ export const labelHead: Head = {
 
   loss(network, _, states, building) {
     const g = building.graph;
-    const cooling = g.input('cooling', 'float32', []);
+    const inverseTemperature = g.input('inverseTemperature', 'float32', []);
     const targets = g.input('targets', 'float32', ['segments', network.labels.length]);
     const views = network.logits!(summaryOf(network, states, building), building);
-    return views.map((logits) => softCrossEntropy(multiply(logits, cooling), targets)).reduce(add);
+    return views.map((logits) => softCrossEntropy(multiply(logits, inverseTemperature), targets)).reduce(add);
   },
 
   feeds({ labels }, _, { items, softBatches }) {
@@ -121,7 +74,7 @@ export const labelHead: Head = {
     const emphasis = softBatches ? (SOFT_EMPHASIS * temperature ** 2) / softBatches : 1;
     return {
       targets: { data: data.map((share) => (emphasis * share) / rows.length), shape },
-      cooling: floats([1 / temperature], []),
+      inverseTemperature: floats([1 / temperature], []),
     };
   },
 };

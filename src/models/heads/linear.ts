@@ -2,8 +2,7 @@
 // for its unit vector.
 import { learned, type Building } from '../../nn/building.js';
 import type { Tensor } from '../../nn/graph.js';
-import { largestOver } from '../../nn/largest-over.js';
-import { add, atLeast, linear, multiply, unitRows } from '../../nn/ops.js';
+import { add, atLeast, largestOver, linear, multiply, unitRows } from '../../nn/ops.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Tensors } from '../../nn/values.js';
 import type { Encoder } from '../encoders/encoder.js';

@@ -1,9 +1,9 @@
 // The models that give a label and entities at once. `svm` has a say in the label alone.
 import { clamp } from '../../base/collections.js';
-import type { Resolver } from '../../spec/option.js';
-import { PRETRAINED, type Bilingual } from '../../spec/pretrained.js';
-import type { ModelSpec } from '../../spec/run-spec.js';
+import { PRETRAINED, type Bilingual } from '../../base/pretrained.js';
 import { defineModel, encoderOption } from '../entry.js';
+import type { Resolver } from '../option.js';
+import type { ModelSpec } from '../spec.js';
 import { svm } from '../svm/entry.js';
 
 const SMALL: Bilingual = { english: PRETRAINED.queries.small, multilingual: PRETRAINED.sentences.multilingual };

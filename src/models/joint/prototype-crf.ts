@@ -1,14 +1,15 @@
 // One sentence encoder under two heads, which are trained together: that of `prototype` for the label, and a CRF for the
 // entities. DIET (Bunk et al. 2020) has the same shape. We depart from it in learning a role as a part of the tag.
 import { labelsIn, type Example } from '../../data/example.js';
+import type { Vocabulary } from '../../inference/outputs.js';
+import { tagSetOf, withRolesInTypes } from '../../inference/tags.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Tensors } from '../../nn/values.js';
-import { addAnchors } from '../anchors.js';
+import { addAnchors } from '../centroids.js';
 import { embedRows } from '../embedding/embedding.js';
 import type { Encoder } from '../encoders/encoder.js';
 import { linearNetwork } from '../heads/linear.js';
-import { tagSetOf, withRolesInTypes } from '../heads/tag-set.js';
-import type { ModelCode, Vocabulary } from '../model.js';
+import type { ModelCode } from '../model.js';
 import { networkModel, type Network } from '../network.js';
 import { SCALE, startingHead } from '../prototype/prototype.js';
 import { trainNetwork, type Recipe } from '../train-network.js';

@@ -4,7 +4,7 @@
 import { groupBy, quantile, range, sum } from '../../base/collections.js';
 import { foldedText, USER, type Example } from '../../data/example.js';
 import { dot, floats, rowOf, type Floats } from '../../nn/values.js';
-import { centreOf, cosineWith } from '../centres.js';
+import { centroidOf, cosineWith } from '../centroids.js';
 
 const NAMES = new Set(
   (
@@ -33,12 +33,12 @@ export function catchAllFloors(rows: readonly Example[], vectors: Floats, labels
   const named = rows.find(({ label, text, origin }) => isCatchAllName(origin === 'label-names' ? text : label!))?.label;
   if (named === undefined) return undefined;
   const own = range(rows.length).filter((i) => rows[i].origin === USER);
-  const everything = centreOf(vectors, own).total;
+  const everything = centroidOf(vectors, own).total;
   const classes = Array.from(
     groupBy(own, (i) => rows[i].label),
     ([label, members]) => {
       const count = members.length;
-      const { total, square } = centreOf(vectors, members);
+      const { total, square } = centroidOf(vectors, members);
       // How much more alike its rows are to each other than to the rest, in cosine.
       const within = (square - count) / (count * (count - 1));
       const across = (dot(total, everything) - square) / (count * (own.length - count));

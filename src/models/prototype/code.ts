@@ -1,5 +1,5 @@
-import { byHead } from '../by-head.js';
 import { loadLinear } from '../heads/linear.js';
+import { byHead } from '../model.js';
 import { trainLabelSets } from './label-sets.js';
 import { prototype } from './prototype.js';
 

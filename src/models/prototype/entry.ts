@@ -1,19 +1,17 @@
-import { clamp } from '../../base/collections.js';
-import { PRETRAINED } from '../../spec/pretrained.js';
+import { PRETRAINED } from '../../base/pretrained.js';
+import { stepsFor, type Duration } from '../../nn/epochs.js';
 import { defineModel, encoderOption } from '../entry.js';
+
+export const DURATION: Duration = { batchLength: 320, epochs: 4, leastSteps: 60, mostSteps: 200 };
 
 export const prototype = defineModel({
   summary: 'a fine-tuned sentence encoder under a cosine head',
   tasks: ['classification', 'multi-label'],
-  version: 5,
+  version: 6,
   rank: 5,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
   seeded: true,
-  mostTokens: 64_000,
-  cost({ own, added, read }) {
-    const training =
-      own + added > 0 ? clamp(own / 450, Math.min(10, 4 + (own + added) / 60), 35) + Math.min(added / 1_600, 80) : 0;
-    return training + (own + read) / 6_000;
-  },
+  cost: ({ own, added, read }) =>
+    (own + added > 0 ? 1 + stepsFor(DURATION, own) / 20 + Math.min(added / 3_000, 60) : 0) + (own + read) / 10_000,
   code: async () => (await import('./code.js')).code,
 });

@@ -1,19 +1,9 @@
 // `prototype` for several labels on a row. A label is often told by a word or two, so its nearest token matters as much
 // as the whole text. The mean of its rows is mostly their other labels, so its vector starts near its name.
+import { range } from '../../base/collections.js';
 import { labelsIn, type Example } from '../../data/example.js';
-import {
-  addTo,
-  centred,
-  dot,
-  filled,
-  floats,
-  meanOfRows,
-  rowOf,
-  toUnitRows,
-  zeros,
-  type Floats,
-} from '../../nn/values.js';
-import { addAnchors } from '../anchors.js';
+import { addTo, centred, dot, filled, floats, meanOfRows, toUnitRows, type Floats } from '../../nn/values.js';
+import { addAnchors, centroidOf, directionsOf } from '../centroids.js';
 import { embedRows } from '../embedding/embedding.js';
 import { linearNetwork, saveLinear } from '../heads/linear.js';
 import type { ModelCode } from '../model.js';
@@ -38,11 +28,9 @@ const RECIPE: Recipe = {
 
 /** `[labels, width]`: the sum of the vectors of each label's rows, at length 1, or 0 if it has none. */
 function directions(rows: readonly Example[], vectors: Floats, labels: string[], isKept: (row: Example) => boolean) {
-  const sums = zeros([labels.length, vectors.shape[1]]);
-  rows.forEach((row, i) => {
-    for (const label of isKept(row) ? row.labels! : []) addTo(rowOf(sums, labels.indexOf(label)), rowOf(vectors, i));
-  });
-  return { ...sums, data: toUnitRows(sums).data.map((value) => value || 0) };
+  const membersOf = (label: string) =>
+    range(rows.length).filter((i) => isKept(rows[i]) && rows[i].labels!.includes(label));
+  return directionsOf(labels.map((label) => centroidOf(vectors, membersOf(label))));
 }
 
 export const trainLabelSets: ModelCode['train'] = async (spec, data, pretrained, job) => {
@@ -58,10 +46,7 @@ export const trainLabelSets: ModelCode['train'] = async (spec, data, pretrained,
   const isName = ({ origin }: Example) => origin === 'label-names';
   const start = directions(placing, isCrowded ? vectors : embedded, labels, isName);
   const ofRows = directions(placing, vectors, labels, (row) => !isName(row));
-  addTo(
-    start.data,
-    ofRows.data.map((value) => ROWS_SHARE * value),
-  );
+  addTo(start.data, ofRows.data, ROWS_SHARE);
   const bias = () => filled([labels.length], () => STARTING_BIAS);
   const parameters = new Map([
     ['head.weight', toUnitRows(start)],

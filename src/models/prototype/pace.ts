@@ -2,7 +2,7 @@
 import { argmax, clamp, groupBy, range } from '../../base/collections.js';
 import type { Example } from '../../data/example.js';
 import { dot, meanOfRows, rowOf, type Floats } from '../../nn/values.js';
-import { centreOf, cosineWith } from '../centres.js';
+import { centroidOf, cosineWith } from '../centroids.js';
 
 /** For vectors that lie as far apart as `spread`. */
 const SCALE = { byLogOfClasses: 4.6, least: 8, spread: 0.8, leastSpread: 0.15 };
@@ -24,7 +24,7 @@ export function trainingScale(classes: number, vectors: Floats): number {
 function misplacedShare(rows: readonly Example[], vectors: Floats): number {
   const classes = [...groupBy(range(rows.length), (i) => rows[i].label).values()].map((members) => ({
     members,
-    ...centreOf(vectors, members),
+    ...centroidOf(vectors, members),
   }));
   const most = Math.ceil(MOST_TRIED / classes.length);
   const misplaced = classes.flatMap(({ members }, home) =>

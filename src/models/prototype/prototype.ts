@@ -1,14 +1,15 @@
 // A sentence encoder fine-tuned under a cosine head that starts at the class means.
 import { clamp } from '../../base/collections.js';
 import { isReal, labelsIn, USER, type Example } from '../../data/example.js';
-import { addTo, rowOf, toUnitRows, zeros, type Floats, type Tensors } from '../../nn/values.js';
-import { addAnchors } from '../anchors.js';
+import type { Floats, Tensors } from '../../nn/values.js';
+import { addAnchors, classMeans } from '../centroids.js';
 import { embedRows } from '../embedding/embedding.js';
 import { softTargets } from '../heads/label.js';
 import { linearNetwork, loadLinear, saveLinear } from '../heads/linear.js';
 import type { ModelCode } from '../model.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
 import { catchAllFloors } from './catch-all.js';
+import { DURATION } from './entry.js';
 import { rateFactor, trainingScale } from './pace.js';
 
 /** Logits are this times the cosine. */
@@ -22,27 +23,19 @@ const RATE_WIDTH = 384;
 const KEPT_CHANGE = { rows: 64, least: 0.4 };
 
 /** Trained scores are too sure among a few classes, and too unsure among many. Calibration starts from this. */
-const sharpness = (classes: number) => 0.2 + 0.3 * Math.log(classes);
+const scaleFactor = (classes: number) => 0.2 + 0.3 * Math.log(classes);
 
 const RECIPE: Recipe = {
   name: 'prototype',
-  ...{ batchLength: 320, epochs: 4, leastSteps: 60, mostSteps: 200, softBatches: 2, rate: 1e-3, headRate: 1e-3 },
+  ...DURATION,
+  softBatches: 2,
+  rate: 1e-3,
+  headRate: 1e-3,
 };
 
 /** The head before training: each class's mean direction. With `byToken`, its nearest token scores too. */
 export function startingHead(rows: readonly Example[], vectors: Floats, labels: string[], byToken: boolean): Tensors {
-  const targets = softTargets(rows, labels);
-  const means = zeros([labels.length, vectors.shape[1]]);
-  rows.forEach((_, i) =>
-    rowOf(targets, i).forEach((share, k) => {
-      if (share > 0)
-        addTo(
-          rowOf(means, k),
-          rowOf(vectors, i).map((value) => share * value),
-        );
-    }),
-  );
-  toUnitRows(means);
+  const means = classMeans(vectors, softTargets(rows, labels));
   const floors = catchAllFloors(rows, vectors, labels);
   return new Map(
     Object.entries({
@@ -79,7 +72,7 @@ export const prototype: ModelCode = {
       keepShareOfChange(parameters, clamp(teaching / KEPT_CHANGE.rows, KEPT_CHANGE.least, 1));
     }
     await addAnchors(network, data.rows.some(({ origin }) => origin === USER) ? data.rows : placing);
-    return saveLinear({ ...head, scale: SCALE * sharpness(labels.length) }, parameters);
+    return saveLinear({ ...head, scale: SCALE * scaleFactor(labels.length) }, parameters);
   },
   load: loadLinear,
 };

@@ -1,4 +1,4 @@
-// Trains the vectors of the tokens that the lessons have, how much each counts, and the head.
+// Trains the vectors of the tokens that the examples have, how much each counts, and the head.
 import { range } from '../../base/collections.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
@@ -7,7 +7,7 @@ import { Graph } from '../../nn/graph.js';
 import { exp, gather, linear, multiply, softCrossEntropy, unitRows } from '../../nn/ops.js';
 import { train } from '../../nn/train.js';
 import { filled, indices, rowOf, rowsOf, zeros, type Floats } from '../../nn/values.js';
-import { SCALE, TEMPERATURE } from './lessons.js';
+import { SCALE, TEMPERATURE } from './soft-labels.js';
 
 const DURATION = { batchLength: 3000, epochs: 20, leastSteps: 100, mostSteps: 2000 };
 const RATES: Record<string, number> = { vectors: 6e-4, logWeights: 7e-3, head: 3.5e-3 };

@@ -1,4 +1,4 @@
-import { PRETRAINED } from '../../spec/pretrained.js';
+import { PRETRAINED } from '../../base/pretrained.js';
 import { defineModel, encoderOption } from '../entry.js';
 
 export const staticVectors = defineModel({

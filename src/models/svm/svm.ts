@@ -1,16 +1,16 @@
 // A linear SVM on TF-IDF, one class against the rest, with the squared hinge loss. It is solved in the dual by
 // coordinate descent with shrinking (Hsieh et al. 2008), to a fixed tolerance, so every data set is trained to the end.
 import { clamp, range } from '../../base/collections.js';
-import { InputError } from '../../base/errors.js';
 import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import { labelsIn, USER, type Example, type Text } from '../../data/example.js';
-import { PersonalValues } from '../../data/personal-data.js';
+import { labelsIn, USER, type Example } from '../../data/example.js';
+import { loadSvm, margin, marginsOf, type Info } from '../../inference/svm.js';
+import { hashedTerm, termCounts, TfIdf, type Features } from '../../inference/tf-idf.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import { floats, rowOf, zeros, type Floats, type Tensors } from '../../nn/values.js';
+import { PersonalValues } from '../../privacy/personal-values.js';
 import { crossValidatedCut } from '../cut.js';
-import type { Model, ModelCode } from '../model.js';
-import { hashedTerm, termCounts, TfIdf, type Analyzer, type Features } from './tf-idf.js';
+import type { ModelCode } from '../model.js';
 
 const COST = 2;
 /** A soft label is flattened more, the more classes it ranks. Only its likeliest classes count. */
@@ -20,15 +20,6 @@ const MOST_PASSES = 1000;
 /** Terms times classes: 80 MB of weights. Past it the rarest terms are left out. */
 const MOST_WEIGHTS = 20_000_000;
 const MOST_TERMS = 500_000;
-/** Margins lie near -1 and 1, so this spreads them into usable probabilities. */
-const SHARPNESS = 6;
-
-/** The last weight is the bias. */
-function margin(weights: Float32Array, { columns, values }: Features): number {
-  let total = weights[weights.length - 1];
-  for (let i = 0; i < columns.length; i++) total += weights[columns[i]] * values[i];
-  return total;
-}
 
 /**
  * Where a row wants a class's margin: at or past 1 for its own class, and at or past -1 for the others. A soft label
@@ -73,14 +64,6 @@ function separate(weights: Float32Array, rows: Features[], aims: number[], ridge
   }
 }
 
-interface Info {
-  labels: string[];
-  terms: string[];
-  /** No term is from a personal value. */
-  screened?: true;
-  analyzer?: Analyzer;
-}
-
 function save(labels: string[], { terms, idf, analyzer }: TfIdf, weights: Floats): Uint8Array {
   return saveTensors(new Map(Object.entries({ weights, idf: floats(idf) })), {
     labels,
@@ -108,17 +91,6 @@ function fit(rows: readonly Example[], labels: string[], job: Job): { tfIdf: TfI
   return { tfIdf, weights };
 }
 
-/** `[texts, labels]` */
-function marginsOf(texts: readonly Text[], tfIdf: TfIdf, weights: Floats, scale = 1): Floats {
-  const [labels] = weights.shape;
-  const margins = zeros([texts.length, labels]);
-  texts.forEach(({ text }, i) => {
-    const features = tfIdf.features(text);
-    rowOf(margins, i).set(range(labels).map((k) => scale * margin(rowOf(weights, k), features)));
-  });
-  return margins;
-}
-
 async function trainSvm(rows: readonly Example[], job: Job): Promise<Uint8Array> {
   const labels = labelsIn(rows);
   const rowsAt = (positions: number[]) => positions.map((i) => rows[i]);
@@ -130,25 +102,6 @@ async function trainSvm(rows: readonly Example[], job: Job): Promise<Uint8Array>
   const { tfIdf, weights } = fit(rows, labels, job);
   for (const k of range(labels.length)) rowOf(weights, k)[tfIdf.terms.length] -= cut;
   return save(labels, tfIdf, weights);
-}
-
-function loadSvm(saved: Uint8Array): Model {
-  const { tensors, info } = loadTensors<Info>(saved);
-  const { labels } = info;
-  const tfIdf = new TfIdf(info.terms, tensors.get('idf')!.data, info.analyzer);
-  // An export may have no checksums. The end of its file is the frequencies, which are never under 1.
-  if (!tfIdf.idf.every((idf) => idf >= 1)) throw new InputError('The svm is damaged. Copy or export it again.');
-  const weights = tensors.get('weights')!;
-  return {
-    labels,
-    tags: [],
-    read(texts) {
-      const logits = marginsOf(texts, tfIdf, weights, SHARPNESS);
-      const closeness = floats(texts.map(({ text }) => tfIdf.knownShare(text)));
-      return Promise.resolve({ labels, tags: [], scores: { logits, closeness } });
-    },
-    release: () => Promise.resolve(),
-  };
 }
 
 /** A saved model with only these of its terms, in this order. */

@@ -1,5 +1,5 @@
 import { range } from '../../base/collections.js';
-import type { Precision } from '../../spec/engine.js';
+import type { Precision } from '../../base/device.js';
 import { attention, binInputs, type Attend, type Heads } from '../attention.js';
 import type { Graph, Tensor } from '../graph.js';
 import { BLOCK, int8Linear } from '../int8.js';

@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeAbandoned, writeAtomically } from '../../base/atomic-file.js';
 import { InputError, unlessMissing } from '../../base/errors.js';
-import type { Edition, ModelRef } from '../../spec/pretrained.js';
+import type { Edition, ModelRef } from '../../base/pretrained.js';
 import { parseConfig, type NetworkRole } from './config.js';
 import { downloadFile, findFile, type Hub } from './hub.js';
 import { refuseIgnoredSettings } from './ignored-settings.js';

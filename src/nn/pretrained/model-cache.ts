@@ -4,7 +4,7 @@ import { join, resolve, win32 } from 'node:path';
 import { createAtomically } from '../../base/atomic-file.js';
 import { InputError, unlessMissing } from '../../base/errors.js';
 import { hashFiles } from '../../base/hash.js';
-import { PINNED_COMMITS, PLAIN_COMMITS, type Edition, type ModelRef, type Role } from '../../spec/pretrained.js';
+import { PINNED_COMMITS, type Edition, type ModelRef, type Role } from '../../base/pretrained.js';
 import { promptByName, promptOfFolder } from './card-prompts.js';
 import type { NetworkRole } from './config.js';
 import { checkSettings, downloadModel, type DownloadProgress } from './download-model.js';
@@ -33,7 +33,6 @@ async function hashFolder(folder: string, role: NetworkRole, edition: Edition): 
 const wholeWith = (prompt?: string): Edition => ({ whole: true, ...(prompt && { prompt }) });
 
 function hubRef(name: string, revision: string): ModelRef {
-  if (PLAIN_COMMITS.get(name) === revision) return { name, revision };
   const isTested = PINNED_COMMITS.get(name) === revision;
   return { name, revision, ...wholeWith(promptByName(name)), ...(!isTested && { strict: true }) };
 }

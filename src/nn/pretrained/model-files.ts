@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../base/errors.js';
-import type { Edition } from '../../spec/pretrained.js';
+import type { Edition } from '../../base/pretrained.js';
 import { readOptional } from './json-file.js';
 import { LENGTH_FILE, MODULES_FILE, modulesOf, POOLING_FILE, PROMPTS_FILE } from './sentence-config.js';
 import { TOKENIZER_CONFIG, TOKENIZER_FILE, VOCABULARY_FILE } from './tokenizer.js';

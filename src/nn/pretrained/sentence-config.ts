@@ -1,7 +1,7 @@
 // How the files that sentence-transformers saves beside a model turn a text into one vector.
 import { posix } from 'node:path';
 import { InputError } from '../../base/errors.js';
-import type { Edition } from '../../spec/pretrained.js';
+import type { Edition } from '../../base/pretrained.js';
 import { readOptional } from './json-file.js';
 import { TOKENIZER_CONFIG } from './tokenizer.js';
 

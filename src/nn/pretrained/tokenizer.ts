@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Tokenizer as HubTokenizer } from '@huggingface/tokenizers';
@@ -52,10 +51,13 @@ export function tokenizerDefinition(folder: string, lowerCase = false): Definiti
   return { ...definition, normalizer: { type: 'Sequence', normalizers } };
 }
 
+/** Unlike `randomUUID`, this works in a page on plain HTTP. */
+const unguessable = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
 /** The library finds special tokens in any text. So they are renamed to start with this, which no text holds. */
-const SPECIAL = randomUUID();
+const SPECIAL = unguessable();
 /** Breaks up the spelling of a special token in a user's text. */
-const QUOTE = randomUUID();
+const QUOTE = unguessable();
 
 export const loadTokenizer = (folder: string, lowerCase = false) =>
   tokenizerFrom(tokenizerDefinition(folder, lowerCase));

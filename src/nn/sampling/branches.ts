@@ -1,10 +1,10 @@
 // Requests that have drawn the same tokens after the same prompt are computed once, until their draws part.
 import { groupBy, range } from '../../base/collections.js';
 import type { Random } from '../../base/random.js';
-import type { Completion } from './requests.js';
+import type { Tensors } from '../values.js';
 
 /** A request under way. */
-export interface Row {
+export interface Sequence {
   random: Random;
   completion: Completion;
 }
@@ -12,7 +12,7 @@ export interface Row {
 export interface Branch {
   /** The number of its prompt in the batch. */
   group: number;
-  rows: Row[];
+  rows: Sequence[];
 }
 
 /**
@@ -32,4 +32,31 @@ export function forked(branches: readonly Branch[]): (Branch & { parent: number 
     else moving.push(child);
   }
   return range(children.length).map((place) => staying.get(place) ?? moving.pop()!);
+}
+
+export interface CompletionRequest {
+  prompt: number[];
+  /** The row's own stream, so that its draws do not depend on its neighbours. */
+  random: Random;
+}
+
+export interface Completion {
+  tokens: number[];
+  /** Whether it reached an end mark or a stop token. */
+  finished: boolean;
+  /** That mark or token. It may hold the end of the text, as `?\n` does. */
+  stop?: number;
+  /** Summed over its tokens and its stop, within the vocabulary, and before temperature, top-k and top-p. */
+  logProbability: number;
+}
+
+export interface SamplerOptions {
+  adapters?: Tensors;
+  /** The tokens that may be sampled, which are all by default. */
+  vocabulary?: readonly number[];
+  topK: number;
+  topP: number;
+  temperature?: number;
+  /** They end a completion, as the model's end marks do. */
+  stopTokens?: Iterable<number>;
 }

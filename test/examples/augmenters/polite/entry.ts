@@ -1,23 +1,12 @@
-import { withDefault } from '../../spec/option.js';
-import { word } from '../../spec/option-types.js';
-import { defineStep } from '../../spec/step.js';
+import { withDefault } from '../../models/option.js';
+import { word } from '../../base/option-types.js';
+import { stepsIn } from '../../base/step.js';
 import { defineAugmenter } from '../entry.js';
 
-const code = () => import('./steps.js');
+const defineStep = stepsIn(() => import('./steps.js'));
 
-const pickShort = defineStep({
-  name: 'pickShort',
-  version: 1,
-  title: 'picking short rows',
-  code: async () => (await code()).pickShort,
-});
-
-const addCourtesy = defineStep({
-  name: 'addCourtesy',
-  version: 1,
-  title: 'adding a courtesy',
-  code: async () => (await code()).addCourtesy,
-});
+const pickShort = defineStep('pickShort', { version: 1, title: 'picking short rows' });
+const addCourtesy = defineStep('addCourtesy', { version: 1, title: 'adding a courtesy' });
 
 export const polite = defineAugmenter({
   summary: 'short rows again, with a courtesy',

@@ -1,6 +1,6 @@
 import type { Example } from '../../data/example.js';
-import type { BlobId } from '../../spec/run-spec.js';
-import type { StepContext } from '../../spec/step.js';
+import type { BlobId } from '../../base/hash.js';
+import type { StepContext } from '../../base/step.js';
 import { loadSources, saveAdded } from '../stored-rows.js';
 
 export async function pickShort({ train }: { train: BlobId }, { blobs }: StepContext) {

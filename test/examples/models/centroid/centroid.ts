@@ -3,7 +3,7 @@ import { addTo, rowOf, zeros } from '../../nn/values.js';
 import { loadLinear, saveLinear } from '../heads/linear.js';
 import type { ModelCode } from '../model.js';
 
-export const centroid: ModelCode<{ sharpness: number }> = {
+export const centroid: ModelCode<{ scale: number }> = {
   async train(spec, data, pretrained) {
     const rows = data.rows.concat(data.added(0));
     const labels = labelsIn(rows);
@@ -11,7 +11,7 @@ export const centroid: ModelCode<{ sharpness: number }> = {
     const vectors = await encoder.embed(rows.map(({ text }) => text));
     const means = zeros([labels.length, encoder.width]);
     rows.forEach(({ label }, i) => addTo(rowOf(means, labels.indexOf(label!)), rowOf(vectors, i)));
-    return saveLinear({ labels, scale: spec.sharpness, cosine: true }, new Map([['head.weight', means]]));
+    return saveLinear({ labels, scale: spec.scale, cosine: true }, new Map([['head.weight', means]]));
   },
   load: loadLinear,
 };

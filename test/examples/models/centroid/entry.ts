@@ -1,6 +1,6 @@
-import { withDefault } from '../../spec/option.js';
-import { whole } from '../../spec/option-types.js';
-import { PRETRAINED } from '../../spec/pretrained.js';
+import { withDefault } from '../option.js';
+import { whole } from '../../base/option-types.js';
+import { PRETRAINED } from '../../base/pretrained.js';
 import { defineModel, encoderOption } from '../entry.js';
 
 export const centroid = defineModel({
@@ -10,7 +10,7 @@ export const centroid = defineModel({
   rank: 0,
   options: {
     encoder: encoderOption(PRETRAINED.sentences),
-    sharpness: withDefault({ schema: whole(1, 100), value: 'n', help: 'how sure centroid is' }, 10),
+    scale: withDefault({ schema: whole(1, 100), value: 'n', help: 'how sure centroid is' }, 10),
   },
   cost: ({ own, added, read }) => (own + added + read) / 4_000,
   code: async () => (await import('./centroid.js')).centroid,

@@ -1,3 +1,0 @@
-export { findPersonalData } from './personal-patterns.js';
-export { PersonalValues } from './personal-values.js';
-export { withStandIns } from './stand-ins.js';

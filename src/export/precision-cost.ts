@@ -1,0 +1,57 @@
+// What an export in int8 loses against the model that was scored.
+import type { Example } from '../data/example.js';
+import { TASKS } from '../data/tasks/index.js';
+import { score } from '../evaluation/scores.js';
+import { likeliest } from '../inference/answers.js';
+import { openModel, type ModelSource } from '../models/load.js';
+import { releasing } from '../nn/program.js';
+import type { RunRecord } from '../runs/records.js';
+import type { Origin } from '../runs/stored-model.js';
+import type { Store } from '../store/store.js';
+
+const MOST_ROWS = 5000;
+
+export interface Probe {
+  rows: Example[];
+  split: 'test' | 'dev' | 'training';
+}
+
+export interface PrecisionCost {
+  rows: number;
+  split: Probe['split'];
+  /** The headline scores. */
+  float32: number;
+  int8: number;
+  /** The rows whose likeliest answers differ. */
+  changed: number;
+}
+
+/** The rows to measure on. A model that trained on all of them has no others. */
+export async function probeOf(store: Store, record: RunRecord, { findings }: Origin): Promise<Probe | undefined> {
+  const { final, samples } = record.specs.find(({ data }) => data === findings.data) ?? {};
+  if (!final || !samples) return undefined;
+  const { test, dev } = samples.find(({ train, seed }) => train === final.train && seed === final.seed) ?? final;
+  const all = await store.getJson<Example[]>(test ?? dev ?? final.train);
+  if (all.length === 0) return undefined;
+  const stride = Math.ceil(all.length / MOST_ROWS);
+  return { rows: all.filter((_, i) => i % stride === 0), split: test ? 'test' : dev ? 'dev' : 'training' };
+}
+
+export async function precisionCost(whole: ModelSource, narrow: ModelSource, probe: Probe): Promise<PrecisionCost> {
+  const { task } = whole;
+  const { rows, split } = probe;
+  const answersOf = async (source: ModelSource) =>
+    releasing(await openModel(source), async (model) => likeliest(source, await model.infer(rows), rows));
+  const before = await answersOf(whole);
+  const after = await answersOf(narrow);
+  const { headline } = TASKS[task];
+  const isChanged = (row: Example, i: number) =>
+    TASKS[task].confusionsIn({ ...row, ...before[i] } as Example, after[i]).length > 0;
+  return {
+    rows: rows.length,
+    split,
+    float32: score(task, rows, before)[headline],
+    int8: score(task, rows, after)[headline],
+    changed: rows.filter(isChanged).length,
+  };
+}

@@ -1,0 +1,145 @@
+// The members of an exported model, loaded from its folder. Networks run from its ONNX files.
+import type * as Runtime from 'onnxruntime-node';
+import { range } from '../../base/collections.js';
+import { bilstmFeeds, wordSegmenter } from '../../inference/bilstm-inputs.js';
+import { readRows, scoresOf, type Body } from '../../inference/network.js';
+import type { Scorer, Vocabulary } from '../../inference/outputs.js';
+import { pieceSegmenter, type PieceSettings, type Segment, type Segmenter } from '../../inference/segments.js';
+import { spellSymbols } from '../../inference/spell-symbols.js';
+import { loadStatic } from '../../inference/static.js';
+import { loadSvm } from '../../inference/svm.js';
+import { gloveVectors, tableVectors } from '../../inference/word-vectors.js';
+import { tokenizerFrom, type Tokenizer } from '../../nn/pretrained/tokenizer.js';
+import { TensorFile } from '../../nn/safetensors.js';
+import { indices, rowsOf, zeros, type Floats, type Value } from '../../nn/values.js';
+
+/** What the manifest says of a member. Files are named by their paths within the folder. */
+export interface MemberFiles extends PieceSettings {
+  reader: keyof typeof READERS;
+  weight: number;
+  trained: string;
+  model: string;
+  head?: string;
+  /** The files that `model` points into. */
+  weights: string[];
+  pooledWidth: number;
+  tokenizer: string;
+  symbols?: string;
+  vectors?: string;
+  table?: { file: string; name: string };
+}
+
+export interface ExportFolder extends Vocabulary {
+  /** A file's bytes, if they are as they were exported. */
+  read(name: string): Promise<Uint8Array>;
+  /** The same check for a file that is opened by its path, which it gives. */
+  pathOf(name: string): Promise<string>;
+}
+
+export const jsonIn = <T>(bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes)) as T;
+
+/** It is a variable so that a bundler for the browser leaves it alone. */
+const RUNTIME = 'onnxruntime-node';
+
+async function openSession(folder: ExportFolder, name: string) {
+  // ONNX Runtime reports usage to its maker unless this is set before its library loads.
+  process.env.ORT_DISABLE_TELEMETRY = '1';
+  const { InferenceSession, Tensor } = (await import(/* @vite-ignore */ RUNTIME)) as typeof Runtime;
+  const session = await InferenceSession.create(await folder.pathOf(name));
+  return async (feeds: Record<string, Value>): Promise<Record<string, Floats>> => {
+    const inputs = session.inputNames.map(
+      (input) => [input, new Tensor(feeds[input].data, feeds[input].shape)] as const,
+    );
+    const outputs = Object.entries(await session.run(Object.fromEntries(inputs)));
+    return Object.fromEntries(
+      outputs.map(([output, { data, dims }]) => [output, { data: data as Float32Array, shape: dims }]),
+    );
+  };
+}
+
+/** A function that makes a tokenizer read the symbols that it lacks by their names. */
+async function symbolReader({ symbols }: MemberFiles, folder: ExportFolder) {
+  const names = symbols ? jsonIn<Record<string, string>>(await folder.read(symbols)) : {};
+  return (tokenizer: Tokenizer): Tokenizer => ({
+    ...tokenizer,
+    encode: (text) => tokenizer.encode(spellSymbols(text, (symbol) => names[symbol])),
+  });
+}
+
+async function openTokenizer(member: MemberFiles, folder: ExportFolder): Promise<Tokenizer> {
+  const withNames = await symbolReader(member, folder);
+  return withNames(tokenizerFrom(jsonIn(await folder.read(member.tokenizer))));
+}
+
+async function networkOf<Own extends Segment>(
+  member: MemberFiles,
+  folder: ExportFolder,
+  segmenter: Segmenter<Own>,
+  run: (model: Awaited<ReturnType<typeof openSession>>, segments: Own[]) => Promise<Record<string, Floats>>,
+): Promise<Scorer> {
+  const { labels, tags } = folder;
+  for (const name of member.weights) await folder.pathOf(name);
+  const model = await openSession(folder, member.model);
+  const head = member.head ? await openSession(folder, member.head) : undefined;
+  const body: Body<Own> = {
+    segmenter,
+    sumWidth: member.pooledWidth,
+    async run(segments) {
+      const {
+        pooled = zeros([segments.length, member.pooledWidth]),
+        nearest,
+        emissions,
+        transitions,
+      } = await run(model, segments);
+      return { pooled, nearest, ...(emissions && { emissions, transitions }) };
+    },
+  };
+  return {
+    labels,
+    tags,
+    async infer(rows) {
+      const scores = await scoresOf(folder, await readRows(body, folder, rows), async (summary) => {
+        const { logits, closeness } = await head!(summary);
+        return { logits, ...(closeness && { closeness }) };
+      });
+      return { labels, tags, scores };
+    },
+    release: () => Promise.resolve(),
+  };
+}
+
+/** An exported transformer takes padded rows, and gives emissions for every token of them. */
+async function transformer(member: MemberFiles, folder: ExportFolder): Promise<Scorer> {
+  const segmenter = pieceSegmenter(await openTokenizer(member, folder), member);
+  return networkOf(member, folder, segmenter, async (model, segments) => {
+    const width = Math.max(...segments.map(({ ids }) => ids.length));
+    const padded = (value: (id: number) => number) =>
+      indices(
+        segments.flatMap(({ ids }) => range(width).map((i) => (i < ids.length ? value(ids[i]) : 0))),
+        [segments.length, width],
+      );
+    const found = await model({ input_ids: padded((id) => id), attention_mask: padded(() => 1) });
+    if (!found.emissions) return found;
+    const byToken = { data: found.emissions.data, shape: [segments.length * width, folder.tags.length] };
+    const words = segments.flatMap(({ firstPieces }, row) => firstPieces.map((piece) => row * width + piece));
+    return { ...found, emissions: rowsOf(byToken, words) };
+  });
+}
+
+async function bilstm(member: MemberFiles, folder: ExportFolder): Promise<Scorer> {
+  const { table } = member;
+  const vectors = table
+    ? tableVectors(TensorFile.from(await folder.read(table.file)).get(table.name), await openTokenizer(member, folder))
+    : await gloveVectors(await folder.pathOf(member.vectors!));
+  const feedsOf = bilstmFeeds(vectors);
+  return networkOf(member, folder, wordSegmenter, (model, segments) => model(feedsOf(segments)));
+}
+
+export const READERS = {
+  transformer,
+  bilstm,
+  svm: async ({ trained }: { trained: string }, folder: ExportFolder): Promise<Scorer> =>
+    loadSvm(await folder.read(trained)),
+  static: async (member: MemberFiles, folder: ExportFolder): Promise<Scorer> =>
+    loadStatic(await folder.read(member.trained), await symbolReader(member, folder)),
+};

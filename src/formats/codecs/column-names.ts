@@ -1,0 +1,70 @@
+import { errorAt, listed } from '../../base/messages.js';
+
+export type Role = 'text' | 'label';
+
+/** A name in an earlier group outranks one in a later group. Two of one group are ambiguous. */
+const USUAL_NAMES: Record<Role, string[][]> = {
+  text: [
+    'text texts texte texto testo tekst 文本 текст テキスト',
+    'sentence sentences utterance utterances query question message review tweet comment phrase example examples ' +
+      'document input request reviewtext commenttext tweettext messagetext questiontext satz frase',
+    'content body description headline title sms prompt instruction feedback data',
+  ].map((names) => names.split(' ')),
+  label: [
+    'label labels étiquette etiqueta 标签 ラベル',
+    'class classes category categories intent intents target classification kategorie klasse catégorie categoria categoría cats ' +
+      'annotation annotations',
+    'sentiment topic tag tags emotion polarity labeltext labelname classname categoryname intentname y',
+    'type rating output',
+  ].map((names) => names.split(' ')),
+};
+
+export const SPLIT_NAME = /^(train(ing)?|dev|val(id(ation)?)?|test(ing)?|eval)([ _-]?(set|data))?$/i;
+
+const BY_MODEL = /(^| )(preds?|predict(ed|ions?)|suggest(ed|ions?)|guess(ed)?|model|auto)( |$)/;
+const ON_THE_WORK =
+  /(^| )(approver|annotator|labell?er|reviewer|rater|worker|agent|user|author|by|status|split|at|date)s?( (id|name|email))?$/;
+
+/** Whether a column holds a model's output, or says who annotated a row and when. It is never guessed for the label. */
+export function isRemark(name: string): boolean {
+  const words = name
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .replace(/[\s_.-]+/g, ' ')
+    .toLowerCase();
+  return BY_MODEL.test(words) || ON_THE_WORK.test(words);
+}
+
+/** Case, padding and the marks between words do not matter in a column's name. */
+export function nameKey(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_*:#\ufeff\u200b-]+/g, '');
+}
+
+/** The positions of the names that best fit the role, from its first `groupCount` groups of usual names. */
+export function usualColumns(role: Role, names: readonly string[], except?: number, groupCount = Infinity): number[] {
+  const keys = names.map(nameKey);
+  const groups = USUAL_NAMES[role]
+    .slice(0, groupCount)
+    .map((group) => keys.flatMap((key, i) => (i !== except && group.includes(key) ? i : [])));
+  return groups.find((found) => found.length > 0) ?? [];
+}
+
+export function namedColumn(name: string, names: readonly string[]): number | undefined {
+  const exact = names.indexOf(name);
+  const position = exact >= 0 ? exact : names.map(nameKey).indexOf(nameKey(name) || name);
+  return position >= 0 ? position : undefined;
+}
+
+/** The column that `--text-column` or `--label-column` gives, by name or by position. */
+export function chosenColumn(path: string, role: Role, choice: string, names: readonly string[]): number {
+  const column = namedColumn(choice, names) ?? (/^\d+$/.test(choice) ? Number(choice) - 1 : -1);
+  if (column >= 0 && column < names.length) return column;
+  throw errorAt(path, undefined, `--${role}-column ${listed([choice])} is not among the columns ${listed(names, 20)}`);
+}
+
+export function unclearColumn(path: string, line: number, role: Role, names: readonly string[]): Error {
+  const advice = `name it with --${role}-column${role === 'label' ? ', or several columns of 0 and 1 as a,b,c' : ''}`;
+  return errorAt(path, line, `cannot tell which column holds the ${role} among ${listed(names, 20)}; ${advice}`);
+}

@@ -1,0 +1,94 @@
+import { InputError } from '../base/errors.js';
+import { formatCount } from '../base/messages.js';
+import type { Prediction, Range, Span } from '../data/example.js';
+import { LIMITS } from '../data/limits.js';
+import type { TaskName } from '../data/tasks/task.js';
+import { answersOf, type Calibrated } from './answers.js';
+import type { Scorer, Vocabulary } from './outputs.js';
+import { typesOf } from './tags.js';
+
+export interface ClassPrediction {
+  text: string;
+  /** Null if the text is blank, or if the model withholds its answer. */
+  label: string | null;
+  /** Of the likeliest label. */
+  probability: number;
+  probabilities: Record<string, number>;
+}
+
+export interface LabelsPrediction {
+  text: string;
+  /** The likeliest first. It may be empty. */
+  labels: string[];
+  /** Of every label. Each stands by itself, so they do not sum to 1. */
+  probabilities: Record<string, number>;
+}
+
+export interface SpanPrediction {
+  text: string;
+  /** `text.slice(start, end)` is the mention. It has a `value` only where it stands for another text. */
+  spans: (Omit<Span, 'group'> & { text: string; probability: number })[];
+}
+
+export type JointPrediction = ClassPrediction & SpanPrediction;
+
+/** A text, or a text with its own tokens. */
+export type Input = string | { text: string; tokens?: Range[] };
+
+interface Predictor<Kind extends TaskName, Answer> {
+  task: Kind;
+  /** The classes, or the entity types. */
+  labels: string[];
+  /** One prediction for each text. A `threshold` takes the place of the model's own rules for withholding an answer. */
+  predict(texts: readonly Input[], options?: { threshold?: number }): Promise<Answer[]>;
+  /** Frees the native memory. */
+  release(): Promise<void>;
+}
+
+export type LoadedModel =
+  | Predictor<'classification', ClassPrediction>
+  | Predictor<'multi-label', LabelsPrediction>
+  | Predictor<'ner', SpanPrediction>
+  | Predictor<'joint', JointPrediction>;
+
+export function checkThreshold(threshold = 0): void {
+  if (!(threshold >= 0 && threshold <= 1)) throw new InputError('--threshold must be a number from 0 to 1');
+}
+
+function checked(inputs: readonly Input[]): Exclude<Input, string>[] {
+  if (typeof (inputs as unknown) === 'string') throw new InputError('predict takes an array of texts.');
+  return inputs.map((input, i) => {
+    const row = typeof input === 'string' ? { text: input } : input;
+    if (typeof row?.text === 'string' && row.text.length <= LIMITS.textCharacters) return row;
+    throw new InputError(`Text ${i + 1} is not a string of at most ${formatCount(LIMITS.textCharacters)} characters.`);
+  });
+}
+
+function withText(text: string, { spans, ...rest }: Prediction) {
+  const mentions = spans?.map(({ probability, ...span }) => ({
+    ...span,
+    text: text.slice(span.start, span.end),
+    probability,
+  }));
+  return { text, ...rest, ...(mentions && { spans: mentions }) };
+}
+
+/** A model's classes, or else its entity types. */
+export const namesOf = ({ labels, tags }: Vocabulary) => (labels.length > 0 ? labels : typesOf(tags));
+
+export function predictorOf(source: Calibrated, loaded: Scorer): LoadedModel {
+  return {
+    task: source.task,
+    labels: namesOf(loaded),
+    async predict(inputs: readonly Input[], { threshold }: { threshold?: number } = {}) {
+      checkThreshold(threshold);
+      const rows = checked(inputs);
+      // Offsets count from the start of a text, so only a model without them reads it trimmed.
+      const texts = loaded.tags.length > 0 ? rows : rows.map(({ text }) => ({ text: text.trim() }));
+      return answersOf(source, await loaded.infer(texts), texts, threshold).map((answer, i) =>
+        withText(rows[i].text, answer),
+      );
+    },
+    release: () => loaded.release(),
+  } as LoadedModel;
+}

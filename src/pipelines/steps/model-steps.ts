@@ -1,0 +1,93 @@
+import type { Logits } from '../../augmenters/entry.js';
+import { additionsOf } from '../../augmenters/rules/draw.js';
+import type { Additions, AugmenterName } from '../../augmenters/spec.js';
+import { loadLogits } from '../../augmenters/stored-rows.js';
+import type { BlobId } from '../../base/hash.js';
+import type { StepContext } from '../../base/step.js';
+import { USER, type Example, type Text } from '../../data/example.js';
+import type { Synonyms } from '../../data/glossary.js';
+import type { TaskName } from '../../data/tasks/task.js';
+import type { Fitted } from '../../evaluation/trust.js';
+import { decode } from '../../inference/decoders.js';
+import { codeOf } from '../../models/load.js';
+import { saveOutputs } from '../../models/model.js';
+import { fingerprintsOf, packModel } from '../../models/packed-model.js';
+import { Pretrained, type Locate } from '../../models/pretrained.js';
+import type { ModelSpec } from '../../models/spec.js';
+
+/** The members of a blend take turns. */
+const MODELS_KEPT = 3;
+
+/** A model with no members, and the version of its entry. */
+export interface Member {
+  model: ModelSpec;
+  version: number;
+}
+
+const encoders = new WeakMap<Locate, Pretrained>();
+const pretrainedOf = ({ locate }: StepContext) =>
+  encoders.get(locate) ?? encoders.set(locate, new Pretrained(locate)).get(locate)!;
+
+export async function train(
+  inputs: Member & Additions & { task: TaskName; train: BlobId; seed?: number },
+  context: StepContext,
+) {
+  const { model, task, seed = 0 } = inputs;
+  const rows = await context.blobs.getJson<Example[]>(inputs.train);
+  const added = await additionsOf(context.blobs, inputs, rows.length, seed);
+  const code = await codeOf(model);
+  const saved = await code.train(model, { task, rows, added, seed }, pretrainedOf(context), context.job);
+  return { saved: await context.blobs.put(saved) };
+}
+
+export async function infer(
+  { model, saved, texts, vectors }: Member & { saved: BlobId; texts: BlobId; vectors?: true },
+  context: StepContext,
+) {
+  const { blobs, keep, job } = context;
+  const load = async () => (await codeOf(model)).load(model, await blobs.get(saved), pretrainedOf(context));
+  const loaded = await keep([model, saved], load, MODELS_KEPT);
+  const outputs = await loaded.infer(await blobs.getJson<Text[]>(texts), job.progress);
+  return { outputs: await blobs.put(saveOutputs({ ...outputs, vectors: vectors && outputs.vectors })) };
+}
+
+export async function predict(
+  { task, logits, texts }: { task: TaskName; logits: Logits; texts: BlobId },
+  { blobs }: StepContext,
+) {
+  const predictions = decode(task, await loadLogits(blobs, logits), await blobs.getJson<Text[]>(texts));
+  return { predictions: await blobs.putJson(predictions) };
+}
+
+/** The model as a blob of its own, which no tidying up deletes. */
+export async function packageModel(
+  inputs: {
+    task: TaskName;
+    model: ModelSpec;
+    members: BlobId[];
+    augmenter: AugmenterName;
+    train: BlobId;
+    added?: BlobId;
+    synonyms?: BlobId;
+    fitted: BlobId;
+  },
+  { blobs }: StepContext,
+) {
+  const { task, model, augmenter } = inputs;
+  const train = await blobs.getJson<Example[]>(inputs.train);
+  const rows = train.filter(({ origin }) => origin === USER);
+  const added = inputs.added === undefined ? undefined : await blobs.getJson<Example[]>(inputs.added);
+  const { calibration } = await blobs.getJson<Fitted>(inputs.fitted);
+  const facts = {
+    task,
+    model,
+    augmenter,
+    rows: rows.length,
+    added: added?.length,
+    calibration,
+    synonyms: inputs.synonyms === undefined ? undefined : await blobs.getJson<Synonyms>(inputs.synonyms),
+    ...fingerprintsOf(train),
+  };
+  const saved = await Promise.all(inputs.members.map((id) => blobs.get(id)));
+  return { model: await blobs.put(packModel({ ...facts, saved })) };
+}

@@ -1,0 +1,120 @@
+// The pipeline of `train`: add rows, train, score and calibrate on rows that the model never saw, and package it.
+import { augmenterFor } from '../augmenters/index.js';
+import type { BlobId } from '../base/hash.js';
+import type { ModelSpec } from '../models/spec.js';
+import { augment } from './augment.js';
+import { isMethod, methodsOf, titleAt, type Cell, type Measures, type MethodIndex } from './cells.js';
+import type { Packages, PipelineInput, Runner } from './runner.js';
+import { SampleSteps } from './sample-steps.js';
+import type { Outcome, Packaged, Sample } from './spec.js';
+import * as core from './steps/core.js';
+import type { HeldLogits } from './steps/trust-steps.js';
+
+const REFEREE: ModelSpec = { name: 'svm' };
+
+async function fit(steps: SampleSteps, at: MethodIndex) {
+  const { augmentation, rule } = await augment(steps, at);
+  const subject = titleAt(steps.spec, at);
+  const trained = await steps.train(steps.spec.models[at.model], { added: augmentation?.added, rule }, subject);
+  const infer = async (rows: BlobId): Promise<HeldLogits> => ({
+    logits: await steps.infer(trained, rows, subject),
+    rows,
+  });
+  return { augmentation, rule, trained, subject, infer };
+}
+
+async function measureRows(steps: SampleSteps, added: BlobId, subject: string): Promise<Measures> {
+  const { referee } = steps.spec;
+  const trained = referee && (await steps.train(REFEREE, {}, 'the referee', referee));
+  const refereed = trained && (await steps.predict(trained, added, 'with the referee'));
+  return steps.step(core.measure, { train: steps.sample.train, added, refereed }, subject);
+}
+
+/** Trains one method on one sample, and predicts the rows that the sample holds out. */
+export async function scoreMethod(steps: SampleSteps, at: MethodIndex): Promise<Cell> {
+  const { spec, sample } = steps;
+  const { augmentation, rule, trained, subject } = await fit(steps, at);
+  const { isControl } = augmenterFor(spec.augmenters[at.augmenter].name, spec.task);
+  const cell: Cell = {
+    augmentation,
+    rule: rule && { p: rule.p, copies: rule.copies },
+    dev: sample.dev && (await steps.predict(trained, sample.dev, subject)),
+    test: sample.test && (await steps.predict(trained, sample.test, subject)),
+    losses: trained.losses,
+    measures: augmentation && !isControl ? await measureRows(steps, augmentation.added, subject) : undefined,
+  };
+  // A control may be the teacher of a cell that is added later, and any model of the final sample may be packaged.
+  if (!isControl && !steps.isFinal) steps.discardLater(trained);
+  return cell;
+}
+
+/** Each fold's own model on the rows that it held out. Scoring has done this already, so the steps are stored. */
+async function crossValidate(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<HeldLogits[]> {
+  const hasCell = (fold: Sample) => methodsOf(steps.spec, fold).some((each) => isMethod(each, at));
+  const held: HeldLogits[] = [];
+  for (const fold of peers.filter((each) => each.fold && hasCell(each))) {
+    const { infer } = await fit(steps.on(fold), at);
+    held.push(await infer((fold.dev ?? fold.test)!));
+  }
+  return held;
+}
+
+/** The final model of a method. Without dev rows, the folds of `foldsOf` calibrate it. */
+export async function packageMethod(
+  steps: SampleSteps,
+  peers: Sample[],
+  at: MethodIndex,
+  foldsOf = at,
+): Promise<Packaged> {
+  const { spec, sample } = steps;
+  const { task, target, synonyms } = spec;
+  const { train, dev } = sample;
+  const { augmentation, trained, subject, infer } = await fit(steps, at);
+
+  // Dev rows that are among the `train` rows do not count. A fold's rows are all among those.
+  const heldOut = dev ? { held: [await infer(dev)], train } : { held: await crossValidate(steps, peers, foldsOf) };
+  const offTopic = spec.offTopic ? await infer(spec.offTopic) : undefined;
+  const calibrating = { task, ...heldOut, target, offTopic };
+  const { fitted } = await steps.step(core.calibrate, calibrating);
+
+  const testRows = peers.find(({ fold }) => !fold)?.test;
+  const test = testRows && testRows !== dev ? { held: [await infer(testRows)], train } : undefined;
+  const { trust } = await steps.step(core.measureTrust, { ...calibrating, fitted, test });
+
+  const { name: augmenter } = spec.augmenters[at.augmenter];
+  const parts = { model: trained.model, members: trained.members, added: augmentation?.added };
+  const { model } = await steps.step(core.packageModel, { task, ...parts, augmenter, train, synonyms, fitted });
+  const size = spec.student && (await steps.step(core.measureSize, { model, rows: train }, subject)).size;
+  return { model, trust, size, account: augmentation?.account };
+}
+
+/** Completes the `draft` of a run's report with its models, and gives each to its name if it has one. */
+export async function publish({ records }: Runner, run: string, draft: BlobId, packages: Packages[]): Promise<Outcome> {
+  const report = await records.completeReport(draft, packages);
+  for (const [data, { best, register }] of packages.entries())
+    if (best && register) await records.register({ ...register, run, data, model: best.model, report });
+  const models = packages.map(({ best }) => best?.model ?? null);
+  const students = packages.map(({ student }) => student?.model ?? null);
+  return { state: 'finished', report, draft, models, students: students.some(Boolean) ? students : undefined };
+}
+
+export async function trainPipeline(runner: Runner, { run, concurrency }: PipelineInput): Promise<Outcome> {
+  const { records } = runner;
+  const { peers, ...final } = (await records.loadFinal(run, 0))!;
+  const { recipe, register } = final.spec;
+  const steps = new SampleSteps(runner, final, concurrency);
+
+  for (const [position, sample] of peers.entries()) {
+    for (const at of methodsOf(final.spec, sample)) {
+      const cell = await steps.restarting(() => scoreMethod(steps.on(sample), at));
+      await records.recordCell(run, { data: 0, sample: position, ...at }, cell);
+    }
+  }
+  const summary = await records.summarise(run);
+  if ('failure' in summary) return { state: 'failed', ...summary.failure };
+
+  const foldsOf = peers.find(({ fold }) => fold)?.methods?.[0];
+  const best = await steps.restarting(() => packageMethod(steps, peers, recipe!, foldsOf));
+  await steps.discard();
+  return publish(runner, run, summary.report, [{ best, register }]);
+}

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { VERSION } from '../base/version.js';
+import { LIMITS } from '../data/limits.js';
+
+const text = z.string().max(LIMITS.textCharacters);
+const probability = z.number().min(0).max(1);
+const offsets = { start: z.int().describe('In code points.'), end: z.int() };
+const naming = {
+  model: z.string().describe("NAME@VERSION, a run's id, or a folder's name."),
+  version: z.int().optional(),
+};
+
+export const predictRequest = (mostTexts: number) => z.object({ texts: z.array(text).max(mostTexts) });
+export const PARSE_REQUEST = z.object({ text });
+
+const span = z.object({
+  ...offsets,
+  type: z.string(),
+  text: z.string(),
+  probability,
+  value: z.string().optional(),
+  role: z.string().optional(),
+  group: z.string().optional(),
+});
+
+const prediction = z.object({
+  text: z.string(),
+  label: z.string().nullable().optional().describe('Null if the model withholds its answer.'),
+  labels: z.array(z.string()).optional(),
+  probability: probability.optional(),
+  probabilities: z.record(z.string(), probability).optional(),
+  spans: z.array(span).optional(),
+});
+
+const intent = z.object({ name: z.string().nullable(), confidence: probability });
+
+const parsed = z.object({
+  ...naming,
+  text: z.string(),
+  intent,
+  intent_ranking: z.array(intent).optional(),
+  entities: z.array(z.looseObject({ ...offsets, entity: z.string(), value: z.unknown() })),
+});
+
+const health = z.object({ status: z.literal('ok'), ...naming, task: z.string(), stale: z.string() }).partial();
+
+const REFUSALS = {
+  400: 'The body is not as described.',
+  401: 'The token is missing or wrong.',
+  413: 'The body, a text or the number of texts is over its limit.',
+  429: 'The queue is full. Try again after Retry-After seconds.',
+  503: 'The model could not answer.',
+};
+
+function json(schema: z.ZodType, io?: 'input') {
+  const { $schema, ...described } = z.toJSONSchema(schema, { io });
+  return { content: { 'application/json': { schema: described } } };
+}
+
+function post(summary: string, request: z.ZodType, response: z.ZodType) {
+  const refusal = json(z.object({ error: z.string() }));
+  const refusals = Object.entries(REFUSALS).map(
+    ([status, description]) => [status, { description, ...refusal }] as const,
+  );
+  const responses = { 200: { description: 'The answer.', ...json(response) }, ...Object.fromEntries(refusals) };
+  return { post: { summary, requestBody: { required: true, ...json(request, 'input') }, responses } };
+}
+
+const get = (description: string, content: object) => ({ get: { responses: { 200: { description, ...content } } } });
+
+export function openApi(mostTexts: number, hasToken: boolean) {
+  return {
+    openapi: '3.1.0',
+    info: { title: 'tenfold serve', version: VERSION },
+    paths: {
+      '/predict': post(
+        'A prediction for each text, in order.',
+        predictRequest(mostTexts),
+        z.object({ ...naming, predictions: z.array(prediction) }),
+      ),
+      '/model/parse': post("One text's intent and entities, as Rasa gives them.", PARSE_REQUEST, parsed),
+      '/health': get('The model is loaded. Without the token, this gives only the status.', json(health)),
+      '/metrics': get('Metrics for Prometheus.', { content: { 'text/plain': {} } }),
+      '/openapi.json': get('This description.', { content: { 'application/json': {} } }),
+    },
+    ...(hasToken && {
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    }),
+  };
+}

@@ -1,0 +1,93 @@
+import type { HttpBindings } from '@hono/node-server';
+import { Hono, type Context, type MiddlewareHandler } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { inCodePoints } from '../formats/answer.js';
+import { guard, type Refusal } from './guard.js';
+import { Batcher, QueueFull } from './batcher.js';
+import { bodyOf, jsonOf, smallJsonOf } from './body.js';
+import { metricsOf } from './metrics.js';
+import { openApi, PARSE_REQUEST, predictRequest } from './openapi.js';
+import { asRasa, buttonPayload } from './rasa.js';
+import type { Identity, Log, ServedModel } from './served-model.js';
+
+export interface Limits {
+  /** In bytes. */
+  maxBody: number;
+  /** In one request. */
+  maxTexts: number;
+  /** The texts that may wait. */
+  maxQueue: number;
+}
+
+const ROUTES = ['/predict', '/model/parse', '/health', '/metrics', '/openapi.json'];
+/** The most of a body that is read to find a token in it. */
+const UNCHECKED_BYTES = 2 ** 16;
+
+const isAbandoned = (c: Context) => (c.env as HttpBindings).outgoing.destroyed;
+const naming = ({ model, version }: Identity) => ({ model, version });
+
+/** A Rasa bot puts its token in the body, and Rasa's other clients put it in the query. */
+const rasaToken: MiddlewareHandler = async (c, next) => {
+  if (c.req.header('authorization')?.startsWith('Bearer ')) return next();
+  const token = c.req.query('token') ?? ((await smallJsonOf(c, UNCHECKED_BYTES)) as { token?: unknown } | null)?.token;
+  if (typeof token === 'string' && /^[ -~]+$/.test(token)) c.req.raw.headers.set('authorization', `Bearer ${token}`);
+  await next();
+};
+
+/** A probe has no token, so it learns only that the server is up. */
+const refuse: Refusal = (c) =>
+  c.req.path === '/health'
+    ? c.json({ status: 'ok' })
+    : c.json({ error: 'Send the header Authorization: Bearer TOKEN.' }, 401, { 'www-authenticate': 'Bearer' });
+
+export function serveRoutes(served: ServedModel, limits: Limits, token: string | undefined, log: Log): Hono {
+  const metrics = metricsOf(served, () => batcher.queued);
+  const batcher: Batcher<Awaited<ReturnType<ServedModel['predict']>>> = new Batcher(async (texts, rank) => {
+    const result = await served.predict(texts, rank).catch((error: Error) => {
+      log('Batch failed', { model: served.identity.model, cause: error.message });
+      throw new HTTPException(503, { message: 'The model could not answer.' });
+    });
+    metrics.batches.observe(texts.length);
+    metrics.withheld.inc(result.predictions.filter(({ label }) => label === null).length);
+    return { ...result, predictions: result.predictions.map(inCodePoints) };
+  }, limits.maxQueue);
+  const predict = (c: Context, texts: string[]) => batcher.predict(texts, () => isAbandoned(c));
+
+  const app = new Hono();
+  app.use(async (c, next) => {
+    const end = metrics.requests.startTimer();
+    await next();
+    end({ route: ROUTES.includes(c.req.path) ? c.req.path : 'other', status: c.res.status });
+  });
+  app.use(async (c, next) => (ROUTES.includes(c.req.path) ? next() : c.notFound()));
+  if (token) app.post('/model/parse', rasaToken);
+  app.use(guard({ token, isLocal: !token, refuse }));
+
+  const request = predictRequest(limits.maxTexts);
+  app.post('/predict', async (c) => {
+    const { texts } = bodyOf(await jsonOf(c, limits.maxBody), request, '{"texts": ["a text"]}');
+    const { identity, predictions } = await predict(c, texts);
+    return c.json({ ...naming(identity), predictions });
+  });
+  app.post('/model/parse', async (c) => {
+    const { text } = bodyOf(await jsonOf(c, limits.maxBody), PARSE_REQUEST, '{"text": "a text"}');
+    const payload = buttonPayload(text);
+    if (payload) return c.json({ ...payload, ...naming(served.identity) });
+    const { identity, predictions } = await predict(c, [text]);
+    return c.json({ ...asRasa(predictions[0] ?? { text }, identity.threshold), ...naming(identity) });
+  });
+  app.get('/health', (c) => {
+    const { identity, stale } = served;
+    return c.json({ status: 'ok', ...naming(identity), task: identity.task, stale });
+  });
+  app.get('/openapi.json', (c) => c.json(openApi(limits.maxTexts, Boolean(token))));
+  app.get('/metrics', async (c) => c.text(await metrics.registry.metrics()));
+  app.notFound((c) => c.json({ error: 'There is no such route and method. See GET /openapi.json.' }, 404));
+  return app.onError((error, c) => {
+    if (error instanceof QueueFull)
+      return c.json({ error: 'Too many texts are waiting.' }, 429, { 'retry-after': '1' });
+    if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+    if (!isAbandoned(c)) log('Request failed', { cause: error.name });
+    return c.json({ error: 'The request failed.' }, 500);
+  });
+}

@@ -1,0 +1,24 @@
+// The default recipe of each task, with its real weights, on the model-written examples.
+import { resolve } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { readSettings } from '../../src/base/settings.js';
+import { Runner } from '../support/runner.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const scratch = scratchFolders();
+
+/** `floor` lies some points under the present score. `untrained` is what the same rows get from a head at random. */
+test.each([
+  { task: 'classification', file: 'requests.csv', test: 'requests-test.csv', floor: 1 },
+  { task: 'multi-label', file: 'tickets.jsonl', floor: 1 },
+  { task: 'ner', file: 'recipes.conll', test: 'recipes-test.conll', floor: 1 },
+  { task: 'joint', file: 'bot.yml', floor: 1, entityFloor: 1 },
+])('the default model for $task scores at least $floor', async ({ file, test, floor, entityFloor }) => {
+  const runner = new Runner(readSettings({ ...process.env, TENFOLD_HOME: scratch(), TENFOLD_STORE: '' }));
+  // Dev rows spare the folds.
+  const heldOut = test ? { dev: resolve('examples', test) } : { shots: [6] };
+  const { score, results } = await runner.train(resolve('examples', file), heldOut);
+  console.log(file, score, results[0].spanF1);
+  expect(score!.mean).toBeGreaterThanOrEqual(floor);
+  if (entityFloor) expect(results[0].spanF1!.mean).toBeGreaterThanOrEqual(entityFloor);
+});

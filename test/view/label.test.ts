@@ -1,0 +1,247 @@
+// The page of `tenfold label`, in a real browser. The encoder is a tiny one.
+import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
+import type { Browser, Page } from 'playwright-core';
+import { Stack } from '../../infra/stack.js';
+import { range } from '../../src/base/collections.js';
+import { readDataset } from '../../src/formats/dataset.js';
+import type { Answer } from '../../src/labelling/answer.js';
+import { launchBrowser, startServer, type RunningView } from '../support/browser.js';
+import { DATA } from '../support/data.js';
+import { Project } from '../support/project.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+const POOL = range(30).map(
+  (i) => `${['refund my order', 'my parcel is late', 'reset my account'][i % 3]} ${i} ${MARKUP}`,
+);
+
+let browser: Browser;
+const servers: RunningView[] = [];
+const faults: string[] = [];
+
+afterAll(() => browser.close());
+const scratch = scratchFolders();
+beforeAll(async () => void (browser = await launchBrowser()));
+afterEach(async () => {
+  await Promise.all([
+    ...browser.contexts().map((context) => context.close()),
+    ...servers.splice(0).map((each) => each.stop()),
+  ]);
+  expect(faults.splice(0)).toEqual([]);
+});
+
+/** A person at the page. */
+class Labeller {
+  private constructor(readonly page: Page) {}
+
+  static async at({ url }: RunningView): Promise<Labeller> {
+    const page = await browser.newPage();
+    page.setDefaultTimeout(300_000);
+    page.on('dialog', (dialog) => void faults.push(`dialog ${dialog.message()}`));
+    page.on('pageerror', ({ message }) => void faults.push(message));
+    await page.goto(url);
+    return new Labeller(page);
+  }
+
+  /** The text in hand, once there is one. */
+  async text(): Promise<string> {
+    await this.page.locator('#labeller:not([aria-busy]) #subject').waitFor();
+    return (await this.page.textContent('#subject'))!;
+  }
+
+  /** Presses keys, or types longer words, and returns the text that they were for. */
+  async keys(...keys: string[]): Promise<string> {
+    const text = await this.text();
+    for (const key of keys) await (/^[A-Z]/.test(key) ? this.page.keyboard.press(key) : this.page.keyboard.type(key));
+    await this.page.locator('#labeller:not([aria-busy])').waitFor();
+    return text;
+  }
+
+  choices = () => this.page.locator('#choices bdi').allTextContents();
+  sees = (text: string | RegExp) => this.page.locator('body', { hasText: text }).waitFor();
+}
+
+async function serve(project: Project, file: string, ...flags: string[]): Promise<RunningView> {
+  servers.push(await startServer(project, 'label', file, '--unlabelled', 'pool.txt', ...flags));
+  return servers.at(-1)!;
+}
+
+const addedTo = async (project: Project, name: string, own: number) =>
+  (await readDataset(project.at(name))).examples.slice(own);
+
+test('every key does its job, and no answer is lost when the server is killed', async () => {
+  const wrong = `${DATA['train.csv']}please refund my money back,log_in\n`;
+  const project = new Project(scratch()).write({ 'train.csv': wrong, 'pool.txt': POOL.join('\n') });
+  const server = await serve(project, 'train.csv');
+  const ada = await Labeller.at(server);
+  await ada.text();
+  const [likeliest] = await ada.choices();
+  const accepted = await ada.keys('Enter');
+  const [, second] = await ada.choices();
+  const numbered = await ada.keys('2');
+  const typed = await ada.keys('/', 'track par', 'Enter');
+  const created = await ada.keys('n', `new ${MARKUP}`, 'Enter');
+  const undone = await ada.keys('Enter');
+  await ada.keys('u');
+  expect(await ada.keys('s')).toBe(undone);
+  const offTopic = await ada.keys('o');
+  const answered = [accepted, numbered, typed, created, undone, offTopic];
+  expect(new Set(answered).size).toBe(6);
+  expect(POOL).toEqual(expect.arrayContaining(answered));
+
+  process.kill(-server.pid, 'SIGKILL');
+  const lost = await ada.keys('Enter');
+  await ada.sees('Your answer may not be stored');
+  expect(await ada.text()).toBe(lost);
+
+  const again = await serve(project, 'train.csv');
+  await ada.page.goto(again.url);
+  await ada.sees(/4 labelled\s+of 30 texts\s+1 skipped\s*1 off-topic/);
+  expect(answered).not.toContain(await ada.keys('u'));
+  expect(await ada.keys('o')).toBe(offTopic);
+
+  await ada.page.getByRole('button', { name: 'Check' }).click();
+  await ada.sees('Your file says: log_in');
+  expect(await ada.keys('Enter')).toBe('please refund my money back');
+  expect(await ada.page.locator('main img').count()).toBe(0);
+
+  expect(await again.stop()).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('4 new rows, and 1 row corrected'),
+  });
+  expect(
+    (await addedTo(project, 'train.labelled.csv', 12)).map(({ text, label, origin }) => [text, label, origin]),
+  ).toEqual([
+    ['please refund my money back', 'refund', 'user'],
+    [accepted, likeliest, 'user'],
+    [numbered, second, 'user'],
+    [typed, 'track_parcel', 'user'],
+    [created, `new ${MARKUP}`, 'user'],
+  ]);
+  expect(project.read('train.csv')).toBe(wrong);
+  expect(project.read('train.labelled.off-topic.txt')).toBe(`${offTopic}\n`);
+  expect(project.refs<Answer>('answers').filter(({ random }) => random)).toMatchObject([{ text: undone }]);
+});
+
+test('mentions are accepted, removed, added and given another type', async () => {
+  const text = 'they drive to Oslo on Friday with the bus';
+  const project = new Project(scratch()).write({ 'pool.txt': text });
+  const server = await serve(project, 'train.conll');
+  const ada = await Labeller.at(server);
+  const { page } = ada;
+  const word = (name: string) => page.locator('.word', { hasText: new RegExp(`^${name}$`) });
+  const marks = () => page.locator('#subject mark').allTextContents();
+  await ada.text();
+  expect(await marks()).toEqual(['Oslocity', 'Fridayday']);
+
+  await word('Friday').click();
+  await ada.keys('x');
+  await word('Oslo').click();
+  await ada.keys('2');
+  await word('the').hover({ position: { x: 1, y: 10 } });
+  await page.mouse.down();
+  await word('bus').hover();
+  await page.mouse.up();
+  await ada.keys('n', 'vehicle', 'Enter');
+  await ada.keys('ArrowRight', 'Shift+ArrowRight', '1');
+  expect(await marks()).toEqual(['they drivecity', 'Osloday', 'the busvehicle']);
+  await ada.keys('Enter');
+  await ada.sees('Every text has an answer.');
+
+  await server.stop();
+  const [row] = await addedTo(project, 'train.labelled.conll', 6);
+  expect(row.spans!.map(({ start, end, type }) => row.text.slice(start, end) + type)).toEqual([
+    'they drivecity',
+    'Osloday',
+    'the busvehicle',
+  ]);
+});
+
+test('a double click acts once', async () => {
+  const project = new Project(scratch()).write({ 'pool.txt': POOL.join('\n') });
+  const ada = await Labeller.at(await serve(project, 'train.csv'));
+  const counts = [];
+  for (const button of ['accept', 'skip', 'offTopic', 'undo'].map((name) => `[data-action=${name}]`)) {
+    await ada.text();
+    // The second click comes once the next text shows, as it does from a hand.
+    await ada.page.click(button);
+    await ada.text();
+    await ada.page.dispatchEvent(button, 'click', { detail: 2 });
+    await ada.text();
+    counts.push(project.refs('answers').length);
+  }
+  expect(counts).toEqual([1, 2, 3, 2]);
+});
+
+test('an undone skip brings its mentions back, and the letters of a name are never keys', async () => {
+  const project = new Project(scratch()).write({
+    'pool.txt': ['they', 'we'].map((who) => `${who} drive to Oslo on Friday with the bus`).join('\n'),
+  });
+  const ada = await Labeller.at(await serve(project, 'train.conll'));
+  const marks = () => ada.page.locator('#subject mark').allTextContents();
+  await ada.keys('s');
+  await ada.keys('u');
+  await ada.keys('n', 'sort', 'Enter');
+  expect(await marks()).toEqual(['Oslocity', 'Fridayday']);
+  await ada.page.locator('.word', { hasText: 'bus' }).click();
+  await ada.keys('Enter');
+  expect(await marks()).toEqual(['Oslocity', 'Fridayday', 'bussort']);
+  expect(project.refs('answers')).toEqual([]);
+});
+
+test('several labels are turned on and off, and an intent is chosen beside its mentions', async () => {
+  const project = new Project(scratch()).write({ 'pool.txt': 'we fly to Bonn, please refund me' });
+  const [sets, joint] = await Promise.all(
+    ['train.sets.jsonl', 'train.joint.jsonl'].map((file) => serve(project, file)),
+  );
+  const chosen = ({ page }: Labeller) => page.locator('[aria-pressed=true] bdi').allTextContents();
+
+  const ada = await Labeller.at(sets);
+  await ada.text();
+  const [likeliest, ...suggested] = await chosen(ada);
+  expect(likeliest).toBe('refund');
+  await ada.keys('1', 'n', 'travel', 'Enter', 'Enter');
+
+  const ben = await Labeller.at(joint);
+  await ben.keys('/', 'log', 'Enter');
+  expect(await chosen(ben)).toEqual(['log_in']);
+  await ben.keys('Enter');
+
+  await Promise.all([sets.stop(), joint.stop()]);
+  expect(await addedTo(project, 'train.sets.labelled.jsonl', -1)).toMatchObject([{ labels: [...suggested, 'travel'] }]);
+  expect(await addedTo(project, 'train.joint.labelled.jsonl', -1)).toMatchObject([
+    { label: 'log_in', spans: [{ start: 10, end: 14, type: 'city' }] },
+  ]);
+});
+
+test('people who share an S3 store never get the same text, and each answer has its author', async () => {
+  const stack = await Stack.open(scratch());
+  await stack.startS3();
+  try {
+    const homeOf = (user: string) =>
+      new Project(scratch(), { ...stack.env, TENFOLD_USER: user }).write({ 'pool.txt': POOL.join('\n') });
+    const homes = ['ada', 'ben'].map(homeOf);
+    const [first, second] = await Promise.all(homes.map((home) => serve(home, 'train.csv')));
+    const people = await Promise.all([first, second, second].map((server) => Labeller.at(server)));
+    const [ada, ben, cleo] = people;
+    await cleo.page.getByLabel('Your name').fill('cleo');
+    await Promise.all([cleo.page.waitForEvent('load'), cleo.page.keyboard.press('Enter')]);
+
+    const texts = [];
+    for (let round = 0; round < 3; round++)
+      texts.push(...(await Promise.all(people.map((person) => person.keys('Enter')))));
+    const inHand = await Promise.all(people.map((person) => person.text()));
+    expect(new Set([...texts, ...inHand]).size).toBe(12);
+
+    await ben.keys('u');
+    expect(await ben.text()).toBe(texts[7]);
+    await ada.sees('8 labelled');
+    for (const tally of ['ada: 3', 'ben: 2', 'cleo: 3']) await ada.sees(tally);
+    await Promise.all([first.stop(), second.stop()]);
+    expect(homes[0].read('train.labelled.csv')).toBe(homes[1].read('train.labelled.csv'));
+    const added = await addedTo(homes[0], 'train.labelled.csv', 12);
+    expect(added.map(({ text }) => text).sort()).toEqual(texts.toSpliced(7, 1).sort());
+  } finally {
+    await stack.stop();
+  }
+});
