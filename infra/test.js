@@ -1,6 +1,9 @@
 // Lints and tests side by side, and fails if either does.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 
 const args = process.argv.slice(2);
 const lint = spawn('npm run --silent lint', { shell: true, stdio: 'inherit' });
@@ -13,9 +16,19 @@ const probe = () =>
 const lacking = process.env.CI || args.length > 0 ? [] : JSON.parse(probe());
 const skipped = lacking.flatMap(({ files }) => files.map((file) => `--testPathIgnorePatterns=${file}`));
 
+const env = { ...process.env, TENFOLD_TEST_SERVERS: mkdtempSync(join(tmpdir(), 'tenfold-servers-')) };
+const servers = spawn(process.execPath, ['--import', 'tsx', 'test/support/servers.ts', 'serve'], {
+  stdio: ['pipe', 'ignore', 'inherit'],
+  env,
+});
+const serversEnded = once(servers, 'exit');
+
 const jest = ['--experimental-vm-modules', '--no-warnings', 'node_modules/jest/bin/jest.js', ...args, ...skipped];
-const children = { lint, jest: spawn(process.execPath, jest, { stdio: 'inherit' }) };
+const children = { lint, jest: spawn(process.execPath, jest, { stdio: 'inherit', env }) };
 await Promise.all(Object.values(children).map((child) => once(child, 'exit')));
+servers.stdin.end();
+await serversEnded;
+rmSync(env.TENFOLD_TEST_SERVERS, { recursive: true });
 for (const { what, why, files } of lacking) console.error(`Skipped for want of ${what}: ${files.join(', ')}\n  ${why}`);
 for (const [name, { exitCode }] of Object.entries(children)) {
   if (exitCode === 0) continue;

@@ -44,18 +44,28 @@ addWorkFlags(
   ).option('--dry-run', 'show the steps, and which are stored'),
   'augment',
 );
-const TRAINING = {
-  train: 'train one model by the best recipe, and say how good it is',
-  run: 'compare models and augmenters on a file or a grid, and keep the best model',
-};
-for (const name of ['train', 'run'] as const) {
+const addTraining = (target: Command, name: 'train' | 'run') =>
   addWorkFlags(
-    command(program, `${name} [file]`, TRAINING[name], async () => (await work()).modelCommand(name))
+    target
       .option(...DETACH)
       .addOption(new Option('--dry-run', 'show the cells and steps, and which are stored').conflicts('detach')),
     name,
   );
-}
+addTraining(
+  command(program, 'train [file]', 'train one model by the best recipe, and say how good it is', async () =>
+    (await work()).modelCommand('train'),
+  ),
+  'train',
+);
+addTraining(
+  command(
+    program,
+    'run [file]',
+    'compare models and augmenters on a file or a grid, and keep the best model',
+    async () => (await work()).modelCommand('run'),
+  ),
+  'run',
+);
 const addDataOption = (target: Command) =>
   target
     .option('--data <name>', "one of a grid's data sets")

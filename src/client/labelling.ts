@@ -9,16 +9,17 @@ import { readDataset } from '../formats/dataset.js';
 import type { OutputRules } from '../formats/output/file.js';
 import { inputsOf } from '../formats/output/path.js';
 import { checkRowsOutput } from '../formats/output/write-rows.js';
+import { readTextList } from '../formats/texts.js';
+import { ActiveLearner } from '../labelling/active-learner.js';
 import { AnswerLog } from '../labelling/answer-log.js';
 import { annotationKey, annotationsOf, textId, type Answer } from '../labelling/answer.js';
-import { ActiveLearner } from '../labelling/active-learner.js';
 import { deletedAnswers, recordWritten } from '../labelling/deleted-rows.js';
 import { Holds } from '../labelling/holds.js';
 import { findJob } from '../labelling/jobs.js';
 import { LabelledOutput, type LabelledFile } from '../labelling/labelled-file.js';
 import type { Annotations } from '../labelling/learners/learner.js';
-import { drawnFrom, drawnNote, encoderFor, poolOf, readPool, readSources } from '../labelling/pool.js';
 import { formatToWrite } from '../labelling/new-file.js';
+import { drawnFrom, drawnNote, encoderFor, poolOf, readPool, readSources } from '../labelling/pool.js';
 import { Session } from '../labelling/session.js';
 import { writeSuggestions } from '../labelling/suggestions-file.js';
 import type { AlikeClasses } from '../labelling/suspects.js';
@@ -172,10 +173,9 @@ export async function takeAnswers(
   const checked = await readDataset(given.answers, { task: sources.task }, sources.dataset?.file.labels);
   for (const { severity, kind, message } of checked.problems) if (kind !== 'added-row') note(`${severity}: ${message}`);
   if (checked.examples.length === 0) throw errorAt(given.answers, undefined, 'no row has an answer');
-  const { log, output } = await openJob(
-    checked.examples.map(({ text }) => textId(text)),
-    true,
-  );
+  const pool = given.unlabelled === undefined ? [] : await readTextList(given.unlabelled, given);
+  const texts = [...pool, ...checked.examples.map(({ text }) => text)];
+  const { log, output } = await openJob(texts.map(textId), true);
   const rows = checked.examples.filter(({ text }) => !sources.isKnown(text));
   if (rows.length < checked.examples.length)
     note(

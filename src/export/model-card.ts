@@ -16,7 +16,7 @@ import type { PrecisionCost } from './precision-cost.js';
 const shown = (text: string) => markdownText(printable(text));
 
 function scores(findings: Findings): string[] {
-  const { task, results, scoredOn, chosenOn, trust } = findings;
+  const { task, results, scoredOn, trust } = findings;
   const { warning = [], sentences, next } = headlineFor(findings);
   const result = results.length > 0 ? resultOf(findings, findings.best) : undefined;
   return [

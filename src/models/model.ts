@@ -23,6 +23,8 @@ export interface TrainingData {
   /** The rows to add in an epoch. */
   added: (epoch: number) => readonly Example[];
   seed: number;
+  /** The model only scores and calibrates the one that will ship, so it may train for fewer steps. */
+  brief?: true;
 }
 
 /** `Settings` are the values of the entry's own options. */

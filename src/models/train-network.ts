@@ -28,6 +28,8 @@ export interface Recipe extends Duration {
   dropout?: number;
   /** Rows with soft labels come in batches of their own: at most this many a step, beside the plain one. */
   softBatches?: number;
+  /** The share of the steps that a `brief` training takes, where that costs it under a point or two. */
+  briefShare?: number;
 }
 
 /** A row's sentences, or the parts of a long one, with their tags. */
@@ -55,7 +57,7 @@ function itemMaker({ encoder: { segmenter }, tags }: Network): (rows: readonly E
 }
 
 /** The batches of each step: a plain one, and perhaps some of soft labels. */
-export function batchesFor(network: Network, recipe: Recipe, { rows, added, seed }: TrainingData): Batch[][] {
+export function batchesFor(network: Network, recipe: Recipe, { rows, added, seed, brief }: TrainingData): Batch[][] {
   const itemsOf = itemMaker(network);
   const lengthOf = (some: readonly Example[]) => sum(itemsOf(some).map(([first]) => first.length));
   const stream = (count: number, purpose: string, rowsOf: (epoch: number) => Example[]) =>
@@ -65,7 +67,7 @@ export function batchesFor(network: Network, recipe: Recipe, { rows, added, seed
     });
   const isSoft = (row: Example) => Boolean(recipe.softBatches && row.soft);
   const softRows = added(0).filter(isSoft);
-  const steps = stepsFor(recipe, lengthOf(rows));
+  const steps = Math.ceil(stepsFor(recipe, lengthOf(rows)) * ((brief && recipe.briefShare) || 1));
   const softBatches = Math.min(Math.ceil(lengthOf(softRows) / recipe.batchLength / steps), recipe.softBatches ?? 0);
   const plain = stream(steps, 'epoch', (epoch) => rows.concat(added(epoch).filter((row) => !isSoft(row))));
   const soft = stream(softBatches * steps, 'soft epoch', () => softRows);

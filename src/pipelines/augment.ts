@@ -47,11 +47,14 @@ function runAugmenter(steps: SampleSteps, at: MethodIndex): Promise<Augmented> {
 async function reviewed(steps: SampleSteps, made: Augmentation): Promise<Augmentation> {
   const { rejected, corrected } = steps.spec;
   const rows = { added: made.added, account: made.account, dropped: made.dropped };
-  const kept = rejected || corrected ? await steps.step(core.applyReview, { ...rows, rejected, corrected }) : rows;
+  const { added, account, dropped } =
+    rejected || corrected ? await steps.step(core.applyReview, { ...rows, rejected, corrected }) : rows;
   return {
-    ...kept,
+    added,
+    account,
+    dropped,
     losses: made.losses,
-    unreviewed: kept.added === made.added ? undefined : made.added,
+    unreviewed: added === made.added ? undefined : made.added,
     use: made.use?.length ? made.use : undefined,
   };
 }
@@ -61,8 +64,8 @@ export async function augment(
   steps: SampleSteps,
   at: MethodIndex,
 ): Promise<{ augmentation?: Augmentation; rule?: Rule }> {
-  const { rule, ...made } = await runAugmenter(steps, at);
-  return { rule, augmentation: made.added ? await reviewed(steps, made as Augmentation) : undefined };
+  const made = await runAugmenter(steps, at);
+  return { rule: made.rule, augmentation: made.added ? await reviewed(steps, made as Augmentation) : undefined };
 }
 
 /** The rows for a file. A rule gives those of its first epoch, and the review then counts what it takes out of them. */

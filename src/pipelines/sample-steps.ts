@@ -72,7 +72,14 @@ export class SampleSteps {
     const members = [];
     for (const member of membersOf(model)) {
       const seed = MODELS[member.name].seeded && this.sample.seed;
-      const inputs = { ...memberOf(member), task: this.spec.task, train: rows, seed, ...additions };
+      const inputs = {
+        ...memberOf(member),
+        task: this.spec.task,
+        train: rows,
+        seed,
+        brief: this.sample.brief,
+        ...additions,
+      };
       members.push(await this.step(core.train, inputs, subject));
     }
     const trained = { model, members: members.map(({ saved }) => saved), losses: members[0].losses };

@@ -15,6 +15,8 @@ export interface Sample {
   seed: number;
   /** Under cross-validation; counts from 1. */
   fold?: number;
+  /** Of a fold of `train`: its model is compared with no other, so it may train for fewer steps. */
+  brief?: true;
   train: BlobId;
   dev?: BlobId;
   test?: BlobId;

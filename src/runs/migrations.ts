@@ -1,6 +1,8 @@
 // Specs as earlier store formats hold them. They are converted as they are read.
 import type { AugmenterName, AugmenterSpec, RuleSettings } from '../augmenters/spec.js';
 import type { ModelRef } from '../base/pretrained.js';
+import type { TaskName } from '../data/tasks/task.js';
+import { MODELS } from '../models/index.js';
 import type { RunSpec } from '../pipelines/spec.js';
 
 /** Formats 2 and 3 had three settings under names that were not those of their options. */
@@ -40,11 +42,12 @@ function currentMethods<Methods extends Pick<RunSpec, 'augmenters'>>(methods: Me
   return { ...methods, augmenters: methods.augmenters.map(fromFormat3) };
 }
 
-/** Up to format 4, every schedule started `run`. */
-export function currentSchedule<Schedule extends { methods: Pick<RunSpec, 'augmenters'> }>(
-  schedule: Schedule,
-): Schedule {
-  return { command: 'run', ...schedule, methods: currentMethods(schedule.methods) };
+/** Up to format 4, every schedule started `run`. Up to format 3, its task was not among its options. */
+export function currentSchedule<
+  Schedule extends { options: { task?: TaskName }; methods: Pick<RunSpec, 'models' | 'augmenters'> },
+>(schedule: Schedule): Schedule {
+  const options = { task: MODELS[schedule.methods.models[0]?.name]?.tasks[0], ...schedule.options };
+  return { command: 'run', ...schedule, options, methods: currentMethods(schedule.methods) };
 }
 
 export type StoredRun<Record> = Omit<Record, 'specs'> & { specs?: RunSpec[]; spec?: Format1Spec };

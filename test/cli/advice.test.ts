@@ -40,7 +40,7 @@ test('after a run: predict, export, and the very rows that helped', async () => 
     ...`${flags} --model svm --augmenter label-names`.split(' '),
   );
 
-  const predicted = await project.follow(stderr, 'To use the best model');
+  const predicted = await project.follow(stderr, 'To use the model');
   expect(predicted).toMatchObject({ code: 0, stdout: expect.stringMatching(/^[01]\t[\d.]+\ta text\n$/) });
   project.write({ FILE: 'text,label\napple,0\npear,1\n' });
   expect(await project.follow(stderr, 'To score it again')).toMatchObject({
@@ -55,7 +55,7 @@ test('after a run: predict, export, and the very rows that helped', async () => 
   const augmented = await project.follow(stderr, 'To get the new rows');
   const written = "Ann's rows.augmented.csv";
   expect(augmented.stdout).toContain(written);
-  const { inputs } = project.runner.computed('handOver')[0];
+  const { inputs } = project.runner.computed('packageModel')[0];
   const measured = await Promise.all(
     [inputs.train, inputs.added].map((id) => project.store.getJson<Example[]>(id as string)),
   );

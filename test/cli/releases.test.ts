@@ -24,9 +24,7 @@ test('what release 0.1 stored opens, and its unfinished run finishes', async () 
   expect((await folder.run('status', finished.run)).stdout).toContain(
     'Your model is svm with none, chosen on the dev file.',
   );
-  expect((await folder.run('predict', finished.run, 'hello')).stderr).toContain(
-    'release 0.1.0, which handed over no model',
-  );
+  expect((await folder.run('predict', finished.run, 'hello')).stderr).toContain('release 0.1.0, which kept no model');
   await folder.json('resume', augmented.run);
   expect(folder.read('rows.augmented.csv')).toContain('track parcel,track_parcel');
   // It has the real generator's name, under which a tiny one stands.

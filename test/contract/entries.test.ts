@@ -24,7 +24,7 @@ test('some scenario stands guard over every version', () => {
   const guarded = Object.values(recordings).flatMap(({ versions }) => Object.keys(versions));
   // What `weigh` gives is a timing.
   const steps = Object.keys(VERSIONS.steps)
-    .filter((name) => name !== 'weigh')
+    .filter((name) => name !== 'measureSize')
     .map((name) => `step ${name}`);
   const models = Object.entries(MODELS).flatMap(([name, entry]) => (entry.members ? [] : `model ${name}`));
   expect([...steps, ...models, 'rules'].filter((name) => !guarded.includes(name))).toEqual([]);

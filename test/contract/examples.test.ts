@@ -47,23 +47,23 @@ test('each gets its flag, its help and its validation', async () => {
   const { stdout } = await project.run('run', '--help');
   for (const line of [
     /--courtesy <word> +what polite adds/,
-    /--sharpness <n>/,
+    /--scale <n>/,
     /polite +short rows/,
     /centroid +the nearest/,
   ])
     expect(stdout).toMatch(line);
-  expect((await project.run(...RUN, '--sharpness', '0')).stderr).toContain('--sharpness must be a whole number');
+  expect((await project.run(...RUN, '--scale', '0')).stderr).toContain('--scale must be a whole number');
   expect((await project.run('run', 'train.csv', '--courtesy', 'ta')).stderr).toContain('--courtesy is only for polite');
 });
 
 test("each is in the grid's schema, and in a dry run", async () => {
   const grid = {
     data: { train: 'train.csv', dev: 'dev.csv', test: 'test.csv' },
-    model: { name: 'centroid', sharpness: 5 },
+    model: { name: 'centroid', scale: 5 },
     augmenter: { name: 'polite', courtesy: ['thanks', 'cheers'] },
   };
   const isValid = new Ajv({ strict: false }).compile(await project.json<object>('schema'));
-  expect([isValid(grid), isValid({ ...grid, sharpness: 0 })]).toEqual([true, false]);
+  expect([isValid(grid), isValid({ ...grid, scale: 0 })]).toEqual([true, false]);
   project.write({ 'grid.yaml': JSON.stringify(grid) });
   expect((await project.json<DryRun>('run', 'grid.yaml', '--dry-run')).steps).toEqual(
     expect.arrayContaining([
@@ -75,7 +75,7 @@ test("each is in the grid's schema, and in a dry run", async () => {
 
 test('they run on Temporal with their options, and the model predicts', async () => {
   await project.withTemporal();
-  const { results } = await project.json<RunResult>(...RUN, '--courtesy', 'cheers', '--sharpness', '1');
+  const { results } = await project.json<RunResult>(...RUN, '--courtesy', 'cheers', '--scale', '1');
   expect(results[1]).toMatchObject({ model: 'centroid', augmenter: 'polite', added: 6 });
   expect(project.dump('.tenfold/store/blobs')).toContain('track my order cheers');
   const [answer] = await project.json<{ label: string; probability: number }[]>(

@@ -12,7 +12,7 @@ import { editRows, write } from '../../src/augmenters/writers/steps.js';
 import { range, sum } from '../../src/base/collections.js';
 import { PRETRAINED, type ModelRef } from '../../src/base/pretrained.js';
 import { exportModel, loadModel } from '../../src/client/models.js';
-import { namesIn, textKey, USER, type Example, type Prediction } from '../../src/data/example.js';
+import { namesIn, USER, type Example, type Prediction } from '../../src/data/example.js';
 import { TASKS } from '../../src/data/tasks/index.js';
 import type { TaskName } from '../../src/data/tasks/task.js';
 import { textHash } from '../../src/data/text-hash.js';
@@ -230,9 +230,9 @@ const coreScenario: Scenario = async (project) => {
     model: ['svm'],
     augmenter: ['eda'],
   });
-  const [{ result: made }] = runner.computed('eda');
+  const [{ result: made }] = runner.computed('edaRows');
   const [first] = await store.getJson<Example[]>(made.added as string);
-  const rejected = await store.putJson([textHash(textKey(first.text))]);
+  const rejected = await store.putJson([textHash(first.text)]);
   const info = { title: '' };
   const { added } = await runner.take(
     core.applyReview,

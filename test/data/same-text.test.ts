@@ -4,7 +4,7 @@ import { readSettings } from '../../src/base/settings.js';
 import { textKey, type Example } from '../../src/data/example.js';
 import { isListed } from '../../src/data/review.js';
 import { drawShots, makeFolds, seenInTrain } from '../../src/data/splits.js';
-import { textHash } from '../../src/data/text-hash.js';
+import { storedHashesOf, textHash } from '../../src/data/text-hash.js';
 import { checkDatasets } from '../../src/formats/check.js';
 import { PLANNERS } from '../../src/runs/planning/plan-data.js';
 import { isReserved, reserveRows } from '../../src/runs/planning/reserved-rows.js';
@@ -44,7 +44,7 @@ test('check, the test file, dev and the unlabelled texts agree on what is the sa
 });
 
 test('the hashes in stores of release 0.3.0 keep their meaning', () => {
-  expect(textHash('Where is my parcel?')).toBe('c34ddb857c34aefae3edbd89');
+  expect(storedHashesOf('Where is my parcel?')).toContain('c34ddb857c34aefae3edbd89');
   expect(range(20).filter((i) => isReserved('desk', `Is it ${i}?`))).toEqual([3, 12, 13, 17, 19]);
 });
 

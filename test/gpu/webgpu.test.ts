@@ -113,7 +113,7 @@ onLinux('as a user', () => {
       '2',
     );
     await until(() => outcomes().length === 1, first.ended);
-    expect(stepsOf(first)).toEqual(expect.arrayContaining(['fineTune', 'generate', 'train', 'read']));
+    expect(stepsOf(first)).toEqual(expect.arrayContaining(['fineTune', 'generate', 'train', 'infer']));
 
     await detach(...TAGGER_RUN);
     await until(() => project.refs('checkpoints').length > 0, first.ended);

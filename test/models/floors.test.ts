@@ -7,18 +7,18 @@ import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
 
-/** `floor` lies some points under the present score. `untrained` is what the same rows get from a head at random. */
+// They score 85.5, 88.7, 92.3, and 91.7 with 100 on entities. An untrained head gets under 40.
 test.each([
-  { task: 'classification', file: 'requests.csv', test: 'requests-test.csv', floor: 1 },
-  { task: 'multi-label', file: 'tickets.jsonl', floor: 1 },
-  { task: 'ner', file: 'recipes.conll', test: 'recipes-test.conll', floor: 1 },
-  { task: 'joint', file: 'bot.yml', floor: 1, entityFloor: 1 },
+  { task: 'classification', file: 'requests.csv', test: 'requests-test.csv', floor: 80 },
+  { task: 'multi-label', file: 'tickets.jsonl', floor: 80 },
+  { task: 'ner', file: 'recipes.conll', test: 'recipes-test.conll', floor: 86 },
+  { task: 'joint', file: 'bot.yml', floor: 82, entityFloor: 85 },
 ])('the default model for $task scores at least $floor', async ({ file, test, floor, entityFloor }) => {
   const runner = new Runner(readSettings({ ...process.env, TENFOLD_HOME: scratch(), TENFOLD_STORE: '' }));
   // Dev rows spare the folds.
   const heldOut = test ? { dev: resolve('examples', test) } : { shots: [6] };
   const { score, results } = await runner.train(resolve('examples', file), heldOut);
-  console.log(file, score, results[0].spanF1);
+
   expect(score!.mean).toBeGreaterThanOrEqual(floor);
   if (entityFloor) expect(results[0].spanF1!.mean).toBeGreaterThanOrEqual(entityFloor);
 });

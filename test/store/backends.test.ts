@@ -11,6 +11,7 @@ import { LocalCopies } from '../../src/store/local-copies.js';
 import { s3Backend } from '../../src/store/s3-backend.js';
 import { blobKey, MissingBlobError, READS, Store } from '../../src/store/store.js';
 import { scratchFolders } from '../support/scratch.js';
+import { sharedStack } from '../support/servers.js';
 
 const bytes = (text: string) => Buffer.from(text);
 let stack: Stack;
@@ -19,8 +20,7 @@ afterAll(() => stack.stop());
 const scratch = scratchFolders();
 let opened = 0;
 beforeAll(async () => {
-  stack = await Stack.open(scratch());
-  await stack.startS3();
+  stack = await sharedStack(scratch());
   Object.assign(process.env, stack.env);
 });
 

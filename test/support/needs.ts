@@ -18,7 +18,7 @@ async function tryServers(): Promise<void> {
 }
 
 const NEEDS = [
-  { what: 'an S3 server', users: /support\/team\.js|infra\/stack\.js/, attempt: tryServers },
+  { what: 'an S3 server', users: /support\/(team|servers)\.js|infra\/stack\.js/, attempt: tryServers },
   { what: 'Chromium', users: /launchBrowser/, attempt: async () => (await launchBrowser()).close() },
   { what: 'Python', users: /support\/python\.js/, attempt: () => Promise.resolve(exportPython()) },
 ];

@@ -1,7 +1,7 @@
 import jestSequencer from '@jest/test-sequencer';
 
 const Sequencer = jestSequencer.default ?? jestSequencer;
-const isSlow = ({ path }) => /[\\/]test[\\/](cli|docs|team|web|models|contract)[\\/]/.test(path);
+const isSlow = ({ path }) => /[\\/]test[\\/](cli|docs|team|view|export|models|contract)[\\/]/.test(path);
 
 /** The files that take minutes come first, so that neither worker is left alone with one at the end. */
 export default class extends Sequencer {

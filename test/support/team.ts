@@ -8,6 +8,7 @@ import { readSettings } from '../../src/base/settings.js';
 import { openStore } from '../../src/store/open-store.js';
 import { openUrl } from '../../src/store/s3-url.js';
 import { Folder, until, type Ended } from './cli.js';
+import { sharedStack } from './servers.js';
 
 export interface LogLine {
   time: string;
@@ -78,8 +79,9 @@ export class Team {
 
   private constructor(readonly stack: Stack) {}
 
-  static async start(folder: string): Promise<Team> {
-    const stack = await (await Stack.open(folder)).start();
+  /** A team that kills its servers needs its `own`. */
+  static async start(folder: string, { own = true } = {}): Promise<Team> {
+    const stack = own ? await (await Stack.open(folder)).start() : await sharedStack(folder);
     Object.assign(process.env, stack.env);
     return new Team(stack);
   }

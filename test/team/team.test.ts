@@ -27,7 +27,7 @@ const ROWS = resolve('examples/requests.csv');
 const TEST = resolve('examples/requests-test.csv');
 const SVM = ['--model', 'svm', '--augmenter', 'none'];
 let team: Team;
-beforeAll(async () => void (team = await Team.start(scratch())));
+beforeAll(async () => void (team = await Team.start(scratch(), { own: false })));
 afterEach(() => team.stopWorkers());
 afterAll(() => team.stop());
 // Hooks run in this order, so the servers stop before their folder is deleted.
@@ -38,7 +38,7 @@ function nextRelease(): string {
   const folder = scratch();
   for (const part of ['dist', 'package.json']) cpSync(part, join(folder, part), { recursive: true });
   symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
-  const steps = join(folder, 'dist/spec/step.js');
+  const steps = join(folder, 'dist/base/step.js');
   writeFileSync(
     steps,
     readFileSync(steps, 'utf8').replace(`RUN_VERSION = ${RUN_VERSION}`, `RUN_VERSION = ${RUN_VERSION + 1}`),

@@ -1,7 +1,7 @@
 // The page of `tenfold label`, in a real browser. The encoder is a tiny one.
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import type { Browser, Page } from 'playwright-core';
-import { Stack } from '../../infra/stack.js';
+import { BUCKET } from '../../infra/stack.js';
 import { range } from '../../src/base/collections.js';
 import { readDataset } from '../../src/formats/dataset.js';
 import type { Answer } from '../../src/labelling/answer.js';
@@ -9,6 +9,7 @@ import { launchBrowser, startServer, type RunningView } from '../support/browser
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
+import { sharedStack } from '../support/servers.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const POOL = range(30).map(
@@ -215,11 +216,12 @@ test('several labels are turned on and off, and an intent is chosen beside its m
 });
 
 test('people who share an S3 store never get the same text, and each answer has its author', async () => {
-  const stack = await Stack.open(scratch());
-  await stack.startS3();
+  const stack = await sharedStack(scratch());
   try {
     const homeOf = (user: string) =>
-      new Project(scratch(), { ...stack.env, TENFOLD_USER: user }).write({ 'pool.txt': POOL.join('\n') });
+      new Project(scratch(), { ...stack.env, TENFOLD_STORE: `s3://${BUCKET}/labelling`, TENFOLD_USER: user }).write({
+        'pool.txt': POOL.join('\n'),
+      });
     const homes = ['ada', 'ben'].map(homeOf);
     const [first, second] = await Promise.all(homes.map((home) => serve(home, 'train.csv')));
     const people = await Promise.all([first, second, second].map((server) => Labeller.at(server)));

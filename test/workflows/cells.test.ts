@@ -74,11 +74,11 @@ test('--tune takes the setting that is best on dev, scores only that on test, an
   // A model is its rule here, and only one rule finds the mentions.
   const fakes: Record<string, (inputs: never, context: StepContext) => Promise<object>> = {
     train: async ({ rule }: { rule?: Rule }) => ({ saved: await store.putJson(rule ?? {}) }),
-    read: async ({ saved }: { saved: string }) => ({ outputs: await store.putJson([await store.getJson(saved)]) }),
+    infer: async ({ saved }: { saved: string }) => ({ outputs: await store.putJson([await store.getJson(saved)]) }),
     calibrate: async () => ({ fitted: await store.putJson({}) }),
-    assess: async () => ({ trust: await store.putJson({}) }),
-    async predict({ reading, texts }: { reading: { outputs: string[] }; texts: string }) {
-      const [{ p, copies }] = await store.getJson<Rule[]>(reading.outputs[0]);
+    measureTrust: async () => ({ trust: await store.putJson({}) }),
+    async predict({ logits, texts }: { logits: { outputs: string[] }; texts: string }) {
+      const [{ p, copies }] = await store.getJson<Rule[]>(logits.outputs[0]);
       const rows = await store.getJson<Example[]>(texts);
       return {
         predictions: await store.putJson(rows.map(({ spans }) => ({ spans: p === 0.5 && copies === 2 ? spans : [] }))),
@@ -92,7 +92,7 @@ test('--tune takes the setting that is best on dev, scores only that on test, an
   expect(results[1]).toMatchObject({ settings: [{ p: 0.5, copies: 2 }], f1: { mean: 100 } });
 
   const [{ samples }] = (await runner.plan('run', project.at('train.conll'), project.placed(options))).specs;
-  const readings = (texts?: string) => runner.computed('read').filter(({ inputs }) => inputs.texts === texts).length;
+  const readings = (texts?: string) => runner.computed('infer').filter(({ inputs }) => inputs.texts === texts).length;
   expect([readings(samples[0].dev), readings(samples[0].test)]).toEqual([13, 2]);
   const models = await Promise.all(runner.computed('train').map(({ result }) => store.find(result.saved as string)));
   expect(models.filter(Boolean)).toHaveLength(2);

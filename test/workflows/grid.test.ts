@@ -65,5 +65,5 @@ test('widening computes only the new cells, and a second data set gets its own f
     /^## desk\n[^#]*\| shots \| model [^]*\n## again\n/,
   );
   const { stderr } = await project.run('run', 'wider.yaml');
-  expect((await project.follow(stderr, 'To use the best model')).stdout).toMatch(/\ta text\n$/);
+  expect((await project.follow(stderr, 'To use the model')).stdout).toMatch(/\ta text\n$/);
 });

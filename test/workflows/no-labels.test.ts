@@ -49,7 +49,7 @@ test.each([
   });
   const { best } = await project.compare(train, { dev, test, unlabelled: 'pool.txt', effort: 'quick' });
   expect(best.augmenter).toBe('self-training');
-  const added = await project.store.getJson<Example[]>(project.runner.computed('labelTexts')[0].result.added as string);
+  const added = await project.store.getJson<Example[]>(project.runner.computed('teachTexts')[0].result.added as string);
   expect(added.filter(({ origin }) => origin === 'self-training')).toHaveLength(3);
 });
 

@@ -22,7 +22,7 @@ async function failures(json: string): Promise<string[]> {
 // If this fails, an unfinished run cannot go on after the upgrade. Raise RUN_VERSION, and: npm run record:histories
 test('the recorded histories replay', async () => {
   for (const name of [
-    'handOverWorkflow',
+    'packageWorkflow',
     'fineTune',
     'ask',
     'applyRule',

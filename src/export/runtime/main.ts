@@ -23,7 +23,7 @@ async function readBeside(name: string): Promise<Uint8Array | ArrayBuffer> {
   const url = urlOf(name);
   if (url.protocol === 'file:') return readFile(url);
   const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
+  if (!response.ok) throw new Error(`${url.href} gave status ${response.status}`);
   return response.arrayBuffer();
 }
 

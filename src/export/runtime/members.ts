@@ -77,7 +77,8 @@ async function networkOf<Own extends Segment>(
   segmenter: Segmenter<Own>,
   run: (model: Awaited<ReturnType<typeof openSession>>, segments: Own[]) => Promise<Record<string, Floats>>,
 ): Promise<Scorer> {
-  const { labels, tags } = folder;
+  // A tagger's manifest lists its types as labels, but it has no head for them.
+  const vocabulary = { labels: member.head ? folder.labels : [], tags: folder.tags };
   for (const name of member.weights) await folder.pathOf(name);
   const model = await openSession(folder, member.model);
   const head = member.head ? await openSession(folder, member.head) : undefined;
@@ -95,14 +96,13 @@ async function networkOf<Own extends Segment>(
     },
   };
   return {
-    labels,
-    tags,
+    ...vocabulary,
     async infer(rows) {
-      const scores = await scoresOf(folder, await readRows(body, folder, rows), async (summary) => {
+      const scores = await scoresOf(vocabulary, await readRows(body, vocabulary, rows), async (summary) => {
         const { logits, closeness } = await head!(summary);
         return { logits, ...(closeness && { closeness }) };
       });
-      return { labels, tags, scores };
+      return { ...vocabulary, scores };
     },
     release: () => Promise.resolve(),
   };

@@ -28,6 +28,7 @@ const scaleFactor = (classes: number) => 0.2 + 0.3 * Math.log(classes);
 const RECIPE: Recipe = {
   name: 'prototype',
   ...DURATION,
+  briefShare: 0.5,
   softBatches: 2,
   rate: 1e-3,
   headRate: 1e-3,

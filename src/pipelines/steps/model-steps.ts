@@ -29,14 +29,14 @@ const pretrainedOf = ({ locate }: StepContext) =>
   encoders.get(locate) ?? encoders.set(locate, new Pretrained(locate)).get(locate)!;
 
 export async function train(
-  inputs: Member & Additions & { task: TaskName; train: BlobId; seed?: number },
+  inputs: Member & Additions & { task: TaskName; train: BlobId; seed?: number; brief?: true },
   context: StepContext,
 ) {
-  const { model, task, seed = 0 } = inputs;
+  const { model, task, seed = 0, brief } = inputs;
   const rows = await context.blobs.getJson<Example[]>(inputs.train);
   const added = await additionsOf(context.blobs, inputs, rows.length, seed);
   const code = await codeOf(model);
-  const saved = await code.train(model, { task, rows, added, seed }, pretrainedOf(context), context.job);
+  const saved = await code.train(model, { task, rows, added, seed, brief }, pretrainedOf(context), context.job);
   return { saved: await context.blobs.put(saved) };
 }
 

@@ -74,19 +74,6 @@ function problemsWith(options: Options, { models, augmenters }: Chosen, task: Ta
   ];
 }
 
-/** Whether the task has a use for every model, augmenter and option that the user has named. */
-export function suitsTask(options: Options, task: TaskName): boolean {
-  const suited = ENTRIES.filter(([, { tasks }]) => tasks.includes(task));
-  const named = expanded<string>([...(options.model ?? []), ...(options.augmenter ?? [])]);
-  const given = Object.keys({ ...MODEL_OPTIONS, ...AUGMENTER_OPTIONS }).filter(
-    (key) => options[key as keyof Options] !== undefined,
-  );
-  return (
-    named.every((each) => suited.some(([name]) => name === each.name)) &&
-    given.every((key) => suited.some(([, entry]) => key in entry.options))
-  );
-}
-
 export const expanded = <Name extends string>(entries: readonly GridEntry<Name>[]) => distinct(entries.flatMap(expand));
 
 /** Throws one error with every option that does not fit the data, and with the command's `own` problems. */

@@ -31,7 +31,7 @@ import { offTopicFor } from './off-topic.js';
 import { augmentPlanner } from './plan-augment.js';
 import { runPlanner } from './plan-run.js';
 import { trainPlanner } from './plan-train.js';
-import { readFiles } from './read-files.js';
+import { isTaughtByNames, readFiles } from './read-files.js';
 import { assertSameTask, reserveRows } from './reserved-rows.js';
 import type { DrawnSample } from './samples.js';
 
@@ -90,13 +90,29 @@ function checkSample(task: TaskName, rows: Example[], { augmenters }: Choices, o
   if (problems.length > 0) throw new InputError([...new Set(problems)].join('\n'));
 }
 
+function isRefused(attempt: () => unknown): boolean {
+  try {
+    attempt();
+    return false;
+  } catch (error) {
+    if (error instanceof InputError) return true;
+    throw error;
+  }
+}
+
 /** Reads the files, and sets apart the rows that a named model reserves. */
-async function readData({ file, options }: DataInput, { note, taskOfModel }: Planner) {
+async function readData(command: CommandPlanner, { file, options }: DataInput, { note, taskOfModel }: Planner) {
   const [name, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
   const registered = name ? await taskOfModel(name) : undefined;
-  const found = await readFiles(file, options, note, registered);
+  const rowless = file === undefined;
+  const found = await readFiles(file, options, note, (task) => {
+    if (registered && registered !== task) return `the model ${name} is not for ${task}`;
+    if (rowless && !isTaughtByNames(task)) return 'names alone cannot teach entities';
+    const choosing = () => command.choose(options, { task, rowless, named: true, english: true });
+    return isRefused(choosing) ? `the options do not suit ${task}` : undefined;
+  });
   const { task, files } = found;
-  if (file === undefined && (options.shots ?? (files.test ? undefined : options.register)))
+  if (rowless && (options.shots ?? (files.test ? undefined : options.register)))
     throw new InputError('With names alone there is no row for --shots to draw, and --register needs --test.');
   const offTopic = await offTopicFor(task, options, files.test);
   assertSameTask(name, registered, task);
@@ -111,7 +127,7 @@ export async function planData(command: Command, input: DataInput, planner: Plan
   const { store, note, schedule, settings } = planner;
   const own = PLANNERS[command];
   const engine = engineOf(options, settings);
-  const data = await readData(input, planner);
+  const data = await readData(own, input, planner);
   const { task, dataset, files, classRows } = data;
   const known = [...files.train, ...classRows];
 

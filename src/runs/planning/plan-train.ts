@@ -25,6 +25,8 @@ import {
 
 /** A fold of a large file holds about this many rows, so that its model is nearly the final one. */
 const FOLD_ROWS = 1_000;
+/** The most that are trained if they neither score nor set a threshold. */
+const CALIBRATION_FOLDS = 2;
 
 function augmenterOf({ generator, unlabelled }: Options, usual: AugmenterName): AugmenterName {
   if (generator !== undefined) return 'lambada';
@@ -72,8 +74,10 @@ export const trainPlanner: CommandPlanner = {
     const folds = files.test
       ? calibrationFolds(task, final, classRows, count)
       : foldsOf(task, final, classRows, 'test', count);
+    const onlyCalibrates = files.test && options.targetAccuracy === undefined;
+    const needed = enoughOf(folds, options).slice(0, onlyCalibrates ? CALIBRATION_FOLDS : undefined);
     return {
-      samples: [whole, ...enoughOf(folds, options)],
+      samples: [whole, ...needed.map((fold) => ({ ...fold, brief: true as const }))],
       final,
       scoredOn: files.test ? 'test file' : 'cross-validation',
     };

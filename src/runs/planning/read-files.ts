@@ -14,7 +14,6 @@ import { typesIn } from '../../inference/tags.js';
 import { PersonalValues } from '../../privacy/personal-values.js';
 import { withStandIns } from '../../privacy/stand-ins.js';
 import type { Options } from '../options/index.js';
-import { suitsTask } from './choices.js';
 import type { Files } from './samples.js';
 
 const usersRows = ({ file: { rows, added } }: Dataset) =>
@@ -34,28 +33,24 @@ async function readHeldOut({
 }
 
 /** Entities cannot be learnt from their names. */
-const isTaughtByNames = (task: TaskName) => !TASKS[task].annotations.includes('spans');
+export const isTaughtByNames = (task: TaskName) => !TASKS[task].annotations.includes('spans');
 
-/** Why a command cannot work on a task, if so. `registered` is the task of the named model that it adds a version to. */
-function obstacleTo(task: TaskName, file: string | undefined, options: Options, registered = task): string | undefined {
-  if (registered !== task) return `the model ${options.register!.split('@')[0]} is not for ${task}`;
-  if (file === undefined && !isTaughtByNames(task)) return 'names alone cannot teach entities';
-  return suitsTask(options, task) ? undefined : `the options do not suit ${task}`;
-}
+/** Why a command cannot work on a task, if so. */
+export type Obstacle = (task: TaskName) => string | undefined;
 
 /** A file suggests its task. But a command that can work only on a simpler one, as `--model svm` can, gets that. */
 async function readForTask(
   file: string | undefined,
   options: Options,
   note: (message: string) => void,
-  registered?: TaskName,
+  obstacleTo?: Obstacle,
 ) {
   const read = (given: Options) => (file === undefined ? readHeldOut(given) : readDatasets(file, given));
   const found = await read(options);
   const task = (found.train ?? found.test ?? found.dev)?.task;
   const simpler = task && !options.task && TASKS[task].simpler;
-  const obstacle = simpler && obstacleTo(task, file, options, registered);
-  if (!obstacle || obstacleTo(simpler, file, options, registered)) return found;
+  const obstacle = simpler && obstacleTo?.(task);
+  if (!obstacle || obstacleTo!(simpler)) return found;
   note(`The task is ${simpler}, as ${obstacle}.`);
   return read({ ...options, task: simpler });
 }
@@ -65,9 +60,9 @@ export async function readFiles(
   file: string | undefined,
   options: Options,
   note: (message: string) => void,
-  registered?: TaskName,
+  obstacleTo?: Obstacle,
 ): Promise<{ task: TaskName; dataset?: Dataset; files: Files; mentions?: Mention[]; synonyms?: Synonyms }> {
-  const { train, dev, test } = await readForTask(file, options, note, registered);
+  const { train, dev, test } = await readForTask(file, options, note, obstacleTo);
   const task = (train ?? test ?? dev)?.task ?? options.task ?? 'classification';
   if (!train && !isTaughtByNames(task))
     throw new InputError(`Names alone cannot teach ${TASKS[task].words.task}; give a file of rows.`);
