@@ -29,7 +29,7 @@ test('the recorded histories replay', async () => {
     'discard',
     'recordCell',
     'filterSentences',
-    'planFiring',
+    'planScheduledRun',
     'register',
   ])
     expect(recorded).toContain(`"${name}"`);
