@@ -3,6 +3,7 @@ import type { BlobId } from '../base/hash.js';
 import type { Step } from '../base/step.js';
 import type { Example } from '../data/example.js';
 import type { TaskName } from '../data/tasks/task.js';
+import type { Use } from '../llm/use.js';
 import type { Declarations, Fixed, Given, Resolver } from '../models/option.js';
 import type { ModelSpec, Trained } from '../models/spec.js';
 import type { Additions, Augmentation, AugmenterName } from './spec.js';
@@ -47,6 +48,8 @@ export interface Estimate {
   texts?: number;
   /** The tokens that a generator will write. */
   written?: number;
+  /** What it asks of a generator at an endpoint, if `written` does not tell that. */
+  writing?: Use;
   /** How often the model is trained, if not once. */
   trainings?: number;
 }

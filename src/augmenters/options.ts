@@ -1,8 +1,9 @@
 // The options that several augmenters take.
 import { z } from 'zod';
+import type { BlobId } from '../base/hash.js';
 import { fraction, hasNoSecret, secretRule, whole, word } from '../base/option-types.js';
-import { option, type Resolver } from '../models/option.js';
 import { DEFAULT_GENERATOR, isUrl, type Endpoint, type ModelRef } from '../base/pretrained.js';
+import { option, type Resolver } from '../models/option.js';
 
 const count = whole(0, 10_000);
 
@@ -59,6 +60,21 @@ export const generatorOptions = (usual: string) => ({
     help: 'passes over your rows in fine-tuning the generator (default: 4, and none if it follows instructions)',
   }),
 });
+
+/** The same, where the generator may also be a file of rows or of pasted replies. */
+export function generatorOrFileOptions(usual: string) {
+  const { generator, ...others } = generatorOptions(usual);
+  return {
+    generator: option({
+      ...generator,
+      help: `${generator.help}, or a file of rows or of pasted replies`,
+      async resolve(name, resolver): Promise<ModelRef | Endpoint | { file: BlobId }> {
+        return (name && (await resolver.generatorFile(name))) || generator.resolve!(name, resolver);
+      },
+    }),
+    ...others,
+  };
+}
 
 export const GENERATOR_OPTIONS = generatorOptions(DEFAULT_GENERATOR);
 

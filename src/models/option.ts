@@ -17,6 +17,8 @@ export interface Resolver {
   pin: (name: string, role: Role) => Promise<ModelRef>;
   /** Puts a value in the store, as a spec may hold no text or label. */
   save: (value: unknown) => Promise<BlobId>;
+  /** Stores a `--generator` that is a file. Undefined if there is no file at that path. */
+  generatorFile: (path: string) => Promise<{ file: BlobId } | undefined>;
   /** Another model's spec, with these options or else with the run's. */
   model(name: ModelName, given?: Record<string, unknown>): Promise<ModelSpec>;
   /** The model that labels new rows at this effort. */

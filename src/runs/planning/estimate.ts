@@ -67,12 +67,15 @@ export function estimateUse(spec: Methods & Sampling, options: Options): Use | u
         judged = 0,
         written = 0,
         texts,
+        writing,
       } = entry.cost(settings, rows, givenTo(settings, options), sample.unlabelled);
       const countOf = (tokens: number) => (tokens * rows.length) / tokensIn(rows);
       const id = JSON.stringify([settings, entry.needsUnlabelled || position]);
       return endpointsOf([settings]).map(({ role }) => ({
         id: id + role,
-        ...(role ? judgingUse(rows, texts ?? countOf(judged), judged) : writingUse(rows, countOf(written), written)),
+        ...(role
+          ? judgingUse(rows, texts ?? countOf(judged), judged)
+          : (writing ?? writingUse(rows, countOf(written), written))),
       }));
     });
   });

@@ -1,4 +1,5 @@
 // Fixes the settings of each chosen model and augmenter, with every pretrained model and file that they need.
+import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { augmenterFor } from '../../augmenters/index.js';
 import type { AugmenterSpec } from '../../augmenters/spec.js';
@@ -49,6 +50,10 @@ export async function resolveMethods(
     ...{ task, english, given, effort: options.effort ?? 'normal' },
     pin: (name, role) => (role === 'vectors' ? pinFile(name) : cache.pin(name, role)),
     save: (value) => store.putJson(value),
+    generatorFile: async (path) =>
+      (await unlessMissing(stat(path)))?.isFile()
+        ? { file: await store.putJson(await readFile(path, 'utf8')) }
+        : undefined,
     model: (name, own = given) => resolveModel(name, resolverFor(own)),
     teacher: () => resolveModel(defaultsFor(task, options.effort).teacher, resolverFor(given)),
     refuse(message) {
