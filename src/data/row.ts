@@ -47,3 +47,16 @@ export function hasLabels(rows: readonly Content[]): boolean {
 export function hasSpans(rows: readonly Content[]): boolean {
   return rows.some((row) => row.spans?.length);
 }
+
+/** Several columns as one text. Each starts a line, and a blank one is left out. */
+export function joinColumns(cells: readonly string[]): string {
+  return cells.length === 1 ? cells[0] : cells.filter((cell) => cell.trim()).join('\n');
+}
+
+/** Cells that join to the text: a line each, and the rest in the last. */
+export function splitColumns(text: string, count: number): string[] {
+  if (count <= 1) return [text];
+  const end = text.indexOf('\n', text.search(/\S/));
+  const isLast = end < 0 || !text.slice(end).trim();
+  return [isLast ? text : text.slice(0, end), ...splitColumns(isLast ? '' : text.slice(end + 1), count - 1)];
+}

@@ -8,6 +8,7 @@ import { ProblemList, type Problem } from '../data/problems.js';
 import type { Block, Row } from '../data/row.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
+import { nameKey } from './codecs/column-names.js';
 import { datasetPath, detectFormat } from './codecs/detect.js';
 import type { ReadOptions, Writer } from './codecs/format.js';
 import { tagNamesOf } from './label-names-file.js';
@@ -25,6 +26,8 @@ export interface Dataset {
   hash: string;
   /** Only those that training can use, in file order. An id is the row's line, or its number in a JSON array. */
   examples: Example[];
+  /** The names of the columns that make the text, unless it is in one that any reader would take. */
+  textColumns?: string[];
   /** The value that each mention stands for, by the keys of `glossary.ts`. */
   synonyms?: Map<string, string>;
   /** The names in the file's lookup tables. */
@@ -45,6 +48,8 @@ export interface Dataset {
     appender?: Writer;
   };
 }
+
+const goesWithoutSaying = (name: string) => nameKey(name) === 'text' || !/\p{L}/u.test(name);
 
 function findTask(path: string, rows: readonly Row[], chosen?: TaskName): { task: TaskName; remark?: string } {
   const lack = chosen && TASKS[chosen].lacks(rows);
@@ -96,6 +101,7 @@ export async function readDataset(named: string, options: ReadOptions = {}, know
     task,
     hash: hashes.length === 1 && added.size === 0 ? hashes[0] : hashOf([hashes, [...added.values()]]),
     examples,
+    textColumns: reading.textColumns?.every(goesWithoutSaying) ? undefined : reading.textColumns,
     synonyms: synonymsOf(rows, blocks),
     lookups: lookupsOf(blocks),
     detected,
@@ -111,7 +117,9 @@ export async function readDatasets(
 ): Promise<{ train: Dataset; dev?: Dataset; test?: Dataset }> {
   const train = await readDataset(path, options);
   const heldOut = async (other?: string) =>
-    other === undefined ? undefined : readDataset(other, { ...options, task: train.task }, train.file.labels);
+    other === undefined
+      ? undefined
+      : readDataset(other, { ...options, task: train.task, knownColumns: train.textColumns }, train.file.labels);
   return { train, dev: await heldOut(options.dev), test: await heldOut(options.test) };
 }
 

@@ -7,7 +7,7 @@ import type { Range } from '../data/example.js';
 import { assertCount, LIMITS } from '../data/limits.js';
 import { FORMATS } from './codecs/catalogue.js';
 import { formatOfExtension } from './codecs/detect.js';
-import { findShape } from './codecs/json-shape.js';
+import { findShape, textOf } from './codecs/json-shape.js';
 import { isObject, parsePrinted, scalarText } from './codecs/printed.js';
 import { joinTokens } from './codecs/tags.js';
 import { readDataset, type ReadOptions } from './dataset.js';
@@ -29,11 +29,10 @@ function fromJson(name: string, json: string, line: number, options: ReadOptions
   const fields = parsePrinted(json);
   if (typeof fields === 'string') return { line, text: fields };
   if (!isObject(fields)) throw errorAt(name, line, 'this line is not valid JSON; each must be one whole object');
-  const { text, words } = findShape(name, [{ line, fields, json }], options);
-  if (words) return { line, ...joinTokens((fields[words] as unknown[]).map(scalarText)) };
-  if (fields[text!] && typeof fields[text!] === 'object')
-    throw errorAt(name, line, 'the text must be a string; see --text-column');
-  return { line, text: scalarText(fields[text!]) };
+  const record = { line, fields, json };
+  const shape = findShape(name, [record], options);
+  if (shape.words) return { line, ...joinTokens((fields[shape.words] as unknown[]).map(scalarText)) };
+  return { line, text: textOf(name, record, shape) };
 }
 
 async function* read(path: string, options: ReadOptions): AsyncGenerator<TextLine[], void, void> {
@@ -89,9 +88,12 @@ export async function* readTexts(path: string, options: ReadOptions = {}): Async
 }
 
 /** All the texts of a file that goes with a training file. Its format is its own, and it has that file's encoding. */
-export async function readTextList(path: string, { encoding, textColumn }: ReadOptions = {}): Promise<string[]> {
+export async function readTextList(
+  path: string,
+  { encoding, textColumn, knownColumns }: ReadOptions = {},
+): Promise<string[]> {
   const texts: string[] = [];
-  for await (const batch of readTexts(path, { encoding, textColumn })) {
+  for await (const batch of readTexts(path, { encoding, textColumn, knownColumns })) {
     for (const { text } of batch) if (text.trim()) texts.push(text.trim());
     assertCount(path, texts.length, 'rows');
   }

@@ -2,7 +2,7 @@
 import { errorAt, listed } from '../../base/messages.js';
 import type { Row } from '../../data/row.js';
 import { nameKey, SPLIT_NAME, usualColumns } from './column-names.js';
-import { columnValues, filled, namesFound, wordiness } from './columns.js';
+import { columnValues, filled, namesFound, textIn, wordiness } from './columns.js';
 import type { Parsed, ReadOptions } from './format.js';
 import { headerOf, sample } from './grid.js';
 import type { TableReader } from './table.js';
@@ -21,7 +21,7 @@ export const readClassColumns: TableReader = (path, grid, medium, { options }) =
   const holdsTexts = (values: string[]) => wordiness(values) > 1.2 && new Set(values).size > values.length * 0.8;
   const usual = names.filter((name) => namesFound([name], options) > 0);
   const areClasses =
-    usual.length < names.length / 2 && usualColumns('text', names, undefined, 1).length === 0 && wordiness(names) <= 3;
+    usual.length < names.length / 2 && usualColumns('text', names, 1).length === 0 && wordiness(names) <= 3;
   if (columns.length < 2 || !areClasses || !columns.every(({ values }) => holdsTexts(values))) return undefined;
   if (columns.length === 2 && !options.task && columns[0].values.length === columns[1].values.length) {
     const advice = 'add --task classification if they are, or else give --text-column and --label-column';
@@ -57,12 +57,12 @@ export function readClassSheets(path: string, sheets: readonly Sheet[], options:
     const hasTitle =
       shareHeader || nameKey(grid[0].cells.join('')) === nameKey(name) || namesFound(grid[0].cells, options) > 0;
     const { first, text } = isList(sheet)
-      ? { first: Number(hasTitle), text: -1 }
+      ? { first: Number(hasTitle), text: undefined }
       : findTextLayout(path, grid, { ...options, textsOnly: true });
     return grid.slice(first).map(({ line, cells }) => ({
       line,
       id: `${name}:${line}`,
-      text: text < 0 ? cells.join('') : (cells[text] ?? ''),
+      text: text ? textIn(cells, text) : cells.join(''),
       labels: [name],
     }));
   });

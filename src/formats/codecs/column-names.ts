@@ -43,11 +43,11 @@ export function nameKey(name: string): string {
 }
 
 /** The positions of the names that best fit the role, from its first `groupCount` groups of usual names. */
-export function usualColumns(role: Role, names: readonly string[], except?: number, groupCount = Infinity): number[] {
+export function usualColumns(role: Role, names: readonly string[], groupCount = Infinity): number[] {
   const keys = names.map(nameKey);
   const groups = USUAL_NAMES[role]
     .slice(0, groupCount)
-    .map((group) => keys.flatMap((key, i) => (i !== except && group.includes(key) ? i : [])));
+    .map((group) => keys.flatMap((key, i) => (group.includes(key) ? i : [])));
   return groups.find((found) => found.length > 0) ?? [];
 }
 
@@ -62,6 +62,37 @@ export function chosenColumn(path: string, role: Role, choice: string, names: re
   const column = namedColumn(choice, names) ?? (/^\d+$/.test(choice) ? Number(choice) - 1 : -1);
   if (column >= 0 && column < names.length) return column;
   throw errorAt(path, undefined, `--${role}-column ${listed([choice])} is not among the columns ${listed(names, 20)}`);
+}
+
+/** The same for `a,b`, unless one column has that name. */
+export function chosenColumns(path: string, role: Role, choice: string, names: readonly string[]): number[] {
+  return [...new Set(partsOf(choice, names).map((part) => chosenColumn(path, role, part, names)))];
+}
+
+export function partsOf(choice: string, names: readonly string[]): string[] {
+  return namedColumn(choice, names) === undefined ? choice.split(',').map((part) => part.trim()) : [choice];
+}
+
+export const isByNumber = (choice = ''): boolean => /^\d+(, ?\d+)*$/.test(choice);
+
+const holdsUsualText = (columns: number[], names: readonly string[]) =>
+  usualColumns('text', names).every((column) => columns.includes(column));
+
+/** The known columns. Some of them will do if no other is named as a text is. */
+export function knownColumnsIn(names: readonly string[], known: readonly string[] = []): number[] | undefined {
+  const found = known.flatMap((name) => namedColumn(name, names) ?? []);
+  return found.length > 0 && (found.length === known.length || holdsUsualText(found, names)) ? found : undefined;
+}
+
+const TITLE_AND_BODY = [
+  ['title', 'subject'],
+  ['body', 'description', 'message'],
+];
+
+/** A title and its body, unless another column is as likely to hold the text. */
+export function titleAndBody(names: readonly string[]): number[] | undefined {
+  const found = TITLE_AND_BODY.map((group) => names.flatMap((name, i) => (group.includes(nameKey(name)) ? i : [])));
+  return found.every(({ length }) => length === 1) && holdsUsualText(found.flat(), names) ? found.flat() : undefined;
 }
 
 export function unclearColumn(path: string, line: number, role: Role, names: readonly string[]): Error {

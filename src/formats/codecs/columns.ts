@@ -1,11 +1,24 @@
 import { range, sum } from '../../base/collections.js';
 import { errorAt, listed, quoted } from '../../base/messages.js';
-import type { Row } from '../../data/row.js';
-import { chosenColumn, isRemark, namedColumn, unclearColumn, usualColumns, type Role } from './column-names.js';
+import { joinColumns, type Row } from '../../data/row.js';
+import {
+  chosenColumn,
+  chosenColumns,
+  isByNumber,
+  isRemark,
+  knownColumnsIn,
+  namedColumn,
+  partsOf,
+  titleAndBody,
+  unclearColumn,
+  usualColumns,
+  type Role,
+} from './column-names.js';
 import type { ReadOptions } from './format.js';
 
 export interface Columns {
-  text: number;
+  /** Several are joined. */
+  text: number[];
   /** -1 if only the texts are read. */
   label: number;
 }
@@ -44,10 +57,13 @@ export function columnValues(rows: readonly Cells[], column: number): string[] {
 }
 
 /** How many of the text and label columns these cells name. */
-export function namesFound(cells: Cells, { textColumn, labelColumn }: ReadOptions): number {
+export function namesFound(cells: Cells, { textColumn, labelColumn, knownColumns }: ReadOptions): number {
   const named = (role: Role, choice?: string): boolean =>
-    choice && !/^\d+$/.test(choice) ? namedColumn(choice, cells) !== undefined : usualColumns(role, cells).length > 0;
-  return Number(named('text', textColumn)) + Number(named('label', labelColumn));
+    choice && !isByNumber(choice)
+      ? partsOf(choice, cells).some((part) => namedColumn(part, cells) !== undefined)
+      : usualColumns(role, cells).length > 0;
+  const isKnown = !textColumn && knownColumnsIn(cells, knownColumns) !== undefined;
+  return Number(isKnown || named('text', textColumn)) + Number(named('label', labelColumn));
 }
 
 /** Words, where each character of a script without spaces counts as half of one. */
@@ -76,6 +92,20 @@ function labelByContent(columns: number[], rows: readonly Cells[], onlyOther: bo
   });
 }
 
+/** The known columns, or else a title and its body. A "subject" is no title where it may be the label. */
+export function textColumnsIn(names: Cells, rows: readonly Cells[], options: ReadOptions): number[] | undefined {
+  const found = knownColumnsIn(names, options.knownColumns);
+  const pair = titleAndBody(names);
+  if (found || !pair || options.textsOnly) return found ?? pair;
+  const { labelColumn } = options;
+  if (labelColumn) return pair.includes(namedColumn(labelColumn, names) ?? Number(labelColumn) - 1) ? undefined : pair;
+  const hasLabel = usualColumns('label', names).length > 0;
+  return hasLabel || (names.length > 2 && labelByContent([pair[0]], rows, false).length === 0) ? pair : undefined;
+}
+
+export const textIn = (cells: Cells, text: readonly number[]): string =>
+  joinColumns(text.map((column) => cells[column] ?? ''));
+
 /** The text and label columns: as the options say, else by their usual names, else by what they hold. */
 export function findColumns(
   at: { path: string; line: number },
@@ -92,13 +122,13 @@ export function findColumns(
     throw unclearColumn(at.path, at.line, role, shown);
   };
   const guessable = (columns: number[]) => columns.filter((column) => !isRemark(names[column]));
-  const byName = (role: Role, choice: string | undefined, taken?: number): number | undefined => {
-    if (choice !== undefined) return chosenColumn(at.path, role, choice, names);
-    const usual = usualColumns(role, names, taken);
+  const byName = (role: Role, taken: number[]): number | undefined => {
+    const free = names.map((name, column) => (taken.includes(column) ? '' : name));
+    const usual = usualColumns(role, free);
     if (usual.length === 0) return undefined;
     // A name such as "description" or "type" is weak evidence, and settles nothing if another column fits as well.
-    const isWeak = rows.length > 1 && usualColumns(role, names, taken, role === 'text' ? 2 : 3).length === 0;
-    const others = used.filter((column) => column !== taken && !ID_NAME.test(names[column]));
+    const isWeak = rows.length > 1 && usualColumns(role, free, role === 'text' ? 2 : 3).length === 0;
+    const others = used.filter((column) => !taken.includes(column) && !ID_NAME.test(names[column]));
     const rivals = !isWeak
       ? []
       : role === 'text'
@@ -108,23 +138,26 @@ export function findColumns(
     return only(role, [...new Set([...usual, ...rivals.filter((column) => !isLabel(column))])]);
   };
 
-  const chosenLabel = options.labelColumn === undefined ? undefined : byName('label', options.labelColumn);
-  let text = byName('text', options.textColumn, chosenLabel);
+  const { textColumn, labelColumn } = options;
+  const chosenLabel = labelColumn === undefined ? undefined : chosenColumn(at.path, 'label', labelColumn, names);
+  const namedText = (): number[] | undefined => {
+    if (textColumn !== undefined) return chosenColumns(at.path, 'text', textColumn, names);
+    const several = textColumnsIn(names, rows, options);
+    if (several) return several;
+    const one = byName('text', chosenLabel === undefined ? [] : [chosenLabel]);
+    return one === undefined ? undefined : [one];
+  };
+  let text = namedText();
   if (options.textsOnly)
-    return { text: text ?? only('text', used.length > 1 ? textByContent(used, rows) : used), label: -1 };
+    return { text: text ?? [only('text', used.length > 1 ? textByContent(used, rows) : used)], label: -1 };
   if (used.length < 2) {
     throw errorAt(at.path, at.line, `found only the column ${listed(names)}; a text and a label column are needed`);
   }
-  let label = chosenLabel ?? byName('label', undefined, text);
-  text ??= only(
-    'text',
-    textByContent(
-      used.filter((column) => column !== label),
-      rows,
-    ),
-  );
-  const others = used.filter((column) => column !== text && !ID_NAME.test(names[column]));
-  label ??= only('label', labelByContent(guessable(others), rows, used.length === 2));
-  if (text === label) throw errorAt(at.path, at.line, '--text-column and --label-column name the same column');
+  let label = chosenLabel ?? byName('label', text ?? []);
+  const unlabelled = used.filter((column) => column !== label);
+  text ??= [only('text', textByContent(unlabelled, rows))];
+  const others = used.filter((column) => !text.includes(column) && !ID_NAME.test(names[column]));
+  label ??= only('label', labelByContent(guessable(others), rows, used.length === text.length + 1));
+  if (text.includes(label)) throw errorAt(at.path, at.line, '--text-column and --label-column name the same column');
   return { text, label };
 }

@@ -5,7 +5,7 @@ import { Source } from '../source.js';
 import { cellsAt, parseDelimited, SEPARATORS, type Dialect } from './delimited-parser.js';
 import type { Codec } from './format.js';
 import { escapeFormula, isFormula, unescapeFormula } from './formulas.js';
-import { findLayout, type GridRow } from './grid.js';
+import { findLayout, textNames, type GridRow } from './grid.js';
 import { looksLikeRows } from './stray-quotes.js';
 import { newTableWriter, readTable, type Medium } from './table.js';
 import { findTextLayout, textRows } from './text-table.js';
@@ -83,9 +83,8 @@ function delimited(usual: string): Codec {
       medium.assertWidth(layout.first, layout.width);
       // An empty line is a row of a table with one column, and else only a gap.
       const blankLines = blanks.filter(({ width }) => width > 1 || layout.width === 1).map(({ line }) => line);
-      const rows = textRows(path, grid, layout, blankLines);
-      for (const row of rows) row.text = unescapeFormula(row.text);
-      return { rows, format, detected: [] };
+      const rows = textRows(path, grid, layout, blankLines, unescapeFormula);
+      return { rows, format, textColumns: textNames(layout), detected: [] };
     },
     create(rows) {
       const header = new Source('', Buffer.from(`text${usual}label\n`));

@@ -7,8 +7,10 @@ import type { TagNames } from './tags.js';
 export interface ReadOptions {
   format?: string;
   encoding?: string;
-  /** A name, or a position from 1. */
+  /** A name, or a position from 1. Several, with commas between them, are one text. */
   textColumn?: string;
+  /** Those of the model or of its training file. They count where the file has them and `textColumn` is absent. */
+  knownColumns?: readonly string[];
   labelColumn?: string;
   task?: TaskName;
   /** A file that names tags which are numbers. */
@@ -40,6 +42,8 @@ export interface Parsed {
   rows: Row[];
   /** Plain sentences on the choices that the reader made. */
   detected: string[];
+  /** The names of the columns or fields that make the text. */
+  textColumns?: string[];
   /** The file sets a row's labels apart itself, so none of them is a cell that may hold several. */
   listsLabels?: boolean;
   /** The number that stands beside each label. */

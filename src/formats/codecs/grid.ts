@@ -2,6 +2,7 @@ import { groupBy } from '../../base/collections.js';
 import { errorAt, listed, quoted } from '../../base/messages.js';
 import { assertCount } from '../../data/limits.js';
 import type { Row } from '../../data/row.js';
+import { isByNumber } from './column-names.js';
 import {
   assertTexts,
   columnValues,
@@ -9,10 +10,11 @@ import {
   findColumns,
   namesFound,
   sampleOf,
+  textIn,
   type Cells,
   type Columns,
 } from './columns.js';
-import type { ReadContext, ReadOptions } from './format.js';
+import type { Parsed, ReadContext, ReadOptions } from './format.js';
 
 /** A row of a CSV file or a sheet that is not blank. */
 export interface GridRow {
@@ -30,6 +32,8 @@ export interface Layout extends Columns {
   /** The header was taken for one by its look alone. */
   guessed?: boolean;
 }
+
+export const textNames = ({ header, text }: Layout) => header && text.map((column) => header[column].trim());
 
 export const TITLE_ROWS = 30;
 
@@ -69,14 +73,14 @@ export function headerOf(grid: readonly GridRow[], options: ReadOptions): number
 
 /** A first row of names, whose label no other row has. The longer the names, the rarer such a label must be. */
 function looksLikeHeader(grid: readonly GridRow[], start: number, { text, label }: Columns): boolean {
-  const names = [text, label].map((column) => grid[start].cells[column]?.trim() ?? '');
+  const names = [...text, label].map((column) => grid[start].cells[column]?.trim() ?? '');
   if (!names.every((name) => /^\p{L}[\p{L}\p{N}_./() -]*$/u.test(name))) return false;
   const labels = columnValues(
     grid.slice(start + 1).map((row) => row.cells),
     label,
   );
   const classes = groupBy(labels, (value) => value);
-  if (classes.has(names[1]) || classes.size === labels.length) return false;
+  if (classes.has(names.at(-1)!) || classes.size === labels.length) return false;
   const words = Math.max(...names.map((name) => name.split(' ').length));
   const singles = [...classes.values()].filter(({ length }) => length === 1).length;
   return words <= 2 || (words <= 4 && singles <= classes.size / 5);
@@ -89,7 +93,7 @@ export function findLayout(path: string, grid: readonly GridRow[], options: Read
   const { line, cells } = grid[start];
   const rows = sample(grid, headerRow >= 0 ? start + 1 : start);
   for (const row of [cells, ...rows]) assertCount(path, row.length, 'columns');
-  const byName = [options.textColumn, options.labelColumn].some((choice) => choice && !/^\d+$/.test(choice));
+  const byName = [options.textColumn, options.labelColumn].some((choice) => choice && !isByNumber(choice));
   if (headerRow >= 0 || byName) {
     return {
       ...findColumns({ path, line }, cells, rows, options),
@@ -99,7 +103,7 @@ export function findLayout(path: string, grid: readonly GridRow[], options: Read
     };
   }
   const columns = findColumns({ path, line }, undefined, rows, options);
-  const width = Math.max(cells.length, columns.text + 1, columns.label + 1);
+  const width = Math.max(cells.length, Math.max(...columns.text, columns.label) + 1);
   return looksLikeHeader(grid, start, columns)
     ? { ...columns, header: cells, first: start + 1, width, guessed: true }
     : { ...columns, first: start, width };
@@ -121,11 +125,12 @@ export function readGrid(
   grid: readonly GridRow[],
   layout: Layout,
   { options, problems }: ReadContext,
-): { rows: Row[]; detected: string[] } {
+  unescape: (cell: string) => string,
+): Parsed {
   const { header, first, text, label } = layout;
   const name = (column: number): string => (header ? quoted(header[column].trim()) : String(column + 1));
   const detected = [
-    `The text is in column ${name(text)}${label < 0 ? '' : ` and the label in column ${name(label)}`}.`,
+    `The text is in ${text.length > 1 ? 'columns' : 'column'} ${text.map(name).join(' and ')}${label < 0 ? '' : ` and the label in column ${name(label)}`}.`,
   ];
   if (!header) detected.push('There is no header.');
   if (header && layout.guessed) {
@@ -140,15 +145,15 @@ export function readGrid(
   const shared = new Map<string, string[]>();
   for (let i = first; i < grid.length; i++) {
     const { line, cells } = grid[i];
-    if (header && cells[text] === header[text] && cells[label] === header[label]) {
+    if (header && [...text, label].every((column) => cells[column] === header[column])) {
       problems.add('note', 'repeated-header', { line }, () => 'the header comes again, and is skipped');
     } else {
       const name = cells[label] ?? '';
       if (!shared.has(name)) shared.set(name, name.trim() ? [name] : []);
-      rows.push({ line, text: cells[text] ?? '', labels: shared.get(name) });
+      rows.push({ line, text: textIn(cells.map(unescape), text), labels: shared.get(name) });
     }
   }
   assertTexts(path, rows, options);
   if (fillDown(rows)) detected.push('Each label stands once, as in merged cells, and holds for the rows below it.');
-  return { rows, detected };
+  return { rows, detected, textColumns: textNames(layout) };
 }

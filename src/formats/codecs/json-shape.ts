@@ -1,17 +1,21 @@
+import { errorAt } from '../../base/messages.js';
+import { joinColumns } from '../../data/row.js';
 import {
   chosenColumn,
+  chosenColumns,
   isRemark,
-  nameKey,
   namedColumn,
+  nameKey,
+  partsOf,
   unclearColumn,
   usualColumns,
   type Role,
 } from './column-names.js';
-import { findColumns, sampleOf } from './columns.js';
+import { findColumns, sampleOf, textColumnsIn } from './columns.js';
 import type { ReadOptions } from './format.js';
 import { LabelField, type Labels, type Written } from './json-labels.js';
 import type { JsonRecord } from './json-records.js';
-import { SpanField, holdsSpans } from './json-spans.js';
+import { holdsSpans, SpanField } from './json-spans.js';
 import { MarkFields, markKeys, markList, markListLength, NamesBesideNumbers, twinKeys } from './label-columns.js';
 import { asList, isObject, scalarText, type Fields } from './printed.js';
 import type { Recoding } from './recodings.js';
@@ -20,6 +24,8 @@ import { SYNTAX_NAME, TagColumn, tagStyle, type TagNames } from './tags.js';
 /** Which fields of a file's records hold what. */
 export interface Shape {
   text?: string;
+  /** Where several fields are one text: all of them, of which `text` is the first. */
+  joined?: string[];
   /** A list of strings, which `tags` go with. */
   words?: string;
   tags: Map<string, TagColumn>;
@@ -110,6 +116,27 @@ function surveyOf(path: string, records: readonly JsonRecord[]): Survey {
   return { path, line: records[0].line, all, keys: [...keys], some };
 }
 
+/** The fields that the user or a model names, or else a title and its body if the rows have no offsets. */
+function joinedKeys({ path, keys, all, some }: Survey, options: ReadOptions): string[] | undefined {
+  if (options.textColumn !== undefined) {
+    const chosen = chosenColumns(path, 'text', options.textColumn, keys);
+    return chosen.length > 1 ? chosen.map((column) => keys[column]) : undefined;
+  }
+  if (!options.textsOnly && keys.some((key) => some(key, holdsSpans))) return undefined;
+  const cells = sampleOf(all).map((fields) => keys.map((key) => scalarText(fields[key])));
+  const found = textColumnsIn(keys, cells, options)?.map((column) => keys[column]);
+  return found?.some((key) => some(key, (value) => typeof value === 'object' && value !== null)) ? undefined : found;
+}
+
+export const textKeysOf = ({ text, joined }: Shape): string[] => joined ?? (text === undefined ? [] : [text]);
+
+export function textOf(path: string, { fields, line }: JsonRecord, shape: Shape): string {
+  const values = textKeysOf(shape).map((key) => fields[key]);
+  if (values.some((value) => value && typeof value === 'object'))
+    throw errorAt(path, line, 'the text must be a string; see --text-column');
+  return joinColumns(values.map(scalarText));
+}
+
 export function findShape(
   path: string,
   records: readonly JsonRecord[],
@@ -124,27 +151,32 @@ export function findShape(
     const cells = sampleOf(all).map((fields) => among.map((key) => scalarText(fields[key])));
     return findColumns({ path, line }, among, cells, given);
   };
-  const parts = options.labelColumn && !keys.includes(options.labelColumn) ? options.labelColumn.split(',') : [];
-  const chosenMarks = parts.length > 1 ? parts.map((part) => chosen('label', part.trim())!) : undefined;
+  const parts = options.labelColumn ? partsOf(options.labelColumn, keys) : [];
+  const chosenMarks = parts.length > 1 ? parts.map((part) => chosen('label', part)!) : undefined;
   const chosenLabel = chosenMarks ? undefined : chosen('label', options.labelColumn);
-  const chosenText = chosen('text', options.textColumn);
+  const joined = joinedKeys(survey, options);
+  const chosenText = joined?.[0] ?? chosen('text', options.textColumn);
 
   const wordKeys = [chosenText ?? [], WORD_KEYS.flatMap((name) => keys[namedColumn(name, keys) ?? -1] ?? [])].flat();
   const words = wordKeys.find((key) => some(key, isStrings));
   const tags =
     words && !options.textsOnly ? findTags(survey, words, chosenLabel, tagNames) : new Map<string, TagColumn>();
   const spanKeys = keys.filter((key) => key !== 'tokens' && some(key, holdsSpans));
-  const rest = keys.filter((key) => key !== words && !spanKeys.includes(key) && !tags.has(key));
+  if (joined && (spanKeys.length > 0 || words) && options.textColumn && !options.textsOnly)
+    throw errorAt(path, line, 'entities are marked in one field; give --text-column that one alone');
+  const rest = keys.filter(
+    (key) => key !== words && !joined?.includes(key, 1) && !spanKeys.includes(key) && !tags.has(key),
+  );
   const strings = rest.filter((key) => key !== chosenLabel && some(key, (value) => typeof value === 'string'));
 
   let text = chosenText === words ? undefined : chosenText;
-  if (words && !chosenText) text = strings[usualColumns('text', strings, undefined, 2)[0]];
+  if (words && !chosenText) text = strings[usualColumns('text', strings, 2)[0]];
   else if (!chosenText) {
-    const unnamed = strings.filter((key) => usualColumns('label', [key], undefined, 2).length === 0);
+    const unnamed = strings.filter((key) => usualColumns('label', [key], 2).length === 0);
     if (unnamed.length === 0) throw unclearColumn(path, line, 'text', keys);
-    text = unnamed[byContent(unnamed, { textsOnly: true }).text];
+    text = unnamed[byContent(unnamed, { textsOnly: true }).text.at(-1)!];
   }
-  if (options.textsOnly) return { text, words: text === undefined ? words : undefined, tags };
+  if (options.textsOnly) return { text, joined, words: text === undefined ? words : undefined, tags };
 
   let spans =
     tags.size > 0 ? undefined : (spanKeys.find((key) => key === chosenLabel) ?? onlyOne(survey, 'label', spanKeys));
@@ -158,7 +190,7 @@ export function findShape(
   label ??= onlyOne(
     survey,
     'label',
-    usualColumns('label', others, undefined, hasEntities ? 2 : 3).map((i) => others[i]),
+    usualColumns('label', others, hasEntities ? 2 : 3).map((i) => others[i]),
   );
   if (label === undefined && !hasEntities) {
     spans = ['spans', 'entities'].find((key) => some(key, Array.isArray));
@@ -171,6 +203,7 @@ export function findShape(
     label === undefined || marks.length > 0 ? undefined : labelsIn(survey, others, label, label === chosenLabel);
   return {
     text,
+    joined,
     words: text === undefined || hasEntities ? words : undefined,
     tags,
     label: marks.length > 0 ? new MarkFields(marks) : field,

@@ -1,8 +1,8 @@
 import type { JSONPath } from 'jsonc-parser';
-import type { Content, Row } from '../../data/row.js';
+import { splitColumns, type Content, type Row } from '../../data/row.js';
 import { correcting, type Correction, type Output, type Writer } from './format.js';
 import type { JsonRecord, Records } from './json-records.js';
-import type { Shape } from './json-shape.js';
+import { textKeysOf, type Shape } from './json-shape.js';
 import { writeTokens } from './json-spans.js';
 import { asList, isObject, parsePrinted } from './printed.js';
 import { joinTokens, wordsOf } from './tags.js';
@@ -23,7 +23,9 @@ function fieldsOf(given: Content, shape: Shape): Map<string, string> {
   const row = shape.spans && shape.text === undefined ? respaced(given) : given;
   const fields = new Map<string, string>();
   const { words, tokens } = shape.words || shape.tokens || shape.spans ? wordsOf(row) : { words: [], tokens: [] };
-  if (shape.text !== undefined) fields.set(shape.text, JSON.stringify(row.text));
+  const keys = textKeysOf(shape);
+  const cells = splitColumns(row.text, keys.length);
+  keys.forEach((key, i) => fields.set(key, JSON.stringify(cells[i])));
   if (shape.words) fields.set(shape.words, JSON.stringify(words));
   if (shape.tokens) fields.set(shape.tokens, writeTokens(row.text, tokens));
   for (const [key, json] of (row.labels && shape.label?.write(row.labels)) ?? []) fields.set(key, json);

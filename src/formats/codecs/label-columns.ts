@@ -32,7 +32,7 @@ export function markKeys(sample: readonly Fields[], keys: readonly string[]): st
     const values = sample.map((fields) => textOf(fields[key])).filter(Boolean);
     return new Set(values).size > 1 && new Set(values).size <= values.length / 2;
   };
-  const hasRival = usualColumns('label', keys, undefined, few ? Infinity : 2).length > 0;
+  const hasRival = usualColumns('label', keys, few ? Infinity : 2).length > 0;
   const rivals = others.filter((key) => usualColumns('text', [key]).length === 0 && repeats(key));
   return hasRival || (few && rivals.length > 0) ? [] : marked;
 }

@@ -90,7 +90,7 @@ function findTextKey(
   const { line } = records[0];
   if (keys.length === 0) throw errorAt(path, line, 'a Label Studio task needs a "data" object with its text');
   const cells = sampleOf(records).map((record) => keys.map((key) => scalarText(dataOf(record)[key])));
-  return keys[findColumns({ path, line }, keys, cells, { textColumn, textsOnly: true }).text];
+  return keys[findColumns({ path, line }, keys, cells, { textColumn, textsOnly: true }).text.at(-1)!];
 }
 
 const finished = (annotations: unknown) =>

@@ -30,7 +30,7 @@ const valueIn = (fields: Fields, part: keyof typeof KEYS): unknown => fields[key
 /** An example as a flat record. One with a label of its own is not nested under it. */
 function flatten(example: unknown): Fields | undefined {
   if (typeof example === 'string') return { text: example };
-  if (!isObject(example) || usualColumns('label', Object.keys(example), undefined, 2).length > 0) return undefined;
+  if (!isObject(example) || usualColumns('label', Object.keys(example), 2).length > 0) return undefined;
   const pieces = asList(valueIn(example, 'pieces')).filter(isObject);
   let text = pieces.length > 0 ? '' : valueIn(example, 'text');
   if (typeof text !== 'string') return undefined;
@@ -98,7 +98,7 @@ function byColumns(path: string, value: Fields): Fields[] | undefined {
   const keys = Object.keys(value);
   const columns = keys.map((key) => (isObject(value[key]) ? Object.values(value[key]) : asList(value[key])));
   const [{ length }] = columns.length > 0 ? columns : [[]];
-  const isNamed = usualColumns('text', keys, undefined, 2).length > 0 && usualColumns('label', keys).length > 0;
+  const isNamed = usualColumns('text', keys, 2).length > 0 && usualColumns('label', keys).length > 0;
   const isFlat =
     columns.some((column) => typeof column[0] === 'string') && columns.every((column) => column.length === length);
   if (!isNamed || !isFlat) return undefined;

@@ -6,6 +6,7 @@ import type { Cells } from './columns.js';
 import type { ReadOptions } from './format.js';
 import { headerOf, sample } from './grid.js';
 import type { JsonRecord } from './json-records.js';
+import { textKeysOf } from './json-shape.js';
 import { holdsSpans } from './json-spans.js';
 import { recordWriter } from './json-writer.js';
 import { markKeys, markListLength, twinKeys } from './label-columns.js';
@@ -67,7 +68,9 @@ export const readRecordTable: TableReader = (path, grid, medium, context) => {
   const cellOf = (key: string, json = 'null'): string => {
     const value: unknown = JSON.parse(json);
     if (value && typeof value === 'object') return json;
-    return key === shape.text || key === shape.words ? medium.escape(scalarText(value)) : scalarText(value);
+    return textKeysOf(shape).includes(key) || key === shape.words
+      ? medium.escape(scalarText(value))
+      : scalarText(value);
   };
   const editsOf = ([{ line }, fields]: [Row, Map<string, string>]) =>
     keys.flatMap((key, column) => (fields.has(key) ? { line, column, text: cellOf(key, fields.get(key)) } : []));

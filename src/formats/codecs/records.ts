@@ -4,9 +4,9 @@ import type { Range } from '../../data/example.js';
 import type { Row } from '../../data/row.js';
 import { assertTexts, sampleOf } from './columns.js';
 import { readSpans } from './conventions.js';
-import type { ReadContext, Parsed } from './format.js';
+import type { Parsed, ReadContext } from './format.js';
 import type { JsonRecord } from './json-records.js';
-import { findShape, type Shape } from './json-shape.js';
+import { findShape, textKeysOf, textOf, type Shape } from './json-shape.js';
 import { readTokens, type SpanField } from './json-spans.js';
 import { NamesBesideNumbers } from './label-columns.js';
 import { CODE_POINTS, describeConvention, inOrder } from './offsets.js';
@@ -51,9 +51,7 @@ function readRow(path: string, record: JsonRecord, shape: Shape): Row {
       ...(shape.spans && { tokens }),
     };
   }
-  const text = fields[shape.text ?? ''];
-  if (text && typeof text === 'object') throw errorAt(path, line, 'the text must be a string; see --text-column');
-  row.text = scalarText(text);
+  row.text = textOf(path, record, shape);
   if (shape.spans && words?.length) row.tokens = placesOf(words, row.text);
   if (shape.spans && shape.tokens) row.tokens = readTokens(row.text, fields[shape.tokens]);
   return row;
@@ -94,7 +92,8 @@ export function readFields(
   const { label, spans, tags } = shape;
   const rows = records.map((record) => readRow(path, record, shape));
   assertTexts(path, rows, context.options);
-  const detected = [`The text is in ${quoted((tags.size > 0 ? shape.words : shape.text) ?? shape.words ?? '')}.`];
+  const textColumns = tags.size > 0 || shape.text === undefined ? undefined : textKeysOf(shape);
+  const detected = [`The text is in ${(textColumns ?? [shape.words ?? '']).map((key) => quoted(key)).join(' and ')}.`];
   if (label) detected.push(`Labels are in ${listed(label.keys)}.`);
   if (spans) {
     addSpans(path, rows, records, spans, shape.text !== undefined, context);
@@ -104,5 +103,5 @@ export function readFields(
   detected.push(...new Set(Array.from(tags.values(), (column) => column.describe(context.problems))));
   const names = label && classNames?.get(label.keys[0]);
   const numbered = label instanceof NamesBesideNumbers ? label.numberOf : new Map(names?.map((name, i) => [name, i]));
-  return { rows, detected, shape, listsLabels: label?.listed || names !== undefined, numbered };
+  return { rows, detected, textColumns, shape, listsLabels: label?.listed || names !== undefined, numbered };
 }

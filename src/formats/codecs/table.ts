@@ -1,7 +1,7 @@
 // A table of a CSV file or a sheet, in whichever layout it has.
-import type { Content } from '../../data/row.js';
+import { splitColumns, type Content } from '../../data/row.js';
 import { readClassColumns } from './class-columns.js';
-import { correcting, type Output, type ReadContext, type Parsed, type Writer } from './format.js';
+import { correcting, type Output, type Parsed, type ReadContext, type Writer } from './format.js';
 import { findLayout, readGrid, type GridRow, type Layout } from './grid.js';
 import { readRecordTable } from './record-table.js';
 import { readTokenTable } from './token-table.js';
@@ -19,7 +19,7 @@ export interface Medium extends Pick<Writer, 'oneLine' | 'refuse'> {
   assertWidth?(first: number, width: number): void;
   /** A text as a cell holds it, and back. */
   escape(text: string): string;
-  unescape(cell: string): string;
+  unescape: (cell: string) => string;
   /** The file plus these rows. */
   write(rows: string[][]): Output | Promise<Output>;
   /** The file with these cells changed. */
@@ -41,7 +41,7 @@ const labelCell = (labels: readonly string[] = [], lists = false): string =>
 function tableWriter(medium: Medium, layout: Layout, lists = false): Writer {
   const cellsOf = ({ text, labels }: Content): string[] => {
     const cells = Array<string>(layout.width).fill('');
-    cells[layout.text] = medium.escape(text);
+    splitColumns(text, layout.text.length).forEach((cell, i) => (cells[layout.text[i]] = medium.escape(cell)));
     if (labels) cells[layout.label] = labelCell(labels, lists);
     return cells;
   };
@@ -51,26 +51,25 @@ function tableWriter(medium: Medium, layout: Layout, lists = false): Writer {
 /** A writer of a table whose header is `text,label`. */
 export function newTableWriter(medium: Medium, rows: readonly Content[]): Writer {
   const lists = rows.some(({ labels = [] }) => labels.length > 1);
-  return tableWriter(medium, { text: 0, label: 1, first: 1, width: 2 }, lists);
+  return tableWriter(medium, { text: [0], label: 1, first: 1, width: 2 }, lists);
 }
 
 function readPlain(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Parsed {
   const layout = findLayout(path, grid, context.options);
   medium.assertWidth?.(layout.first, layout.width);
-  const { rows, detected } = readGrid(path, grid, layout, context);
-  for (const row of rows) row.text = medium.unescape(row.text);
+  const reading = readGrid(path, grid, layout, context, medium.unescape);
   // Rows that take their label from one above them get it written out, lest they follow its correction.
   const column = layout.label;
   const blank = new Set(grid.filter(({ cells }) => !cells[column]?.trim()).map(({ line }) => line));
   const edit = ({ labels }: Content, line: number): CellEdit => ({ line, column, text: labelCell(labels) });
-  const implied = rows
+  const implied = reading.rows
     .filter(({ line, labels }) => labels?.length && blank.has(line))
     .map((row) => edit(row, row.line));
   const appender = correcting(tableWriter(medium, layout), (corrections) => {
     const edits = [...implied, ...corrections.map((row) => edit(row, row.replaces.line))];
     return medium.edit([...new Map(edits.map((each) => [each.line, each])).values()]);
   });
-  return { rows, detected, appender };
+  return { ...reading, appender };
 }
 
 export function readTable(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Parsed {

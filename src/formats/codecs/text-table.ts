@@ -3,8 +3,8 @@
 import { InputError } from '../../base/errors.js';
 import { errorAt, quoted } from '../../base/messages.js';
 import type { Row } from '../../data/row.js';
-import { nameKey, usualColumns } from './column-names.js';
-import { filled, findColumns, namesFound, type Cells } from './columns.js';
+import { isByNumber, nameKey, usualColumns } from './column-names.js';
+import { filled, findColumns, namesFound, textIn, type Cells } from './columns.js';
 import type { ReadOptions } from './format.js';
 import { findHeader, findLayout, sample, TITLE_ROWS, type GridRow, type Layout } from './grid.js';
 
@@ -20,7 +20,7 @@ const readsAsProse = ({ cells }: GridRow) => cells.slice(1).some((cell) => /^ \S
 const sameCells = (a: Cells, b: Cells) =>
   filled(a) === filled(b) && a.every((cell, i) => nameKey(cell) === nameKey(b[i] ?? ''));
 
-const namesText = ({ cells }: GridRow) => usualColumns('text', cells, undefined, 1).length > 0;
+const namesText = ({ cells }: GridRow) => usualColumns('text', cells, 1).length > 0;
 
 function headerOf(grid: readonly GridRow[], options: ReadOptions): number {
   if (namesText(grid[0]) && !readsAsProse(grid[0]) && findHeader(grid, options) < 0 && !options.textColumn) return 0;
@@ -46,7 +46,7 @@ function labelledLayout(path: string, grid: readonly GridRow[], options: ReadOpt
 }
 
 export function findTextLayout(path: string, grid: readonly GridRow[], options: ReadOptions): Layout {
-  const byNumber = /^\d+$/.test(options.textColumn ?? '');
+  const byNumber = isByNumber(options.textColumn);
   const named = headerOf(grid, options);
   const start = named < 0 && options.textColumn && !byNumber ? 0 : named;
   if (start >= 0) {
@@ -72,15 +72,21 @@ export function findTextLayout(path: string, grid: readonly GridRow[], options: 
 }
 
 /** One row for each of the table's, in order. `blankLines` are those of its empty rows, which count up to the last text. */
-export function textRows(path: string, grid: readonly GridRow[], layout: Layout, blankLines: readonly number[]): Row[] {
+export function textRows(
+  path: string,
+  grid: readonly GridRow[],
+  layout: Layout,
+  blankLines: readonly number[],
+  unescape: (cell: string) => string = String,
+): Row[] {
   const { header, first, text } = layout;
   const rows = grid.slice(first).flatMap(({ line, cells }): Row[] => {
-    if (!header || !sameCells(cells, header)) return [{ line, text: cells[text] ?? '' }];
+    if (!header || !sameCells(cells, header)) return [{ line, text: textIn(cells.map(unescape), text) }];
     if (filled(header) > 1) return [];
     throw errorAt(
       path,
       line,
-      `${quoted(cells[text])} may be a text, or the header again; delete the row, or rename the header`,
+      `${quoted(cells[text[0]])} may be a text, or the header again; delete the row, or rename the header`,
     );
   });
   const top = grid[first - 1]?.line ?? 0;
