@@ -2,9 +2,10 @@ import { readFile, truncate } from 'node:fs/promises';
 import { describe, expect, test } from '@jest/globals';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeWorkbook from 'write-excel-file/node';
-import { readDataset } from '../../src/formats/dataset.js';
+import { readDataset, type ReadOptions } from '../../src/formats/dataset.js';
 import { LIMITS } from '../../src/data/limits.js';
-import { augment, labelled, pairs, read, samplePath, save } from './files.js';
+import { readTextList } from '../../src/formats/texts.js';
+import { augment, jsonLines, labelled, pairs, read, samplePath, save } from './files.js';
 
 const ROWS = [
   ['where is my card', 'card'],
@@ -143,5 +144,47 @@ describe('workbooks', () => {
     const bomb = zipSync({ [SHEET]: new Uint8Array(LIMITS.workbookBytes + 1) }, { level: 1 });
     await expect(read('a.xlsx', bomb)).rejects.toThrow('once unpacked');
     await expect(read('a.xlsx', CLEAN)).rejects.toThrow('not a readable .xlsx workbook');
+  });
+});
+
+describe('several columns as one text', () => {
+  const TICKETS = [
+    ['Crash\n=it closes\nat once', 'bug'],
+    ['Dark mode', 'wish'],
+    ['It hangs', 'bug'],
+  ];
+  const csv = (header: string) => `${header}\n"=it closes\nat once",Crash,bug\n,Dark mode,wish\nIt hangs, ,bug\n`;
+  const records = jsonLines(
+    { id: 1, Subject: 'Crash', message: '=it closes\nat once', label: 'bug' },
+    { id: 2, Subject: 'Dark mode', message: null, label: 'wish' },
+    { id: 3, message: 'It hangs', label: 'bug' },
+  );
+
+  test.each<[string, string, ReadOptions, string[]]>([
+    ['a.csv', csv('body,title,label'), {}, ['title', 'body']],
+    ['a.csv', csv('b,a,c'), { textColumn: 'a, b' }, ['a', 'b']],
+    ['a.csv', csv('b,a,label'), { textColumn: '2,1' }, ['a', 'b']],
+    ['a.csv', csv('b,a,label'), { knownColumns: ['a', 'b'] }, ['a', 'b']],
+    ['a.jsonl', records, {}, ['Subject', 'message']],
+  ])('%s with %#: they are read, and written back apart', async (name, content, options, names) => {
+    const dataset = await read(name, content, options);
+    expect(pairs(dataset)).toEqual(TICKETS);
+    expect(dataset.textColumns).toEqual(names);
+    expect(await readTextList(dataset.path, options)).toEqual(TICKETS.map(([text]) => text));
+    const { path, text } = await augment(dataset, [labelled('Slow\n-it takes\n\na minute', 'bug')]);
+    expect(text).toMatch(/"'-it takes\n\na minute",Slow,bug|"Subject": "Slow", "message": "-it takes/);
+    expect(pairs(await readDataset(path, options)).at(-1)).toEqual(['Slow\n-it takes\n\na minute', 'bug']);
+  });
+
+  test.each([
+    ['a subject that is the label', 'message,subject\nadd two,sums\nadd six,sums\n', ['add two', 'sums']],
+    ['a review beside them', 'title,description,review,label\nMug,It is red,I like it,good\n', ['I like it', 'good']],
+  ])('they are not joined with %s', async (_, content, first) => {
+    expect(pairs(await read('a.csv', content))[0]).toEqual(first);
+  });
+
+  test('offsets cannot count in several fields', async () => {
+    const marked = jsonLines({ a: 'to Bonn', b: 'soon', spans: [{ start: 3, end: 7, label: 'city' }] });
+    await expect(read('a.jsonl', marked, { textColumn: 'a,b' })).rejects.toThrow('entities are marked in one field');
   });
 });
