@@ -29,7 +29,7 @@ const PARTS =
   /^(README\.md|(tenfold|patterns|symbols(-\d+)?)\.json|predict\.(py|mjs)|vectors\.txt|encoder(-\d+)?|trained(-\d+)?\.safetensors|(model|head)(-\d+)?\.onnx)$/;
 
 async function writeFolder(source: Source, folder: string, precision: Precision, probe?: Probe): Promise<void> {
-  const { model, saved, locate, origin, trainedOn, privatelyTrainedOn, synonyms, ...facts } = source;
+  const { model, saved, locate, origin, trainedOn, privatelyTrainedOn, trainingRows, synonyms, ...facts } = source;
   const members: ExportedMember[] = [];
   for (const position of membersOf(model).keys()) members.push(await exportMember(source, position, folder, precision));
   const specs = members.map(({ spec }) => spec);

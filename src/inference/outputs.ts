@@ -2,7 +2,7 @@ import { range, sum } from '../base/collections.js';
 import type { Progress } from '../base/job.js';
 import type { Text } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
-import { addTo, floats, rowsOf, zeros, type Floats } from '../nn/values.js';
+import { addTo, floats, rowOf, rowsOf, toUnitRows, zeros, type Floats } from '../nn/values.js';
 
 /** What a model can answer. One of the two may be empty. */
 export interface Vocabulary {
@@ -93,6 +93,16 @@ export function blendOutputs(model: Blend, members: readonly Outputs[]): Outputs
   return { labels: members[0].labels, tags: members[0].tags, scores };
 }
 
+/** The unit vectors of the members that have them, side by side. */
+function joinedVectors(members: readonly Outputs[]): Floats | undefined {
+  const parts = members.flatMap(({ vectors }) => vectors ?? []);
+  if (parts.length < 2) return parts.at(0);
+  const [texts] = parts[0].shape;
+  const joined = zeros([texts, sum(parts.map(({ shape }) => shape[1]))]);
+  for (const text of range(texts)) rowOf(joined, text).set(parts.flatMap((part) => [...rowOf(part, text)]));
+  return toUnitRows(joined);
+}
+
 /** The members as one model. */
 export function blendOf(blend: Blend, members: readonly Scorer[]): Scorer {
   return {
@@ -101,7 +111,7 @@ export function blendOf(blend: Blend, members: readonly Scorer[]): Scorer {
     async infer(texts) {
       const outputs: Outputs[] = [];
       for (const member of members) outputs.push(await member.infer(texts));
-      return blendOutputs(blend, outputs);
+      return { ...blendOutputs(blend, outputs), vectors: joinedVectors(outputs) };
     },
     async release() {
       for (const member of members) await member.release();

@@ -4,6 +4,7 @@ import type { Prediction, Range, Span } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import type { TaskName } from '../data/tasks/task.js';
 import { answersOf, type Calibrated } from './answers.js';
+import { NearestRows, type TrainingRow } from './nearest-rows.js';
 import type { Scorer, Vocabulary } from './outputs.js';
 import { typesOf } from './tags.js';
 
@@ -41,6 +42,8 @@ interface Predictor<Kind extends TaskName, Answer> {
   labels: string[];
   /** One prediction for each text. A `threshold` takes the place of the model's own rules for withholding an answer. */
   predict(texts: readonly Input[], options?: { threshold?: number }): Promise<Answer[]>;
+  /** The `count` training rows that are most like a text, the nearest first. An export holds none. */
+  nearestRows(text: string, count: number): Promise<TrainingRow[]>;
   /** Frees the native memory. */
   release(): Promise<void>;
 }
@@ -76,7 +79,8 @@ function withText(text: string, { spans, ...rest }: Prediction) {
 /** A model's classes, or else its entity types. */
 export const namesOf = ({ labels, tags }: Vocabulary) => (labels.length > 0 ? labels : typesOf(tags));
 
-export function predictorOf(source: Calibrated, loaded: Scorer): LoadedModel {
+export function predictorOf(source: Calibrated & { trainingRows?: TrainingRow[] }, loaded: Scorer): LoadedModel {
+  const nearest = new NearestRows(source.trainingRows ?? [], loaded);
   return {
     task: source.task,
     labels: namesOf(loaded),
@@ -89,6 +93,7 @@ export function predictorOf(source: Calibrated, loaded: Scorer): LoadedModel {
         withText(rows[i].text, answer),
       );
     },
+    nearestRows: (text: string, count: number) => nearest.find(text, count),
     release: () => loaded.release(),
   } as LoadedModel;
 }

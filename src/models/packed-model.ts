@@ -5,6 +5,8 @@ import type { Synonyms } from '../data/glossary.js';
 import type { TaskName } from '../data/tasks/task.js';
 import { textHash } from '../data/text-hash.js';
 import type { Calibration } from '../inference/decoders.js';
+import type { TrainingRow } from '../inference/nearest-rows.js';
+import { PersonalValues } from '../privacy/personal-values.js';
 import { MODELS } from './index.js';
 import { membersOf, type ModelSpec } from './spec.js';
 
@@ -22,6 +24,8 @@ export interface ModelFacts extends Fingerprints {
   synonyms?: Synonyms;
   /** An export has these in their place, with the `shortHash` of each key. */
   hashedSynonyms?: Synonyms;
+  /** What explains its answers. They never enter an export, and models of release 0.3.0 and earlier have none. */
+  trainingRows?: TrainingRow[];
 }
 
 /** `saved` has the bytes of each member. */
@@ -42,7 +46,18 @@ export function unpackModel(bytes: Uint8Array): PackedModel {
   return { ...facts, task: taskOf(facts), saved: membersOf(facts.model).map((_, i) => files[`${i}.safetensors`]) };
 }
 
-// How a model knows its training texts without holding them, so that a later score can leave them out. A guessed text
+/** The rows that have labels. They outlast the run and a server shows them, so a personal value leaves only its kind. */
+export function trainingRowsOf(rows: readonly Example[]): TrainingRow[] {
+  const labelled = rows.filter(({ label, labels }) => (label ?? labels) !== undefined);
+  const personal = new PersonalValues(labelled);
+  return labelled.map(({ text, label, labels }) => ({
+    text: personal.blanked(text, (kind) => `[${kind}]`),
+    label,
+    labels,
+  }));
+}
+
+// How a model knows its training texts as they were written, so that a later score can leave them out. A guessed text
 // can be tested against these, so they never leave the store.
 
 export interface Fingerprints {

@@ -96,9 +96,10 @@ export class PersonalValues {
     return personal.length > 0 ? { ...row, personal } : row;
   }
 
-  /** The text with a space for each personal value. */
-  blanked(text: string): string {
+  /** The text with a space, or another `blank`, for each personal value. */
+  blanked(text: string, blank: (kind: PersonalData['kind']) => string = () => ' '): string {
     const items = this.find(text);
-    return [0, ...items.map(({ end }) => end)].map((from, i) => text.slice(from, items[i]?.start)).join(' ');
+    const parts = items.map(({ start, kind }, i) => text.slice(items[i - 1]?.end, start) + blank(kind));
+    return parts.join('') + text.slice(items.at(-1)?.end);
   }
 }

@@ -112,6 +112,7 @@ describe('predict.py and predict.mjs answer as Tenfold does', () => {
       calibration,
       trainedOn: ['private-hash'],
       privatelyTrainedOn: ['private-hash'],
+      trainingRows: [{ text: 'a private-hash', label: 'refund' }],
     });
     const texts = ['where is my parcel', ...TEXTS];
     const answered = async (threshold?: number) =>

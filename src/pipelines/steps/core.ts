@@ -17,7 +17,7 @@ export const infer = modelSteps('infer', {
   disposable: true,
 });
 export const predict = modelSteps('predict', { version: 2, title: 'evaluating' });
-export const packageModel = modelSteps('packageModel', { version: 1, title: 'packaging the model' });
+export const packageModel = modelSteps('packageModel', { version: 2, title: 'packaging the model' });
 
 export const calibrate = trustSteps('calibrate', { version: 3, title: 'calibrating' });
 export const measureTrust = trustSteps('measureTrust', { version: 1, title: 'checking the calibration' });

@@ -11,7 +11,7 @@ import type { Fitted } from '../../evaluation/trust.js';
 import { decode } from '../../inference/decoders.js';
 import { codeOf } from '../../models/load.js';
 import { saveOutputs } from '../../models/model.js';
-import { fingerprintsOf, packModel } from '../../models/packed-model.js';
+import { fingerprintsOf, packModel, trainingRowsOf } from '../../models/packed-model.js';
 import { Pretrained, type Locate } from '../../models/pretrained.js';
 import type { ModelSpec } from '../../models/spec.js';
 
@@ -86,6 +86,7 @@ export async function packageModel(
     added: added?.length,
     calibration,
     synonyms: inputs.synonyms === undefined ? undefined : await blobs.getJson<Synonyms>(inputs.synonyms),
+    trainingRows: trainingRowsOf(rows),
     ...fingerprintsOf(train),
   };
   const saved = await Promise.all(inputs.members.map((id) => blobs.get(id)));

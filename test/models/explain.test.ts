@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { exportModel, loadModel } from '../../src/api/index.js';
+import { releasing } from '../../src/nn/program.js';
+import { Project } from '../support/project.js';
+import { scratchFolders } from '../support/scratch.js';
+
+const scratch = scratchFolders();
+
+const ROWS = `text,label
+where is my parcel,track
+has the package shipped yet,track
+the courier never came,track
+I want my money back,refund
+please reimburse me at ada@example.org,refund
+you charged me twice,refund
+`;
+
+async function trained(model: 'svm' | 'embedding') {
+  const project = new Project(scratch()).write({ 'rows.csv': ROWS });
+  await project.train('rows.csv', { model: [model] });
+  return { project, settings: project.runner.own.settings };
+}
+
+test('the encoder finds rows that share no word with the text', async () => {
+  await releasing(await loadModel('latest', await trained('embedding')), async (model) => {
+    expect(await model.nearestRows('overbilled, paid double', 2)).toMatchObject([
+      { label: 'refund' },
+      { label: 'refund' },
+    ]);
+    expect(await model.nearestRows('cash refund', 10)).toHaveLength(6);
+    expect(await model.nearestRows(' ', 3)).toEqual([]);
+  });
+});
+
+test('the rows hold no personal value, and an export holds no row', async () => {
+  const { project, settings } = await trained('svm');
+  const stored = await loadModel('latest', { settings });
+  expect(await stored.nearestRows('reimburse me', 1)).toEqual([
+    { text: 'please reimburse me at [email]', label: 'refund' },
+  ]);
+  const folder = project.at('model');
+  await exportModel('latest', folder, { settings });
+  for (const name of readdirSync(folder)) expect(readFileSync(join(folder, name), 'latin1')).not.toContain('courier');
+  expect(await (await loadModel(folder)).nearestRows('reimburse me', 1)).toEqual([]);
+});
