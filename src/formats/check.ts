@@ -8,6 +8,7 @@ import { labelsOf, type Row } from '../data/row.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { Count, TaskName } from '../data/tasks/task.js';
 import { checkDuplicates, checkOverlap, checkSpelling, checkTexts } from './check-rows.js';
+import { nameKey } from './codecs/column-names.js';
 import type { Dataset } from './dataset.js';
 
 export interface ShownRow {
@@ -93,11 +94,24 @@ function summarise({ path, format, task, examples, detected, file: { rows } }: D
   };
 }
 
-function checkTrainable(
-  { task, examples, problems: read, file }: Dataset,
-  counts: Count[],
-  problems: ProblemList,
-): void {
+/** From this many rows on, a file was misread if this share of them have a class of their own. */
+const OWN_CLASSES = { rows: 8, share: 0.75 };
+
+/** A table of classes and their descriptions is meant so, and `--task` vouches for a file with one example of each. */
+function ownClasses({ task, examples, textColumns = [], file }: Dataset, counts: Count[]): string | undefined {
+  const describes = textColumns.length === 1 && /^(name|description|definition)$/.test(nameKey(textColumns[0]));
+  if (file.hasGivenTask || describes || examples.length < OWN_CLASSES.rows) return undefined;
+  const single = new Set(counts.filter(({ count }) => count === 1).map(({ name }) => name));
+  const own = examples.map(namesIn).filter((names) => names.length > 0 && names.every((name) => single.has(name)));
+  if (own.length < examples.length * OWN_CLASSES.share) return undefined;
+  const share = `${formatCount(own.length)} of ${counted(examples.length, 'row')}`;
+  const found = `${share} have a ${TASKS[task].words.name[0]} of their own, such as ${quoted(own[0][0])}`;
+  const advice = `check --format and --label-column, or add --task ${task} if there is one example of each`;
+  return `${found}, so the file seems misread; ${advice}`;
+}
+
+function checkTrainable(dataset: Dataset, counts: Count[], problems: ProblemList): void {
+  const { task, examples, problems: read, file } = dataset;
   const report = (severity: Problem['severity'], kind: string, message: string): void =>
     problems.add(severity, kind, {}, () => message);
   const several = read.find(({ kind }) => kind === 'multi-label')?.count ?? 0;
@@ -114,6 +128,8 @@ function checkTrainable(
     const found = `${formatCount(counts.length)} labels, over the limit of ${formatCount(LIMITS.classes)}`;
     return report('error', 'too-many-classes', `found ${found}; merge some, or check the column with --label-column`);
   }
+  const misread = ownClasses(dataset, counts);
+  if (misread) return report('error', 'own-classes', misread);
   for (const { severity, kind, message } of TASKS[task].checkCounts(counts, examples)) report(severity, kind, message);
 }
 

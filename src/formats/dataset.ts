@@ -41,6 +41,8 @@ export interface Dataset {
     rows: Row[];
     /** The row that each example came from. */
     rowOf: Row[];
+    /** The task was asked for, and not found. */
+    hasGivenTask?: boolean;
     sources: Source[];
     added: Map<string, AddedRow>;
     blocks?: Block[];
@@ -106,7 +108,16 @@ export async function readDataset(named: string, options: ReadOptions = {}, know
     lookups: lookupsOf(blocks),
     detected,
     problems: problems.list(),
-    file: { rows, rowOf, sources, added, blocks, labels, appender: reading.appender },
+    file: {
+      rows,
+      rowOf,
+      hasGivenTask: options.task !== undefined,
+      sources,
+      added,
+      blocks,
+      labels,
+      appender: reading.appender,
+    },
   };
 }
 

@@ -62,3 +62,14 @@ test.each([true, false])(
     expect(printed).not.toMatch(/(?!\n)\p{Cc}/u);
   },
 );
+
+test('a file in which nearly every row has a class of its own is stopped, unless that is meant', async () => {
+  const rows = [...'abcdefghh'].map((label, i) => `text number ${i},${label}\n`).join('');
+  const errorsIn = async (header: string, task?: 'classification') =>
+    checkDatasets({ train: await read('a.csv', `${header}\n${rows}`, { task }) })
+      .problems.filter(({ severity }) => severity === 'error')
+      .map(({ message }) => message);
+  expect(await errorsIn('text,label')).toEqual([expect.stringContaining('7 of 9 rows have a class of their own')]);
+  expect(await errorsIn('text,label', 'classification')).toEqual([]);
+  expect(await errorsIn('description,label')).toEqual([]);
+});

@@ -91,3 +91,13 @@ test('the files of a seq folder must match line for line', async () => {
   save('label', 'travel\n', texts);
   await expect(readDataset(texts)).rejects.toThrow('label:2: this file has 1 lines and seq.in has 2');
 });
+
+test.each([
+  ['李 明 在 2 0 1 9 年 任 C E O 。', '李明在2019年任CEO。'],
+  ['私 は New York の コーヒー が 好き', '私はNew Yorkのコーヒーが好き'],
+  ['the name 北 京 means capital', 'the name 北京 means capital'],
+  ['서울 에 간다', '서울 에 간다'],
+])('the tokens of %s have spaces only where their script does', async (tokens, text) => {
+  const lines = tokens.split(' ').map((token, i) => `${token} ${i ? 'O' : 'S-X'}\n`);
+  expect((await read('a.bmes', lines.join(''))).examples[0].text).toBe(text);
+});

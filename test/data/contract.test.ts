@@ -21,6 +21,7 @@ import {
 } from './files.js';
 
 const ONE_LINE = ['fasttext', 'trec', 'rasa-yaml', 'rasa-markdown', 'seq'];
+const ONLY_READ = ['brat', 'folders', 'two-files', 'dialogflow'];
 const TOKENISED = ['conll', 'conllu', 'seq'];
 const HARD_TEXTS = [
   '😀 café 我想订机票',
@@ -43,12 +44,12 @@ function survives(part: Uint8Array, whole: Uint8Array): boolean {
 describe.each(FORMATS)('$name', ({ name, holds }) => {
   const isFolder = name === 'seq';
   /** The format of the augmented file, for one that is only read. */
-  const other = { brat: 'jsonl', folders: 'jsonl', 'rasa-project': 'rasa-yaml' }[name];
+  const other = ONLY_READ.includes(name) ? 'jsonl' : { 'rasa-project': 'rasa-yaml' }[name];
 
   test('its sample is detected and read', async () => {
     const dataset = await readDataset(samplePath(name));
     expect(dataset.format).toBe(name === 'rasa-project' ? other : name);
-    const order = name === 'folders' ? [1, 0, 2] : [0, 1, 2];
+    const order = ['folders', 'dialogflow'].includes(name) ? [1, 0, 2] : [0, 1, 2];
     const examples = order.map((i) => dataset.examples[i]);
     expect(dataset.examples).toHaveLength(3);
     expect(examples.map(({ text }) => squeezed(text))).toEqual(['flytoBonn', 'hello,Anna', 'atraintoNewYork']);

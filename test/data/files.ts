@@ -26,6 +26,8 @@ export const SAMPLES: Record<string, string> = {
   'rasa-json': 'rasa.json',
   'rasa-project': 'rasa',
   folders: 'classes',
+  'two-files': 'two-files',
+  dialogflow: 'dialogflow',
   parquet: 'rows.parquet',
   brat: 'brat',
   conll: 'tokens.conll',

@@ -145,3 +145,15 @@ test('a long document is split into sentences, never inside a mention', async ()
   expect(dataset.examples[119]).toMatchObject({ id: '1.120', text: sentence.trim() });
   expect(mentions(dataset)).toEqual(Array(120).fill('St. Gallen/city'));
 });
+
+test.each<[string, (start: number, end: number, text: string) => unknown]>([
+  ['a pair', (start, end) => ({ span: [start, end], type: 'city' })],
+  ['a list of pairs', (start, end) => ({ offsets: [[start, end]], type: 'city' })],
+  ['a pair in a tuple', (start, end) => [[start, end], 'city']],
+  ["DataTurks's points", (start, end, text) => ({ points: [{ start, end: end - 1, text }], label: ['city'] })],
+])('bounds as %s are read and written', async (_, spanOf) => {
+  const dataset = await read('a.jsonl', jsonLines({ content: 'to Bonn now', annotation: [spanOf(3, 7, 'Bonn')] }));
+  expect(mentions(dataset)).toEqual(['Bonn/city']);
+  const { text } = await augment(dataset, [tagged('[Oslo](city) soon')]);
+  expect(JSON.parse(text.split('\n')[1])).toEqual({ content: 'Oslo soon', annotation: [spanOf(0, 4, 'Oslo')] });
+});

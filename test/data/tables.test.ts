@@ -1,4 +1,5 @@
 import { readFile, truncate } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeWorkbook from 'write-excel-file/node';
@@ -186,5 +187,65 @@ describe('several columns as one text', () => {
   test('offsets cannot count in several fields', async () => {
     const marked = jsonLines({ a: 'to Bonn', b: 'soon', spans: [{ start: 3, end: 7, label: 'city' }] });
     await expect(read('a.jsonl', marked, { textColumn: 'a,b' })).rejects.toThrow('entities are marked in one field');
+  });
+});
+
+describe('rows of totals', () => {
+  test.each([`${CLEAN}Total,4\n`, CLEAN.replace('my card is', 'Grand total:,=COUNTA(B2:B3)\nmy card is')])(
+    'are skipped with a warning',
+    async (content) => {
+      const dataset = await read('a.csv', content);
+      expect(pairs(dataset)).toEqual(ROWS);
+      expect(dataset.problems.map(({ kind }) => kind)).toEqual(['totals']);
+    },
+  );
+
+  test.each(['text,label\nthe sum,1\nthe date,0\ntotal,1\n', 'text,label\n12.50,total\nMay,date\n3.20,total\n'])(
+    'are told from examples',
+    async (content) => expect((await read('a.csv', content)).examples).toHaveLength(3),
+  );
+});
+
+describe('fastText saved as a table', () => {
+  test.each([',', ';'])('a label ends at %s', async (separator) => {
+    const lines = ROWS.map(([text, label], i) => `__label__${label}${separator}${i ? text : `"${text}"`}\n`);
+    const { path } = await augment(await read('a.txt', lines.join('')), [labelled('"no", thanks', 'food')]);
+    expect(pairs(await readDataset(path))).toEqual([...ROWS, ['"no", thanks', 'food']]);
+  });
+
+  test('labels that recur with their commas stay whole', async () => {
+    const lines = ROWS.map(([text, label]) => `__label__${label},x ${text}\n`);
+    expect(pairs(await read('a.txt', lines.join('')))).toEqual(ROWS.map(([text, label]) => [text, `${label},x`]));
+  });
+});
+
+describe('texts and labels in two files', () => {
+  function folder(files: Record<string, string>): string {
+    const first = save('train_text.txt', ROWS.map(([text]) => `${text}\n`).join(''));
+    for (const [name, content] of Object.entries(files)) save(name, content, first);
+    return dirname(first);
+  }
+  const TRAIN = { 'train_labels.txt': '0\n1\n0\n1\n', 'mapping.txt': '0\tcard\n1\tfood' };
+
+  test('a folder gives its training pair, and a file its own', async () => {
+    const path = folder({ ...TRAIN, 'test_text.txt': 'a, b\nc, d\n', 'test_labels.txt': '1\n1\n' });
+    expect(pairs(await readDataset(path))).toEqual(ROWS);
+    expect(pairs(await readDataset(join(path, 'test_text.txt')))).toEqual([
+      ['a, b', 'food'],
+      ['c, d', 'food'],
+    ]);
+  });
+
+  test.each([
+    ['0\n1\n0\n', 'train_labels.txt:4: this file has 3 lines and train_text.txt has 4'],
+    ['0\n1\n0\n2\n', 'train_labels.txt:4: mapping.txt has no name for the label "2"'],
+  ])('labels that do not fit are refused', (labels, cause) =>
+    expect(readDataset(folder({ ...TRAIN, 'train_labels.txt': labels }))).rejects.toThrow(cause),
+  );
+
+  test("a list of the labels' names makes no pair", async () => {
+    const data = save('data.txt', '__label__a one\n__label__b two\n');
+    save('labels.txt', 'a\nb\n', data);
+    expect((await readDataset(data)).format).toBe('fasttext');
   });
 });

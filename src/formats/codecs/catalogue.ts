@@ -95,7 +95,7 @@ export const FORMATS: readonly Format[] = [
     description: 'Rasa training data, or other examples under their class, in YAML',
     extensions: ['.yml', '.yaml'],
     holds: BOTH,
-    recognise: (lines) => lines.some((line) => /^(nlu|intents):/.test(line)),
+    recognise: (lines) => lines.some((line) => /^(nlu|intents|utterances):/.test(line)),
     load: async () => (await import('./rasa-yaml.js')).rasaYaml,
   },
   {
@@ -126,6 +126,20 @@ export const FORMATS: readonly Format[] = [
     extensions: [],
     holds: ['labels'],
     load: async () => (await import('./folders.js')).folders,
+  },
+  {
+    name: 'two-files',
+    description: 'a file of texts and one of labels, line for line',
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./two-files.js')).twoFiles,
+  },
+  {
+    name: 'dialogflow',
+    description: 'the unpacked export of a Dialogflow ES agent',
+    extensions: [],
+    holds: BOTH,
+    load: async () => (await import('./dialogflow.js')).dialogflow,
   },
   {
     name: 'fasttext',

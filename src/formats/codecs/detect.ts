@@ -2,9 +2,10 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, extname } from 'node:path';
 import { unlessMissing } from '../../base/errors.js';
 import { errorAt } from '../../base/messages.js';
-import { fromDisk } from '../source.js';
+import { fromDisk, openSource } from '../source.js';
 import { formatNamed, FORMATS, type Format } from './catalogue.js';
 import type { ReadContext } from './format.js';
+import { pairAt } from './two-files.js';
 
 const OTHER_PROGRAMS = ['.xls', '.xlsb', '.ods', '.numbers', '.arrow', '.docx', '.pdf'];
 const ARCHIVES = ['.zip', '.gz', '.bz2', '.xz', '.tar', '.tgz', '.7z'];
@@ -24,8 +25,18 @@ async function formatOfFolder(path: string, encoding?: string): Promise<Format> 
   const names = await fromDisk(path, readdir(path));
   if (names.includes('seq.in')) return formatNamed('seq');
   if (names.some((name) => name.endsWith('.ann'))) return formatNamed('brat');
+  const isAgent = names.includes('agent.json') && names.includes('intents');
+  if (isAgent || names.some((name) => /_usersays_.+\.json$/.test(name))) return formatNamed('dialogflow');
+  if (await pairAt(path)) return formatNamed('two-files');
   const { nluFiles } = await import('./rasa-project.js');
   return formatNamed((await nluFiles(path, encoding)).length > 0 ? 'rasa-project' : 'folders');
+}
+
+/** A file whose lines all differ lists the names of labels, and does not give each text its own. */
+async function hasLabelsBeside(path: string, encoding?: string): Promise<boolean> {
+  const pair = await pairAt(path);
+  const labels = pair ? (await openSource(pair.labels, encoding)).lines().filter((line) => line.trim()) : [];
+  return new Set(labels).size < labels.length || labels.some((line) => /^O .*\b[BI]-/.test(line));
 }
 
 export async function detectFormat(path: string, { options, open }: ReadContext): Promise<Format> {
@@ -37,6 +48,7 @@ export async function detectFormat(path: string, { options, open }: ReadContext)
     throw errorAt(path, undefined, `${extension} files cannot be read; save it as .xlsx or .csv`);
   }
   if (extension === '.txt' && (await unlessMissing(stat(`${path.slice(0, -4)}.ann`)))) return formatNamed('brat');
+  if (!options.textsOnly && (await hasLabelsBeside(path, options.encoding))) return formatNamed('two-files');
 
   const isAnswer = extension === '.md' && (await open(path)).isFenced;
   const named = isAnswer ? undefined : formatOfExtension(path);

@@ -6,9 +6,32 @@ const PREFIX = '__label__';
 /** To fastText, any word with the prefix is a label, wherever it stands in the line. */
 const LABEL = /(?:^|\s)__label__(\S*)/g;
 
-function fastTextWriter(source: Source, separator: string): Writer {
+/** A table's line: labels, a separator with no space after it, and the text, perhaps in quotes. */
+const CELLS = /^\s*(__label__[^\s,;]+(?:[ ,;]__label__[^\s,;]+)*)([,;])(.*)/s;
+const QUOTED = /^"(.*)"$/s;
+
+/** The separator, if the file was saved as a table. It is none if whole labels recur with it, as `Paris,France` may. */
+function separatorOf(lines: readonly string[]): string | undefined {
+  const labelled = lines.filter((line) => line.includes(PREFIX));
+  const cells = labelled.map((line) => CELLS.exec(line));
+  if (cells.filter((match) => match && /^\S/.test(match[3])).length <= labelled.length / 2) return undefined;
+  const whole = new Set(labelled.map((line) => line.match(LABEL)?.join()));
+  const cut = new Set(cells.map((match) => match?.[1]));
+  return whole.size === cut.size && whole.size <= labelled.length / 2 ? undefined : cells.find(Boolean)![2];
+}
+
+/** The line as fastText would want it. */
+function spaced(line: string): string {
+  const [, labels, , cell] = CELLS.exec(line) ?? [];
+  if (labels === undefined) return line;
+  const text = QUOTED.exec(cell.trim())?.[1].replaceAll('""', '"') ?? cell;
+  return `${labels.replace(/[,;]/g, ' ')} ${text}`;
+}
+
+function fastTextWriter(source: Source, separator: string, isTable = false): Writer {
+  const cellOf = (text: string) => (isTable && /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   const lineOf = ({ text, labels = [] }: Content) =>
-    labels.length === 0 ? text : labels.map((label) => PREFIX + label).join(' ') + separator + text;
+    labels.length === 0 ? text : labels.map((label) => PREFIX + label).join(' ') + separator + cellOf(text);
   const writer: Writer = {
     oneLine: true,
     refuse({ text, labels = [] }) {
@@ -25,7 +48,9 @@ function fastTextWriter(source: Source, separator: string): Writer {
 export const fastText: Codec = {
   async read(path, { open }) {
     const source = await open(path);
-    const rows = source.rowLines().flatMap((content, i): Row[] => {
+    const lines = source.rowLines();
+    const separator = separatorOf(lines);
+    const rows = (separator ? lines.map(spaced) : lines).flatMap((content, i): Row[] => {
       const labels = Array.from(content.matchAll(LABEL), (match) => match[1]).filter((label) => label.trim());
       return content.trim() ? [{ line: i + 1, labels, text: content.replace(LABEL, '').trim() }] : [];
     });
@@ -39,7 +64,8 @@ export const fastText: Codec = {
       row.labels = row.labels?.map((label) => label.replace(/,$/, ''));
     }
     const tabbed = /^__label__[^\t\r\n]*\t/.test(source.text);
-    return { rows, detected: [], listsLabels: true, appender: fastTextWriter(source, comma ?? (tabbed ? '\t' : ' ')) };
+    const appender = fastTextWriter(source, separator ?? comma ?? (tabbed ? '\t' : ' '), Boolean(separator));
+    return { rows, detected: separator ? [`Each label ends at "${separator}".`] : [], listsLabels: true, appender };
   },
   create: () => fastTextWriter(new Source(''), ' '),
 };

@@ -23,6 +23,43 @@ const BOUNDS: { start: string; end: string; usual?: Convention }[] = [
 const TYPE_KEYS = 'label type entity labels tag entity_type entity_group entityName category Type'.split(' ');
 const QUOTE_KEYS = ['text', 'body'];
 
+/** The keys under which a span may keep its bounds: as a pair, as an object, or as a list of either. */
+const NESTED_KEYS = ['span', 'offsets', 'offset', 'location', 'position', 'range', 'indices', 'points'];
+/** DataTurks's `points` include their end. */
+const OF_POINTS: Convention = { unit: 'UTF-16 units', inclusive: true };
+
+const nestedKeyOf = (span: Fields) =>
+  boundsOf(span) ? undefined : NESTED_KEYS.find((key) => span[key] && typeof span[key] === 'object');
+
+const isListed = (bounds: unknown) => typeof asList(bounds)[0] === 'object';
+
+/** A span with its bounds at the top, once for each place that it has. */
+function unnested(span: unknown): unknown[] {
+  if (Array.isArray(span)) return [span.length === 2 ? span.flat() : span];
+  const key = isObject(span) && nestedKeyOf(span);
+  if (!key) return [span];
+  const { [key]: bounds, ...rest } = span;
+  return (isListed(bounds) ? asList(bounds) : [bounds]).map((each) => ({
+    ...rest,
+    ...(isObject(each) ? each : { start: asList(each)[0], end: asList(each)[1] }),
+  }));
+}
+
+/** The inverse, in the manner of `model`. */
+function nestedLike(model: unknown, span: unknown[] | Fields): unknown {
+  if (Array.isArray(span)) {
+    const at = asList(model).findIndex(Array.isArray);
+    return at < 0 || at > 1 ? span : span.toSpliced(at, 2, span.slice(at, at + 2));
+  }
+  const key = isObject(model) && nestedKeyOf(model);
+  if (!key) return span;
+  const inner = isListed(model[key]) ? asList(model[key])[0] : model[key];
+  const names = isObject(inner) ? Object.keys(inner) : ['start', 'end'];
+  const part = (isInner: boolean) => Object.entries(span).filter(([name]) => names.includes(name) === isInner);
+  const bounds = isObject(inner) ? Object.fromEntries(part(true)) : [span.start, span.end];
+  return { [key]: isListed(model[key]) ? [bounds] : bounds, ...Object.fromEntries(part(false)) };
+}
+
 const boundsOf = (span: Fields) => BOUNDS.find(({ start, end }) => start in span && end in span);
 const typeKeyOf = (span: Fields) => TYPE_KEYS.find((key) => key in span);
 
@@ -34,7 +71,7 @@ const orderOf = (span: unknown) =>
 const unwrapped = (value: unknown): unknown[] => asList(isObject(value) ? value.entities : value);
 
 export function holdsSpans(value: unknown): boolean {
-  const [first] = unwrapped(value);
+  const [first] = unnested(unwrapped(value)[0]);
   if (isObject(first)) return boundsOf(first) !== undefined && typeKeyOf(first) !== undefined;
   return asList(first).length >= 3 && typeof asList(first)[orderOf(first).start] === 'number';
 }
@@ -63,24 +100,29 @@ export class SpanField {
 
   /** The convention that the keys of its spans speak for. */
   get usual(): Convention | undefined {
-    return isObject(this.model) ? boundsOf(this.model)?.usual : undefined;
+    if (!isObject(this.model)) return undefined;
+    return nestedKeyOf(this.model) === 'points' ? OF_POINTS : boundsOf(this.model)?.usual;
   }
 
   read(value: unknown): WrittenSpan[] {
     this.wrapped ||= isObject(value);
-    return unwrapped(value).flatMap((span): WrittenSpan[] => {
-      this.model ??= span;
-      if (!isObject(span)) {
-        const { start, type } = orderOf(span);
-        return [{ start: asList(span)[start], end: asList(span)[start + 1], type: asList(span)[type] }];
-      }
-      if (span.answer === 'reject') return [];
-      const keys = boundsOf(span) ?? BOUNDS[0];
-      const start = span[keys.start];
-      const end = keys.end === 'length' ? Number(start) + Number(span.length) : span[keys.end];
-      const quote = QUOTE_KEYS.map((key) => span[key]).find((text) => typeof text === 'string');
-      return [span[typeKeyOf(span) ?? '']].flat().map((type: unknown) => ({ start, end, type, quote, details: span }));
-    });
+    this.model ??= unwrapped(value)[0];
+    return unwrapped(value)
+      .flatMap(unnested)
+      .flatMap((span): WrittenSpan[] => {
+        if (!isObject(span)) {
+          const { start, type } = orderOf(span);
+          return [{ start: asList(span)[start], end: asList(span)[start + 1], type: asList(span)[type] }];
+        }
+        if (span.answer === 'reject') return [];
+        const keys = boundsOf(span) ?? BOUNDS[0];
+        const start = span[keys.start];
+        const end = keys.end === 'length' ? Number(start) + Number(span.length) : span[keys.end];
+        const quote = QUOTE_KEYS.map((key) => span[key]).find((text) => typeof text === 'string');
+        return [span[typeKeyOf(span) ?? '']]
+          .flat()
+          .map((type: unknown) => ({ start, end, type, quote, details: span }));
+      });
   }
 
   /** Undefined if a span cuts a token, where tokens are counted. */
@@ -88,7 +130,7 @@ export class SpanField {
     const { text, spans = [] } = row;
     const offsets = spans.map(offsetsIn(this.convention, row));
     if (offsets.includes(undefined)) return undefined;
-    const model = this.model;
+    const [model] = unnested(this.model);
     const written = spans.map(({ type, ...span }, i) => {
       const { start, end } = offsets[i]!;
       if (!isObject(model)) return orderOf(model).type === 0 ? [type, start, end] : [start, end, type];
@@ -108,7 +150,8 @@ export class SpanField {
         ...detailsOf(span),
       };
     });
-    return JSON.stringify(this.wrapped ? { entities: written } : written);
+    const entities = written.map((span) => nestedLike(this.model, span));
+    return JSON.stringify(this.wrapped ? { entities } : entities);
   }
 }
 

@@ -7,9 +7,11 @@ import { SpanField } from './json-spans.js';
 import { jsonWriter, newJsonArray, newJsonLines } from './json-writer.js';
 import { createLabelStudio, isLabelStudio, readLabelStudio } from './label-studio.js';
 import { readNested, stringLines } from './nested.js';
-import { tryParse } from './printed.js';
+import { readNlpJs } from './nlpjs.js';
+import { isObject, tryParse } from './printed.js';
 import { newRasaJson, rasaBlocks } from './rasa-json.js';
 import { readFields } from './records.js';
+import { readSnipsJson } from './snips.js';
 
 const read: Codec['read'] = async (path, context) => {
   const source = await context.open(path);
@@ -17,6 +19,10 @@ const read: Codec['read'] = async (path, context) => {
   const lines = () => stringLines(source.text);
   const blocks = rasaBlocks(whole);
   if (context.isPart && blocks && !/"text"/.test(source.text)) return { rows: [], blocks, detected: [] };
+  const ofBot =
+    isObject(whole) &&
+    (readNlpJs(path, whole, lines, context.problems) ?? readSnipsJson(path, whole, lines, context.problems));
+  if (ofBot) return ofBot;
   const inObject = !blocks && readNested(path, whole, lines, context);
   if (inObject) return inObject;
   const file = readRecords(source);

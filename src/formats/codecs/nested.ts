@@ -14,7 +14,7 @@ const KEYS = {
     'patterns examples utterances sampleutterances samples trainingphrases phrases usersays expressions questions queries inputs texts sentences text',
   /** Of an example that is an object. */
   text: 'text utterance example phrase sentence value',
-  /** An example in pieces, some of which are entities: Dialogflow and Snips. */
+  /** An example in pieces, some of which are entities, as in Dialogflow. */
   pieces: 'parts data',
   type: 'slotname alias entitytype entity meta',
 };

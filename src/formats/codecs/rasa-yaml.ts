@@ -1,14 +1,15 @@
-import { isAlias, isMap, isScalar, isSeq, visit, type Scalar, type YAMLMap } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
 import { errorAt, quoted } from '../../base/messages.js';
 import type { ProblemList } from '../../data/problems.js';
 import type { Block, Content, Row } from '../../data/row.js';
 import { Source } from '../source.js';
-import type { Codec, ReadContext, Parsed, Writer } from './format.js';
+import type { Codec, Parsed, ReadContext, Writer } from './format.js';
 import { readNested } from './nested.js';
 import { asList, isObject } from './printed.js';
 import { BLOCK_KINDS, byIntent, endOfLine, parseMarkup, refuseInRasa, writeMarkup } from './rasa-markup.js';
 import { readFields } from './records.js';
-import { parseYaml, type Yaml } from './yaml-document.js';
+import { readSnipsYaml } from './snips.js';
+import { assertOneDocument, parseYamlDocuments, scalarLines, type Yaml } from './yaml-document.js';
 
 /** Where lines can be added, and how far they are indented. */
 interface Slot {
@@ -83,12 +84,13 @@ function itemsOf(examples: unknown): string[] {
 }
 
 /** Examples under their class, or a list of records. */
-function readOtherYaml(path: string, { document, lineAt }: Yaml, context: ReadContext): Parsed {
-  const lines = new Map<unknown, number>();
-  visit(document, {
-    Scalar: (_, { value, range }) => void lines.set(value, lines.get(value) ?? lineAt(range?.[0] ?? 0)),
-  });
-  const value: unknown = document.toJS();
+function readOtherYaml(path: string, yaml: Yaml, context: ReadContext): Parsed {
+  const lines = scalarLines(yaml);
+  const values = yaml.documents.map((document): unknown => document.toJS());
+  const snips = readSnipsYaml(path, values, lines, context.problems);
+  if (snips) return snips;
+  assertOneDocument(path, yaml);
+  const [value] = values;
   const nested =
     isObject(value) && RASA_KEYS.some((key) => key in value)
       ? undefined
@@ -110,11 +112,12 @@ export const rasaYaml: Codec = {
     const { open, problems } = context;
     const source = await open(path);
     const { text } = source;
-    const yaml = parseYaml(source);
-    const resolved = (node: unknown): unknown => (isAlias(node) ? node.resolve(yaml.document) : node);
+    const yaml = parseYamlDocuments(source);
+    const { document } = yaml;
+    const resolved = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
     const field = (map: YAMLMap, key: string): unknown => resolved(map.get(key, true));
     const lineOf = (node: unknown): number => yaml.lineAt((node as Scalar | null)?.range?.[0] ?? 0);
-    const nlu = isMap(yaml.document.contents) ? field(yaml.document.contents, 'nlu') : undefined;
+    const nlu = yaml.documents.length === 1 && isMap(document.contents) ? field(document.contents, 'nlu') : undefined;
     if (!isSeq(nlu)) return readOtherYaml(path, yaml, context);
 
     const rows: Row[] = [];

@@ -1,9 +1,10 @@
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { errorAt } from '../../base/messages.js';
+import { basename, join } from 'node:path';
+import { errorAt, place } from '../../base/messages.js';
+import type { ProblemList } from '../../data/problems.js';
 import { hasLabels, hasSpans, type Content, type Row } from '../../data/row.js';
 import { fromDisk, Source } from '../source.js';
-import { correcting, refuseOverlap, refuseSeveralLabels, type Codec, type Writer } from './format.js';
+import { correcting, refuseOverlap, refuseSeveralLabels, type Codec, type Parsed, type Writer } from './format.js';
 import { joinTokens, TagColumn, wordsOf } from './tags.js';
 
 interface Files {
@@ -64,6 +65,46 @@ function folderWriter({ texts, labels, tags }: Files, column: TagColumn, count: 
   );
 }
 
+/** Files that match line for line. */
+export function readParallel(files: Files, problems: ProblemList): Parsed {
+  const name = place(basename(files.texts.path));
+  const [texts = [], labels, tags] = [files.texts, files.labels, files.tags].map((source) => source?.rowLines());
+  const lengthOf = (lines: string[]): number => lines.findLastIndex((line) => line.trim()) + 1;
+  const count = lengthOf(texts);
+  for (const [source, lines] of [
+    [files.labels, labels],
+    [files.tags, tags],
+  ] as const) {
+    if (source && lines && (lines.length < count || lengthOf(lines) > count)) {
+      const found = `this file has ${lengthOf(lines)} lines and ${name} has ${count}`;
+      throw errorAt(source.path, Math.min(count, lengthOf(lines)) + 1, `${found}; they must match line for line`);
+    }
+  }
+
+  const column = new TagColumn();
+  const rows = texts.slice(0, count).flatMap((text, i): Row[] => {
+    if (!(text + (labels?.[i] ?? '') + (tags?.[i] ?? '')).trim()) return [];
+    const row = {
+      line: i + 1,
+      file: files.texts.path,
+      text,
+      labels: labels && (labels[i].trim() ? [labels[i]] : []),
+    };
+    if (!files.tags || !tags) return [row];
+    const joined = joinTokens(fieldsOf(text));
+    const own = fieldsOf(tags[i]);
+    if (own.length !== joined.tokens.length) {
+      throw errorAt(
+        files.tags.path,
+        i + 1,
+        `${joined.tokens.length} tokens in ${name} have ${own.length} tags; give each token one`,
+      );
+    }
+    return [{ ...row, ...joined, spans: column.read(joined.tokens, own, files.tags.path, () => i + 1) }];
+  });
+  return { rows, detected: tags ? [column.describe(problems)] : [], appender: folderWriter(files, column, count) };
+}
+
 export const seqFolder: Codec = {
   async read(path, { open, problems }) {
     const names = await fromDisk(path, readdir(path));
@@ -75,41 +116,7 @@ export const seqFolder: Codec = {
     };
     if (!files.labels && !files.tags)
       throw errorAt(path, undefined, 'seq.in needs a file named label or seq.out beside it');
-    const [texts = [], labels, tags] = [files.texts, files.labels, files.tags].map((source) => source?.rowLines());
-    const lengthOf = (lines: string[]): number => lines.findLastIndex((line) => line.trim()) + 1;
-    const count = lengthOf(texts);
-    for (const [source, lines] of [
-      [files.labels, labels],
-      [files.tags, tags],
-    ] as const) {
-      if (source && lines && (lines.length < count || lengthOf(lines) > count)) {
-        const found = `this file has ${lengthOf(lines)} lines and seq.in has ${count}`;
-        throw errorAt(source.path, Math.min(count, lengthOf(lines)) + 1, `${found}; they must match line for line`);
-      }
-    }
-
-    const column = new TagColumn();
-    const rows = texts.slice(0, count).flatMap((text, i): Row[] => {
-      if (!(text + (labels?.[i] ?? '') + (tags?.[i] ?? '')).trim()) return [];
-      const row = {
-        line: i + 1,
-        file: files.texts.path,
-        text,
-        labels: labels && (labels[i].trim() ? [labels[i]] : []),
-      };
-      if (!files.tags || !tags) return [row];
-      const joined = joinTokens(fieldsOf(text));
-      const own = fieldsOf(tags[i]);
-      if (own.length !== joined.tokens.length) {
-        throw errorAt(
-          files.tags.path,
-          i + 1,
-          `${joined.tokens.length} tokens in seq.in have ${own.length} tags; give each token one`,
-        );
-      }
-      return [{ ...row, ...joined, spans: column.read(joined.tokens, own, files.tags.path, () => i + 1) }];
-    });
-    return { rows, detected: tags ? [column.describe(problems)] : [], appender: folderWriter(files, column, count) };
+    return readParallel(files, problems);
   },
   create(rows) {
     const empty = new Source('');

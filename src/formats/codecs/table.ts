@@ -5,6 +5,7 @@ import { correcting, type Output, type Parsed, type ReadContext, type Writer } f
 import { findLayout, readGrid, type GridRow, type Layout } from './grid.js';
 import { readRecordTable } from './record-table.js';
 import { readTokenTable } from './token-table.js';
+import { withoutTotals } from './totals.js';
 
 /** A new value for a cell of the row that starts on `line`. */
 export interface CellEdit {
@@ -72,7 +73,8 @@ function readPlain(path: string, grid: readonly GridRow[], medium: Medium, conte
   return { ...reading, appender };
 }
 
-export function readTable(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Parsed {
+export function readTable(path: string, whole: readonly GridRow[], medium: Medium, context: ReadContext): Parsed {
+  const grid = withoutTotals(whole, context.problems);
   for (const read of [readTokenTable, readRecordTable, readClassColumns]) {
     const reading = read(path, grid, medium, context);
     if (reading) return reading;

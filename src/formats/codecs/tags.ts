@@ -32,14 +32,33 @@ export function tagStyle(tags: readonly string[]): 'prefixed' | 'plain' | 'numbe
   return tags.filter(isTag).length > tags.length / 2 ? 'prefixed' : undefined;
 }
 
-/** Tokens joined into a text, by default with a space after each. */
+/** Of a script that is written without spaces, or a mark of full width. */
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}\u3001-\u303f\u30fb\u30fc\uff01-\uff65]/u;
+
+/**
+ * Whether a space follows each token. In a sentence that is mostly in an unspaced script, one stands only between two
+ * words of another, and letters or digits that are a token each are one word.
+ */
+function spacing(words: readonly string[]): boolean[] {
+  const unspaced = words.map((word) => UNSPACED.test(word));
+  if (!unspaced.includes(true)) return [];
+  const isWord = (i: number) => !unspaced[i] && /[\p{L}\p{N}]/u.test(words[i] ?? '');
+  const isLong = (i: number) => isWord(i) && words[i].length > 1;
+  const isMostly = unspaced.filter(Boolean).length > words.filter((_, i) => isLong(i)).length;
+  return words.map((_, i) =>
+    isMostly ? isWord(i) && isWord(i + 1) && (isLong(i) || isLong(i + 1)) : !(unspaced[i] && unspaced[i + 1]),
+  );
+}
+
+/** Tokens joined into a text, by default with spaces where their script has them. */
 export function joinTokens(
   words: readonly string[],
-  spaceAfter?: readonly boolean[],
+  spaceAfter: readonly boolean[] = spacing(words),
 ): { text: string; tokens: Range[] } {
   let text = '';
   const tokens = words.map((word, i) => {
-    if (i > 0 && (spaceAfter?.[i - 1] ?? true)) text += ' ';
+    if (i > 0 && (spaceAfter[i - 1] ?? true)) text += ' ';
     text += word;
     return { start: text.length - word.length, end: text.length };
   });
