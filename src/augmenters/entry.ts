@@ -46,9 +46,9 @@ export interface Estimate {
   judged?: number;
   /** How many texts those are, if they are not of the length of the rows. */
   texts?: number;
-  /** The tokens that a generator will write. */
-  written?: number;
-  /** What it asks of a generator at an endpoint, if `written` does not tell that. */
+  /** The tokens of new rows that train as the user's own do, and so add steps. */
+  trusted?: number;
+  /** What it asks of a generator at an endpoint. */
   writing?: Use;
   /** How often the model is trained, if not once. */
   trainings?: number;

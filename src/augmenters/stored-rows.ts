@@ -59,3 +59,10 @@ export async function saveAdded(blobs: Blobs, added: Example[], account: Omit<Ac
     dropped: dropped && (await blobs.putJson(dropped)),
   };
 }
+
+/** Moves the added rows that a large model wrote among the user's own, which set the number of steps. */
+export function withTrusted(own: Example[], added: (epoch: number) => readonly Example[]) {
+  const trusted = added(0).filter((row) => row.trusted);
+  if (trusted.length === 0) return { rows: own, added };
+  return { rows: own.concat(trusted), added: (epoch: number) => added(epoch).filter((row) => !row.trusted) };
+}

@@ -6,6 +6,7 @@ const JOBS: Record<string, Record<string, string>> = {
   'Get more rows, and better ones': {
     check: 'show what a file holds, and which labels look wrong',
     label: 'label the most useful of your unlabelled texts',
+    prompts: 'write prompts that ask any chat for new rows',
     augment: 'write your rows plus new ones',
     convert: 'write a file in another format',
   },

@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
+import { DEVICES, PRECISIONS } from '../base/device.js';
 import { InputError } from '../base/errors.js';
 import { homeIn } from '../base/settings.js';
 import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
 import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../runs/options/declared.js';
 import { SUSPECT_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
-import { DEVICES, PRECISIONS } from '../base/device.js';
+import { PROMPT_OPTIONS } from '../runs/options/prompts.js';
 import { SERVE_DEFAULTS } from '../serve/defaults.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
@@ -44,6 +45,16 @@ addWorkFlags(
   ).option('--dry-run', 'show the steps, and which are stored'),
   'augment',
 );
+addFlags(
+  command(
+    program,
+    'prompts [file]',
+    'write prompts that ask any chat for new rows',
+    async () => (await import('./prompts.js')).promptsCommand,
+  ),
+  PROMPT_OPTIONS,
+);
+
 const addTraining = (target: Command, name: 'train' | 'run') =>
   addWorkFlags(
     target

@@ -52,6 +52,8 @@ export interface Example {
   soft?: [label: string, probability: number][];
   /** For each token, the probabilities of its likely BIO tags, where a teacher gave them. */
   softTags?: [tag: string, probability: number][][];
+  /** A large model wrote and labelled it, so it trains as the user's own rows do. */
+  trusted?: true;
   /** For an added row: the id of the row it was made from. */
   source?: string;
   /** For an added row: the judge's confidence in its label, from 0 to 1. */

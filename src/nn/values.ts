@@ -77,3 +77,11 @@ export function centred({ data, shape }: Floats, centre: Floats): Floats {
 export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array<ArrayBuffer> {
   return new Uint8Array(buffer as ArrayBuffer, byteOffset, byteLength);
 }
+
+/** Several encoders' vectors of the same texts side by side, each centred on those texts, at length 1. */
+export function joinedVectors(members: readonly Floats[]): Floats {
+  const parts = members.map((vectors) => toUnitRows(centred(vectors, meanOfRows(vectors))));
+  const whole = zeros([parts[0].shape[0], parts.reduce((width, { shape }) => width + shape[1], 0)]);
+  for (let i = 0; i < whole.shape[0]; i++) rowOf(whole, i).set(parts.flatMap((part) => [...rowOf(part, i)]));
+  return toUnitRows(whole);
+}

@@ -48,31 +48,31 @@ export async function scoreMethod(steps: SampleSteps, at: MethodIndex): Promise<
   return cell;
 }
 
-/** Each fold's own model on the rows that it held out. Scoring has done this already, so the steps are stored. */
+/**
+ * Each fold's own model on the rows that it held out. Scoring has done this already, so the steps are stored. A writer
+ * that saw every row has no folds, and those of the same model without its rows stand in.
+ */
 async function crossValidate(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<HeldLogits[]> {
-  const hasCell = (fold: Sample) => methodsOf(steps.spec, fold).some((each) => isMethod(each, at));
+  const folds = peers.filter(({ fold }) => fold).map((fold) => ({ fold, methods: methodsOf(steps.spec, fold) }));
+  const tried = folds.at(0)?.methods.filter(({ model }) => model === at.model) ?? [];
+  const method = tried.find((each) => isMethod(each, at)) ?? tried.at(-1);
   const held: HeldLogits[] = [];
-  for (const fold of peers.filter((each) => each.fold && hasCell(each))) {
-    const { infer } = await fit(steps.on(fold), at);
+  for (const { fold } of folds.filter(({ methods }) => methods.some((each) => isMethod(each, method)))) {
+    const { infer } = await fit(steps.on(fold), method!);
     held.push(await infer((fold.dev ?? fold.test)!));
   }
   return held;
 }
 
-/** The final model of a method. Without dev rows, the folds of `foldsOf` calibrate it. */
-export async function packageMethod(
-  steps: SampleSteps,
-  peers: Sample[],
-  at: MethodIndex,
-  foldsOf = at,
-): Promise<Packaged> {
+/** The final model of a method. Without dev rows, its folds calibrate it. */
+export async function packageMethod(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<Packaged> {
   const { spec, sample } = steps;
   const { task, target, synonyms } = spec;
   const { train, dev } = sample;
   const { augmentation, trained, subject, infer } = await fit(steps, at);
 
   // Dev rows that are among the `train` rows do not count. A fold's rows are all among those.
-  const heldOut = dev ? { held: [await infer(dev)], train } : { held: await crossValidate(steps, peers, foldsOf) };
+  const heldOut = dev ? { held: [await infer(dev)], train } : { held: await crossValidate(steps, peers, at) };
   const offTopic = spec.offTopic ? await infer(spec.offTopic) : undefined;
   const calibrating = { task, ...heldOut, target, offTopic };
   const { fitted } = await steps.step(core.calibrate, calibrating);
@@ -113,8 +113,7 @@ export async function trainPipeline(runner: Runner, { run, concurrency }: Pipeli
   const summary = await records.summarise(run);
   if ('failure' in summary) return { state: 'failed', ...summary.failure };
 
-  const foldsOf = peers.find(({ fold }) => fold)?.methods?.[0];
-  const best = await steps.restarting(() => packageMethod(steps, peers, recipe!, foldsOf));
+  const best = await steps.restarting(() => packageMethod(steps, peers, recipe!));
   await steps.discard();
   return publish(runner, run, summary.report, [{ best, register }]);
 }

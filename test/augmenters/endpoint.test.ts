@@ -1,12 +1,9 @@
 import { afterEach, expect, test } from '@jest/globals';
-import { askForRows, candidatesIn } from '../../src/augmenters/writers/endpoint.js';
-import { assertSafe, chatWith } from '../../src/llm/chat.js';
 import { forTypedAddress, secretFor } from '../../src/base/endpoint-key.js';
 import { InputError } from '../../src/base/errors.js';
-import { UNTRACKED } from '../../src/base/job.js';
+import { assertSafe, chatWith } from '../../src/llm/chat.js';
 import { checkedOptions } from '../../src/runs/options/index.js';
-import { mockEndpoint, paraphrasing, saying, type Answer } from '../support/endpoint.js';
-import { labelled } from '../support/rows.js';
+import { mockEndpoint, saying, type Answer } from '../support/endpoint.js';
 
 const KEY = 'sk-wombat';
 const keyFor = (url?: string) => ({ variables: 'TENFOLD_GENERATOR', secret: KEY, url });
@@ -186,52 +183,4 @@ test('a key is neither sent unencrypted to another machine nor taken in the addr
     expect(check).toThrow('TENFOLD_GENERATOR_KEY');
     expect(check).not.toThrow(KEY);
   }
-});
-
-test.each([
-  ['Sure!\n\n1. "one"\n2) two\n* -3 degrees\nHope that helps.', ['one', 'two', '-3 degrees']],
-  ['Here:\r\none\r\ntwo', ['one', 'two']],
-  ['', []],
-])('the rows of the reply %j are found', (text, rows) => {
-  expect(candidatesIn({ text, finished: true }, 'a').map((each) => each.text)).toEqual(rows);
-});
-
-test('the last row of a reply that was cut off is marked', () => {
-  expect(candidatesIn({ text: '- one\n- tw', finished: false }, 'a').map(({ finished }) => finished)).toEqual([
-    true,
-    false,
-  ]);
-});
-
-test('each class is shown its own rows, and a second attempt does not pay for a reply twice', async () => {
-  const { server, chat } = await chatting(paraphrasing, [paraphrasing, status(400)]);
-  const rows = labelled([
-    ['a', ['where is it']],
-    ['b', ['pay me']],
-  ]);
-  const asking = {
-    rows,
-    names: new Map([['b', 'refund']]),
-    given: new Map([['b', { description: 'Money goes back.' }]]),
-    orders: ['a', 'b'].map((label) => ({ label, first: 0, count: 2 })),
-    seed: 1,
-  };
-  let saved: Uint8Array | undefined;
-  const job = {
-    ...UNTRACKED,
-    restore: () => Promise.resolve(saved),
-    checkpoint: (bytes: () => Uint8Array) => Promise.resolve(void (saved = bytes())),
-  };
-  await expect(askForRows(chat, asking, job)).rejects.toThrow('status 400');
-  const { candidates } = await askForRows(chat, asking, job);
-  expect(candidates.map(({ label, text }) => `${label} ${text}`)).toEqual([
-    'a where is it today',
-    'a where is it again',
-    'b pay me today',
-    'b pay me again',
-  ]);
-  expect(server.requests).toHaveLength(3);
-  expect(server.requests.find(({ prompt }) => prompt.includes('pay me'))!.prompt).toContain(
-    '"refund" (Money goes back.)',
-  );
 });

@@ -20,15 +20,14 @@ export interface Sources {
   /** The generator's. */
   invented: readonly Mention[];
   written: readonly Candidate[];
-  /** A large model wrote them, so their tags count as a vote too. */
-  isTrusted?: boolean;
+  
   unlabelled: readonly string[];
   counts: Counts;
   seed: number;
 }
 
 export function candidateSentences(sources: Sources) {
-  const { rows, listed = [], invented, written, isTrusted, unlabelled, counts, seed } = sources;
+  const { rows, listed = [], invented, written, unlabelled, counts, seed } = sources;
   const unwelcomeIn = unwelcomeTest([...rows, ...listed]);
   const mentions = [...listed, ...invented.filter(({ text }) => !unwelcomeIn(text))];
   const copies = Math.ceil(counts.swapped / rows.length);
@@ -58,7 +57,7 @@ export function candidateSentences(sources: Sources) {
         text: line!.text,
         tokens: line!.tokens,
         origin: 'lambada',
-        ...(isTrusted && { spans: line!.spans }),
+        
       });
   });
   return { sentences: [...swapped, ...valid, ...real], dropped };

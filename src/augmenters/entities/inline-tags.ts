@@ -63,15 +63,21 @@ export function parseLine(
   let text = '';
   let copied = 0;
   for (const { index, 0: whole, 1: name, 2: mention } of line.matchAll(MENTION)) {
-    if (!types.has(name)) return undefined;
+    const type = types.get(wordsIn(name).join(' '));
+    if (type === undefined) return undefined;
     text += line.slice(copied, index);
-    spans.push({ start: text.length, end: (text += mention.trim()).length, type: types.get(name)! });
+    spans.push({ start: text.length, end: (text += mention.trim()).length, type });
     copied = index + whole.length;
   }
   text += line.slice(copied);
-  const tokens = tokensLike(rows, text);
-  const ranges = tokensOf({ text, tokens });
-  const isWhole = ({ start, end }: Span) =>
-    end > start && ranges.some((token) => token.start === start) && ranges.some((token) => token.end === end);
-  return /[{}]/.test(text) || !spans.every(isWhole) ? undefined : { text, spans, tokens };
+  const edges = new Set(tokensOf({ text }).flatMap(({ start, end }) => [start, end]));
+  const isWhole = ({ start, end }: Span) => end > start && edges.has(start) && edges.has(end);
+  if (/[{}]/.test(text) || !spans.every(isWhole)) return undefined;
+  // A writer may leave out the space between a mention and a full stop.
+  const cuts = spans.flatMap(({ start, end }) => [start, end]);
+  const tokens = tokensLike(rows, text)?.flatMap(({ start, end }) => {
+    const inner = [...new Set([start, ...cuts.filter((cut) => start < cut && cut < end), end])];
+    return inner.slice(1).map((last, i) => ({ start: inner[i], end: last }));
+  });
+  return { text, spans, tokens };
 }

@@ -39,7 +39,7 @@ export async function planSentences({ train, share }: { train: BlobId; share?: n
 }
 
 export async function gatherSentences(
-  inputs: Known & { invented?: BlobId; shards: BlobId[]; unlabelled?: BlobId; share?: number },
+  inputs: Known & { invented: BlobId; shards: BlobId[]; unlabelled?: BlobId; share?: number },
   { blobs }: StepContext,
 ) {
   const rows = await loadSources<Tagged>(blobs, inputs.train);
@@ -50,7 +50,7 @@ export async function gatherSentences(
     listed: await loadList<Mention>(blobs, inputs.listed),
     invented,
     written,
-    isTrusted: inputs.invented === undefined,
+    
     unlabelled: await loadList<string>(blobs, inputs.unlabelled),
     counts: sentenceCounts(rows, inputs.share),
     seed: inputs.seed,

@@ -1,8 +1,7 @@
 import { clamp, groupBy, sum } from '../../base/collections.js';
 import { counted, formatCount, listed } from '../../base/messages.js';
-import { labelsIn, underEachLabel, type Example } from '../../data/example.js';
+import { underEachLabel, type Example } from '../../data/example.js';
 import { LIMITS } from '../../data/limits.js';
-import type { Use } from '../../llm/use.js';
 import type { Order } from '../writers/generate.js';
 import { PASSAGE_TOKENS } from '../writers/passages.js';
 
@@ -20,8 +19,6 @@ const EVEN_SHARE = 0.25;
 /** `lambada` keeps one candidate in two, so a real row is worth two when classes are levelled. */
 const CANDIDATES_PER_KEPT = OVERSAMPLING.ours;
 const SHARD_CANDIDATES = 512;
-/** The rows that an endpoint is asked for at once. */
-export const ROWS_A_REQUEST = 20;
 
 /** A count for every class, or counts by label. A class that is not named gets its default. */
 export type PerClass = number | [label: string, count: number][];
@@ -70,13 +67,6 @@ export function wantedCounts(
       return [label, typeof perClass === 'number' ? perClass : (given.get(label) ?? candidates / oversampling)];
     }),
   );
-}
-
-/** About what it takes to have an endpoint write `count` rows, which have so many tokens together. */
-export function writingUse(rows: readonly Example[], count: number, tokens: number): Use {
-  const requests = Math.ceil(Math.max(count / ROWS_A_REQUEST + labelsIn(rows).length / 2, labelsIn(rows).length));
-  const examples = Math.min(8, rows.length / Math.max(1, labelsIn(rows).length));
-  return { requests, tokens: requests * (70 + (examples * tokensIn(rows)) / rows.length) + tokens };
 }
 
 /** What is wrong with `--per-class` for these rows. */

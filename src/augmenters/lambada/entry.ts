@@ -8,8 +8,10 @@ import type { ModelName, ModelSpec } from '../../models/spec.js';
 import { lambadaForEntities } from '../entities/entry.js';
 import { defineAugmenter, type AugmenterContext, type AugmenterEntry } from '../entry.js';
 import { namesAsRows } from '../label-names/entry.js';
+import { isLarge, largeModelCost, learnFromLargeModel } from '../large-model/recipe.js';
+import { filterWritten, screenWritten } from '../large-model/steps.js';
 import { askJudge, JUDGE_OPTIONS, judgeEndpoint, labelTexts } from '../llm-labeller/entry.js';
-import { generatorOptions, perClass, shareOfEffort, teacherEncoder, unlabelled } from '../options.js';
+import { generatorOrFileOptions, perClass, shareOfEffort, teacherEncoder, unlabelled } from '../options.js';
 import { writeCandidates, type WritingRequest } from '../writers/index.js';
 import { OVERSAMPLING } from './counts.js';
 import type { SelectionName } from './filter.js';
@@ -36,7 +38,8 @@ async function teacherSettings(resolver: Resolver): Promise<TeacherSettings> {
   const judge = await resolver.teacher();
   const asked = judgeEndpoint(resolver);
   // Training a blend on its own answers would double the time of a run.
-  const isSkipped = judge.members && !asked.judgeEndpoint && !resolver.given.model && !resolver.given.augmenter;
+  const { model, augmenter, generator } = resolver.given;
+  const isSkipped = judge.members && !asked.judgeEndpoint && !model && !augmenter && !generator;
   return { ...shareOfEffort(resolver), ...asked, judge, skips: isSkipped ? judge.name : undefined };
 }
 
@@ -61,12 +64,12 @@ async function writeAndFilter(
   return { ...kept, losses, use: [...use, ...labelling] };
 }
 
-const { generator, ...tuning } = generatorOptions(DEFAULT_WRITER);
+const { generator, ...tuning } = generatorOrFileOptions(DEFAULT_WRITER);
 const fluent = generating(OVERSAMPLING.fluent);
 
 const lambadaForClasses = defineAugmenter({
   ...SHARED,
-  summary: 'fluent new rows, on whose class the writer and a teacher agree',
+  summary: 'new rows from a language model, filtered as far as its labels need',
   mostTokens: 64_000,
   options: {
     perClass,
@@ -89,15 +92,19 @@ const lambadaForClasses = defineAugmenter({
     generator
       ? undefined
       : 'The default writer knows English only, so the new rows are edits of yours. For new wordings, give a --generator that knows the language.',
-  cost({ generator, generatorEpochs, share }, rows, given) {
-    if (generator && 'url' in generator) return fluent.cost({ generator, generatorEpochs, share }, rows, given);
+  cost({ generator, share }, rows, given) {
+    if (isLarge(generator)) return largeModelCost({ generator, share }, rows, given.perClass);
     const { added } = counting(OVERSAMPLING.fluent).cost({ share }, rows, given);
     const judged = OVERSAMPLING.fluent * added;
     return { seconds: generator ? SECONDS.loading + judged / TOKENS_A_SECOND : SECONDS.editing, added, judged };
   },
-  steps: [...fluent.steps, askJudge],
-  run: (context, settings) =>
-    writeAndFilter(context, { ...settings, instruct: true }, OVERSAMPLING.fluent, 'fit to keep'),
+  steps: [...fluent.steps, askJudge, screenWritten, filterWritten],
+  async run(context, { generator, ...settings }) {
+    if (!isLarge(generator))
+      return writeAndFilter(context, { ...settings, generator, instruct: true }, OVERSAMPLING.fluent, 'fit to keep');
+    const { added: names } = await namesAsRows(context);
+    return learnFromLargeModel(context, { ...settings, generator }, { added: names }, names);
+  },
 });
 
 export const lambada = [lambadaForClasses, lambadaForEntities];

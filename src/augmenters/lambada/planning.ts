@@ -2,6 +2,8 @@ import { sum } from '../../base/collections.js';
 import type { Example } from '../../data/example.js';
 import type { Fixed, Given } from '../../models/option.js';
 import type { Estimate } from '../entry.js';
+import { writingUse } from '../large-model/counts.js';
+import { isLarge } from '../large-model/recipe.js';
 import { GENERATOR_OPTIONS, perClass, shareOfEffort } from '../options.js';
 import { WRITER_STEPS } from '../writers/index.js';
 import { EPOCH_TOKENS, EPOCHS } from '../writers/passages.js';
@@ -21,7 +23,7 @@ export function generatingSeconds(
   tokens: number,
 ) {
   const own = tokensIn(rows);
-  const tuned = 'url' in generator ? 0 : generatorEpochs ? generatorEpochs * own : EPOCHS * Math.min(own, EPOCH_TOKENS);
+  const tuned = isLarge(generator) ? 0 : generatorEpochs ? generatorEpochs * own : EPOCHS * Math.min(own, EPOCH_TOKENS);
   return 8 + tuned / TOKENS_A_SECOND.fineTuning + tokens / TOKENS_A_SECOND.sampling;
 }
 
@@ -61,7 +63,17 @@ export function generating(oversampling: number) {
         seconds: generatingSeconds(settings, rows, oversampling * added),
         added,
         judged: oversampling * added,
-        written: oversampling * added,
+        writing:
+          'url' in settings.generator
+            ? writingUse(
+                Array.from(wantedCounts(rows, oversampling, given.perClass, settings.share), ([label, count]) => ({
+                  label,
+                  count: oversampling * count,
+                })),
+                rows,
+                false,
+              )
+            : undefined,
       };
     },
   };

@@ -55,7 +55,7 @@ export type RejectedCandidate = { text: string; label: string; reason: Reason };
 /** The valid candidates, followed by the `unlabelled` texts, and the others. */
 export function screenCandidates(written: readonly Candidate[], rows: Texts, unlabelled: readonly string[]) {
   const real = unlabelled.map((text) => ({ text }));
-  const candidates = written.map(mended);
+  const candidates = written.filter(({ fault, nearMiss, label }) => !fault && !nearMiss && label).map(mended);
   const reasons = screen(candidates, rows, [...rows.map(mended), ...real]);
   const valid: ValidCandidate[] = candidates.flatMap(({ finished, ...candidate }, i) => (reasons[i] ? [] : candidate));
   const rejected: RejectedCandidate[] = candidates.flatMap(({ text, label }, i) =>

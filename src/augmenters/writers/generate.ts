@@ -2,6 +2,7 @@
 import { range } from '../../base/collections.js';
 import type { Progress } from '../../base/job.js';
 import { Random } from '../../base/random.js';
+import type { Example } from '../../data/example.js';
 import type { LanguageModel } from '../../nn/architectures/language-model.js';
 import { loadTensors } from '../../nn/safetensors.js';
 import { Sampler } from '../../nn/sampling/sampler.js';
@@ -10,7 +11,7 @@ import type { GeneratorInfo } from './fine-tune.js';
 const TOP_K = 40;
 const TOP_P = 0.95;
 
-export interface Candidate {
+export interface Candidate extends Pick<Example, 'labels' | 'spans' | 'tokens'> {
   /** The label that it was prompted with. */
   label: string;
   text: string;
@@ -19,6 +20,10 @@ export interface Candidate {
   fluency?: number;
   /** The id of the row that it is an edit of. */
   source?: string;
+  /** A large model wrote it to fit no class. */
+  nearMiss?: true;
+  /** Why its line could not be read as a row. */
+  fault?: 'unknown label' | 'invalid tags';
 }
 
 /** A class's candidates from number `first` on. Each number has its own random stream. */

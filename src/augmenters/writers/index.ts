@@ -5,12 +5,20 @@ import { DEFAULT_WRITER, type Endpoint, type ModelRef } from '../../base/pretrai
 import type { Step } from '../../base/step.js';
 import type { Asked } from '../../llm/use.js';
 import type { AugmenterContext } from '../entry.js';
+import { ask, readWritten } from '../large-model/steps.js';
 import * as steps from './steps.js';
 
+/** The blob of a file's rows, or of its text if it holds pasted replies. */
+export interface GeneratorFile {
+  file: BlobId;
+}
+
 export interface WritingRequest {
-  /** The blobs of each shard's orders, and of the rows that each class wants. */
-  plan: { orders: BlobId; shards: number; wanted?: BlobId };
-  generator?: ModelRef | Endpoint;
+  /** The blobs of each shard's orders, and of the rows that each class wants. A large model can go by `perClass` instead. */
+  plan?: { orders: BlobId; shards: number; wanted?: BlobId };
+  perClass?: number | BlobId;
+  share?: number;
+  generator?: ModelRef | Endpoint | GeneratorFile;
   generatorEpochs?: number;
   /** The masked model that edits rows, where there is no generator. Rows with mentions to swap need none. */
   editor?: ModelRef;
@@ -30,26 +38,41 @@ export interface Written {
 /** It gives nothing if the request is not of its kind. */
 type Writer = (context: AugmenterContext, request: WritingRequest) => Promise<Written | undefined>;
 
-const shardsOf = ({ orders, shards }: WritingRequest['plan'], seed: number) =>
-  range(shards).map((shard) => ({ orders, shard, seed }));
+const shardsOf = (plan: WritingRequest['plan'], seed: number) =>
+  range(plan!.shards).map((shard) => ({ orders: plan!.orders, shard, seed }));
 
 const edits: Writer = async ({ step, sample: { train, seed } }, { generator, editor, plan }) => {
   if (generator) return undefined;
-  const { candidates } = await step(steps.editRows, { train, wanted: plan.wanted!, editor, seed });
+  const { candidates } = await step(steps.editRows, { train, wanted: plan!.wanted!, editor, seed });
   return { shards: [candidates], use: [] };
 };
 
-const endpoint: Writer = async ({ each, sample, spec }, { generator, plan, lines }) => {
+const file: Writer = async ({ step, sample, spec }, { generator }) => {
+  if (!('file' in generator!)) return undefined;
+  const { candidates } = await step(readWritten, {
+    task: spec.task,
+    train: sample.train,
+    names: spec.names,
+    file: generator.file,
+  });
+  return { shards: [candidates], use: [] };
+};
+
+const endpoint: Writer = async (
+  { step, sample: { train, seed }, spec: { task, names } },
+  { generator, plan, perClass, share },
+) => {
   if (!('url' in generator!)) return undefined;
-  const asking = { train: sample.train, names: spec.names, lines, endpoint: generator };
-  const shards = await each(
-    steps.ask,
-    shardsOf(plan, sample.seed).map((shard) => ({ ...shard, ...asking })),
-  );
-  return {
-    shards: shards.map(({ candidates }) => candidates),
-    use: shards.map(({ candidates, requests, tokens }) => ({ id: candidates, requests, tokens })),
-  };
+  const counts = plan ? { orders: plan.orders } : { perClass, share };
+  const { candidates, requests, tokens } = await step(ask, {
+    task,
+    train,
+    names,
+    seed,
+    endpoint: generator,
+    ...counts,
+  });
+  return { shards: [candidates], use: [{ id: candidates, requests, tokens }] };
 };
 
 const fineTuned: Writer = async ({ step, each, sample: { train, seed }, spec }, request) => {
@@ -78,9 +101,9 @@ const instructed: Writer = async ({ each, sample, spec }, { generator, plan }) =
 };
 
 /** The first that takes a request writes for it. */
-const WRITERS = [edits, endpoint, fineTuned, instructed];
+const WRITERS = [edits, file, endpoint, fineTuned, instructed];
 
-export const WRITER_STEPS: Step<never, unknown>[] = Object.values(steps);
+export const WRITER_STEPS: Step<never, unknown>[] = [...Object.values(steps), ask, readWritten];
 
 export async function writeCandidates(context: AugmenterContext, request: WritingRequest): Promise<Written> {
   for (const writer of WRITERS) {

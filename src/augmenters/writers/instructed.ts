@@ -3,11 +3,12 @@
 import { groupBy, quantile, range } from '../../base/collections.js';
 import type { Progress } from '../../base/job.js';
 import { Random } from '../../base/random.js';
-import { underEachLabel, USER } from '../../data/example.js';
+import { underEachLabel, USER, type Example } from '../../data/example.js';
+import type { LabelName } from '../../formats/label-names-file.js';
 import type { LanguageModel } from '../../nn/architectures/language-model.js';
 import { lineBreaks, Sampler } from '../../nn/sampling/sampler.js';
-import type { Asking } from './endpoint.js';
-import type { Candidate } from './generate.js';
+import type { LabelNames } from '../label-names/names.js';
+import type { Candidate, Order } from './generate.js';
 import { PASSAGE_TOKENS, passagesOf } from './passages.js';
 
 const SAMPLING = { topK: 50, topP: 0.95, temperature: 0.9 };
@@ -22,6 +23,14 @@ function instruction(name?: string, description?: string): string {
   const about = name ? `, all about "${oneLine(name).slice(0, LONGEST.name)}"` : '';
   const meaning = description && description !== name ? ` ${oneLine(description).slice(0, LONGEST.description)}` : '';
   return `Write 30 different ways to say this${about}.${meaning}`;
+}
+
+interface Asking {
+  rows: readonly Example[];
+  names: LabelNames;
+  given: Map<string, LabelName>;
+  orders: readonly Order[];
+  seed: number;
 }
 
 export interface Writer {

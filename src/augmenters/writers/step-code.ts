@@ -1,11 +1,9 @@
 import type { BlobId } from '../../base/hash.js';
-import type { Endpoint, ModelRef } from '../../base/pretrained.js';
+import type { ModelRef } from '../../base/pretrained.js';
 import type { StepContext } from '../../base/step.js';
 import { labelsIn } from '../../data/example.js';
-import { chatWith } from '../../llm/chat.js';
 import { openLanguageModel } from '../../nn/architectures/open-language-model.js';
 import { loadNamed, type NamedRows } from '../stored-rows.js';
-import { askForRows } from './endpoint.js';
 import { trainGenerator, type Lines } from './fine-tune.js';
 import { loadGenerator, type Order } from './generate.js';
 import { loadWriter } from './instructed.js';
@@ -66,18 +64,4 @@ export async function write(inputs: Shard & NamedRows & { generator: ModelRef },
   const writer = await keep(inputs.generator, async () => loadWriter(await languageModel(context, inputs.generator)));
   const asking = { ...(await loadNamed(blobs, inputs)), orders: await ordersOf(context, inputs), seed: inputs.seed };
   return { candidates: await blobs.putJson(await writer.write(asking, job.progress)) };
-}
-
-/** `lines` are tagged sentences, which are shown in place of the rows. */
-export async function ask(inputs: Shard & NamedRows & { endpoint: Endpoint; lines?: BlobId }, context: StepContext) {
-  const { blobs, settings, job } = context;
-  const tagged = inputs.lines && { rows: (await blobs.getJson<Lines>(inputs.lines)).rows, isTagged: true };
-  const asking = {
-    ...(await loadNamed(blobs, inputs)),
-    ...tagged,
-    orders: await ordersOf(context, inputs),
-    seed: inputs.seed,
-  };
-  const { candidates, ...use } = await askForRows(chatWith(inputs.endpoint, settings.generatorKey), asking, job);
-  return { candidates: await blobs.putJson(candidates), ...use };
 }

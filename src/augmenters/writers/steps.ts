@@ -12,4 +12,3 @@ export const editRows = stepsIn(() => import('./edits.js'))('editRows', {
   title: 'editing your rows',
   accelerated: ({ editor }) => Boolean(editor),
 });
-export const ask = defineStep('ask', { version: 3, title: 'generating' });

@@ -1,7 +1,7 @@
 import type { Logits } from '../../augmenters/entry.js';
 import { additionsOf } from '../../augmenters/rules/draw.js';
 import type { Additions, AugmenterName } from '../../augmenters/spec.js';
-import { loadLogits } from '../../augmenters/stored-rows.js';
+import { loadLogits, withTrusted } from '../../augmenters/stored-rows.js';
 import type { BlobId } from '../../base/hash.js';
 import type { StepContext } from '../../base/step.js';
 import { USER, type Example, type Text } from '../../data/example.js';
@@ -33,8 +33,8 @@ export async function train(
   context: StepContext,
 ) {
   const { model, task, seed = 0, brief } = inputs;
-  const rows = await context.blobs.getJson<Example[]>(inputs.train);
-  const added = await additionsOf(context.blobs, inputs, rows.length, seed);
+  const own = await context.blobs.getJson<Example[]>(inputs.train);
+  const { rows, added } = withTrusted(own, await additionsOf(context.blobs, inputs, own.length, seed));
   const code = await codeOf(model);
   const saved = await code.train(model, { task, rows, added, seed, brief }, pretrainedOf(context), context.job);
   return { saved: await context.blobs.put(saved) };
@@ -87,7 +87,7 @@ export async function packageModel(
     calibration,
     synonyms: inputs.synonyms === undefined ? undefined : await blobs.getJson<Synonyms>(inputs.synonyms),
     trainingRows: trainingRowsOf(rows),
-    ...fingerprintsOf(train),
+    ...fingerprintsOf(train.concat(added?.filter(({ trusted }) => trusted) ?? [])),
   };
   const saved = await Promise.all(inputs.members.map((id) => blobs.get(id)));
   return { model: await blobs.put(packModel({ ...facts, saved })) };

@@ -27,7 +27,7 @@ const CLASSES = {
 const ENTITIES = {
   augmenters: ['all'],
   baseline: 'all',
-  augmenter: 'all',
+  augmenter: 'mr',
   teacher: 'bert-crf',
 } satisfies Partial<Defaults>;
 const SETS = { ...CLASSES, augmenters: ['label-names'] } satisfies Partial<Defaults>;

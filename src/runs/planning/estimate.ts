@@ -1,6 +1,6 @@
 // A rough forecast of a run's time, from the costs that the tables declare. It knows nothing of the steps already stored.
 import { augmenterFor } from '../../augmenters/index.js';
-import { tokensIn, writingUse } from '../../augmenters/lambada/counts.js';
+import { tokensIn } from '../../augmenters/lambada/counts.js';
 import { judgingUse } from '../../augmenters/llm-labeller/entry.js';
 import { endpointsOf } from '../../augmenters/spec.js';
 import { groupBy, sum } from '../../base/collections.js';
@@ -36,9 +36,9 @@ export function sampleSeconds(spec: Methods, sample: DrawnSample, options: Optio
   const seconds = Array.from(byAugmenter, ([settings, methods]) => {
     const entry = augmenterFor(settings.name, spec.task);
     const estimate = entry.cost(settings, sample.train, givenTo(settings, options), sample.unlabelled);
-    const { added, judged = 0, trainings = 1 } = estimate;
+    const { added, trusted = 0, judged = 0, trainings = 1 } = estimate;
     const judging = settings.judge ? judgeSeconds(settings.judge, judged) : 0;
-    const work = { own, added, read: read + (settings.judge ? 0 : judged) };
+    const work = { own: own + trusted, added, read: read + (settings.judge ? 0 : judged) };
     const cells = methods.map(({ model }) => costOf(spec.models[model], work));
     return estimate.seconds + judging + (spec.final ? trainings * sum(cells) : 0);
   });
@@ -65,7 +65,7 @@ export function estimateUse(spec: Methods & Sampling, options: Options): Use | u
       const entry = augmenterFor(settings.name, spec.task);
       const {
         judged = 0,
-        written = 0,
+
         texts,
         writing,
       } = entry.cost(settings, rows, givenTo(settings, options), sample.unlabelled);
@@ -73,9 +73,7 @@ export function estimateUse(spec: Methods & Sampling, options: Options): Use | u
       const id = JSON.stringify([settings, entry.needsUnlabelled || position]);
       return endpointsOf([settings]).map(({ role }) => ({
         id: id + role,
-        ...(role
-          ? judgingUse(rows, texts ?? countOf(judged), judged)
-          : (writing ?? writingUse(rows, countOf(written), written))),
+        ...(role ? judgingUse(rows, texts ?? countOf(judged), judged) : writing!),
       }));
     });
   });

@@ -1,5 +1,5 @@
 // Fixes the settings of each chosen model and augmenter, with every pretrained model and file that they need.
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { augmenterFor } from '../../augmenters/index.js';
 import type { AugmenterSpec } from '../../augmenters/spec.js';
@@ -15,6 +15,7 @@ import type { Services } from '../services.js';
 import { givenTo, type Choices, type Facts } from './choices.js';
 import type { CommandPlanner } from './command.js';
 import { defaultsFor } from './efforts.js';
+import { readGeneratorFile } from './generator-file.js';
 
 async function pinFile(path: string): Promise<ModelRef> {
   const revision = await unlessMissing(hashFiles([path]));
@@ -52,7 +53,7 @@ export async function resolveMethods(
     save: (value) => store.putJson(value),
     generatorFile: async (path) =>
       (await unlessMissing(stat(path)))?.isFile()
-        ? { file: await store.putJson(await readFile(path, 'utf8')) }
+        ? { file: await store.putJson(await readGeneratorFile(path, task, options)) }
         : undefined,
     model: (name, own = given) => resolveModel(name, resolverFor(own)),
     teacher: () => resolveModel(defaultsFor(task, options.effort).teacher, resolverFor(given)),

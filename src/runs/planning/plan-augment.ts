@@ -10,7 +10,7 @@ export const augmentPlanner: CommandPlanner = {
     const { models, augmenter } = defaultsFor(facts.task, options.effort);
     const chosen = {
       models: expanded(options.model ?? [models[0]]),
-      augmenters: expanded(options.augmenter ?? [augmenter]),
+      augmenters: expanded(options.augmenter ?? [options.generator === undefined ? augmenter : 'lambada']),
     };
     const addsNothing = chosen.augmenters[0].name === 'none' && '--augmenter none adds nothing';
     return checkedChoices(chosen, options, facts, [refuseSeveral('augment', options), addsNothing]);

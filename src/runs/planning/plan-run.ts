@@ -2,6 +2,7 @@
 // cross-validated to choose the best method and to calibrate it.
 import { augmenterFor } from '../../augmenters/index.js';
 import type { AugmenterName } from '../../augmenters/spec.js';
+import type { GeneratorFile } from '../../augmenters/writers/index.js';
 import { InputError } from '../../base/errors.js';
 import { distinct } from '../../base/hash.js';
 import { counted } from '../../base/messages.js';
@@ -17,6 +18,7 @@ import { checkedChoices, expanded, type Facts } from './choices.js';
 import { namesOf, whereScored, type CommandPlanner, type Draft } from './command.js';
 import { defaultsFor } from './efforts.js';
 import { sampleSeconds } from './estimate.js';
+import { refuseUnscoredFile } from './generator-file.js';
 import {
   calibrationFolds,
   devRowsFrom,
@@ -48,7 +50,8 @@ function withControls(augmenters: Named<AugmenterName>[], task: TaskName): Named
 function suitedAugmenters(options: Options, { task, tokens = 0 }: Facts): AugmenterName[] {
   const isAskedFor = (key: string) =>
     key !== 'unlabelled' && !(key in MODEL_OPTIONS) && options[key as keyof Options] !== undefined;
-  return defaultsFor(task, options.effort).augmenters.filter((name) => {
+  const written: AugmenterName[] = options.generator === undefined ? [] : ['lambada'];
+  return [...new Set([...defaultsFor(task, options.effort).augmenters, ...written])].filter((name) => {
     const { mostTokens = Infinity, options: takes } = augmenterFor(name, task);
     return tokens <= mostTokens || options.effort === 'best' || Object.keys(takes).some(isAskedFor);
   });
@@ -64,16 +67,19 @@ function studentOf(draft: Draft, { effort, model }: Options): MethodIndex | unde
 /** A few rows seldom overrule the ranks, so a rival is cross-validated only where that costs little or can decide. */
 function withFoldMethods(draft: Draft, sample: DrawnSample, options: Options, student?: MethodIndex): DrawnSample {
   if (!sample.fold || sample.test) return sample;
-  if (sample.dev!.length >= DECIDING_ROWS && (options.model ?? options.augmenter)) return sample;
-  const all = methodsOf(draft);
+  // The writer of a file has seen the rows that a fold holds out.
+  const isFair = ({ augmenter }: MethodIndex) =>
+    !(draft.augmenters[augmenter].generator as Partial<GeneratorFile> | undefined)?.file;
+  const all = methodsOf(draft).filter(isFair);
+  const isDeciding = sample.dev!.length >= DECIDING_ROWS && (options.model ?? options.augmenter);
   const [usual] = all.toSorted(byRank(draft));
   const cost = (at: MethodIndex) => sampleSeconds(draft, { ...sample, methods: [at] }, options);
   const budget = Math.max(CHEAP.seconds, CHEAP.share * cost(usual));
   const needsFold = sample.fold === 1 || options.targetAccuracy !== undefined;
   const methods = all.filter(
-    (at) => byRank(draft)(at, usual) === 0 || cost(at) <= budget || (isMethod(at, student) && needsFold),
+    (at) => isDeciding || byRank(draft)(at, usual) === 0 || cost(at) <= budget || (isMethod(at, student) && needsFold),
   );
-  return methods.length < all.length ? { ...sample, methods } : sample;
+  return methods.length < methodsOf(draft).length ? { ...sample, methods } : sample;
 }
 
 export const runPlanner: CommandPlanner = {
@@ -84,7 +90,9 @@ export const runPlanner: CommandPlanner = {
     const suited = rowless ? [] : suitedAugmenters(options, facts);
     const real: AugmenterName[] = options.unlabelled === undefined ? [] : ['self-training'];
     const augmenters = withControls(expanded(options.augmenter ?? [...suited, ...real]), task);
-    const choices = checkedChoices({ models: expanded(options.model ?? models), augmenters }, options, facts);
+    const choices = checkedChoices({ models: expanded(options.model ?? models), augmenters }, options, facts, [
+      refuseUnscoredFile(options),
+    ]);
     const skipped = rowless || options.augmenter ? [] : defaults.augmenters.filter((name) => !suited.includes(name));
     if (skipped.length > 0)
       choices.notes.unshift(

@@ -9,6 +9,7 @@ import type { Options } from '../options/index.js';
 import { checkedChoices, expanded } from './choices.js';
 import { refuseSeveral, whereScored, type CommandPlanner } from './command.js';
 import { defaultsFor } from './efforts.js';
+import { isGeneratorFile, refuseUnscoredFile } from './generator-file.js';
 import {
   calibrationFolds,
   devRowsFrom,
@@ -47,14 +48,18 @@ export const trainPlanner: CommandPlanner = {
       models: expanded(options.model ?? [rowless ? teacher : models.at(-1)!]),
       augmenters: hasGain ? [{ name: usual }, augmenter] : [augmenter],
     };
-    return checkedChoices(chosen, options, facts, [refuseSeveral('train', options)]);
+    return checkedChoices(chosen, options, facts, [
+      refuseSeveral('train', options),
+      options.register !== undefined && refuseUnscoredFile(options),
+    ]);
   },
   trains: () => true,
 
   draw(task, files, options, { classRows, unlabelled }) {
     const [{ rest, ...drawn }] = drawAll(task, files, options);
     const hidesLabels = unlabelled && !files.unlabelled;
-    const hasRest = hasUnseen(drawn.train, rest);
+    // Whoever wrote a file of new rows may have seen all of the user's file.
+    const hasRest = hasUnseen(drawn.train, rest) && !isGeneratorFile(options.generator);
     if (hidesLabels && !(hasRest && files.test)) throw new InputError(NO_UNLABELLED);
     const given = files.dev ?? (hasRest ? devRowsFrom(task, rest, drawn.seed, hidesLabels) : undefined);
     const dev = given && withoutSeen(files.test ?? [], given);

@@ -1,4 +1,5 @@
 // The predictions of a run's finished cells, beside the rows that they are for.
+import { loadList } from '../../augmenters/stored-rows.js';
 import { groupBy } from '../../base/collections.js';
 import type { BlobId } from '../../base/hash.js';
 import { LatestLoaded } from '../../base/latest-loaded.js';
@@ -36,10 +37,16 @@ export async function loadAnswers(store: Store, samples: Sample[], cells: Finish
     const train = await store.getJson<Example[]>(sample.train);
     const gold = await rowsOf(sample[part]);
     const held = { taught: [...new Set(train.flatMap(namesIn))], gold, seen: seenInTrain(train, gold) };
+    // A large model may recite a public test row, which then counts as a training row.
+    const seenBy = async ({ augmentation }: Cell) => {
+      const recited = (await loadList<Example>(store, augmentation?.added)).filter(({ trusted }) => trusted);
+      return recited.length > 0 ? seenInTrain([...train, ...recited], gold) : held.seen;
+    };
     for (const each of finished)
       answers.push({
         ...each,
         ...held,
+        seen: await seenBy(each.cell),
         predicted: (await store.getJson<StoredPrediction[]>(each.cell[part]!)).map(predictionOf),
       });
   }

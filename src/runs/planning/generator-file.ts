@@ -1,0 +1,44 @@
+// A file as --generator: replies that were pasted from a chat, or rows in any format that Tenfold reads.
+import { statSync } from 'node:fs';
+import type { Example } from '../../data/example.js';
+import type { TaskName } from '../../data/tasks/task.js';
+import { FORMATS } from '../../formats/codecs/catalogue.js';
+import type { ReadOptions } from '../../formats/codecs/format.js';
+import { readDataset } from '../../formats/dataset.js';
+import { openSource } from '../../formats/source.js';
+import type { Options } from '../options/index.js';
+
+/** The formats that pasted replies cannot be taken for, in a file whose name does not tell. */
+const UNLIKE_REPLIES = ['rasa-markdown', 'fasttext', 'conllu', 'conll'];
+
+/** The text of replies, or the rows. */
+export async function readGeneratorFile(
+  path: string,
+  task: TaskName,
+  options: ReadOptions,
+): Promise<string | Example[]> {
+  if (/\.(md|markdown|txt|text)$/i.test(path)) {
+    const { text } = await openSource(path, options.encoding);
+    const lines = text.split(/\r?\n/).filter((line) => line.trim());
+    if (!FORMATS.some(({ name, recognise }) => UNLIKE_REPLIES.includes(name) && recognise!(lines))) return text;
+  }
+  const dataset = await readDataset(path, { encoding: options.encoding, task });
+  return dataset.examples.map(({ id, text, label, labels, spans, tokens }) => ({
+    id,
+    text,
+    label,
+    labels,
+    spans,
+    tokens,
+    origin: 'lambada',
+  }));
+}
+
+export const isGeneratorFile = (generator?: string) =>
+  generator !== undefined && Boolean(statSync(generator, { throwIfNoEntry: false })?.isFile());
+
+/** For a command that would otherwise score on rows of the training file. */
+export const refuseUnscoredFile = ({ generator, test }: Options) =>
+  isGeneratorFile(generator) &&
+  test === undefined &&
+  'With a file as --generator this needs --test, because the writer of that file may have seen all of your rows';
