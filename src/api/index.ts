@@ -29,6 +29,7 @@ export { checkDatasets, type CheckReport } from '../formats/check.js';
 export { readDataset, type Dataset, type ReadOptions } from '../formats/dataset.js';
 export type { Example, Labelled, Mention, Span, Tagged } from '../data/example.js';
 export type { EvaluateOptions, Evaluation } from '../evaluation/evaluate.js';
+export type { Because } from '../inference/explain.js';
 export type {
   ClassPrediction,
   JointPrediction,

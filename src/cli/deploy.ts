@@ -8,9 +8,11 @@ import { checkOutputs, writeOutputs } from '../formats/output/file.js';
 import { printable } from '../base/messages.js';
 import { provenancePathOf } from '../formats/provenance.js';
 import { readTexts, STDIN, type TextLine } from '../formats/texts.js';
-import type { LoadedModel } from '../inference/predictor.js';
+import { wordsInCodePoints } from '../inference/explain.js';
+import type { LoadedModel, PredictOptions } from '../inference/predictor.js';
 import { batchesOf } from '../nn/packing.js';
 import type { Device, Precision } from '../base/device.js';
+import { explanationLines } from './explanation-lines.js';
 import { numberIn } from './flags.js';
 import { commandLine, printJson, printNote } from './output.js';
 import { LINES, styleOf, type Style } from './prediction-lines.js';
@@ -24,6 +26,7 @@ interface Flags extends ReadOptions {
   output?: string;
   force?: boolean;
   threshold?: string;
+  explain?: boolean;
   data?: string;
   student?: boolean;
   precision?: Precision;
@@ -35,7 +38,7 @@ interface Flags extends ReadOptions {
 type Texts = Iterable<TextLine[]> | AsyncIterable<TextLine[]>;
 
 /** The output, a batch at a time. A JSON array is closed also when the input fails. */
-async function* answers(model: LoadedModel, texts: Texts, threshold: number | undefined, style: Style) {
+async function* answers(model: LoadedModel, texts: Texts, options: PredictOptions, style: Style) {
   const json = style === 'json';
   let opened = false;
   const inArray = (line: string) => {
@@ -46,8 +49,11 @@ async function* answers(model: LoadedModel, texts: Texts, threshold: number | un
   try {
     for await (const arrived of texts) {
       for (const batch of batchesOf(arrived, ({ text }) => text.length + 1, BATCH_CHARACTERS)) {
-        const lines = (await model.predict(batch, { threshold })).map((prediction, i) =>
-          LINES[style](prediction, batch[i].line, model.task),
+        const lines = (await model.predict(batch, options)).map((prediction, i) =>
+          [
+            LINES[style](wordsInCodePoints(prediction), batch[i].line, model.task),
+            ...(style === 'plain' ? explanationLines(prediction) : []),
+          ].join('\n'),
         );
         yield lines.map((line) => (json ? inArray(line) : `${line}\n`)).join('');
       }
@@ -63,20 +69,22 @@ export async function predictCommand(name: string, given: string[], flags: Flags
   const { input, output, force, data, student, precision, threshold: least, format, encoding, textColumn } = flags;
   if (given.length > 0 && input !== undefined) throw new InputError('Give texts or -i FILE, not both.');
   const style = styleOf(flags);
+  if (flags.explain && ['csv', 'tsv'].includes(style))
+    throw new InputError('A table has no place for --explain. Write to a .jsonl or .txt file.');
   const file = input === undefined || input === STDIN ? ['/dev/stdin'] : [input, provenancePathOf(input)];
   const rules = { inputs: [name, ...(given.length > 0 ? [] : file)], force, cache: readSettings(process.env).cache };
   if (output !== undefined) await checkOutputs([{ path: output }], rules);
   const model = await loadModel(name, { data, student, precision, device: flags.device });
-  const threshold = numberIn(least);
-  // A bad threshold is refused before any input is waited for.
-  await model.predict([], { threshold });
+  const options = { threshold: numberIn(least), explain: flags.explain };
+  // A bad option is refused before any input is waited for.
+  await model.predict([], options);
   if (given.length === 0 && input === undefined && process.stdin.isTTY)
     printNote('Type one text a line, and Ctrl-D to end.');
   const texts: Texts =
     given.length > 0
       ? [given.map((text, i) => ({ line: i + 1, text }))]
       : readTexts(input ?? STDIN, { format, encoding, textColumn });
-  const chunks = answers(model, texts, threshold, style);
+  const chunks = answers(model, texts, options, style);
   if (output === undefined) {
     for await (const chunk of chunks) if (!(await print(chunk))) break;
   } else {

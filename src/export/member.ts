@@ -3,6 +3,7 @@ import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Precision } from '../base/device.js';
 import { TASKS } from '../data/tasks/index.js';
+import type { Excerpt } from '../inference/excerpt.js';
 import { MOST_PIECES } from '../inference/segments.js';
 import { isBiLstm } from '../models/encoders/bilstm.js';
 import { unknownSymbols } from '../models/encoders/symbol-names.js';
@@ -26,7 +27,7 @@ export interface ExportedMember extends Pick<Model, 'labels' | 'tags'> {
   spec: ModelSpec;
   width?: number;
   /** Absent if no script can read it. */
-  reading?: { reader: ReaderName; trained?: string; symbols?: string };
+  reading?: { reader: ReaderName; trained?: string; symbols?: string; excerpt?: Excerpt };
 }
 
 const VECTORS_FILE = 'vectors.txt';
@@ -92,12 +93,12 @@ export async function exportMember(
   const code = await codeOf(spec);
   const model = await code.load(spec, await readFile(join(folder, trained)), pretrained);
   await model.release();
-  const { labels, tags, network } = model;
+  const { labels, tags, network, excerpt } = model;
   const { script } = MODELS[spec.name];
   const tokenizer =
     spec.encoder?.symbolNames && (model.tokenizer ?? (await pretrained.transformer(spec)).bert.tokenizer);
   const symbols = tokenizer && (await writeSymbols(tokenizer, position, folder));
-  if (!network) return { spec, labels, tags, reading: script && { reader: script, trained, symbols } };
+  if (!network) return { spec, labels, tags, reading: script && { reader: script, trained, symbols, excerpt } };
 
   const { encoder } = network;
   const isSoftmax = TASKS[source.task].heads.includes('label');
@@ -112,6 +113,7 @@ export async function exportMember(
     ...(await encoderReading(network, spec, pretrained, files)),
     ...names,
     symbols,
+    excerpt,
     weights: [...new Set(Array.from(files.stored.values(), ({ file }) => file))],
     wordWindow: encoder.segmenter.window,
     pooledWidth: encoder.sumWidth ?? encoder.width,

@@ -18,6 +18,9 @@ const MOST_TERMS = 100_000;
 
 const startOf = (text: string) => text.trim().slice(0, COMPARED);
 
+/** Enough of a row's text to find it by, on one line. */
+export const shortened = (text: string) => text.replace(/\s+/g, ' ').replace(/^(.{100}).+/u, '$1…');
+
 /** Finds rows for texts. It does no work before the first one. */
 export class NearestRows {
   private index?: { tfIdf: TfIdf; features: Features[] };

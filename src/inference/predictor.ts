@@ -1,15 +1,15 @@
 import { InputError } from '../base/errors.js';
 import { formatCount } from '../base/messages.js';
-import type { Prediction, Range, Span } from '../data/example.js';
+import type { Prediction, Range, Span, Text } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import type { TaskName } from '../data/tasks/task.js';
 import { answersOf, type Calibrated } from './answers.js';
+import { heaviestWords, SHOWN, type Because, type Explained } from './explain.js';
 import { NearestRows, type TrainingRow } from './nearest-rows.js';
 import type { Scorer, Vocabulary } from './outputs.js';
 import { typesOf } from './tags.js';
 
-export interface ClassPrediction {
-  text: string;
+export interface ClassPrediction extends Explained {
   /** Null if the text is blank, or if the model withholds its answer. */
   label: string | null;
   /** Of the likeliest label. */
@@ -17,16 +17,14 @@ export interface ClassPrediction {
   probabilities: Record<string, number>;
 }
 
-export interface LabelsPrediction {
-  text: string;
+export interface LabelsPrediction extends Explained {
   /** The likeliest first. It may be empty. */
   labels: string[];
   /** Of every label. Each stands by itself, so they do not sum to 1. */
   probabilities: Record<string, number>;
 }
 
-export interface SpanPrediction {
-  text: string;
+export interface SpanPrediction extends Explained {
   /** `text.slice(start, end)` is the mention. It has a `value` only where it stands for another text. */
   spans: (Omit<Span, 'group'> & { text: string; probability: number })[];
 }
@@ -36,12 +34,19 @@ export type JointPrediction = ClassPrediction & SpanPrediction;
 /** A text, or a text with its own tokens. */
 export type Input = string | { text: string; tokens?: Range[] };
 
+export interface PredictOptions {
+  /** It takes the place of the model's own rules for withholding an answer. */
+  threshold?: number;
+  /** Adds `because` to each prediction, for which a text is read up to 50 times. */
+  explain?: boolean;
+}
+
 interface Predictor<Kind extends TaskName, Answer> {
   task: Kind;
   /** The classes, or the entity types. */
   labels: string[];
-  /** One prediction for each text. A `threshold` takes the place of the model's own rules for withholding an answer. */
-  predict(texts: readonly Input[], options?: { threshold?: number }): Promise<Answer[]>;
+  /** One prediction for each text. */
+  predict(texts: readonly Input[], options?: PredictOptions): Promise<Answer[]>;
   /** The `count` training rows that are most like a text, the nearest first. An export holds none. */
   nearestRows(text: string, count: number): Promise<TrainingRow[]>;
   /** Frees the native memory. */
@@ -81,17 +86,29 @@ export const namesOf = ({ labels, tags }: Vocabulary) => (labels.length > 0 ? la
 
 export function predictorOf(source: Calibrated & { trainingRows?: TrainingRow[] }, loaded: Scorer): LoadedModel {
   const nearest = new NearestRows(source.trainingRows ?? [], loaded);
+
+  async function answer(rows: readonly Text[], threshold?: number): Promise<Prediction[]> {
+    // Offsets count from the start of a text, so only a model without them reads it trimmed.
+    const texts = loaded.tags.length > 0 ? rows : rows.map(({ text }) => ({ text: text.trim() }));
+    return answersOf(source, await loaded.infer(texts), texts, threshold);
+  }
+
+  const because = async (prediction: Prediction & Text): Promise<Because> => ({
+    rows: await nearest.find(prediction.text, SHOWN.rows),
+    words: await heaviestWords(prediction.text, prediction, (texts) => answer(texts.map((text) => ({ text })))),
+  });
+
   return {
     task: source.task,
     labels: namesOf(loaded),
-    async predict(inputs: readonly Input[], { threshold }: { threshold?: number } = {}) {
+    async predict(inputs: readonly Input[], { threshold, explain }: PredictOptions = {}) {
       checkThreshold(threshold);
+      if (explain && loaded.labels.length === 0)
+        throw new InputError('--explain tells why a text got its label, and this model finds only entities.');
       const rows = checked(inputs);
-      // Offsets count from the start of a text, so only a model without them reads it trimmed.
-      const texts = loaded.tags.length > 0 ? rows : rows.map(({ text }) => ({ text: text.trim() }));
-      return answersOf(source, await loaded.infer(texts), texts, threshold).map((answer, i) =>
-        withText(rows[i].text, answer),
-      );
+      const predictions = (await answer(rows, threshold)).map((each, i) => withText(rows[i].text, each));
+      if (explain) for (const each of predictions) Object.assign(each, { because: await because(each) });
+      return predictions;
     },
     nearestRows: (text: string, count: number) => nearest.find(text, count),
     release: () => loaded.release(),

@@ -7,6 +7,7 @@ import { checkDevice } from '../nn/check-device.js';
 import { withProvider } from '../nn/engine.js';
 import { usableAdapter } from '../nn/webgpu/adapter.js';
 import { MODELS } from './index.js';
+import { withExcerpts } from './long-texts.js';
 import type { Model, ModelCode } from './model.js';
 import type { PackedModel } from './packed-model.js';
 import { Pretrained, type Locate } from './pretrained.js';
@@ -16,7 +17,7 @@ export interface ModelSource extends PackedModel {
   locate: Locate;
 }
 
-export const codeOf = ({ name }: ModelSpec): Promise<ModelCode> => MODELS[name].code!();
+export const codeOf = ({ name }: ModelSpec): Promise<ModelCode> => MODELS[name].code!().then(withExcerpts);
 
 export async function openModel({ model, saved, locate }: ModelSource, precision?: Precision): Promise<Scorer> {
   const pretrained = new Pretrained(locate, precision);

@@ -2,6 +2,7 @@ import type { Job } from '../base/job.js';
 import type { Example } from '../data/example.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { HeadName, TaskName } from '../data/tasks/task.js';
+import type { Excerpt } from '../inference/excerpt.js';
 import type { Outputs, Scorer } from '../inference/outputs.js';
 import type { Tokenizer } from '../nn/pretrained/tokenizer.js';
 import { loadTensors, saveTensors } from '../nn/safetensors.js';
@@ -14,6 +15,7 @@ export interface Model extends Scorer {
   network?: Network;
   /** Of a model that has its own, and needs no encoder. */
   tokenizer?: Tokenizer;
+  excerpt?: Excerpt;
 }
 
 export interface TrainingData {
@@ -29,6 +31,8 @@ export interface TrainingData {
 
 /** `Settings` are the values of the entry's own options. */
 export interface ModelCode<Settings = object> {
+  /** It counts terms, so it can afford to read far into a long text. */
+  lexical?: true;
   /** Returns the bytes that `load` takes. */
   train(spec: ModelSpec & Settings, data: TrainingData, pretrained: Pretrained, job: Job): Promise<Uint8Array>;
   load(spec: ModelSpec & Settings, saved: Uint8Array, pretrained: Pretrained): Promise<Model>;

@@ -51,8 +51,9 @@ export interface Table {
 /** Reads each tensor only when asked, so that a model's file is never in memory whole. */
 export class TensorFile {
   readonly metadata: Record<string, string>;
-  private readonly entries: Map<string, Entry>;
-  private readonly start: number;
+  readonly entries: Map<string, Entry>;
+  /** Of the numbers. */
+  readonly start: number;
 
   private constructor(
     private readonly name: string,
@@ -159,11 +160,24 @@ export function saveTensors(tensors: Tensors, info: unknown): Uint8Array {
   const entries = Array.from(tensors, ([name, { shape }]) => {
     return [name, { dtype: 'F32', shape, data_offsets: [offset, (offset += 4 * sizeOf(shape))] }] as const;
   });
-  const header = Buffer.from(
-    JSON.stringify({ __metadata__: { info: JSON.stringify(info) }, ...Object.fromEntries(entries) }),
+  return joined(
+    Object.fromEntries(entries),
+    info,
+    Array.from(tensors.values(), ({ data }) => bytesOf(data)),
   );
-  const length = bytesOf(BigUint64Array.of(BigInt(header.length)));
-  return Buffer.concat([length, header, ...Array.from(tensors.values(), ({ data }) => bytesOf(data))]);
+}
+
+function joined(entries: object, info: unknown, numbers: Uint8Array[]): Uint8Array {
+  const header = Buffer.from(JSON.stringify({ __metadata__: { info: JSON.stringify(info) }, ...entries }));
+  return Buffer.concat([bytesOf(BigUint64Array.of(BigInt(header.length))), header, ...numbers]);
+}
+
+export const loadInfo = <Info>(bytes: Uint8Array) => JSON.parse(TensorFile.from(bytes).metadata.info) as Info;
+
+/** The file with more fields in its JSON value, and the same numbers. */
+export function withInfo(bytes: Uint8Array, more: object): Uint8Array {
+  const { entries, start } = TensorFile.from(bytes);
+  return joined(Object.fromEntries(entries), { ...loadInfo<object>(bytes), ...more }, [bytes.subarray(start)]);
 }
 
 export function loadTensors<Info>(bytes: Uint8Array): { tensors: Tensors; info: Info } {

@@ -1,5 +1,7 @@
 // How a row or a prediction is shown, whatever its task.
-import type { Span } from '../data/example.js';
+import type { Range, Span } from '../data/example.js';
+import type { Because } from '../inference/explain.js';
+import { shortened, type TrainingRow } from '../inference/nearest-rows.js';
 import { html, type Markup, type Html } from './html.js';
 
 export interface Annotations {
@@ -7,6 +9,7 @@ export interface Annotations {
   label?: string | null;
   labels?: readonly string[];
   spans?: readonly Span[];
+  because?: Because;
 }
 
 export const plainText = (text: string) => html`<span class="text" dir="auto">${text}</span>`;
@@ -25,13 +28,23 @@ function marked(text: string, spans: readonly Span[], known: readonly string[]):
   return html`<span class="text" dir="auto">${parts}${text.slice(spans.at(-1)?.end)}</span>`;
 }
 
+/** It lies within a paragraph, so it has no list. */
+function explanation(text: string, { rows, words }: Because): Markup {
+  const word = ({ start, end }: Range) => html` <mark style="--hue: 90">${plainText(text.slice(start, end))}</mark>`;
+  const row = ({ text, ...labels }: TrainingRow) => html`<br />${annotated(shortened(text), labels)}`;
+  return [
+    words.length > 0 && html`<br /><span class="quiet">The words that weighed most:</span>${words.map(word)}`,
+    rows.length > 0 && html`<br /><span class="quiet">The nearest training rows:</span>${rows.map(row)}`,
+  ];
+}
+
 /**
  * A text with its mentions marked, then its labels. `types` are all the entity types of the data, sorted.
  * With `textIsShown`, a text that has no place for marks is left out.
  */
 export function annotated(
   text: string,
-  { label, labels, spans }: Annotations,
+  { label, labels, spans, because }: Annotations,
   { types = [], textIsShown = false }: { types?: readonly string[]; textIsShown?: boolean } = {},
 ): Markup {
   const names = labels ?? (typeof label === 'string' ? [label] : []);
@@ -40,6 +53,7 @@ export function annotated(
     spans ? marked(text, spans, types) : !textIsShown && plainText(text),
     names.map((name) => html` <span class="label" dir="auto">${name}</span>`),
     isUnlabelled && html` <em class="quiet">no label</em>`,
+    because && explanation(text, because),
   ];
 }
 

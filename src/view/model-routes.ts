@@ -38,7 +38,7 @@ export function modelRoutes({ settings, store, show }: Site): Hono {
     const version = versionAt(await findModel(store, c.req.param('name')), form.get('version') ?? '');
     const predicting = turn.then(async () => {
       const model = await loaded.get(version.packed, async () => openPredictor(await fromVersion(services, version)));
-      return (await model.predict([text]))[0];
+      return (await model.predict([text], { explain: model.task !== 'ner' }))[0];
     });
     turn = predicting.catch(() => undefined);
     const id = randomUUID();

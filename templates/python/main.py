@@ -2,7 +2,33 @@ import argparse
 import codecs
 import sys
 
-MEMBERS = [(member["weight"], READERS[member["reader"]](member)) for member in MANIFEST["members"]]
+MOST_CHARACTERS = 20_000
+
+
+def on_excerpts(read, excerpt):
+    """A reader of each text's start, less its boilerplate. For a lexical one, such a line is one term."""
+    known = set(excerpt.get("boilerplate", []))
+
+    def excerpt_of(text):
+        if "boilerplate" not in excerpt:
+            return text
+        lines = [line for line in map(trimmed, text[:MOST_CHARACTERS].split("\n")) if line]
+        hashes = [short_hash(utf16(line.lower())) for line in lines]
+        own = [line for line, key in zip(lines, hashes) if key not in known]
+        if not excerpt.get("lexical"):
+            return "\n".join(own or lines)
+        lead = own[0][:120] if own else ""
+        return "\n".join([lead] * 7 + [key if key in known else line for line, key in zip(lines, hashes)])
+
+    return lambda rows: read([{"text": excerpt_of(row["text"])[: excerpt["characters"]]} for row in rows])
+
+
+def reader_of(member):
+    read = READERS[member["reader"]](member)
+    return on_excerpts(read, member["excerpt"]) if "excerpt" in member else read
+
+
+MEMBERS = [(member["weight"], reader_of(member)) for member in MANIFEST["members"]]
 CALIBRATION = MANIFEST.get("calibration", {})
 
 
@@ -15,7 +41,29 @@ def blend(members):
     return blended
 
 
-def predict(texts, threshold=None):
+def heaviest_words(prediction):
+    """The five words without which the answer's probability falls most. Many words are first tried in runs."""
+    text = prediction["text"][:MOST_CHARACTERS]
+    answer = prediction.get("labels") or [max(prediction["probabilities"], key=prediction["probabilities"].get)]
+
+    def without(run):
+        edges = [0, *(edge for word in run for edge in word), len(text)]
+        return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2]))
+
+    def heaviest_of(runs, count):
+        predictions = predict([without(run) for run in [[], *runs]])
+        whole, *left = [np.mean([each["probabilities"][label] for label in answer]) for each in predictions]
+        return sorted(zip(runs, (float(whole - rest) for rest in left)), key=lambda pair: -pair[1])[:count]
+
+    words = tokens_of({"text": text})[:200]
+    while len(words) > 32:
+        runs = [words[i * len(words) // 8 : (i + 1) * len(words) // 8] for i in range(8)]
+        words = sorted(word for run, _ in heaviest_of(runs, 3) for word in run)
+    heaviest = heaviest_of([[word] for word in words], 5)
+    return [{"start": start, "end": end, "weight": weight} for [(start, end)], weight in heaviest if weight > 1e-5]
+
+
+def predict(texts, threshold=None, explain=False):
     """A prediction for each text. A threshold takes the place of the model's own rules for withholding an answer.
 
     A text that is already cut into words is {"text": ..., "tokens": [{"start": ..., "end": ...}, ...]}.
@@ -24,6 +72,8 @@ def predict(texts, threshold=None):
         raise TypeError("predict takes a list of texts")
     if threshold is not None and not 0 <= threshold <= 1:
         raise ValueError("the threshold must be a number from 0 to 1")
+    if explain and MANIFEST["heads"] == ["spans"]:
+        raise ValueError("--explain tells why a text got its label, and this model finds only entities")
     given = [{"text": text} if isinstance(text, str) else text for text in texts]
     if not given:
         return []
@@ -41,6 +91,8 @@ def predict(texts, threshold=None):
             scaling = CALIBRATION.get(name, {"slope": 1})
             own = scaling.get("threshold", 0) if threshold is None else threshold
             prediction.update(HEADS[name]({**row, "isFar": is_far, "hasThreshold": threshold is not None}, scores, scaling, own))
+        if explain:
+            prediction["because"] = {"rows": [], "words": heaviest_words(prediction)}
         predictions.append(prediction)
     return predictions
 
@@ -61,6 +113,7 @@ def main():
     parser.add_argument("texts", nargs="*", help="default: the lines of stdin")
     parser.add_argument("--threshold", type=float, help="give no answer that is less likely than this (default: the model's own)")
     parser.add_argument("--words", action="store_true", help="the texts are already cut into words, at their spaces")
+    parser.add_argument("--explain", action="store_true", help="add the words that weighed most")
     flags = parser.parse_intermixed_args()
     if not 0 <= (flags.threshold or 0) <= 1:
         parser.error("--threshold must be a number from 0 to 1")
@@ -68,7 +121,7 @@ def main():
         rows = [{"text": text} for text in texts]
         for row in rows if flags.words else []:
             row["tokens"] = [{"start": word.start(), "end": word.end()} for word in re.finditer(r"\S+", row["text"])]
-        for prediction in predict(rows, flags.threshold):
+        for prediction in predict(rows, flags.threshold, flags.explain):
             print(json.dumps(prediction))
         sys.stdout.flush()
 

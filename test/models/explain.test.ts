@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { exportModel, loadModel } from '../../src/api/index.js';
+import { exportModel, loadModel, type ClassPrediction } from '../../src/api/index.js';
+import { explanationLines } from '../../src/cli/explanation-lines.js';
+import { wordsInCodePoints } from '../../src/inference/explain.js';
 import { releasing } from '../../src/nn/program.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -32,6 +34,25 @@ test('the encoder finds rows that share no word with the text', async () => {
     expect(await model.nearestRows('cash refund', 10)).toHaveLength(6);
     expect(await model.nearestRows(' ', 3)).toEqual([]);
   });
+});
+
+test('the heaviest word is the one that tells the class, also deep in a text', async () => {
+  const model = await loadModel('latest', await trained('svm'));
+  const texts = ['🙂 so, zqz courier?', `${'zq '.repeat(130)}courier ${'zq '.repeat(500)}`];
+  for (const { text, because } of (await model.predict(texts, { explain: true })) as ClassPrediction[]) {
+    const [{ start, end, weight }] = because!.words;
+    expect(text.slice(start, end)).toBe('courier');
+    const [whole, left] = (await model.predict([text, text.replace('courier', '')])) as ClassPrediction[];
+    expect(weight).toBeCloseTo(whole.probabilities.track - left.probabilities.track);
+    expect(because!.rows).toHaveLength(3);
+    expect(whole).not.toHaveProperty('because');
+  }
+  const [first, blank] = await model.predict([texts[0], ''], { explain: true });
+  expect(blank).toMatchObject({ because: { rows: [], words: [] } });
+  expect(wordsInCodePoints(first).because!.words[0]).toMatchObject({ start: 10, end: 17 });
+  const [words, row] = explanationLines(first);
+  expect(words).toMatch(/^ {2}words {2}courier \(0\.\d+\)/);
+  expect(row).toBe('  like   track: the courier never came');
 });
 
 test('the rows hold no personal value, and an export holds no row', async () => {

@@ -7,6 +7,8 @@ import { hashFiles } from '../../base/hash.js';
 import { spacedTokens } from '../../data/tokens.js';
 import { inCodePoints, type Answer } from '../../formats/answer.js';
 import type { Calibrated } from '../../inference/answers.js';
+import { onExcerpts } from '../../inference/excerpt.js';
+import { wordsInCodePoints, type Explained } from '../../inference/explain.js';
 import { blendOf, type Scorer, type Vocabulary } from '../../inference/outputs.js';
 import { predictorOf, type LoadedModel } from '../../inference/predictor.js';
 import { bytesOf } from '../../nn/values.js';
@@ -57,14 +59,15 @@ export async function load(read = readBeside): Promise<LoadedModel> {
     },
   };
   const members: Scorer[] = [];
-  for (const member of manifest.members) members.push(await READERS[member.reader](member, folder));
+  for (const member of manifest.members)
+    members.push(onExcerpts(await READERS[member.reader](member, folder), member.excerpt));
   return predictorOf(manifest, blendOf(manifest, members));
 }
 
 let loaded: Promise<LoadedModel> | undefined;
 
 /** A text that is already cut into words is `{ text, tokens: [{ start, end }] }`. Offsets count UTF-16 units. */
-export async function predict(...given: Parameters<LoadedModel['predict']>): Promise<Answer[]> {
+export async function predict(...given: Parameters<LoadedModel['predict']>): Promise<(Answer & Explained)[]> {
   loaded ??= load().catch((error: unknown) => {
     loaded = undefined;
     throw error;
@@ -85,12 +88,13 @@ async function* arrivingLines(): AsyncGenerator<string[]> {
 }
 
 async function main(): Promise<void> {
-  const options = { threshold: { type: 'string' }, words: { type: 'boolean' } } as const;
+  const options = { threshold: { type: 'string' }, words: { type: 'boolean' }, explain: { type: 'boolean' } } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const threshold = values.threshold === undefined ? undefined : Number(values.threshold);
   for await (const texts of positionals.length > 0 ? [positionals] : arrivingLines()) {
     const rows = texts.map((text) => ({ text, tokens: values.words ? spacedTokens(text) : undefined }));
-    for (const answer of await predict(rows, { threshold })) console.log(JSON.stringify(inCodePoints(answer)));
+    for (const answer of await predict(rows, { threshold, explain: values.explain }))
+      console.log(JSON.stringify(inCodePoints(wordsInCodePoints(answer))));
   }
 }
 

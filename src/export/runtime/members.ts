@@ -2,6 +2,7 @@
 import type * as Runtime from 'onnxruntime-node';
 import { range } from '../../base/collections.js';
 import { bilstmFeeds, wordSegmenter } from '../../inference/bilstm-inputs.js';
+import type { Excerpt } from '../../inference/excerpt.js';
 import { readRows, scoresOf, type Body } from '../../inference/network.js';
 import type { Scorer, Vocabulary } from '../../inference/outputs.js';
 import { pieceSegmenter, type PieceSettings, type Segment, type Segmenter } from '../../inference/segments.js';
@@ -25,6 +26,7 @@ export interface MemberFiles extends PieceSettings {
   pooledWidth: number;
   tokenizer: string;
   symbols?: string;
+  excerpt?: Excerpt;
   vectors?: string;
   table?: { file: string; name: string };
 }

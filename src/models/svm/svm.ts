@@ -125,6 +125,7 @@ function withHashedTerms(saved: Uint8Array): Uint8Array {
 }
 
 export const svm: ModelCode = {
+  lexical: true,
   train: (_, { rows, added }, __, job) => trainSvm(rows.concat(added(0)), job),
   load: (_, saved) => Promise.resolve(loadSvm(saved)),
   forExport: withHashedTerms,

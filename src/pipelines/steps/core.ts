@@ -9,7 +9,7 @@ const trustSteps = stepsIn(() => import('./trust-steps.js'));
 
 const hasNetwork = ({ model }: { model: ModelSpec }) => !MODELS[model.name].plain;
 
-export const train = modelSteps('train', { version: 5, title: 'training', accelerated: hasNetwork, disposable: true });
+export const train = modelSteps('train', { version: 6, title: 'training', accelerated: hasNetwork, disposable: true });
 export const infer = modelSteps('infer', {
   version: 1,
   title: 'evaluating',
