@@ -2,6 +2,7 @@ import { range, sum } from '../base/collections.js';
 import { hashOf } from '../base/hash.js';
 import type { Progress } from '../base/job.js';
 import { LatestLoaded } from '../base/latest-loaded.js';
+import { RequestCap } from '../runs/request-cap.js';
 import type { Services } from '../runs/services.js';
 import { PLAIN_ENGINE } from '../base/device.js';
 import type { StepInfo, Step, StepContext, StepResult } from '../base/step.js';
@@ -62,7 +63,10 @@ export class StepCache {
     const { store } = this.services;
     const key = keyOf(step, inputs, info);
     const start = performance.now();
-    let result = await this.compute(step, inputs, key);
+    const cap = new RequestCap(store, info.run);
+    let result = await this.compute(step, inputs, key, cap);
+    // A result that lacks replies must not stand in for the whole one.
+    if (cap.isReached) return result;
     const record = { step: step.name, result, seconds: (performance.now() - start) / 1000 };
     if (!(await store.createRef(`steps/${key}`, record))) {
       const first = await this.find(step, inputs, { ...info, recompute: true });
@@ -73,7 +77,12 @@ export class StepCache {
     return result;
   }
 
-  private async compute<Inputs, Result>(step: Step<Inputs, Result>, inputs: Inputs, key: string): Promise<Result> {
+  private async compute<Inputs, Result>(
+    step: Step<Inputs, Result>,
+    inputs: Inputs,
+    key: string,
+    cap: RequestCap,
+  ): Promise<Result> {
     const { store, settings, models } = this.services;
     const code = await step.code();
     if (step.accelerated?.(inputs) && this.kept?.step !== step.name) await this.release();
@@ -93,6 +102,7 @@ export class StepCache {
       settings,
       blobs: store,
       replies: repliesIn(store),
+      mayRequest: cap.mayRequest,
       locate: models.locate,
       keep,
     });

@@ -3,7 +3,12 @@ import { z } from 'zod';
 import type { BlobId } from '../base/hash.js';
 import { fraction, hasNoSecret, secretRule, whole, word } from '../base/option-types.js';
 import { DEFAULT_GENERATOR, isUrl, type Endpoint, type ModelRef } from '../base/pretrained.js';
+import { endpointOf } from '../llm/endpoint.js';
 import { option, type Resolver } from '../models/option.js';
+
+/** An address is stored with its run, so it may hold no secret. */
+export const modelOrAddress = (variable: string) =>
+  word.refine((value) => !isUrl(value) || hasNoSecret(value), secretRule(variable));
 
 const count = whole(0, 10_000);
 
@@ -35,15 +40,16 @@ const nothing = () => undefined;
 /** The options of a generator, with an augmenter's own default. */
 export const generatorOptions = (usual: string) => ({
   generator: option({
-    schema: word.refine((value) => !isUrl(value) || hasNoSecret(value), secretRule('TENFOLD_GENERATOR_KEY')),
+    schema: modelOrAddress('TENFOLD_GENERATOR_KEY'),
     value: 'model',
-    help: 'a language model on Hugging Face, a folder, or an OpenAI-compatible address',
+    help: 'PROVIDER:MODEL, an OpenAI-compatible address, a model on Hugging Face or in a folder',
     role: 'generator',
     async resolve(name = usual, { pin, given, refuse }): Promise<ModelRef | Endpoint> {
       const model = given.generatorModel as string | undefined;
-      if (isUrl(name) && given.generatorEpochs)
+      const remote = endpointOf(name, model);
+      if (remote && given.generatorEpochs)
         refuse('--generator-epochs is not for an address, whose model is not fine-tuned');
-      if (isUrl(name)) return { url: name, model };
+      if (remote) return remote;
       if (model) refuse('--generator-model is for a --generator that is an address, such as https://host/v1');
       return pin(name, 'generator');
     },

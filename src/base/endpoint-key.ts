@@ -3,8 +3,8 @@ import { isLoopback } from './loopback.js';
 
 /** The key of an endpoint, and the one address that may get it. A run, a grid or a schedule never chooses that. */
 export interface EndpointKey {
-  /** The start of its variables' names, such as `TENFOLD_GENERATOR`. */
-  variables: string;
+  /** The name of the variable that holds it. */
+  variable: string;
   secret: string;
   url?: string;
 }
@@ -15,7 +15,7 @@ export function readEndpointKey(env: Record<string, string | undefined>, variabl
   const url = env[`${variables}_URL`]?.trim() || undefined;
   if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url)))
     throw new InputError(`${variables}_URL must be an address such as https://host/v1.`);
-  return secret ? { variables, secret, url } : undefined;
+  return secret ? { variable: `${variables}_KEY`, secret, url } : undefined;
 }
 
 /** A key that has no address is for the one that its owner has typed in the command. */
@@ -34,7 +34,7 @@ function isWithin(url: URL, allowed: string): boolean {
 export function secretFor(key: EndpointKey | undefined, address: string): string | undefined {
   const url = new URL(address);
   if (!key?.url || !isWithin(url, key.url)) return undefined;
-  const name = `${key.variables}_KEY`;
+  const name = key.variable;
   if (!/^[!-~]+$/.test(key.secret)) throw new InputError(`${name} has a space or an unusual character.`);
   if (url.protocol === 'https:' || isLoopback(url.hostname)) return key.secret;
   throw new InputError(`${name} would go to ${url.hostname} unencrypted. Use https, or unset the key.`);

@@ -17,8 +17,6 @@ export const word = z.string({ error: 'takes one name or path' }).min(1, 'needs 
 export const hasNoSecret = (url: string) => !/[@?#\s]/.test(url.replace(/\?api-version=[\w.-]+$/, ''));
 export const secretRule = (variable: string) =>
   `takes an address with no user, password or query but api-version; put the key in ${variable}`;
-export const address = (variable: string) =>
-  word.regex(/^https?:\/\//i, 'takes an address such as https://host/v1').refine(hasNoSecret, secretRule(variable));
 
 /** Of a named model, an alias or a schedule. It is a key in the store, on file systems that ignore case too. */
 export const NAME = '[a-z][a-z\\d_-]{0,59}';

@@ -1,3 +1,5 @@
+import type { ProviderName } from './providers.js';
+
 /** How a model's folder is read. What was trained on one reading gives wrong answers on another. */
 export interface Edition {
   /**
@@ -26,7 +28,9 @@ export interface Endpoint {
   url: string;
   model?: string;
   /** Absent for a generator. */
-  role?: 'judge';
+  role?: 'judge' | 'fallback';
+  /** Set if it was named as `PROVIDER:MODEL`, and so takes that provider's key. */
+  provider?: ProviderName;
 }
 
 export const isUrl = (generator: string) => /^https?:\/\//i.test(generator);

@@ -21,8 +21,10 @@ export class TransientError extends Error {
   }
 }
 
-/** From `Retry-After`, in seconds or as a date, or else from the `RateLimit` that Hugging Face sends. */
+/** From Azure's `Retry-After-Ms`, from `Retry-After` in seconds or as a date, or else from the `RateLimit` that Hugging Face sends. */
 function askedPauseMs(status: number, headers: Pick<Headers, 'get'>): number {
+  const exact = Number(headers.get('retry-after-ms'));
+  if (exact > 0) return exact;
   const reset = status === 429 ? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
   const after = headers.get('retry-after') ?? reset ?? '';
   const pauseMs = Number.isNaN(Number(after)) ? Date.parse(after) - Date.now() : 1000 * Number(after);

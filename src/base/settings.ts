@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { readEndpointKey, type EndpointKey } from './endpoint-key.js';
 import { InputError } from './errors.js';
+import { readProviders, type Providers } from './providers.js';
 
 export const DEFAULT_PROJECT = 'default';
 
@@ -25,6 +26,8 @@ export interface Settings {
   /** For an OpenAI-compatible `--generator`. */
   generatorKey?: EndpointKey;
   judgeKey?: EndpointKey;
+  fallbackKey?: EndpointKey;
+  providers: Providers;
   /** `s3://BUCKET/PREFIX` */
   store?: string;
   /** The bound on local copies of what is in the bucket. */
@@ -88,6 +91,8 @@ export function readSettings(env: Environment): Settings {
     hub: { endpoint: env.HF_ENDPOINT || 'https://huggingface.co', token: env.HF_TOKEN || undefined },
     generatorKey: readEndpointKey(env, 'TENFOLD_GENERATOR'),
     judgeKey: readEndpointKey(env, 'TENFOLD_JUDGE'),
+    fallbackKey: readEndpointKey(env, 'TENFOLD_FALLBACK'),
+    providers: readProviders(env),
     store: setting(env, 'TENFOLD_STORE', /^s3:\/\/[\w.-]+(\/[^?#]*)?$/, 's3://BUCKET or s3://BUCKET/PREFIX'),
     storeCacheMegabytes: count(env, 'TENFOLD_STORE_CACHE_MB'),
     project: setting(env, 'TENFOLD_PROJECT', /^[a-z\d][a-z\d_-]{0,39}$/, 'up to 40 small letters, digits, - and _'),

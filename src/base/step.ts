@@ -20,6 +20,8 @@ export interface StepContext {
     load<T>(topic: string): Promise<Map<string, T>>;
     save(topic: string, entries: [key: string, answer: unknown][]): Promise<void>;
   };
+  /** Counts one request to an endpoint, unless the command has sent all that it may. */
+  mayRequest: () => Promise<boolean>;
   /** Where a pretrained part is on disk, once it has been fetched. */
   locate: (ref: ModelRef, role: Role) => Promise<string>;
   /** Keeps the latest `room` of something that is slow to load, until another kind of step needs the memory. */

@@ -1,10 +1,11 @@
 import { groupBy } from '../base/collections.js';
-import { counted } from '../base/messages.js';
+import { counted, formatCount } from '../base/messages.js';
 import type { DryRun } from '../client/dry-run.js';
+import { describeUse } from '../llm/use.js';
 import { methodTitle } from '../pipelines/cells.js';
 import { table } from './output.js';
 
-export function renderDryRun({ cells, steps }: DryRun): string {
+export function renderDryRun({ cells, steps, use, maxRequests }: DryRun): string {
   const storedIn = (some: DryRun['cells']) => some.filter(({ stored }) => stored).length;
   const describe = (cell: DryRun['cells'][number]) => [
     ...(cell.data ? [cell.data] : []),
@@ -29,5 +30,6 @@ export function renderDryRun({ cells, steps }: DryRun): string {
       'lrrr',
     ),
     `${counted(cells.length, 'cell')}, of which ${cells.length - storedIn(cells)} would be computed. A shared step serves several cells, and runs once.`,
+    ...(use ? [`Large models: about ${describeUse(use)}. --max-requests allows ${formatCount(maxRequests!)}.`] : []),
   ].join('\n\n');
 }

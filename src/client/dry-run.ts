@@ -2,6 +2,7 @@
 import { localRunner, runLocally } from '../activities/local-runner.js';
 import { keyOf, StepCache } from '../activities/step-cache.js';
 import { groupBy } from '../base/collections.js';
+import type { Use } from '../llm/use.js';
 import { methodAt, type Method } from '../pipelines/cells.js';
 import type { RunRecord } from '../runs/records.js';
 import type { Services } from '../runs/services.js';
@@ -12,6 +13,9 @@ export interface DryRun {
   cells: (Method & { data?: string; shots: number | null; seed: number; fold?: number; stored: boolean })[];
   /** By kind: how many steps there are, how many of them several cells share, and how many are stored. */
   steps: { step: string; count: number; shared: number; stored: number }[];
+  /** About what it asks of endpoints if no reply is stored yet, and the most requests that it may send. */
+  use?: Use;
+  maxRequests?: number;
 }
 
 /** Whatever is asked of a missing result is its key, so that the steps after it are told apart too. */

@@ -24,6 +24,7 @@ import {
 } from '../runs/records.js';
 import type { Report, RunReport } from '../runs/report/report.js';
 import { summariseCells, type CellCounts } from '../runs/report/summarise.js';
+import { assertWithinCap, capNote, capOf } from '../runs/request-cap.js';
 import { servicesFor, type Services } from '../runs/services.js';
 import { statusOf, type Status } from '../runs/status.js';
 import { unlessDamaged } from '../store/records.js';
@@ -97,7 +98,8 @@ export class Tenfold {
     const services = { ...this.services, store: this.services.store.sandbox() };
     const plan = await planRun(command, file, checkedOptions(command, options), plannerFor(services, observer.note));
     observer.note?.(describePlan(plan));
-    return (await import('./dry-run.js')).dryRun(services, plan.record);
+    const survey = await (await import('./dry-run.js')).dryRun(services, plan.record);
+    return { ...survey, ...(plan.use && { use: plan.use, maxRequests: capOf(plan.record) }) };
   }
 
   /** `run` is the start of an id, and defaults to the caller's latest run. */
@@ -179,6 +181,7 @@ export class Tenfold {
     try {
       const planner = plannerFor(this.trusting(options), observer.note);
       const planned = await planRun(command, file, options, planner);
+      assertWithinCap(planned);
       const { record: fresh, dataset } = planned;
       if (!trainsModels(fresh)) await reserveOutput(fresh, dataset!, settings);
       const known = await unlessDamaged(loadRecord(store, fresh.id));
@@ -238,6 +241,8 @@ export class Tenfold {
       if (plan) observer.note?.(plan);
       report = await (await import('./execute.js')).execute(this.trusting(typed), record, observer);
     }
+    const capped = await capNote(this.services.store, record);
+    if (capped) observer.note?.(capped);
     if (report.command === 'augment') return writeResult(this.services, asked, dataset!, report);
     const registered = [];
     for (const { register, data } of record.specs) {

@@ -5,6 +5,9 @@ import { counted, formatCount } from '../base/messages.js';
 
 const REQUESTS_AT_ONCE = 4;
 
+/** For a command, and for a server's day. */
+export const DEFAULT_MAX_REQUESTS = 500;
+
 /** What was asked of endpoints. Tokens are those sent and written, estimated where a server does not count them. */
 export interface Use {
   requests: number;
@@ -17,7 +20,8 @@ export const roughTokens = (text: string) => Math.ceil(Buffer.byteLength(text) /
 export function totalUse(asked: readonly Asked[]): Use | undefined {
   const steps = [...new Map(asked.map((each) => [each.id, each])).values()];
   if (steps.length === 0) return undefined;
-  return { requests: sum(steps.map(({ requests }) => requests)), tokens: sum(steps.map(({ tokens }) => tokens)) };
+  const total = (field: keyof Use) => Math.ceil(sum(steps.map((step) => step[field])));
+  return { requests: total('requests'), tokens: total('tokens') };
 }
 
 export const describeUse = ({ requests, tokens }: Use) =>

@@ -63,6 +63,8 @@ export interface RunSpec {
   rejected?: BlobId;
   /** The `[hash, label]` pairs of the texts whose labels they have corrected. */
   corrected?: BlobId;
+  /** With a higher one the same command is another run, which asks for the rest. */
+  maxRequests?: number;
   engine?: Engine;
   register?: Registration;
 }

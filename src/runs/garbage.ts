@@ -17,7 +17,7 @@ const AT_WORK_MS = 60_000;
 const ABANDONED_MS = 3_600_000;
 
 const ROOTS = ['models', 'schedules'] as const;
-const OF_RUNS = ['runs', 'outcomes', 'cells', 'uses', 'working', 'progress'] as const;
+const OF_RUNS = ['runs', 'outcomes', 'cells', 'uses', 'requests', 'working', 'progress'] as const;
 // Blobs come first, so that none is listed whose reference came too late to be.
 export const PREFIXES = [
   'blobs',
@@ -90,7 +90,7 @@ export async function findGarbage(store: Store, runs?: string[]): Promise<Garbag
     const steps = usedBy(all.uses);
     const begun = usedBy(all.uses.filter((entry) => !isFinished(nameIn(entry))));
     const live = new Set([
-      ...ofKept(all.uses),
+      ...ofKept([...all.uses, ...all.requests]),
       ...ofKept(all.working).filter((entry) => !outcomes.has(nameIn(entry))),
       ...[...all.claims, ...all.workers].filter(isWithin(ABANDONED_MS)),
     ]);

@@ -33,6 +33,7 @@ const KINDS: Record<string, Kind | undefined> = {
   replies: {},
   checkpoints: {},
   uses: {},
+  requests: {},
   claims: {},
   working: { renewed: true },
   workers: { renewed: true },

@@ -1,22 +1,24 @@
 // What labels new texts: a teacher trained on the user's rows, and above it a language model if `--judge` names one.
 import type { BlobId } from '../../base/hash.js';
-import { address, word } from '../../base/option-types.js';
+import { word } from '../../base/option-types.js';
 import type { Endpoint } from '../../base/pretrained.js';
 import { stepsIn } from '../../base/step.js';
 import { namesIn, type Example } from '../../data/example.js';
+import { endpointOf } from '../../llm/endpoint.js';
 import type { Asked, Use } from '../../llm/use.js';
 import { option, type Resolver } from '../../models/option.js';
 import type { Trained } from '../../models/spec.js';
 import type { AugmenterContext, Logits } from '../entry.js';
+import { modelOrAddress } from '../options.js';
 
 /** A spec's `judge` is the teacher, and `judgeEndpoint` has these two. */
 const nothing = (): unknown => undefined;
 
 export const JUDGE_OPTIONS = {
   judge: option({
-    schema: address('TENFOLD_JUDGE_KEY'),
-    value: 'url',
-    help: 'an OpenAI-compatible address, whose model labels the unlabelled and the generated texts',
+    schema: modelOrAddress('TENFOLD_JUDGE_KEY'),
+    value: 'model',
+    help: 'PROVIDER:MODEL or an OpenAI-compatible address, which labels the unlabelled and the generated texts',
     resolve: nothing,
   }),
   judgeModel: option({
@@ -28,10 +30,11 @@ export const JUDGE_OPTIONS = {
 };
 
 export function judgeEndpoint({ given, refuse }: Resolver): { judgeEndpoint?: Endpoint } {
-  const { judge: url, judgeModel: model } = given as { judge?: string; judgeModel?: string };
-  if (url === undefined && model !== undefined)
-    refuse('--judge-model needs --judge, an address such as https://host/v1');
-  return url === undefined ? {} : { judgeEndpoint: { url, model, role: 'judge' } };
+  const { judge, judgeModel } = given as { judge?: string; judgeModel?: string };
+  if (judge === undefined && judgeModel === undefined) return {};
+  if (judge === undefined) return refuse('--judge-model needs --judge, an address such as https://host/v1');
+  const found = endpointOf(judge, judgeModel, 'judge');
+  return { judgeEndpoint: found ?? refuse('--judge takes PROVIDER:MODEL, or an address such as https://host/v1') };
 }
 
 export const askJudge = stepsIn(() => import('./steps.js'))('askJudge', { version: 1, title: 'asking the judge' });

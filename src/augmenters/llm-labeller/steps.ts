@@ -7,7 +7,8 @@ import { labelsIn, USER, type Example } from '../../data/example.js';
 import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
 import { outputsFor } from '../../inference/outputs.js';
-import { chatWith } from '../../llm/chat.js';
+import { chatIn } from '../../llm/ask.js';
+import { unlessCapped } from '../../llm/chat.js';
 import { requestEach, roughTokens } from '../../llm/use.js';
 import { saveOutputs } from '../../models/model.js';
 import { batchesOf } from '../../nn/packing.js';
@@ -60,8 +61,9 @@ async function guideFor(blobs: Blobs, inputs: NamedRows & { task: TaskName }): P
  */
 export async function askJudge(
   inputs: NamedRows & { task: TaskName; endpoint: Endpoint; texts: BlobId; taught: Logits },
-  { blobs, settings, job, replies }: StepContext,
+  context: StepContext,
 ) {
+  const { blobs, job, replies } = context;
   const guide = await guideFor(blobs, inputs);
   const texts = await blobs.getJson<Example[]>(inputs.texts);
   // If this has gone, the step starts over. That must happen before any request, or the requests go uncounted.
@@ -70,10 +72,11 @@ export async function askJudge(
   const known = await replies.load<LlmAnswer | null>(topic);
   const open = [...new Set(texts.map(({ text }) => text))].filter((text) => !known.has(hashOf(text)));
   const batches = batchesOf(open, (text) => Math.max(roughTokens(text), BATCH.tokens / BATCH.texts), BATCH.tokens);
-  const chat = chatWith(inputs.endpoint, settings.judgeKey);
+  const chat = chatIn(context, inputs.endpoint);
   const tokens: number[] = [];
   const isOfUse = () => [...known.values()].some(Boolean);
   let needsSchema = false;
+  let isCapped = false;
   let done = 0;
   /** A small model keeps to the form only if its server holds it to a schema. */
   async function ask(rows: { text: string }[]): Promise<(LlmAnswer | undefined)[]> {
@@ -81,19 +84,23 @@ export async function askJudge(
     const reply = await chat(promptFor(guide, rows), 1, schema);
     tokens.push(reply.tokens);
     const rulings = answersIn(reply.text, guide, rows);
-    if (schema || rulings.some(Boolean)) return rulings;
+    if (schema || reply.refused || rulings.some(Boolean)) return rulings;
     needsSchema = true;
     return ask(rows);
   }
   await requestEach(batches, async (batch) => {
     if (tokens.length >= MOST_USELESS && !isOfUse()) return;
-    const rulings = await ask(batch.map((text) => ({ text })));
+    const rulings = await unlessCapped(ask(batch.map((text) => ({ text }))));
+    isCapped ||= !rulings;
+    if (!rulings) return;
     const entries = rulings.map((ruling, i): [string, LlmAnswer | null] => [hashOf(batch[i]), ruling ?? null]);
     // A reply with no answer at all says nothing of its texts, so a later run may ask again.
     if (entries.some(([, ruling]) => ruling)) await replies.save(topic, entries);
     for (const [hash, ruling] of entries) known.set(hash, ruling);
     job.progress(++done, batches.length);
   });
+  if (isCapped && !isOfUse())
+    throw new InputError('The cap on requests was reached before the judge gave a label. Raise --max-requests.');
   if (texts.length > 0 && !isOfUse())
     throw new InputError(
       `${inputs.endpoint.url} gave no answer in the form that was asked for. Name a larger model with --judge-model.`,

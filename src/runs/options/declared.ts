@@ -4,6 +4,7 @@ import { DEVICES, PRECISIONS } from '../../base/device.js';
 import { listOf, NAME, NAME_RULE, nameIn, oneOf, whole, word, yesOrNo } from '../../base/option-types.js';
 import { TASKS } from '../../data/tasks/index.js';
 import { FORMATS } from '../../formats/codecs/catalogue.js';
+import { DEFAULT_MAX_REQUESTS } from '../../llm/use.js';
 import { EFFORTS, option } from '../../models/option.js';
 
 const named = (value: string, help: string) => option({ schema: word, value, help });
@@ -55,6 +56,11 @@ export const SHARED_OPTIONS = {
     help: 'train on this many rows a class, or sentences, drawn from the file',
   }),
   seed: option({ schema: whole(0, 2 ** 31), value: 'n', help: 'fixes every random choice (default: 1)' }),
+  maxRequests: option({
+    schema: whole(0, 1_000_000),
+    value: 'n',
+    help: `the most requests that go to large models (default: ${DEFAULT_MAX_REQUESTS})`,
+  }),
   device: DEVICE,
   precision: option({
     schema: oneOf(PRECISIONS),

@@ -14,7 +14,7 @@ import { LIMITS } from '../../data/limits.js';
 import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
 import { inputsOf } from '../../formats/output/path.js';
-import { assertSafe, roleOf } from '../../llm/chat.js';
+import { assertSafe, keyOf, located } from '../../llm/endpoint.js';
 import { DEFAULT_ALIAS, type Command, type RunSpec, type Sample } from '../../pipelines/spec.js';
 import type { Store } from '../../store/store.js';
 import type { Options } from '../options/index.js';
@@ -147,7 +147,10 @@ export async function planData(command: Command, input: DataInput, planner: Plan
   for (const { train } of [sampling.samples, sampling.final ?? []].flat()) checkSample(task, train, choices, options);
 
   const methods = schedule?.methods ?? (await resolveMethods(own, choices, options, facts, planner));
-  for (const endpoint of endpointsOf(methods.augmenters)) assertSafe(endpoint, settings[`${roleOf(endpoint)}Key`]);
+  for (const endpoint of endpointsOf(methods.augmenters)) {
+    endpoint.url ||= located(endpoint, settings).url;
+    assertSafe(endpoint, keyOf(endpoint, settings));
+  }
   const draft = { task, ...methods, ...sampling };
   const { referee, ...arranged } = own.arrange(draft, options, files);
   const planned = { ...draft, ...arranged };
@@ -170,6 +173,7 @@ export async function planData(command: Command, input: DataInput, planner: Plan
     synonyms: await saveAny(data.synonyms),
     rejected: await saveAny(await rejectedFor(store, known)),
     corrected: await saveAny(await correctedFor(store, known)),
+    maxRequests: options.maxRequests,
     engine,
     register: data.register && { ...data.register, firing: schedule?.firing },
   };

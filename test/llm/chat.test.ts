@@ -1,12 +1,16 @@
 import { afterEach, expect, test } from '@jest/globals';
+import { range } from '../../src/base/collections.js';
 import { forTypedAddress, secretFor } from '../../src/base/endpoint-key.js';
 import { InputError } from '../../src/base/errors.js';
-import { assertSafe, chatWith } from '../../src/llm/chat.js';
+import { readSettings, type Settings } from '../../src/base/settings.js';
+import { chatWith } from '../../src/llm/chat.js';
+import { assertSafe, endpointOf, keyOf, located } from '../../src/llm/endpoint.js';
+import { pauseMsIn } from '../../src/llm/replies.js';
 import { checkedOptions } from '../../src/runs/options/index.js';
 import { mockEndpoint, saying, type Answer } from '../support/endpoint.js';
 
 const KEY = 'sk-wombat';
-const keyFor = (url?: string) => ({ variables: 'TENFOLD_GENERATOR', secret: KEY, url });
+const keyFor = (url?: string) => ({ variable: 'TENFOLD_GENERATOR_KEY', secret: KEY, url });
 const closers: (() => void)[] = [];
 afterEach(() => closers.splice(0).forEach((close) => close()));
 
@@ -183,4 +187,128 @@ test('a key is neither sent unencrypted to another machine nor taken in the addr
     expect(check).toThrow('TENFOLD_GENERATOR_KEY');
     expect(check).not.toThrow(KEY);
   }
+});
+
+const named = (settings: Settings, name: string) => located(endpointOf(name)!, settings);
+
+test.each([
+  ['openai:gpt-x', 'OPENAI_API_KEY', 'https://api.openai.com/v1', 'gpt-x'],
+  ['anthropic:claude-x', 'ANTHROPIC_API_KEY', 'https://api.anthropic.com/v1', 'claude-x'],
+  ['gemini:flash', 'GEMINI_API_KEY', 'https://generativelanguage.googleapis.com/v1beta/openai', 'flash'],
+  ['Gemini:flash', 'GOOGLE_API_KEY', 'https://generativelanguage.googleapis.com/v1beta/openai', 'flash'],
+  ['mistral:small', 'MISTRAL_API_KEY', 'https://api.mistral.ai/v1', 'small'],
+  ['azure:mine', 'AZURE_OPENAI_API_KEY', 'https://mine.test/openai/v1', 'mine'],
+  ['openrouter:a/b:free', 'OPENROUTER_API_KEY', 'https://openrouter.ai/api/v1', 'a/b:free'],
+])('%s takes %s, which no other address gets', (name, variable, url, model) => {
+  const settings = readSettings({ [variable]: KEY, AZURE_OPENAI_ENDPOINT: 'https://mine.test/' });
+  const endpoint = named(settings, name);
+  expect(endpoint).toMatchObject({ url, model });
+  expect(JSON.stringify(endpoint)).not.toContain(KEY);
+  const key = keyOf(endpoint, settings);
+  expect([secretFor(key, url), secretFor(key, 'https://models.test/v1')]).toEqual([KEY, undefined]);
+  expect([keyOf({ url }, settings), keyOf(named(settings, 'ollama:x'), settings)]).toEqual([undefined, undefined]);
+});
+
+test.each([
+  [undefined, 'http://127.0.0.1:11434/v1'],
+  ['0.0.0.0', 'http://127.0.0.1:11434/v1'],
+  ['box:8000', 'http://box:8000/v1'],
+  ['https://box.test/', 'https://box.test/v1'],
+])('OLLAMA_HOST=%s means %s', (OLLAMA_HOST, url) =>
+  expect(named(readSettings({ OLLAMA_HOST }), 'ollama:qwen:8b')).toMatchObject({ url, model: 'qwen:8b' }),
+);
+
+test.each([
+  ['opnai:x', 'choose from openai, anthropic'],
+  ['openai:', 'openai:MODEL'],
+  ['azure:x', 'AZURE_OPENAI_ENDPOINT'],
+  ['anthropic:x', 'ANTHROPIC_BASE_URL'],
+])('%s is refused with its cause', (name, message) =>
+  expect(() => named(readSettings({ ANTHROPIC_BASE_URL: `https://me:${KEY}@a.test` }), name)).toThrow(message),
+);
+
+test('a provider gets its key in its own header, and is not asked without one', async () => {
+  const { server } = await chatting(saying('hello'));
+  const env = { AZURE_OPENAI_ENDPOINT: new URL(server.url).origin, OPENAI_BASE_URL: server.url };
+  const chatFor = (name: string, keys: object) => {
+    const settings = readSettings({ ...env, ...keys });
+    const endpoint = named(settings, name);
+    return chatWith(endpoint, keyOf(endpoint, settings));
+  };
+  expect(() => chatFor('openai:x', { AZURE_OPENAI_API_KEY: KEY })).toThrow('set OPENAI_API_KEY');
+  await chatFor('azure:x', { AZURE_OPENAI_API_KEY: KEY, OPENAI_API_KEY: 'other' })('hi', 1);
+  await chatFor('openai:y', { OPENAI_API_KEY: KEY })('hi', 1);
+  expect(server.requests).toMatchObject([
+    { path: '/openai/v1/chat/completions', model: 'x', authorization: undefined, headers: { 'api-key': KEY } },
+    { path: '/v1/chat/completions', model: 'y', authorization: `Bearer ${KEY}` },
+  ]);
+});
+
+test.each<[string, number, object]>([
+  ['Azure', 400, { error: { code: 'content_filter', message: 'The response was filtered.' } }],
+  ['OpenAI', 400, { error: { code: 'invalid_prompt', message: 'Your prompt was flagged.' } }],
+  ['Anthropic', 400, { error: { message: 'Output blocked by content filtering policy' } }],
+  ['OpenRouter', 403, { error: { message: 'This model requires moderation. Your input was flagged.' } }],
+  ['Gemini', 200, { choices: [{ finish_reason: 'content_filter: PROHIBITED_CONTENT' }] }],
+])("%s's content filter loses one request", async (_, code, body) => {
+  const { server, chat } = await chatting(saying('hello'), [status(code, JSON.stringify(body))]);
+  expect([await chat('hi', 1), await chat('hi', 1)]).toMatchObject([{ refused: true }, { text: 'hello' }]);
+  expect(server.requests).toHaveLength(2);
+});
+
+test.each(['length', 'model_length', 'content_filter'])(
+  'a reply that ends for %s is kept, as unfinished',
+  async (why) => {
+    const { server, chat } = await chatting(saying('- one\n- tw', why));
+    expect(await chat('hi', 1)).toMatchObject({ text: '- one\n- tw', finished: false });
+    expect(server.requests).toHaveLength(1);
+  },
+);
+
+test('a model that spends its tokens on reasoning gets more, once', async () => {
+  const { server, chat } = await chatting(saying('', 'length'), [saying('<think>so', 'length'), saying('hello')]);
+  expect([await chat('hi', 1), await chat('hi', 1)]).toMatchObject([{ text: 'hello' }, { text: '', finished: false }]);
+  expect(server.requests.map(({ body }) => body.max_tokens)).toEqual([4096, 16_384, 16_384]);
+});
+
+test("the wait in the body of Gemini's 429 is heeded", async () => {
+  const busy = (retryDelay: string) =>
+    JSON.stringify([{ error: { details: [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay }] } }]);
+  expect(pauseMsIn(busy('37s'))).toBe(37_000);
+  const { chat } = await chatting(saying('hello'), [status(429, busy('0.01s'))]);
+  expect(await chat('hi', 1)).toMatchObject({ text: 'hello' });
+});
+
+test.each([
+  ['Ollama', 'ollama' as const, 0],
+  ['a server that has timed out', undefined, 4],
+])('%s gets one request at a time', async (_, provider, unanswered) => {
+  const waiting = { now: 0, most: 0 };
+  const slowly: Answer = (...asked) => {
+    waiting.most = Math.max(waiting.most, ++waiting.now);
+    setTimeout(() => (waiting.now--, saying('hello')(...asked)), 10);
+  };
+  const { server } = await chatting(
+    slowly,
+    range(unanswered).map(() => () => undefined),
+  );
+  const chat = chatWith({ url: server.url, provider }, undefined, { firstPauseMs: 1, timeoutMs: 1500 });
+  await Promise.all(range(4).map(() => chat('hi', 1)));
+  expect(waiting.most).toBe(1);
+});
+
+test.each([
+  ['demands', true],
+  ['refuses', undefined],
+])('a server that %s `strict` gets its schema', async (_, strict) => {
+  const formatIn = (body: object) => (body as { response_format: { json_schema: { strict?: true } } }).response_format;
+  const { server, chat } = await chatting((response, asked) =>
+    (formatIn(asked.body).json_schema.strict === strict ? saying('{}') : status(400, 'Bad "strict".'))(response, asked),
+  );
+  await chat('hi', 1, { type: 'object' });
+  expect(formatIn(server.requests.at(-1)!.body).json_schema).toEqual({
+    name: 'reply',
+    schema: { type: 'object' },
+    strict,
+  });
 });
