@@ -103,6 +103,7 @@ addDataOption(
   .option(...THRESHOLD)
   .addOption(precision())
   .addOption(new Option('--device <name>', 'what the networks compute on').choices(DEVICES).default('cpu'))
+  .option('--explain', 'add the words that weighed most, and the nearest training rows')
   .addOption(new Option('--jsonl', 'print a line of JSON for each text').conflicts('json'))
   .option('--format <name>', "the input's format, if detection fails; lines is plain text")
   .option('--encoding <name>', "the input's encoding (default: UTF-8, or its byte-order mark)")

@@ -56,6 +56,17 @@ test('short rows give the answers of a model with no excerpt, and that model rea
   expect(far).toEqual(near);
 });
 
+test('the default blend gains svm for long rows alone', async () => {
+  const lines = rows.map(({ text, label }) => JSON.stringify({ text, label }));
+  const project = new Project(scratch()).write({ 'rows.jsonl': lines.join('\n') });
+  const membersFor = async (file: string) => {
+    const { specs } = await project.runner.plan('train', project.at(file), {});
+    return specs[0].models[0].members!.map(({ name }) => name);
+  };
+  expect(await membersFor('rows.jsonl')).toEqual(['prototype', 'prototype', 'svm']);
+  expect(await membersFor('train.csv')).toEqual(['prototype', 'prototype']);
+});
+
 test("an export lists no boilerplate, and its scripts give Tenfold's answers and words", async () => {
   const lines = rows.map(({ text, label }) => JSON.stringify({ text, label }));
   const project = new Project(scratch()).write({ 'rows.jsonl': lines.join('\n') });

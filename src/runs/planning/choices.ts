@@ -25,6 +25,8 @@ export interface Facts {
   english: boolean;
   /** The classes' names are all that it has. */
   rowless: boolean;
+  /** Its texts are long, as tickets and e-mails are. */
+  long?: boolean;
   /** The length of the training rows, if all of them train. */
   tokens?: number;
 }

@@ -9,6 +9,7 @@ import type { ModelRef } from '../../base/pretrained.js';
 import { MODELS } from '../../models/index.js';
 import type { Declarations, Resolver } from '../../models/option.js';
 import type { ModelName, ModelSpec } from '../../models/spec.js';
+import { withSvm } from '../../models/svm/entry.js';
 import type { RunSpec } from '../../pipelines/spec.js';
 import type { Options } from '../options/index.js';
 import type { Services } from '../services.js';
@@ -32,19 +33,18 @@ async function settingsOf(declared: Declarations, resolver: Resolver): Promise<R
   return settings;
 }
 
-async function resolveModel(name: ModelName, resolver: Resolver): Promise<ModelSpec> {
+async function resolveModel(name: ModelName, resolver: Resolver, long?: boolean): Promise<ModelSpec> {
   const entry = MODELS[name];
-  return {
-    name,
-    ...(entry.members ? { members: await entry.members(resolver) } : await settingsOf(entry.options, resolver)),
-  };
+  if (!entry.members) return { name, ...(await settingsOf(entry.options, resolver)) };
+  const members = await entry.members(resolver);
+  return { name, members: long ? withSvm(members) : members };
 }
 
 export async function resolveMethods(
   planner: CommandPlanner,
   choices: Choices,
   options: Options,
-  { task, english }: Pick<Facts, 'task' | 'english'>,
+  { task, english, long }: Pick<Facts, 'task' | 'english' | 'long'>,
   { models: cache, store }: Services,
 ): Promise<Pick<RunSpec, 'models' | 'augmenters'>> {
   const resolverFor = (given: Resolver['given']): Resolver => ({
@@ -55,8 +55,8 @@ export async function resolveMethods(
       (await unlessMissing(stat(path)))?.isFile()
         ? { file: await store.putJson(await readGeneratorFile(path, task, options)) }
         : undefined,
-    model: (name, own = given) => resolveModel(name, resolverFor(own)),
-    teacher: () => resolveModel(defaultsFor(task, options.effort).teacher, resolverFor(given)),
+    model: (name, own = given) => resolveModel(name, resolverFor(own), long),
+    teacher: () => resolveModel(defaultsFor(task, options.effort).teacher, resolverFor(given), long),
     refuse(message) {
       throw new InputError(message);
     },
@@ -75,7 +75,10 @@ export async function resolveMethods(
   const isTrained = planner.trains(augmenters[0], task);
   const models: RunSpec['models'] = [];
   for (const named of choices.models) {
-    models.push({ ...named, ...(isTrained && (await resolveModel(named.name, resolverFor(givenTo(named, options))))) });
+    models.push({
+      ...named,
+      ...(isTrained && (await resolveModel(named.name, resolverFor(givenTo(named, options)), long))),
+    });
   }
   return { models, augmenters };
 }

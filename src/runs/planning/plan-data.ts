@@ -15,6 +15,7 @@ import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
 import { inputsOf } from '../../formats/output/path.js';
 import { assertSafe, keyOf, located } from '../../llm/endpoint.js';
+import { areLong } from '../../models/long-texts.js';
 import { DEFAULT_ALIAS, type Command, type RunSpec, type Sample } from '../../pipelines/spec.js';
 import type { Store } from '../../store/store.js';
 import type { Options } from '../options/index.js';
@@ -135,7 +136,14 @@ export async function planData(command: Command, input: DataInput, planner: Plan
   const texts = (rowless ? classRows : files.train).map(({ text }) => text);
   const english = await isEnglish(rowless ? [...texts, ...(files.unlabelled ?? [])] : texts);
   const tokens = options.shots ? undefined : tokensIn(files.train);
-  const facts = { task, english, rowless, tokens, named: labelNames(labelsIn(known), data.given).size > 0 };
+  const facts = {
+    task,
+    english,
+    long: areLong(files.train),
+    rowless,
+    tokens,
+    named: labelNames(labelsIn(known), data.given).size > 0,
+  };
   const choices = schedule ? { ...schedule.methods, notes: [] } : own.choose(options, facts);
   choices.notes.forEach(note);
 
