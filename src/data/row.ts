@@ -24,6 +24,8 @@ export interface Row extends Content {
   line: number;
   /** Where a table's row takes up several lines: how many. */
   lines?: number;
+  /** Of a table that is read for its texts alone: every cell of the row. */
+  cells?: string[];
   /** Where the line does not identify the row. */
   id?: string;
   /** Where the row is in another file than the one that the user named. */

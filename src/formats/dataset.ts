@@ -45,6 +45,7 @@ export interface Dataset {
     hasGivenTask?: boolean;
     sources: Source[];
     added: Map<string, AddedRow>;
+    header?: readonly string[];
     blocks?: Block[];
     labels?: KnownLabels;
     appender?: Writer;
@@ -114,6 +115,7 @@ export async function readDataset(named: string, options: ReadOptions = {}, know
       hasGivenTask: options.task !== undefined,
       sources,
       added,
+      header: reading.header,
       blocks,
       labels,
       appender: reading.appender,

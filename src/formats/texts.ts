@@ -10,7 +10,8 @@ import { formatOfExtension } from './codecs/detect.js';
 import { findShape, textOf } from './codecs/json-shape.js';
 import { isObject, parsePrinted, scalarText } from './codecs/printed.js';
 import { joinTokens } from './codecs/tags.js';
-import { readDataset, type ReadOptions } from './dataset.js';
+import { readDataset, type Dataset, type ReadOptions } from './dataset.js';
+import { markLength } from './encoding.js';
 import { linesOf } from './lines.js';
 import { fromDisk } from './source.js';
 
@@ -23,6 +24,18 @@ export interface TextLine {
   line: number;
   text: string;
   tokens?: Range[];
+  /** Where it is from a table with a header: all the cells of its row. */
+  cells?: string[];
+  /** With such a table's first row. `forExcel` says that the file was a workbook, or not plain UTF-8. */
+  header?: { names: readonly string[]; forExcel: boolean };
+}
+
+function linesIn({ format, file: { rows, header: names, sources } }: Dataset): TextLine[] {
+  const forExcel = format === 'xlsx' || sources[0].encoding !== 'utf-8' || markLength(sources[0].bytes) > 0;
+  return rows.map(({ line, text, tokens, cells }, i) => ({
+    ...{ line, text, tokens },
+    ...(names && { cells, header: i === 0 ? { names, forExcel } : undefined }),
+  }));
 }
 
 function fromJson(name: string, json: string, line: number, options: ReadOptions): TextLine {
@@ -42,11 +55,7 @@ async function* read(path: string, options: ReadOptions): AsyncGenerator<TextLin
       throw new InputError(
         `stdin takes plain lines or JSON Lines, not ${format}. Give the file with -i, or use --format ${PLAIN}.`,
       );
-    return (await readDataset(path, { ...options, format })).file.rows.map(({ line, text, tokens }) => ({
-      line,
-      text,
-      tokens,
-    }));
+    return linesIn(await readDataset(path, { ...options, format }));
   };
   let format = options.format ?? formatOfExtension(path)?.name;
   const isPlainName =

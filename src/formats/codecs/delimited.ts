@@ -4,17 +4,16 @@ import { errorAt } from '../../base/messages.js';
 import { Source } from '../source.js';
 import { cellsAt, parseDelimited, SEPARATORS, type Dialect } from './delimited-parser.js';
 import type { Codec } from './format.js';
-import { escapeFormula, isFormula, unescapeFormula } from './formulas.js';
-import { findLayout, textNames, type GridRow } from './grid.js';
+import { escapeFormula, isFormula, NEEDS_QUOTES, unescapeFormula } from './formulas.js';
+import { findLayout, type GridRow } from './grid.js';
 import { looksLikeRows } from './stray-quotes.js';
 import { newTableWriter, readTable, type Medium } from './table.js';
-import { findTextLayout, textRows } from './text-table.js';
+import { findTextLayout, readTextTable } from './text-table.js';
 
 const nameOf = (separator: string): string => SEPARATORS[separator] ?? `"${separator}"`;
 
 function mediumOf(source: Source, { separator, quotes }: Dialect, grid: readonly GridRow[]): Required<Medium> {
-  // A spreadsheet may split at another separator than the file's, and run what follows it.
-  const quoted_match = quotes ? /[\r\n]|[,;\t|]\s*[=+\-@]/ : undefined;
+  const quoted_match = quotes ? NEEDS_QUOTES : undefined;
   const lineOf = (cells: string[], quoted = quotes && cells.some((cell) => looksLikeRows(cell, separator))) =>
     stringify([cells], {
       delimiter: separator,
@@ -83,8 +82,7 @@ function delimited(usual: string): Codec {
       medium.assertWidth(layout.first, layout.width);
       // An empty line is a row of a table with one column, and else only a gap.
       const blankLines = blanks.filter(({ width }) => width > 1 || layout.width === 1).map(({ line }) => line);
-      const rows = textRows(path, grid, layout, blankLines, unescapeFormula);
-      return { rows, format, textColumns: textNames(layout), detected: [] };
+      return { ...readTextTable(path, grid, layout, blankLines, unescapeFormula), format };
     },
     create(rows) {
       const header = new Source('', Buffer.from(`text${usual}label\n`));

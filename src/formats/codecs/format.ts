@@ -44,6 +44,8 @@ export interface Parsed {
   detected: string[];
   /** The names of the columns or fields that make the text. */
   textColumns?: string[];
+  /** The names of the rows' `cells`. */
+  header?: readonly string[];
   /** The file sets a row's labels apart itself, so none of them is a cell that may hold several. */
   listsLabels?: boolean;
   /** The number that stands beside each label. */

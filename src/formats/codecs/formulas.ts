@@ -4,6 +4,9 @@
  */
 const FORMULA_START = /^'*\s*[=+\-@＝＋－＠]/;
 
+/** A spreadsheet may split at another separator than the file's, and run what follows it. */
+export const NEEDS_QUOTES = /[\r\n]|[,;\t|]\s*[=+\-@]/;
+
 export function escapeFormula(text: string): string {
   return FORMULA_START.test(text) ? `'${text}` : text;
 }

@@ -1,12 +1,13 @@
 // A table that is read for its texts alone. Answers are matched to its rows by position, and no label column confirms
 // how it was split, so whatever is unclear is refused.
+import { range } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { errorAt, quoted } from '../../base/messages.js';
 import type { Row } from '../../data/row.js';
 import { isByNumber, nameKey, usualColumns } from './column-names.js';
 import { filled, findColumns, namesFound, textIn, type Cells } from './columns.js';
-import type { ReadOptions } from './format.js';
-import { findHeader, findLayout, sample, TITLE_ROWS, type GridRow, type Layout } from './grid.js';
+import type { Parsed, ReadOptions } from './format.js';
+import { findHeader, findLayout, sample, textNames, TITLE_ROWS, type GridRow, type Layout } from './grid.js';
 
 const ADVICE =
   'put a header such as text above it, name a column with --text-column, or use --format lines if each line is one text';
@@ -72,24 +73,29 @@ export function findTextLayout(path: string, grid: readonly GridRow[], options: 
 }
 
 /** One row for each of the table's, in order. `blankLines` are those of its empty rows, which count up to the last text. */
-export function textRows(
+export function readTextTable(
   path: string,
   grid: readonly GridRow[],
   layout: Layout,
   blankLines: readonly number[],
   unescape: (cell: string) => string = String,
-): Row[] {
+): Parsed {
   const { header, first, text } = layout;
-  const rows = grid.slice(first).flatMap(({ line, cells }): Row[] => {
-    if (!header || !sameCells(cells, header)) return [{ line, text: textIn(cells.map(unescape), text) }];
-    if (filled(header) > 1) return [];
-    throw errorAt(
-      path,
-      line,
-      `${quoted(cells[text[0]])} may be a text, or the header again; delete the row, or rename the header`,
-    );
+  const body = grid.slice(first).filter(({ line, cells }) => {
+    if (!header || !sameCells(cells, header)) return true;
+    if (filled(header) > 1) return false;
+    const advice = 'delete the row, or rename the header';
+    throw errorAt(path, line, `${quoted(cells[text[0]])} may be a text, or the header again; ${advice}`);
   });
   const top = grid[first - 1]?.line ?? 0;
-  const blanks = blankLines.filter((line) => line > top && line < (rows.at(-1)?.line ?? 0));
-  return [...rows, ...blanks.map((line) => ({ line, text: '' }))].sort((a, b) => a.line - b.line);
+  const blanks = blankLines.filter((line) => line > top && line < (body.at(-1)?.line ?? 0));
+  // A sheet may have cells beside its header.
+  const width = body.reduce((most, { cells }) => Math.max(most, cells.findLastIndex(Boolean) + 1), layout.width);
+  const padded = (cells: Cells) => range(width).map((column) => unescape(cells[column] ?? ''));
+  const rows = [...body, ...blanks.map((line) => ({ line, cells: [] }))].map((row): Row => {
+    const cells = padded(row.cells);
+    return { line: row.line, text: textIn(cells, text), cells };
+  });
+  rows.sort((a, b) => a.line - b.line);
+  return { rows, detected: [], header: header && padded(header), textColumns: textNames(layout) };
 }

@@ -9,7 +9,7 @@ import type { Codec, Parsed, ReadOptions } from './format.js';
 import { findHeader } from './grid.js';
 import { withCells, withSheetRows } from './sheet-rows.js';
 import { newTableWriter, readTable, type Medium } from './table.js';
-import { findTextLayout, textRows } from './text-table.js';
+import { findTextLayout, readTextTable } from './text-table.js';
 import { openWorkbook, type Sheet } from './workbook.js';
 
 /** Excel's limit. */
@@ -82,7 +82,7 @@ export const xlsx: Codec = {
         );
       const used = new Set(each.grid.map(({ line }) => line));
       const blankLines = range(each.grid.at(-1)!.line).filter((line) => !used.has(line));
-      return { rows: textRows(path, each.grid, findTextLayout(path, each.grid, options), blankLines), detected: [] };
+      return readTextTable(path, each.grid, findTextLayout(path, each.grid, options), blankLines);
     });
     const others = sheets.filter((other) => other !== sheet).map(({ name }) => name);
     if (others.length > 0) {
