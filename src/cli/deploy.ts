@@ -51,7 +51,7 @@ async function* answers(model: LoadedModel, texts: Texts, options: PredictOption
       for (const batch of batchesOf(arrived, ({ text }) => text.length + 1, BATCH_CHARACTERS)) {
         const lines = (await model.predict(batch, options)).map((prediction, i) =>
           [
-            LINES[style](wordsInCodePoints(prediction), batch[i].line, model.task),
+            LINES[style](wordsInCodePoints(prediction), batch[i], model.task),
             ...(style === 'plain' ? explanationLines(prediction) : []),
           ].join('\n'),
         );
@@ -83,7 +83,7 @@ export async function predictCommand(name: string, given: string[], flags: Flags
   const texts: Texts =
     given.length > 0
       ? [given.map((text, i) => ({ line: i + 1, text }))]
-      : readTexts(input ?? STDIN, { format, encoding, textColumn });
+      : readTexts(input ?? STDIN, { format, encoding, textColumn, knownColumns: model.textColumns });
   const chunks = answers(model, texts, options, style);
   if (output === undefined) {
     for await (const chunk of chunks) if (!(await print(chunk))) break;

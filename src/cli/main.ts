@@ -107,7 +107,7 @@ addDataOption(
   .addOption(new Option('--jsonl', 'print a line of JSON for each text').conflicts('json'))
   .option('--format <name>', "the input's format, if detection fails; lines is plain text")
   .option('--encoding <name>', "the input's encoding (default: UTF-8, or its byte-order mark)")
-  .option('--text-column <name>', 'the column or field with the text');
+  .option('--text-column <name>', "the column or field with the text, or several as a,b (default: the model's)");
 addFlags(
   addDataOption(
     command(

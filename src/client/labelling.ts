@@ -173,7 +173,8 @@ export async function takeAnswers(
   const checked = await readDataset(given.answers, { task: sources.task }, sources.dataset?.file.labels);
   for (const { severity, kind, message } of checked.problems) if (kind !== 'added-row') note(`${severity}: ${message}`);
   if (checked.examples.length === 0) throw errorAt(given.answers, undefined, 'no row has an answer');
-  const pool = given.unlabelled === undefined ? [] : await readTextList(given.unlabelled, given);
+  const reading = { ...given, knownColumns: sources.dataset?.textColumns };
+  const pool = given.unlabelled === undefined ? [] : await readTextList(given.unlabelled, reading);
   const texts = [...pool, ...checked.examples.map(({ text }) => text)];
   const { log, output } = await openJob(texts.map(textId), true);
   const rows = checked.examples.filter(({ text }) => !sources.isKnown(text));

@@ -62,7 +62,8 @@ export async function evaluateModel(
   options: ModelOptions & EvaluateOptions = {},
 ): Promise<Evaluation> {
   const { evaluate } = await import('../evaluation/evaluate.js');
-  return evaluate(await sourceOf(model, options), file, options);
+  const source = await sourceOf(model, options);
+  return evaluate(source, file, { ...options, knownColumns: source.textColumns });
 }
 
 /** Writes a stored model to a folder, and returns the names in it. */

@@ -1,7 +1,8 @@
 import { InputError } from '../base/errors.js';
-import { formatCount } from '../base/messages.js';
+import { formatCount, listed } from '../base/messages.js';
 import type { Prediction, Range, Span, Text } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
+import { joinColumns } from '../data/row.js';
 import type { TaskName } from '../data/tasks/task.js';
 import { answersOf, type Calibrated } from './answers.js';
 import { heaviestWords, SHOWN, type Because, type Explained } from './explain.js';
@@ -31,8 +32,8 @@ export interface SpanPrediction extends Explained {
 
 export type JointPrediction = ClassPrediction & SpanPrediction;
 
-/** A text, or a text with its own tokens. */
-export type Input = string | { text: string; tokens?: Range[] };
+/** A text, a text with its own tokens, or an object with some of the model's `textColumns`, such as a title and a body. */
+export type Input = string | { text: string; tokens?: Range[] } | Record<string, unknown>;
 
 export interface PredictOptions {
   /** It takes the place of the model's own rules for withholding an answer. */
@@ -45,6 +46,8 @@ interface Predictor<Kind extends TaskName, Answer> {
   task: Kind;
   /** The classes, or the entity types. */
   labels: string[];
+  /** The columns that made its training texts, unless there was only `text`. */
+  textColumns?: string[];
   /** One prediction for each text. */
   predict(texts: readonly Input[], options?: PredictOptions): Promise<Answer[]>;
   /** The `count` training rows that are most like a text, the nearest first. An export holds none. */
@@ -63,12 +66,24 @@ export function checkThreshold(threshold = 0): void {
   if (!(threshold >= 0 && threshold <= 1)) throw new InputError('--threshold must be a number from 0 to 1');
 }
 
-function checked(inputs: readonly Input[]): Exclude<Input, string>[] {
+/** An object's `text` is the whole text, unless the model has it as one column of several. */
+function rowOf(input: Input, textColumns: readonly string[]): Partial<Text> {
+  if (typeof input === 'string') return { text: input };
+  const fields: Record<string, unknown> = { ...input };
+  const cells = textColumns.map((name) => fields[name]).filter((cell) => cell !== undefined && cell !== null);
+  const isWhole = 'text' in fields && (!textColumns.includes('text') || cells.length === 1);
+  if (isWhole) return fields;
+  return cells.length > 0 && cells.every((cell) => typeof cell === 'string') ? { text: joinColumns(cells) } : {};
+}
+
+/** Throws unless each input gives a text. */
+export function textsOf(inputs: readonly Input[], textColumns: readonly string[] = []): Text[] {
   if (typeof (inputs as unknown) === 'string') throw new InputError('predict takes an array of texts.');
   return inputs.map((input, i) => {
-    const row = typeof input === 'string' ? { text: input } : input;
-    if (typeof row?.text === 'string' && row.text.length <= LIMITS.textCharacters) return row;
-    throw new InputError(`Text ${i + 1} is not a string of at most ${formatCount(LIMITS.textCharacters)} characters.`);
+    const { text, tokens } = rowOf(input, textColumns);
+    if (typeof text === 'string' && text.length <= LIMITS.textCharacters) return { text, tokens };
+    const kinds = textColumns.length > 0 ? `a string, or an object with ${listed(textColumns)},` : 'a string';
+    throw new InputError(`Text ${i + 1} is not ${kinds} of at most ${formatCount(LIMITS.textCharacters)} characters.`);
   });
 }
 
@@ -84,7 +99,10 @@ function withText(text: string, { spans, ...rest }: Prediction) {
 /** A model's classes, or else its entity types. */
 export const namesOf = ({ labels, tags }: Vocabulary) => (labels.length > 0 ? labels : typesOf(tags));
 
-export function predictorOf(source: Calibrated & { trainingRows?: TrainingRow[] }, loaded: Scorer): LoadedModel {
+export function predictorOf(
+  source: Calibrated & { trainingRows?: TrainingRow[]; textColumns?: string[] },
+  loaded: Scorer,
+): LoadedModel {
   const nearest = new NearestRows(source.trainingRows ?? [], loaded);
 
   async function answer(rows: readonly Text[], threshold?: number): Promise<Prediction[]> {
@@ -101,11 +119,12 @@ export function predictorOf(source: Calibrated & { trainingRows?: TrainingRow[] 
   return {
     task: source.task,
     labels: namesOf(loaded),
+    textColumns: source.textColumns,
     async predict(inputs: readonly Input[], { threshold, explain }: PredictOptions = {}) {
       checkThreshold(threshold);
       if (explain && loaded.labels.length === 0)
         throw new InputError('--explain tells why a text got its label, and this model finds only entities.');
-      const rows = checked(inputs);
+      const rows = textsOf(inputs, source.textColumns);
       const predictions = (await answer(rows, threshold)).map((each, i) => withText(rows[i].text, each));
       if (explain) for (const each of predictions) Object.assign(each, { because: await because(each) });
       return predictions;

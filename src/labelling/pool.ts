@@ -80,11 +80,11 @@ export async function readSources(
 }
 
 /** Each text once, less the known ones. The order is that of their hashes: random, and the same for everybody. */
-export async function readPool(path: string, { isKnown }: Sources, { encoding, textColumn }: LabelOptions) {
+export async function readPool(path: string, { isKnown, dataset }: Sources, { encoding, textColumn }: LabelOptions) {
   const pool: PoolText[] = [];
   const ids = new Set<string>();
   let count = 0;
-  for await (const batch of readTexts(path, { encoding, textColumn })) {
+  for await (const batch of readTexts(path, { encoding, textColumn, knownColumns: dataset?.textColumns })) {
     assertCount(path, (count += batch.length), 'rows');
     for (const { text, tokens } of batch) {
       const id = textId(text);

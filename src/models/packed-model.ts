@@ -20,6 +20,8 @@ export interface ModelFacts extends Fingerprints {
   added?: number;
   /** Absent before store format 4. */
   calibration?: Calibration;
+  /** The columns that made its training texts, unless there was only `text`. */
+  textColumns?: string[];
   /** The value that a mention stands for, by the keys of `glossary.ts`. */
   synonyms?: Synonyms;
   /** An export has these in their place, with the `shortHash` of each key. */

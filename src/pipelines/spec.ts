@@ -59,6 +59,8 @@ export interface RunSpec {
   mentions?: BlobId;
   /** The values that mentions stand for. */
   synonyms?: BlobId;
+  /** The names of the columns that made the texts. */
+  textColumns?: BlobId;
   /** The hashes of the texts that reviewers have rejected. */
   rejected?: BlobId;
   /** The `[hash, label]` pairs of the texts whose labels they have corrected. */

@@ -67,7 +67,7 @@ async function crossValidate(steps: SampleSteps, peers: Sample[], at: MethodInde
 /** The final model of a method. Without dev rows, its folds calibrate it. */
 export async function packageMethod(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<Packaged> {
   const { spec, sample } = steps;
-  const { task, target, synonyms } = spec;
+  const { task, target, synonyms, textColumns } = spec;
   const { train, dev } = sample;
   const { augmentation, trained, subject, infer } = await fit(steps, at);
 
@@ -83,7 +83,8 @@ export async function packageMethod(steps: SampleSteps, peers: Sample[], at: Met
 
   const { name: augmenter } = spec.augmenters[at.augmenter];
   const parts = { model: trained.model, members: trained.members, added: augmentation?.added };
-  const { model } = await steps.step(core.packageModel, { task, ...parts, augmenter, train, synonyms, fitted });
+  const facts = { task, augmenter, train, synonyms, textColumns, fitted };
+  const { model } = await steps.step(core.packageModel, { ...parts, ...facts });
   const size = spec.student && (await steps.step(core.measureSize, { model, rows: train }, subject)).size;
   return { model, trust, size, account: augmentation?.account };
 }

@@ -63,10 +63,24 @@ def heaviest_words(prediction):
     return [{"start": start, "end": end, "weight": weight} for [(start, end)], weight in heaviest if weight > 1e-5]
 
 
+def row_of(given):
+    """A dict's "text" is the whole text, unless the model has it as one column of several."""
+    if isinstance(given, str):
+        return {"text": given}
+    names = MANIFEST.get("textColumns", [])
+    cells = [given[name] for name in names if given.get(name) is not None]
+    if "text" in given and ("text" not in names or len(cells) == 1):
+        return given
+    if not cells:
+        raise KeyError(f"a text needs one of the keys {['text', *names]}")
+    return {"text": cells[0] if len(cells) == 1 else "\n".join(cell for cell in cells if trimmed(cell))}
+
+
 def predict(texts, threshold=None, explain=False):
     """A prediction for each text. A threshold takes the place of the model's own rules for withholding an answer.
 
     A text that is already cut into words is {"text": ..., "tokens": [{"start": ..., "end": ...}, ...]}.
+    A model that was trained on several columns also takes a dict of those, such as {"title": ..., "body": ...}.
     """
     if isinstance(texts, str):
         raise TypeError("predict takes a list of texts")
@@ -74,7 +88,7 @@ def predict(texts, threshold=None, explain=False):
         raise ValueError("the threshold must be a number from 0 to 1")
     if explain and MANIFEST["heads"] == ["spans"]:
         raise ValueError("--explain tells why a text got its label, and this model finds only entities")
-    given = [{"text": text} if isinstance(text, str) else text for text in texts]
+    given = [row_of(text) for text in texts]
     if not given:
         return []
     # Offsets count from the start of a text, so only a model without them reads it trimmed.

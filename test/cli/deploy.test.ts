@@ -4,8 +4,16 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
-import { loadModel, readDataset, type ClassPrediction, type RunResult } from '../../src/api/index.js';
+import {
+  evaluateModel,
+  exportModel,
+  loadModel,
+  readDataset,
+  type ClassPrediction,
+  type RunResult,
+} from '../../src/api/index.js';
 import { loadTokenizer } from '../../src/nn/pretrained/tokenizer.js';
+import { releasing } from '../../src/nn/program.js';
 import { Folder } from '../support/cli.js';
 import { expectClose } from '../support/numbers.js';
 import { Project } from '../support/project.js';
@@ -127,4 +135,28 @@ test.each([
   [['export', 'latest', '.'], 'not empty'],
 ])('%j is refused', async (args, message) => {
   expect(await trained.run(...args)).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+test('a model keeps the names of its columns, for tables and objects', async () => {
+  const tickets = new Project(scratch());
+  const inColumns = (name: string) =>
+    tickets
+      .read(name)
+      .replace('text,', 'head rest,')
+      .replace(/^(\S+) /gm, '$1,');
+  tickets.write({ 'a.csv': inColumns('train.csv'), 'b.csv': inColumns('test.csv') });
+  await tickets.compare('a.csv', { textColumn: 'head,rest', model: ['svm'], augmenter: ['none'] });
+  const folder = tickets.at('model');
+  const { settings } = tickets.runner.own;
+  await exportModel('latest', folder, { settings });
+  expect((await evaluateModel(folder, tickets.at('b.csv'), { settings })).rows).toBe(6);
+  await tickets.run('predict', 'model', '-i', 'b.csv', '-o', 'out.csv');
+  expect(tickets.read('out.csv')).toMatch(/^head,rest,label,prediction,probability\nwhere,is my order,track_parcel,\w/);
+
+  const inputs = [{ id: 7, rest: 'a refund', head: 'I want' }, { head: null, rest: 'log in' }, { text: 'my parcel' }];
+  const texts = ['I want\na refund', 'log in', 'my parcel'];
+  await releasing(await loadModel(folder), async (model) => {
+    expect(await model.predict(inputs)).toEqual(await model.predict(texts));
+    await expect(model.predict([{ title: 'a' }])).rejects.toThrow('an object with "head", "rest"');
+  });
 });

@@ -42,7 +42,9 @@ function roughly(value: unknown): unknown {
 export async function expectScriptsAgree(folder: string, texts: string[], threshold?: number): Promise<Prediction[]> {
   const expected = await releasing(await loadModel(folder), async (model) =>
     (await model.predict(texts, { threshold })).map((prediction) => {
-      const { line, ...printed } = JSON.parse(LINES.jsonl(prediction, 0, model.task)) as Prediction & { line: number };
+      const { line, ...printed } = JSON.parse(
+        LINES.jsonl(prediction, { line: 0, text: prediction.text }, model.task),
+      ) as Prediction & { line: number };
       return printed;
     }),
   );

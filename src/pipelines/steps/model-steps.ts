@@ -69,6 +69,7 @@ export async function packageModel(
     train: BlobId;
     added?: BlobId;
     synonyms?: BlobId;
+    textColumns?: BlobId;
     fitted: BlobId;
   },
   { blobs }: StepContext,
@@ -86,6 +87,7 @@ export async function packageModel(
     added: added?.length,
     calibration,
     synonyms: inputs.synonyms === undefined ? undefined : await blobs.getJson<Synonyms>(inputs.synonyms),
+    textColumns: inputs.textColumns === undefined ? undefined : await blobs.getJson<string[]>(inputs.textColumns),
     trainingRows: trainingRowsOf(rows),
     ...fingerprintsOf(train.concat(added?.filter(({ trusted }) => trusted) ?? [])),
   };

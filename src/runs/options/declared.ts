@@ -17,7 +17,7 @@ const TARGET_RULE = 'must be a number from 50 to 99.9, such as 95';
 export const TEXT_OPTIONS = {
   format: named('name', `the file's format, if detection fails: ${FORMATS.map(({ name }) => name).join(', ')}`),
   encoding: named('name', "the file's encoding, such as windows-1252 (default: UTF-8, or its byte-order mark)"),
-  textColumn: named('name', 'the column or field with the text, by name or number'),
+  textColumn: named('name', 'the column or field with the text, by name or number, or several as title,body'),
 };
 
 /** How to read a labelled one. */

@@ -179,6 +179,7 @@ export async function planData(command: Command, input: DataInput, planner: Plan
     referee: await saveAny(referee),
     mentions: await saveAny(data.mentions),
     synonyms: await saveAny(data.synonyms),
+    textColumns: await saveAny(dataset?.textColumns),
     rejected: await saveAny(await rejectedFor(store, known)),
     corrected: await saveAny(await correctedFor(store, known)),
     maxRequests: options.maxRequests,

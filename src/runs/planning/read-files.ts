@@ -81,7 +81,8 @@ export async function readFiles(
   const files: Files = { train: train ? own(train) : [], dev: dev && own(dev), test: test && own(test) };
   if (train && files.train.length === 0)
     throw new InputError(`${place(train.path)}: every row was added by Tenfold; give your own rows`);
-  if (options.unlabelled) files.unlabelled = await readTextList(options.unlabelled, options);
+  if (options.unlabelled)
+    files.unlabelled = await readTextList(options.unlabelled, { ...options, knownColumns: train?.textColumns });
   const hasEntities = TASKS[task].annotations.includes('spans');
   if (options.mentions && !hasEntities) throw new InputError('--mentions is for entities');
   const types = typesIn(files.train);
