@@ -52,7 +52,12 @@ export function hasSpans(rows: readonly Content[]): boolean {
 
 /** Several columns as one text. Each starts a line, and a blank one is left out. */
 export function joinColumns(cells: readonly string[]): string {
-  return cells.length === 1 ? cells[0] : cells.filter((cell) => cell.trim()).join('\n');
+  return cells.length === 1
+    ? cells[0]
+    : cells
+        .map((cell) => cell.trim())
+        .filter(Boolean)
+        .join('\n');
 }
 
 /** Cells that join to the text: a line each, and the rest in the last. */

@@ -73,7 +73,7 @@ def row_of(given):
         return given
     if not cells:
         raise KeyError(f"a text needs one of the keys {['text', *names]}")
-    return {"text": cells[0] if len(cells) == 1 else "\n".join(cell for cell in cells if trimmed(cell))}
+    return {"text": cells[0] if len(cells) == 1 else "\n".join(filter(None, map(trimmed, cells)))}
 
 
 def predict(texts, threshold=None, explain=False):
