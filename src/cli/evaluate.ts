@@ -4,7 +4,9 @@ import { evaluateModel } from '../client/models.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { LabelScores } from '../data/tasks/tally.js';
 import type { EvaluateOptions, Evaluation } from '../evaluation/evaluate.js';
+import { hasScope } from '../evaluation/out-of-scope.js';
 import { fixed } from '../runs/report/result-columns.js';
+import { scopeSentences } from '../runs/report/silence.js';
 import { plotCurve } from './curve-plot.js';
 import { numberIn } from './flags.js';
 import { printJson, printNote, table } from './output.js';
@@ -15,33 +17,27 @@ type Flags = Omit<EvaluateOptions, 'threshold'> & { threshold?: string; atLeast?
 const SHOWN = { labels: 20, confusions: 5, mistakes: 10 };
 
 function summary(found: Evaluation): string[] {
-  const {
-    task,
-    score,
-    majority,
-    calibrationError,
-    answered,
-    accuracyOfAnswered,
-    offTopicAnswered,
-    leftOut,
-    unknownLabels,
-  } = found;
+  const { task, score, majority, calibrationError, answered, accuracyOfAnswered, outOfScope, leftOut, unknownLabels } =
+    found;
   const { words, describe } = TASKS[task];
   const without = (count: number | undefined, why: string) =>
     Boolean(count) && `Left out ${counted(count!, words.row)} ${why}.`;
   return [
-    `${describe(found)}, on ${counted(found.rows, words.row)}. Its ${words.metric} is likely from ${fixed(score.low)} to ${fixed(score.high)}.`,
+    `${describe(found)}, on ${counted(found.rows, words.row)}${outOfScope ? ' in scope' : ''}. Its ${words.metric} is likely from ${fixed(score.low)} to ${fixed(score.high)}.`,
     majority !== undefined && `Always answering the commonest class scores ${fixed(majority)}.`,
     `Its probabilities are off by ${fixed(calibrationError)} points on average.`,
     answered !== undefined &&
       `Its threshold keeps ${fixed(answered)}% of ${words.answers}, and ${fixed(accuracyOfAnswered!)}% of those are right.`,
-    offTopicAnswered !== undefined && `It answers ${fixed(offTopicAnswered)}% of the off-topic texts.`,
+    outOfScope !== undefined &&
+      `${counted(outOfScope.rows, 'more text is', 'more texts are')} out of scope${outOfScope.labels.length > 0 ? ` (${listed(outOfScope.labels)})` : ''}.`,
+    ...scopeSentences(found),
     leftOut.trainedOn === undefined &&
       'This model does not know its training rows, so make sure that the file has none of them.',
     without(leftOut.trainedOn, 'that the model was trained on'),
     without(leftOut.added, 'that Tenfold added'),
     without(leftOut.unusable, 'that cannot be scored; tenfold check shows them'),
     unknownLabels.length > 0 && `The model has never seen ${listed(unknownLabels)}, so those count as mistakes.`,
+    unknownLabels.length > 0 && hasScope(task) && 'If such texts should get no answer, give --out-of-scope LABEL.',
   ].filter((line) => line !== false);
 }
 

@@ -5,7 +5,13 @@ import { InputError } from '../base/errors.js';
 import { homeIn } from '../base/settings.js';
 import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
-import { AUGMENT_OPTIONS, HELD_OUT_OPTIONS, READ_OPTIONS, TEXT_OPTIONS } from '../runs/options/declared.js';
+import {
+  AUGMENT_OPTIONS,
+  HELD_OUT_OPTIONS,
+  OUT_OF_SCOPE,
+  READ_OPTIONS,
+  TEXT_OPTIONS,
+} from '../runs/options/declared.js';
 import { SUSPECT_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
 import { PROMPT_OPTIONS } from '../runs/options/prompts.js';
 import { SERVE_DEFAULTS } from '../serve/defaults.js';
@@ -121,7 +127,7 @@ addFlags(
     .option('--off-topic <file>', 'texts that the model should not answer')
     .option(...THRESHOLD)
     .addOption(precision()),
-  { ...TEXT_OPTIONS, labelColumn: READ_OPTIONS.labelColumn },
+  { ...TEXT_OPTIONS, labelColumn: READ_OPTIONS.labelColumn, outOfScope: OUT_OF_SCOPE },
 );
 addDataOption(
   command(

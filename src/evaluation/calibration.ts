@@ -17,7 +17,7 @@ interface Calibrator {
   /** The scaling under which a head's probabilities fit some held-out rows. */
   calibrate(held: readonly Held[]): Scaling;
   /** Its answers in a prediction, against the row's truth. */
-  judge(row: Example, prediction: Prediction): Judged[];
+  judge: (row: Example, prediction: Prediction) => Judged[];
 }
 
 /** Something that a model says of a held-out row. */

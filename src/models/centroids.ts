@@ -1,8 +1,9 @@
 // Where classes lie in an encoder's space: the sum of each one's unit vectors.
 import { groupBy, range } from '../base/collections.js';
 import { namesIn, type Example } from '../data/example.js';
+import type { Scorer } from '../inference/outputs.js';
 import { releasing } from '../nn/program.js';
-import { addTo, dot, rowOf, zeros, type Floats } from '../nn/values.js';
+import { addTo, centred, dot, meanOfRows, rowOf, rowsOf, zeros, type Floats } from '../nn/values.js';
 import { networkModel, type Network } from './network.js';
 
 export interface Centroid {
@@ -59,4 +60,42 @@ export async function addAnchors(network: Network, rows: readonly Example[]): Pr
   const some = [...groupBy(rows, classOf).values()].flatMap((members) => members.slice(0, MOST_ROWS));
   const { vectors } = await releasing(networkModel(network), (model) => model.infer(some));
   network.parameters.set('head.anchors', anchorsOf(some, vectors!));
+}
+
+/** Rows that share an anchor. More would blur it, and with one it would give away that row's text. */
+const GROUP_ROWS = 3;
+const POWER_STEPS = 8;
+
+/** Groups of rows that are alike, by halving them along their first principal component (Boley 1998). */
+function smallGroups(vectors: Floats, members: number[]): number[][] {
+  const groups = Math.floor(members.length / GROUP_ROWS);
+  if (groups < 2) return [members];
+  const own = rowsOf(vectors, members);
+  const spread = centred(own, meanOfRows(own));
+  const order = range(members.length);
+  let places = order.map((i) => Number(i === 0));
+  for (let step = 0; step < POWER_STEPS; step++) {
+    const { data: axis } = directionsOf([centroidOf(spread, order, (i) => places[i])]);
+    places = order.map((i) => dot(rowOf(spread, i), axis));
+  }
+  const sorted = order.sort((a, b) => places[a] - places[b]).map((i) => members[i]);
+  const cut = Math.floor((members.length * Math.floor(groups / 2)) / groups);
+  return [sorted.slice(0, cut), sorted.slice(cut)].flatMap((half) => smallGroups(vectors, half));
+}
+
+/** More rows than this would cost time and space, and tell what is in scope no better. */
+const MOST_ANCHORED = 3_000;
+
+/** Several anchors for each class, which follow its shape. They tell a near miss from a class better than its centre. */
+export async function fineAnchors(model: Scorer, rows: readonly Example[]): Promise<Floats> {
+  const ranked = [...groupBy(rows, classOf).values()].flatMap((members) => members.map((row, i) => ({ row, i })));
+  const some = ranked
+    .sort((a, b) => a.i - b.i)
+    .slice(0, MOST_ANCHORED)
+    .map(({ row }) => row);
+  const vectors = (await model.infer(some)).vectors!;
+  const classes = [...groupBy(some.keys(), (i) => classOf(some[i])).values()];
+  return directionsOf(
+    classes.flatMap((members) => smallGroups(vectors, members)).map((group) => centroidOf(vectors, group)),
+  );
 }

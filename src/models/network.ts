@@ -4,9 +4,10 @@ import type { Text } from '../data/example.js';
 import { readRows, scoresOf, type Body, type Summary } from '../inference/network.js';
 import type { Building } from '../nn/building.js';
 import { Graph, type Tensor } from '../nn/graph.js';
-import { add, linear, multiply, unitRows } from '../nn/ops.js';
+import { add, multiply } from '../nn/ops.js';
 import { compile, onDemand } from '../nn/program.js';
 import { toUnitRows, type Tensors } from '../nn/values.js';
+import { closenessOf } from './closeness.js';
 import { encoderBody, wordWidthOf, type Encoder, type States } from './encoders/encoder.js';
 import { crfScores } from './heads/crf.js';
 import type { Model } from './model.js';
@@ -33,10 +34,8 @@ export function labelScores(network: Network, summary: Summary<Tensor>, building
   const g = building.graph;
   const views = network.logits!(summary, building);
   const logits = views.length > 1 ? multiply(views.reduce(add), g.scalar(1 / views.length)) : views[0];
-  const anchors = network.parameters.get('head.anchors');
-  if (!anchors) return { logits };
-  const cosines = linear(unitRows(summary.pooled), g.constant(anchors), undefined, true);
-  return { logits, closeness: g.op('ReduceMax', [cosines, g.ints(1)], { keepdims: 0 }) };
+  const closeness = closenessOf(network.parameters, summary.pooled);
+  return closeness ? { logits, closeness } : { logits };
 }
 
 /** The same as a graph of its own, whose inputs are the summary. */

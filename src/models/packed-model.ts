@@ -4,8 +4,8 @@ import type { Example } from '../data/example.js';
 import type { Synonyms } from '../data/glossary.js';
 import type { TaskName } from '../data/tasks/task.js';
 import { textHash } from '../data/text-hash.js';
-import type { Calibration } from '../inference/decoders.js';
 import type { TrainingRow } from '../inference/nearest-rows.js';
+import type { ScopedCalibration } from '../inference/scope.js';
 import { PersonalValues } from '../privacy/personal-values.js';
 import { MODELS } from './index.js';
 import { membersOf, type ModelSpec } from './spec.js';
@@ -19,7 +19,7 @@ export interface ModelFacts extends Fingerprints {
   /** Absent for the rules, which add theirs afresh at each epoch. */
   added?: number;
   /** Absent before store format 4. */
-  calibration?: Calibration;
+  calibration?: ScopedCalibration;
   /** The columns that made its training texts, unless there was only `text`. */
   textColumns?: string[];
   /** The value that a mention stands for, by the keys of `glossary.ts`. */

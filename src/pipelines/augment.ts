@@ -53,6 +53,7 @@ async function reviewed(steps: SampleSteps, made: Augmentation): Promise<Augment
     added,
     account,
     dropped,
+    nearMisses: made.nearMisses,
     losses: made.losses,
     unreviewed: added === made.added ? undefined : made.added,
     use: made.use?.length ? made.use : undefined,

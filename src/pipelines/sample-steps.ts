@@ -1,4 +1,3 @@
-import * as core from './steps/core.js';
 import pMap from 'p-map';
 import type { Logits } from '../augmenters/entry.js';
 import type { Additions } from '../augmenters/spec.js';
@@ -8,6 +7,8 @@ import { MODELS } from '../models/index.js';
 import { membersOf, type ModelSpec, type Trained } from '../models/spec.js';
 import type { Runner, SampleInput } from './runner.js';
 import type { Sample } from './spec.js';
+import * as core from './steps/core.js';
+import type { Anchors } from './steps/trust-steps.js';
 
 /** How often some work starts over because an artifact went missing under it. Only the lost steps are computed again. */
 const MOST_RESTARTS = 2;
@@ -85,6 +86,15 @@ export class SampleSteps {
     const trained = { model, members: members.map(({ saved }) => saved), losses: members[0].losses };
     if (this.sample.fold !== undefined && rows === this.sample.train) this.discardLater(trained);
     return trained;
+  }
+
+  async placeAnchors(trained: Trained, anchors: Anchors): Promise<Trained> {
+    const members: BlobId[] = [];
+    for (const [i, member] of membersOf(trained.model).entries()) {
+      const inputs = { ...memberOf(member), saved: trained.members[i], ...anchors };
+      members.push((await this.step(core.placeAnchors, inputs)).saved);
+    }
+    return { ...trained, members };
   }
 
   async infer(

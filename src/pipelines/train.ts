@@ -3,12 +3,12 @@ import { augmenterFor } from '../augmenters/index.js';
 import type { BlobId } from '../base/hash.js';
 import type { ModelSpec } from '../models/spec.js';
 import { augment } from './augment.js';
+import { calibrate, type Fit } from './calibrate.js';
 import { isMethod, methodsOf, titleAt, type Cell, type Measures, type MethodIndex } from './cells.js';
 import type { Packages, PipelineInput, Runner } from './runner.js';
 import { SampleSteps } from './sample-steps.js';
 import type { Outcome, Packaged, Sample } from './spec.js';
 import * as core from './steps/core.js';
-import type { HeldLogits } from './steps/trust-steps.js';
 
 const REFEREE: ModelSpec = { name: 'svm' };
 
@@ -16,11 +16,7 @@ async function fit(steps: SampleSteps, at: MethodIndex) {
   const { augmentation, rule } = await augment(steps, at);
   const subject = titleAt(steps.spec, at);
   const trained = await steps.train(steps.spec.models[at.model], { added: augmentation?.added, rule }, subject);
-  const infer = async (rows: BlobId): Promise<HeldLogits> => ({
-    logits: await steps.infer(trained, rows, subject),
-    rows,
-  });
-  return { augmentation, rule, trained, subject, infer };
+  return { steps, augmentation, rule, trained, subject };
 }
 
 async function measureRows(steps: SampleSteps, added: BlobId, subject: string): Promise<Measures> {
@@ -49,40 +45,31 @@ export async function scoreMethod(steps: SampleSteps, at: MethodIndex): Promise<
 }
 
 /**
- * Each fold's own model on the rows that it held out. Scoring has done this already, so the steps are stored. A writer
+ * Each fold's own model. Scoring has trained them already, so the steps are stored. A writer
  * that saw every row has no folds, and those of the same model without its rows stand in.
  */
-async function crossValidate(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<HeldLogits[]> {
+async function fitFolds(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<Fit[]> {
   const folds = peers.filter(({ fold }) => fold).map((fold) => ({ fold, methods: methodsOf(steps.spec, fold) }));
   const tried = folds.at(0)?.methods.filter(({ model }) => model === at.model) ?? [];
   const method = tried.find((each) => isMethod(each, at)) ?? tried.at(-1);
-  const held: HeldLogits[] = [];
-  for (const { fold } of folds.filter(({ methods }) => methods.some((each) => isMethod(each, method)))) {
-    const { infer } = await fit(steps.on(fold), method!);
-    held.push(await infer((fold.dev ?? fold.test)!));
-  }
-  return held;
+  const fits: Fit[] = [];
+  for (const { fold } of folds.filter(({ methods }) => methods.some((each) => isMethod(each, method))))
+    fits.push(await fit(steps.on(fold), method!));
+  return fits;
 }
 
 /** The final model of a method. Without dev rows, its folds calibrate it. */
 export async function packageMethod(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<Packaged> {
   const { spec, sample } = steps;
-  const { task, target, synonyms, textColumns } = spec;
+  const { task, synonyms, textColumns } = spec;
   const { train, dev } = sample;
-  const { augmentation, trained, subject, infer } = await fit(steps, at);
-
-  // Dev rows that are among the `train` rows do not count. A fold's rows are all among those.
-  const heldOut = dev ? { held: [await infer(dev)], train } : { held: await crossValidate(steps, peers, at) };
-  const offTopic = spec.offTopic ? await infer(spec.offTopic) : undefined;
-  const calibrating = { task, ...heldOut, target, offTopic };
-  const { fitted } = await steps.step(core.calibrate, calibrating);
-
-  const testRows = peers.find(({ fold }) => !fold)?.test;
-  const test = testRows && testRows !== dev ? { held: [await infer(testRows)], train } : undefined;
-  const { trust } = await steps.step(core.measureTrust, { ...calibrating, fitted, test });
+  const final = await fit(steps, at);
+  const { augmentation, trained, subject } = final;
+  const folds = dev ? [] : await fitFolds(steps, peers, at);
+  const { members, fitted, trust, strays } = await calibrate(final, folds, peers.find(({ fold }) => !fold)?.test);
 
   const { name: augmenter } = spec.augmenters[at.augmenter];
-  const parts = { model: trained.model, members: trained.members, added: augmentation?.added };
+  const parts = { model: trained.model, members, strays, added: augmentation?.added };
   const facts = { task, augmenter, train, synonyms, textColumns, fitted };
   const { model } = await steps.step(core.packageModel, { ...parts, ...facts });
   const size = spec.student && (await steps.step(core.measureSize, { model, rows: train }, subject)).size;

@@ -85,3 +85,15 @@ def read_tensors(name):
         return values * tensor(f"{key}.scales")[:, None] if entry["dtype"] == "I8" else values
 
     return tensor, json.loads(header["__metadata__"]["info"])
+
+
+def within_scope(row, scores, shares):
+    """Each label's probability times that of being in scope, and whether the text should get no label."""
+    scope = MANIFEST.get("calibration", {}).get("scope")
+    if not scope:
+        return shares, row["isFar"]
+    best = int(np.argmax(scores["logits"]))
+    top = np.clip(shares[best], 1 / (1 + np.exp(9)), 1 / (1 + np.exp(-9)))
+    odds = scope["closeness"] * scores.get("closeness", 0) + scope["odds"] * np.log(top / (1 - top)) + scope["intercept"]
+    in_scope = 1 / (1 + np.exp(-odds - (scope["byLabel"][best] if "byLabel" in scope else 0)))
+    return in_scope * shares, row["isFar"] or (not row["hasThreshold"] and in_scope * top < 1 - in_scope)

@@ -66,8 +66,7 @@ describe('a model with a target accuracy', () => {
         { label: expect.any(String) },
       ]);
     }
-    // Each of the two texts is measured under the bar that the other sets, so the nearer one passes.
-    expect(report.trust!.offTopicAnswered).toBe(50);
+    expect(report.trust!.offTopicAnswered).toBe(0);
   });
 
   test('leads its report and its card with the same answer', async () => {
@@ -105,8 +104,8 @@ test('with too few rows for a target it says so, and --shots says which classes 
 });
 
 test.each([
-  ['train.csv', { offTopic: 'texts.txt' }, '--off-topic needs --target-accuracy'],
   ['train.conll', { offTopic: 'texts.txt', targetAccuracy: 90 }, '--off-topic is not for entities'],
+  ['train.conll', { outOfScope: 'oos' }, '--out-of-scope is not for entities'],
   ['train.csv', { targetAccuracy: 0.95 }, 'from 50 to 99.9'],
   [undefined, {}, '--label-names'],
 ])('%s with %j is refused', async (file, options, message) => {

@@ -19,8 +19,14 @@ export const infer = modelSteps('infer', {
 export const predict = modelSteps('predict', { version: 2, title: 'evaluating' });
 export const packageModel = modelSteps('packageModel', { version: 2, title: 'packaging the model' });
 
-export const calibrate = trustSteps('calibrate', { version: 3, title: 'calibrating' });
-export const measureTrust = trustSteps('measureTrust', { version: 1, title: 'checking the calibration' });
+export const placeAnchors = trustSteps('placeAnchors', {
+  version: 1,
+  title: 'learning what is out of scope',
+  accelerated: hasNetwork,
+  disposable: true,
+});
+export const calibrate = trustSteps('calibrate', { version: 4, title: 'calibrating' });
+export const measureTrust = trustSteps('measureTrust', { version: 2, title: 'checking the calibration' });
 export const measureSize = trustSteps('measureSize', { version: 1, title: 'timing' });
 
 export const scoreF1 = rowSteps('scoreF1', { version: 1, title: 'scoring' });

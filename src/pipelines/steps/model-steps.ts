@@ -1,7 +1,7 @@
 import type { Logits } from '../../augmenters/entry.js';
 import { additionsOf } from '../../augmenters/rules/draw.js';
 import type { Additions, AugmenterName } from '../../augmenters/spec.js';
-import { loadLogits, withTrusted } from '../../augmenters/stored-rows.js';
+import { loadLogits, loadShards, withTrusted } from '../../augmenters/stored-rows.js';
 import type { BlobId } from '../../base/hash.js';
 import type { StepContext } from '../../base/step.js';
 import { USER, type Example, type Text } from '../../data/example.js';
@@ -40,13 +40,17 @@ export async function train(
   return { saved: await context.blobs.put(saved) };
 }
 
+export function loadMember({ model, saved }: Member & { saved: BlobId }, context: StepContext) {
+  const load = async () => (await codeOf(model)).load(model, await context.blobs.get(saved), pretrainedOf(context));
+  return context.keep([model, saved], load, MODELS_KEPT);
+}
+
 export async function infer(
-  { model, saved, texts, vectors }: Member & { saved: BlobId; texts: BlobId; vectors?: true },
+  { texts, vectors, ...member }: Member & { saved: BlobId; texts: BlobId; vectors?: true },
   context: StepContext,
 ) {
-  const { blobs, keep, job } = context;
-  const load = async () => (await codeOf(model)).load(model, await blobs.get(saved), pretrainedOf(context));
-  const loaded = await keep([model, saved], load, MODELS_KEPT);
+  const { blobs, job } = context;
+  const loaded = await loadMember(member, context);
   const outputs = await loaded.infer(await blobs.getJson<Text[]>(texts), job.progress);
   return { outputs: await blobs.put(saveOutputs({ ...outputs, vectors: vectors && outputs.vectors })) };
 }
@@ -68,6 +72,8 @@ export async function packageModel(
     augmenter: AugmenterName;
     train: BlobId;
     added?: BlobId;
+    /** The texts that taught it silence. */
+    strays?: BlobId[];
     synonyms?: BlobId;
     textColumns?: BlobId;
     fitted: BlobId;
@@ -89,7 +95,12 @@ export async function packageModel(
     synonyms: inputs.synonyms === undefined ? undefined : await blobs.getJson<Synonyms>(inputs.synonyms),
     textColumns: inputs.textColumns === undefined ? undefined : await blobs.getJson<string[]>(inputs.textColumns),
     trainingRows: trainingRowsOf(rows),
-    ...fingerprintsOf(train.concat(added?.filter(({ trusted }) => trusted) ?? [])),
+    ...fingerprintsOf(
+      train.concat(
+        added?.filter(({ trusted }) => trusted) ?? [],
+        await loadShards<Example>(blobs, inputs.strays ?? []),
+      ),
+    ),
   };
   const saved = await Promise.all(inputs.members.map((id) => blobs.get(id)));
   return { model: await blobs.put(packModel({ ...facts, saved })) };

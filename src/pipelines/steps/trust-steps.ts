@@ -3,23 +3,33 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import type { Logits } from '../../augmenters/entry.js';
-import { loadList, loadLogits, type Blobs } from '../../augmenters/stored-rows.js';
+import { loadList, loadLogits, loadShards, type Blobs } from '../../augmenters/stored-rows.js';
 import { range, sum } from '../../base/collections.js';
 import type { BlobId } from '../../base/hash.js';
 import type { StepContext } from '../../base/step.js';
-import type { Example } from '../../data/example.js';
+import { POOL, type Example } from '../../data/example.js';
 import { seenInTrain } from '../../data/splits.js';
 import { TASKS } from '../../data/tasks/index.js';
-import type { TaskName } from '../../data/tasks/task.js';
 import type { Held } from '../../evaluation/calibration.js';
-import { assess, crossFit, fitCalibration, heldFor, type Calibrating, type Fitted } from '../../evaluation/trust.js';
+import {
+  assess,
+  crossFit,
+  fitCalibration,
+  heldFor,
+  type Calibrating,
+  type Fitted,
+  type Unseen,
+} from '../../evaluation/trust.js';
+import { fineAnchors } from '../../models/centroids.js';
 import { MODELS } from '../../models/index.js';
 import { openModel } from '../../models/load.js';
 import { unpackModel } from '../../models/packed-model.js';
 import { membersOf } from '../../models/spec.js';
 import { modelFiles } from '../../nn/pretrained/model-files.js';
 import { releasing } from '../../nn/program.js';
+import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { ModelSize } from '../spec.js';
+import { loadMember, type Member } from './model-steps.js';
 
 /** What a model made of rows that it did not train on. */
 export interface HeldLogits {
@@ -27,29 +37,50 @@ export interface HeldLogits {
   rows: BlobId;
 }
 
-/** Rows that `train` has too do not count. */
+/** Rows that the model learnt from too do not count. */
 export interface HeldOut {
   held: HeldLogits[];
   train?: BlobId;
+  outOfScope?: HeldLogits;
 }
 
-type CalibrationInputs = HeldOut & { task: TaskName; target?: number; offTopic?: HeldLogits };
+type CalibrationInputs = HeldOut &
+  Pick<Calibrating, 'task' | 'target' | 'assumed'> & {
+    traffic?: HeldLogits;
+    /** The off-topic texts, under a model that did not learn the even ones, and one that did not learn the odd ones. */
+    offTopic?: HeldLogits[];
+    /** The rows and the near misses that it learnt from, none of which is out of scope in a score. */
+    taught?: BlobId[];
+  };
 
-async function loadHeld(blobs: Blobs, { held, train }: HeldOut): Promise<Held[]> {
-  const trained = await loadList<Example>(blobs, train);
-  return pMap(held, async (each) => {
-    const rows = await blobs.getJson<Example[]>(each.rows);
-    const seen = seenInTrain(trained, rows);
-    return heldFor({ outputs: await loadLogits(blobs, each.logits), rows }, (i) => !seen[i]);
-  });
+async function loadUnseen(blobs: Blobs, all: (HeldLogits | undefined)[], taught: BlobId[] = []): Promise<Held[]> {
+  const trained = await loadShards<Example>(blobs, taught);
+  return pMap(
+    all.filter((each) => each !== undefined),
+    async (each) => {
+      const rows = await blobs.getJson<Example[]>(each.rows);
+      const seen = seenInTrain(trained, rows);
+      return heldFor({ outputs: await loadLogits(blobs, each.logits), rows }, (i) => !seen[i]);
+    },
+  );
 }
 
-async function loadCalibrating(
-  blobs: Blobs,
-  { task, target, offTopic, ...heldOut }: CalibrationInputs,
-): Promise<Calibrating> {
-  const strays = offTopic && (await loadHeld(blobs, { held: [offTopic] }));
-  return { task, target, held: await loadHeld(blobs, heldOut), offTopic: strays?.[0] };
+async function loadSample(blobs: Blobs, { held, train, outOfScope }: HeldOut, taught?: BlobId[]): Promise<Unseen> {
+  return {
+    held: await loadUnseen(blobs, held, train ? [train] : []),
+    outOfScope: await loadUnseen(blobs, [outOfScope], taught),
+  };
+}
+
+async function loadCalibrating(blobs: Blobs, inputs: CalibrationInputs): Promise<Calibrating> {
+  const { task, target, assumed, traffic, offTopic = [], taught } = inputs;
+  const halves = await loadUnseen(blobs, offTopic);
+  return {
+    ...{ task, target, assumed },
+    ...(await loadSample(blobs, inputs, taught)),
+    traffic: await loadUnseen(blobs, [traffic]),
+    offTopic: halves.map((all, half) => heldFor(all, (i) => i % 2 === half)),
+  };
 }
 
 export async function calibrate(inputs: CalibrationInputs, { blobs }: StepContext) {
@@ -60,19 +91,41 @@ export async function measureTrust(
   inputs: CalibrationInputs & { fitted: BlobId; test?: HeldOut },
   { blobs }: StepContext,
 ) {
-  const { task, target, test, offTopic } = inputs;
+  const { task, target, test, offTopic, taught } = inputs;
   const { calibration, ...facts } = await blobs.getJson<Fitted>(inputs.fitted);
   const crossed = test && !offTopic ? [] : crossFit(await loadCalibrating(blobs, inputs));
-  // The off-topic texts always help to set the bar, so test rows cannot stand in for them.
+  // The off-topic texts help to set the bar, so they are measured as if there were no test rows.
   const parts = test
     ? [
-        { model: { task, calibration }, held: await loadHeld(blobs, test) },
-        ...crossed.map((part) => ({ ...part, held: [] })),
+        { model: { task, calibration }, ...(await loadSample(blobs, test, taught)) },
+        ...crossed.map((part) => ({ ...part, held: [], outOfScope: [] })),
       ]
     : crossed;
   const measured = (test ?? inputs).held.length > 0 && assess(parts);
   const { threshold } = calibration[TASKS[task].heads[0]]!;
   return { trust: await blobs.putJson({ ...facts, target, threshold, ...measured }) };
+}
+
+export interface Anchors {
+  rows: BlobId[];
+  /** They should get no answer. */
+  offTopic?: true;
+  /** More rows, less the even or the odd ones. */
+  halved?: { rows: BlobId; half: number };
+}
+
+/** The member, knowing where some rows lie. One that has no anchors stays as it is. */
+export async function placeAnchors(inputs: Member & Anchors & { saved: BlobId }, context: StepContext) {
+  const { blobs } = context;
+  const { saved, halved } = inputs;
+  const half = (await loadList<Example>(blobs, halved?.rows)).filter((_, i) => i % 2 !== halved!.half);
+  // A teacher has labelled every unlabelled text, whether it was in scope or not.
+  const rows = [...half, ...(await loadShards<Example>(blobs, inputs.rows))].filter(({ origin }) => origin !== POOL);
+  const model = await loadMember(inputs, context);
+  if (rows.length === 0 || !model.network?.parameters.has('head.anchors')) return { saved };
+  const { tensors, info } = loadTensors(await blobs.get(saved));
+  tensors.set(inputs.offTopic ? 'head.offTopic' : 'head.anchors', await fineAnchors(model, rows));
+  return { saved: await blobs.put(saveTensors(tensors, info)) };
 }
 
 /** Texts that a speed is measured on, after as many to warm up. */

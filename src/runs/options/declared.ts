@@ -28,6 +28,11 @@ export const READ_OPTIONS = {
   task: option({ schema: nameIn(TASKS), value: 'task', help: `what to learn: ${Object.keys(TASKS).join(', ')}` }),
 };
 
+export const OUT_OF_SCOPE = named(
+  'label',
+  'the label of rows that should get no answer, or none (default: a usual name, such as oos)',
+);
+
 export const HELD_OUT_OPTIONS = { dev: file('rows to choose on'), test: file('rows to score on') };
 
 const DEVICE = option({
@@ -55,6 +60,7 @@ export const SHARED_OPTIONS = {
     value: 'n',
     help: 'train on this many rows a class, or sentences, drawn from the file',
   }),
+  outOfScope: OUT_OF_SCOPE,
   seed: option({ schema: whole(0, 2 ** 31), value: 'n', help: 'fixes every random choice (default: 1)' }),
   maxRequests: option({
     schema: whole(0, 1_000_000),
@@ -78,7 +84,7 @@ export const TRAIN_OPTIONS = {
     value: 'n',
     help: 'answer only where about this many answers in 100 are right',
   }),
-  offTopic: file('texts that the model should not answer, for --target-accuracy'),
+  offTopic: file('texts that should get no answer'),
   register: option({
     schema: word.regex(new RegExp(`^${NAME}(@${NAME})?$`), `takes NAME or NAME@ALIAS, each ${NAME_RULE}`),
     value: 'name[@alias]',

@@ -28,7 +28,7 @@ import type { DataInput } from './grid-file.js';
 import { isEnglish } from './language.js';
 import { resolveMethods } from './methods.js';
 import { readNamedClasses } from './named-classes.js';
-import { offTopicFor } from './off-topic.js';
+import { planSilence, saveSilence } from './off-topic.js';
 import { augmentPlanner } from './plan-augment.js';
 import { runPlanner } from './plan-run.js';
 import { trainPlanner } from './plan-train.js';
@@ -115,12 +115,13 @@ async function readData(command: CommandPlanner, { file, options }: DataInput, {
   const { task, files } = found;
   if (rowless && (options.shots ?? (files.test ? undefined : options.register)))
     throw new InputError('With names alone there is no row for --shots to draw, and --register needs --test.');
-  const offTopic = await offTopicFor(task, options, files.test);
+  const silence = await planSilence(task, options, files);
+  files.unlabelled = silence.unlabelled;
   assertSameTask(name, registered, task);
   const reserves = Boolean(name) && !files.test;
   if (reserves) Object.assign(files, reserveRows(name, files.train, note));
   const classes = await readNamedClasses(options.labelNames, file, found, note);
-  return { ...found, ...classes, offTopic, reserves, register: name ? { name, alias } : undefined };
+  return { ...found, ...classes, silence, reserves, register: name ? { name, alias } : undefined };
 }
 
 export async function planData(command: Command, input: DataInput, planner: Planner) {
@@ -173,7 +174,7 @@ export async function planData(command: Command, input: DataInput, planner: Plan
     final: planned.final && (await save(planned.final)),
     ...(data.reserves && { scoredOn: 'reserved rows' }),
     target: options.targetAccuracy,
-    offTopic: await saveAny(data.offTopic),
+    ...(await saveSilence(data.silence, saveAny)),
     names: await store.putJson([...data.given]),
     ownUnlabelled: files.unlabelled && true,
     referee: await saveAny(referee),

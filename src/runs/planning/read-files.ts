@@ -5,6 +5,7 @@ import type { Synonyms } from '../../data/glossary.js';
 import { LIMITS } from '../../data/limits.js';
 import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
+import { assertScopeFor, splitAllByScope } from '../../evaluation/out-of-scope.js';
 import { assertUsable, checkDatasets } from '../../formats/check.js';
 import { readDataset, readDatasets, type Dataset } from '../../formats/dataset.js';
 import { readMentions } from '../../formats/mentions-file.js';
@@ -62,7 +63,10 @@ export async function readFiles(
   note: (message: string) => void,
   obstacleTo?: Obstacle,
 ): Promise<{ task: TaskName; dataset?: Dataset; files: Files; mentions?: Mention[]; synonyms?: Synonyms }> {
-  const { train, dev, test } = await readForTask(file, options, note, obstacleTo);
+  const found = await readForTask(file, options, note, obstacleTo);
+  assertScopeFor((found.train ?? found.test ?? found.dev)?.task ?? 'classification', options);
+  const { datasets, outOfScope } = splitAllByScope(found, options.outOfScope, note);
+  const { train, dev, test } = datasets;
   const task = (train ?? test ?? dev)?.task ?? options.task ?? 'classification';
   if (!train && !isTaughtByNames(task))
     throw new InputError(`Names alone cannot teach ${TASKS[task].words.task}; give a file of rows.`);
@@ -103,7 +107,7 @@ export async function readFiles(
   return {
     task,
     dataset: train,
-    files: { ...files, train: files.train.map((row) => personal.marked(row)), personal },
+    files: { ...files, train: files.train.map((row) => personal.marked(row)), personal, outOfScope },
     mentions: mentions.length > 0 ? withStandIns(mentions, personal) : undefined,
     synonyms: synonyms.length > 0 ? synonyms : undefined,
   };

@@ -21,8 +21,9 @@ export const NO_UNLABELLED =
   'This augmenter needs --unlabelled FILE, or rows that --shots leaves over and that are not the test rows.';
 
 type Parts = { train: Example[]; dev?: Example[]; test?: Example[]; unlabelled?: string[] };
-/** With the personal values of all the run's files. */
-export type Files = Parts & { personal?: PersonalValues };
+type OutOfScopeRows = Partial<Omit<Parts, 'unlabelled'>> & { isAsked: boolean };
+/** With the personal values of all the run's files, and their rows that should get no answer. */
+export type Files = Parts & { personal?: PersonalValues; outOfScope?: OutOfScopeRows };
 export type DrawnSample = Omit<Sample, keyof Parts> & Parts;
 
 export interface Sampling {

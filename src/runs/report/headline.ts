@@ -7,6 +7,7 @@ import { methodTitle } from '../../pipelines/cells.js';
 import type { ModelSize } from '../../pipelines/spec.js';
 import { headlineOf, resultOf, type Findings, type Result } from './report.js';
 import { fixed, signed } from './result-columns.js';
+import { silenceSentences } from './silence.js';
 import { noBetterThanMajority, scoredRows, sentenceOn } from './verdict.js';
 
 const WEAKEST = 3;
@@ -50,22 +51,6 @@ function newRows(findings: Findings, result: Result): string | undefined {
   }
   const subject = result.comparison ? result : findings.verdictOn && resultOf(findings, findings.verdictOn);
   return subject && `New rows: ${printable(sentenceOn(subject, findings))}`;
-}
-
-function answering({ task, trust }: Findings): string[] {
-  if (trust?.target === undefined) return [];
-  const { target, threshold, answered, accuracyOfAnswered, offTopicAnswered, moreRows } = trust;
-  const { row, answers } = TASKS[task].words;
-  const fared = answered ? `, and ${fixed(accuracyOfAnswered!)}% of those were right` : '';
-
-  return [
-    `It answers only from a probability of ${threshold!.toFixed(3)}, to be right ${target}% of the time.`,
-    answered !== undefined && `That kept ${fixed(answered)}% of ${answers}${fared}.`,
-    offTopicAnswered !== undefined &&
-      `It answers ${fixed(offTopicAnswered)}% of off-topic texts like those that you gave.`,
-    moreRows !== undefined &&
-      `Your rows cannot show that it reaches ${target}%; about ${counted(moreRows, `more ${row}`)} would.`,
-  ].filter((line) => line !== false);
 }
 
 function disputed({ task, trust }: Findings): string | undefined {
@@ -114,7 +99,7 @@ export function headlineFor(findings: Findings): Headline {
     result && weakest(findings, result),
     result && newRows(findings, result),
     disputed(findings),
-    ...answering(findings),
+    ...silenceSentences(findings.task, findings.trust),
     smaller(findings),
     fewerThanShots.length > 0 && `--shots asked for more rows than these classes have: ${listed(fewerThanShots, 5)}.`,
   ];

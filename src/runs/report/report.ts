@@ -6,7 +6,7 @@ import type { LabelScores } from '../../data/tasks/tally.js';
 import type { Confusion, TaskName } from '../../data/tasks/task.js';
 import type { Tested, Verdict } from '../../evaluation/compare.js';
 import type { Estimate } from '../../evaluation/estimate.js';
-import type { Assessment } from '../../evaluation/trust.js';
+import type { Assessment, Fitted } from '../../evaluation/trust.js';
 import type { Use } from '../../llm/use.js';
 import { methodTitle, type Measures, type Method } from '../../pipelines/cells.js';
 import type { ModelSize, Split } from '../../pipelines/spec.js';
@@ -68,15 +68,9 @@ export const headlineOf = (task: TaskName, result: Result): Spread => result[TAS
 export type FinalModel = Method & { score?: Estimate; weight?: ModelSize };
 
 /** How far the best model's probabilities can be trusted, on rows that did not calibrate it. */
-export interface Trust extends Partial<Assessment> {
-  /** The held-out rows that calibrated it. */
-  rows: number;
+export interface Trust extends Partial<Assessment>, Omit<Fitted, 'calibration'> {
   target?: number;
   threshold?: number;
-  /** If those could not show that the target is reached: about how many more would. */
-  moreRows?: number;
-  /** How many of those it was sure of another answer for, if any. */
-  disputed?: number;
 }
 
 /** What a run found on one data set. */
