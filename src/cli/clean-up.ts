@@ -35,7 +35,8 @@ async function carryOut(cleanUp: CleanUp, flags: Flags): Promise<number> {
 
 export async function gcCommand({ also, all, ...flags }: Flags & { also?: string; all?: boolean }): Promise<number> {
   const cleanUp = await planCleanUp({ also: also?.split(',').map((kind) => kind.trim() as Kept), all });
-  if (all && cleanUp.objects > 0) printNote('This takes every run, named model, schedule, answer, review and reply.');
+  if (all && cleanUp.objects > 0)
+    printNote('This takes every run, named model, schedule, answer, review and reply, and all feedback.');
   return carryOut(cleanUp, flags);
 }
 

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { InputError } from '../base/errors.js';
 import { counted, printable, quoted } from '../base/messages.js';
 import { suggestTexts, takeAnswers } from '../client/labelling.js';
@@ -37,7 +38,9 @@ function printResult(
   print(`Wrote ${printable(path)}, with ${counted(added, 'new row')}${mended}.`);
   if (offTopic) printNote(`The off-topic texts are in ${printable(offTopic)}, for run --off-topic.`);
   notes.forEach(printNote);
-  printNote(`Next: ${onSameRows('run', path, options, { format: undefined, unlabelled: options.unlabelled })}`);
+  const { unlabelled } = options;
+  const pool = unlabelled && !existsSync(unlabelled) ? { register: unlabelled } : { unlabelled };
+  printNote(`Next: ${onSameRows('run', path, options, { format: undefined, ...pool })}`);
 }
 
 async function writeNext(file: string | undefined, options: LabelOptions, json?: boolean): Promise<void> {

@@ -14,6 +14,7 @@ import {
 } from '../runs/options/declared.js';
 import { SUSPECT_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
 import { PROMPT_OPTIONS } from '../runs/options/prompts.js';
+import { DEFAULT_MAX_REQUESTS } from '../llm/use.js';
 import { SERVE_DEFAULTS } from '../serve/defaults.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
@@ -151,6 +152,10 @@ addDataOption(
   .option('--host <address>', 'any but loopback needs TENFOLD_SERVE_TOKEN', SERVE_DEFAULTS.host)
   .option(...THRESHOLD)
   .addOption(precision())
+  .option('--fallback <model>', 'PROVIDER:MODEL or an OpenAI-compatible address, for the texts that get no answer')
+  .option('--fallback-model <name>', 'the model to ask for at the address of --fallback')
+  .option('--max-requests <n>', `the most requests that go to the fallback in a day (default: ${DEFAULT_MAX_REQUESTS})`)
+  .option('--no-keep', "store neither feedback nor the fallback's answers")
   .option('--max-body <bytes>', 'refuse a larger request', String(SERVE_DEFAULTS.maxBody))
   .option('--max-texts <n>', 'refuse a request with more texts', String(SERVE_DEFAULTS.maxTexts))
   .option('--max-queue <n>', 'refuse a request while this many texts wait', String(SERVE_DEFAULTS.maxQueue));

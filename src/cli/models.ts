@@ -80,7 +80,7 @@ export async function rollBackCommand(given: string, flags: Flags): Promise<numb
 
 export async function deleteCommand(name: string, flags: Flags): Promise<number> {
   const models = new NamedModels();
-  const deleted = await confirmed(`Delete ${name} with all its versions and aliases?`, flags);
+  const deleted = await confirmed(`Delete ${name} with all its versions, aliases and feedback?`, flags);
   if (deleted) await models.delete(name);
   return print({ name, deleted }, flags, () =>
     deleted ? `Deleted ${name}. To free its space: tenfold gc` : `${name} stays.`,

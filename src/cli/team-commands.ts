@@ -95,7 +95,10 @@ export function addTeamCommands(program: Command, runs: Command): void {
   );
 
   command(program, 'gc', 'remove what no run, model or schedule refers to', async () => (await cleanUp()).gcCommand)
-    .option('--also <kinds>', 'also delete answers (of label), reviews or replies (of endpoints), with commas between')
+    .option(
+      '--also <kinds>',
+      'also delete answers (of label), reviews, replies (of endpoints) or feedback (of serve), with commas',
+    )
     .option('--all', 'delete all that is stored, with the runs, named models and schedules')
     .option(...YES);
   command(

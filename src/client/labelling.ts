@@ -107,7 +107,7 @@ async function opened(file: string | undefined, given: LabellingOptions, observe
   async function openPool(writes: boolean) {
     const { unlabelled } = options;
     if (unlabelled === undefined) throw new InputError('Give the texts to choose from with --unlabelled FILE.');
-    const whole = await readPool(unlabelled, sources, options);
+    const whole = await readPool(services, unlabelled, sources, options);
     const { job, log, output } = await openJob(
       whole.map(({ id }) => id),
       writes,

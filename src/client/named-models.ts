@@ -17,6 +17,7 @@ import {
   type NamedModel,
 } from '../registry/named-models.js';
 import { promote, registerRun } from '../registry/promotion.js';
+import { readTraffic, type Traffic } from '../registry/traffic.js';
 import { claimStore } from '../runs/garbage.js';
 import { withRemoteFiles } from '../runs/planning/remote-files.js';
 import { servicesFor, type Services } from '../runs/services.js';
@@ -28,6 +29,8 @@ export interface ModelSummary {
   versions: (Method & { version: number; run: string; at: string; by?: string })[];
   /** Every promotion, refusal and rollback, the oldest first. */
   decisions: (Decision & { promoted: boolean; at: string; by?: string })[];
+  /** Of `show`, once it has been served: who answered its texts on each of the latest days. */
+  days?: Traffic[];
 }
 
 function summaryOf(model: NamedModel): ModelSummary {
@@ -58,7 +61,9 @@ export class NamedModels {
   }
 
   async show(name: string): Promise<ModelSummary> {
-    return summaryOf(await findModel(this.services.store, name));
+    const model = await findModel(this.services.store, name);
+    const days = await readTraffic(this.services.store, name);
+    return { ...summaryOf(model), ...(days.length > 0 && { days }) };
   }
 
   /** Makes the model of a finished run a version, which takes the alias if it is no worse than the holder. */
@@ -111,7 +116,7 @@ export class NamedModels {
     return rollBack(this.services.store, name, alias, this.services.settings.user);
   }
 
-  /** With all its versions and aliases. `gc` then frees the space. */
+  /** With all its versions, aliases and feedback. `gc` then frees the space. */
   delete(name: string): Promise<void> {
     return deleteModel(this.services.store, name);
   }

@@ -1,9 +1,11 @@
 // From files and options to what a coach starts from.
+import { existsSync } from 'node:fs';
 import { labelNameRows, labelNames } from '../augmenters/label-names/names.js';
 import { claim, sum } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
 import { errorAt, formatCount, place } from '../base/messages.js';
 import { PRETRAINED } from '../base/pretrained.js';
-import { labelsIn, type Example } from '../data/example.js';
+import { labelsIn, type Example, type Text } from '../data/example.js';
 import { assertCount, LIMITS } from '../data/limits.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
@@ -11,6 +13,8 @@ import type { Dataset } from '../formats/dataset.js';
 import { contentKey } from '../formats/provenance.js';
 import { readTexts } from '../formats/texts.js';
 import type { DownloadProgress } from '../nn/pretrained/model-cache.js';
+import { readFeedback } from '../registry/feedback.js';
+import { findModel } from '../registry/named-models.js';
 import type { LabelOptions } from '../runs/options/labelling.js';
 import { isEnglish } from '../runs/planning/language.js';
 import { readNamedClasses } from '../runs/planning/named-classes.js';
@@ -79,12 +83,29 @@ export async function readSources(
   };
 }
 
+/** For `NAME@ALIAS` in place of a file: the texts that the model passed on, and that no person has labelled. */
+async function passedOn({ store }: Services, path: string): Promise<Text[][] | undefined> {
+  const [, name] = (!existsSync(path) && /^([\w-]+)@[\w-]+$/.exec(path)) || [];
+  if (!name) return undefined;
+  await findModel(store, name);
+  const texts = (await readFeedback(store, name)).filter(({ source }) => source === 'fallback');
+  if (texts.length === 0)
+    throw new InputError(`${name} has kept no text. They come from: tenfold serve ${path} --fallback G`);
+  return [texts];
+}
+
 /** Each text once, less the known ones. The order is that of their hashes: random, and the same for everybody. */
-export async function readPool(path: string, { isKnown, dataset }: Sources, { encoding, textColumn }: LabelOptions) {
+export async function readPool(
+  services: Services,
+  path: string,
+  { isKnown, dataset }: Sources,
+  { encoding, textColumn }: LabelOptions,
+) {
   const pool: PoolText[] = [];
   const ids = new Set<string>();
   let count = 0;
-  for await (const batch of readTexts(path, { encoding, textColumn, knownColumns: dataset?.textColumns })) {
+  for await (const batch of (await passedOn(services, path)) ??
+    readTexts(path, { encoding, textColumn, knownColumns: dataset?.textColumns })) {
     assertCount(path, (count += batch.length), 'rows');
     for (const { text, tokens } of batch) {
       const id = textId(text);

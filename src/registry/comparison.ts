@@ -4,16 +4,15 @@ import { allNamesIn, textKey, type Example, type Prediction } from '../data/exam
 import { isListed } from '../data/review.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
-import { textHash } from '../data/text-hash.js';
 import { score } from '../evaluation/scores.js';
 import { openPredictor } from '../models/load.js';
 import { releasing } from '../nn/program.js';
 import type { RunSpec } from '../pipelines/spec.js';
-import { PersonalValues } from '../privacy/personal-values.js';
 import { loadRecord } from '../runs/records.js';
 import type { Findings } from '../runs/report/report.js';
 import type { Services } from '../runs/services.js';
 import type { Store } from '../store/store.js';
+import { blankedHash } from './feedback.js';
 import { FEWEST_COMPARISON_ROWS, fromVersion, type Comparison, type Decision, type Version } from './named-models.js';
 
 /** One-sided: a version that is as good as the holder falls this many standard errors behind once in 20 times. */
@@ -168,17 +167,12 @@ export async function decide(
 
 // What a version keeps of its run, so that it can defend an alias after the run is deleted.
 
-const BY_PATTERN = new PersonalValues([]);
-
-/** Personal values are left out, since an unlabelled text is seen with stand-ins for them. */
-const seenHash = (text: string) => textHash(BY_PATTERN.blanked(text));
-
 async function factsOf(store: Store, { final, samples, scoredOn }: RunSpec) {
   const { train, dev, unlabelled } = final!;
   const rows = await store.getJson<Example[]>(train);
   const texts = [...rows, ...(dev ? await store.getJson<Example[]>(dev) : [])].map(({ text }) => text);
   return {
-    seen: texts.concat(unlabelled ? await store.getJson<string[]>(unlabelled) : []).map(seenHash),
+    seen: texts.concat(unlabelled ? await store.getJson<string[]>(unlabelled) : []).map(blankedHash),
     taught: Array.from(groupBy(rows.flatMap(allNamesIn), String), ([name, { length }]) => [name, length] as const),
     heldOut: scoredOn === 'test file' || scoredOn === 'reserved rows' ? samples[0].test : undefined,
   };
@@ -207,7 +201,7 @@ export async function contenderOf(services: Services, version: Version): Promise
     taught: new Map(taught ?? (await labelsAlone())),
     score: (await store.getJson<Findings>(version.findings)).best?.score?.mean,
     heldOut: heldOut ? await store.getJson<Example[]>(heldOut) : [],
-    saw: (text) => (taught ? seen.has(seenHash(text)) : isListed(seen, text)),
+    saw: (text) => (taught ? seen.has(blankedHash(text)) : isListed(seen, text)),
     predict: async (rows) => releasing(await open(), (model): Promise<Prediction[]> => model.predict(rows)),
   };
 }

@@ -15,6 +15,7 @@ import type { Services } from '../runs/services.js';
 import { storedSource } from '../runs/stored-model.js';
 import { DamagedRecordError } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
+import { feedbackRowsIn } from './feedback.js';
 
 /** With fewer rows, a much worse version too often looks as good. */
 export const FEWEST_COMPARISON_ROWS = 20;
@@ -121,6 +122,7 @@ export const taskOfModel = ({ versions }: NamedModel) => versions.slice(0, 1).ma
 export const plannerFor = (services: Services, note: Planner['note'] = () => undefined): Planner => ({
   ...services,
   note,
+  feedbackRows: feedbackRowsIn(services.store, note),
   taskOfModel: async (name) => taskOfModel(await readModel(services.store, name)),
 });
 
@@ -169,10 +171,12 @@ export async function rollBack(store: Store, name: string, alias: string, by?: s
   return decision!;
 }
 
-/** Latest first, so that a deletion which is cut short leaves a sound log. */
+/** Its feedback goes too. The latest event goes first, so that a deletion which is cut short leaves a sound log. */
 export async function deleteModel(store: Store, name: string): Promise<void> {
   const keys = await store.list(`models/${checkedName(name, 'a model')}`);
   if (keys.length === 0) throw new InputError(`There is no model ${name}. See: tenfold models`);
+  for (const prefix of ['feedback', 'traffic'])
+    await pMap(await store.list(`${prefix}/${name}`), ({ key }) => store.delete(key), READS);
   for (const { key } of keys.reverse()) await store.delete(key);
 }
 

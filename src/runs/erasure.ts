@@ -11,12 +11,13 @@ const KEPT = {
   answers: ['answers', 'holds', 'labelling'],
   reviews: ['reviews', 'corrections'],
   replies: ['replies'],
+  feedback: ['feedback'],
 };
 
 export type Kept = keyof typeof KEPT;
 
 /** By name, since a bucket may hold other projects and other people's files. Blobs go last, so no reference dangles. */
-export const EVERYTHING = [...Object.values(KEPT).flat(), 'firings', ...PREFIXES.toReversed()];
+export const EVERYTHING = [...Object.values(KEPT).flat(), 'firings', 'traffic', ...PREFIXES.toReversed()];
 
 export function prefixesOf(kinds: Kept[]): string[] {
   const unknown = kinds.find((kind) => !Object.hasOwn(KEPT, kind));

@@ -1,8 +1,9 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-import type { ServedModel } from './served-model.js';
+import { localShare } from '../registry/traffic.js';
+import type { Serving } from './serving.js';
 
 /** No label holds anything that a request brought. */
-export function metricsOf(served: ServedModel, queued: () => number) {
+export function metricsOf({ served, traffic, fallback }: Serving, queued: () => number) {
   const registry = new Registry();
   const named = (name: string, help: string) => ({ name: `tenfold_${name}`, help, registers: [registry] });
   new Gauge({
@@ -19,8 +20,24 @@ export function metricsOf(served: ServedModel, queued: () => number) {
       this.set({ model: served.identity.model }, served.stale ? 1 : 0);
     },
   });
+  new Gauge({
+    ...named('local_share', 'The share of the texts that the model answered itself, by the day in UTC.'),
+    labelNames: ['day'],
+    collect() {
+      this.reset();
+      for (const each of traffic.days) this.set({ day: each.day }, localShare(each));
+    },
+  });
+  new Counter({
+    ...named('fallback_requests_total', 'Requests that were sent to the fallback.'),
+    collect() {
+      this.reset();
+      this.inc(fallback?.requests ?? 0);
+    },
+  });
   return {
     registry,
+    texts: new Counter({ ...named('texts_total', 'Texts, by their answeredBy.'), labelNames: ['answered_by'] }),
     requests: new Histogram({
       ...named('request_seconds', 'Requests, by route and status.'),
       labelNames: ['route', 'status'],

@@ -13,6 +13,8 @@ import type { Loading } from './model-process.js';
 const WARMING = ['a first text', 'another text, which is longer than the first one was'];
 /** Texts are cut into tokens without a pause, so only this many characters are taken at once, or one longer text. */
 const PART_CHARACTERS = 20_000;
+/** The rank of work that any prediction goes before. */
+const LAST = Infinity;
 
 let model: LoadedModel;
 let threshold: number | undefined;
@@ -22,7 +24,8 @@ async function load(loading: Loading) {
   if (threads) engine.threads = threads;
   threshold = loading.threshold;
   model = await openPredictor({ ...packed, locate: ({ name }) => Promise.resolve(paths[name]) }, { precision });
-  return model.predict(WARMING);
+  await model.predict(WARMING);
+  return model.labels;
 }
 
 async function predict(texts: string[]): Promise<Answer[]> {
@@ -34,6 +37,11 @@ async function predict(texts: string[]): Promise<Answer[]> {
   return parts.flat();
 }
 
+async function nearestRows(text: string, count: number) {
+  await giveWay();
+  return model.nearestRows(text, count);
+}
+
 /** The message of an unforeseen error could quote a user's text. */
 function withoutText(error: Error): never {
   throw new ExplainedError(isExplained(error) ? error.message : error.name);
@@ -42,6 +50,7 @@ function withoutText(error: Error): never {
 const functions = {
   load: (loading: Loading) => load(loading).catch(({ message }: Error) => Promise.reject(new ExplainedError(message))),
   predict: (texts: string[], rank: number) => inTurn(rank, () => predict(texts)).catch(withoutText),
+  nearestRows: (text: string, count: number) => inTurn(LAST, () => nearestRows(text, count)).catch(withoutText),
 };
 export type ModelFunctions = typeof functions;
 

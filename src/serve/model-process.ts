@@ -1,6 +1,7 @@
 import type { Precision } from '../base/device.js';
 import { Subprocess } from '../base/subprocess.js';
 import type { Answer } from '../formats/answer.js';
+import type { TrainingRow } from '../inference/nearest-rows.js';
 import { MODELS } from '../models/index.js';
 import type { ModelSource } from '../models/load.js';
 import type { PackedModel } from '../models/packed-model.js';
@@ -29,8 +30,12 @@ export async function loadingOf({ locate, ...packed }: ModelSource, computing: C
   return { packed, paths, ...computing };
 }
 
+type Call<T> = (functions: Subprocess<ModelFunctions>['call']) => Promise<T>;
+
 /** A model in a child process. Its calls take turns, and those of a lower rank go first. */
 export class ModelProcess {
+  /** Its classes, or else its entity types. */
+  labels: string[] = [];
   private child!: Subprocess<ModelFunctions>;
   private restarting?: Promise<void>;
   private pending: Promise<unknown> = Promise.resolve();
@@ -51,7 +56,7 @@ export class ModelProcess {
     void child.ended.then(() => signal.removeEventListener('abort', kill));
     this.child = child;
     try {
-      await child.call.load(this.loading);
+      this.labels = await child.call.load(this.loading);
     } catch (error) {
       await child.kill();
       throw error;
@@ -59,9 +64,11 @@ export class ModelProcess {
   }
 
   predict(texts: string[], rank: number): Promise<Answer[]> {
-    const answers = this.callAlive(texts, rank);
-    this.pending = Promise.allSettled([this.pending, answers]).then(() => undefined);
-    return answers;
+    return this.call((functions) => functions.predict(texts, rank));
+  }
+
+  nearestRows(text: string, count: number): Promise<TrainingRow[]> {
+    return this.call((functions) => functions.nearestRows(text, count));
   }
 
   /** Ends the process, once it has answered. */
@@ -70,17 +77,23 @@ export class ModelProcess {
     await this.child.kill();
   }
 
+  private call<T>(work: Call<T>): Promise<T> {
+    const result = this.callAlive(work);
+    this.pending = Promise.allSettled([this.pending, result]).then(() => undefined);
+    return result;
+  }
+
   /** A process that has died is started again, once for all the calls that it had in hand. */
-  private async callAlive(texts: string[], rank: number): Promise<Answer[]> {
+  private async callAlive<T>(work: Call<T>): Promise<T> {
     await this.restarting;
     const { child } = this;
     try {
-      return await child.call.predict(texts, rank);
+      return await work(child.call);
     } catch (error) {
       if (child.isAlive) throw error;
       if (this.child === child) this.restarting = this.start().finally(() => (this.restarting = undefined));
       await this.restarting;
-      return this.child.call.predict(texts, rank);
+      return work(this.child.call);
     }
   }
 }

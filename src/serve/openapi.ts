@@ -12,6 +12,12 @@ const naming = {
 
 export const predictRequest = (mostTexts: number) => z.object({ texts: z.array(text).max(mostTexts) });
 export const PARSE_REQUEST = z.object({ text });
+export const FEEDBACK_REQUEST = z.object({
+  text: text.regex(/\S/),
+  label: z.string().nullable().describe('Null if the text fits no class.'),
+});
+
+const answeredBy = z.enum(['model', 'fallback']);
 
 const span = z.object({
   ...offsets,
@@ -30,6 +36,7 @@ const prediction = z.object({
   probability: probability.optional(),
   probabilities: z.record(z.string(), probability).optional(),
   spans: z.array(span).optional(),
+  answeredBy,
 });
 
 const intent = z.object({ name: z.string().nullable(), confidence: probability });
@@ -38,6 +45,7 @@ const parsed = z.object({
   ...naming,
   text: z.string(),
   intent,
+  answeredBy: answeredBy.optional(),
   intent_ranking: z.array(intent).optional(),
   entities: z.array(z.looseObject({ ...offsets, entity: z.string(), value: z.unknown() })),
 });
@@ -57,14 +65,23 @@ function json(schema: z.ZodType, io?: 'input') {
   return { content: { 'application/json': { schema: described } } };
 }
 
-function post(summary: string, request: z.ZodType, response: z.ZodType) {
+function operation(summary: string, request: z.ZodType, response: z.ZodType, statuses: object = REFUSALS) {
   const refusal = json(z.object({ error: z.string() }));
-  const refusals = Object.entries(REFUSALS).map(
+  const refusals = Object.entries<string>({ ...statuses }).map(
     ([status, description]) => [status, { description, ...refusal }] as const,
   );
   const responses = { 200: { description: 'The answer.', ...json(response) }, ...Object.fromEntries(refusals) };
-  return { post: { summary, requestBody: { required: true, ...json(request, 'input') }, responses } };
+  return { summary, requestBody: { required: true, ...json(request, 'input') }, responses };
 }
+
+const post = (...described: Parameters<typeof operation>) => ({ post: operation(...described) });
+
+const onFeedback = (summary: string, request: z.ZodType) =>
+  operation(summary, request, z.object(naming), {
+    ...{ 400: REFUSALS[400], 401: REFUSALS[401], 413: REFUSALS[413] },
+    409: 'This server keeps no feedback.',
+    503: 'The store is away, and the request may have had no effect.',
+  });
 
 const get = (description: string, content: object) => ({ get: { responses: { 200: { description, ...content } } } });
 
@@ -79,6 +96,10 @@ export function openApi(mostTexts: number, hasToken: boolean) {
         z.object({ ...naming, predictions: z.array(prediction) }),
       ),
       '/model/parse': post("One text's intent and entities, as Rasa gives them.", PARSE_REQUEST, parsed),
+      '/feedback': {
+        post: onFeedback("Stores a person's label for a text, for the next training.", FEEDBACK_REQUEST),
+        delete: onFeedback('Deletes a text, with its labels.', PARSE_REQUEST),
+      },
       '/health': get('The model is loaded. Without the token, this gives only the status.', json(health)),
       '/metrics': get('Metrics for Prometheus.', { content: { 'text/plain': {} } }),
       '/openapi.json': get('This description.', { content: { 'application/json': {} } }),

@@ -2,13 +2,17 @@ import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { inCodePoints } from '../formats/answer.js';
+import { deleteFeedback, saveFeedback } from '../registry/feedback.js';
+import type { Store } from '../store/store.js';
 import { guard, type Refusal } from './guard.js';
 import { Batcher, QueueFull } from './batcher.js';
 import { bodyOf, jsonOf, smallJsonOf } from './body.js';
+import { byModel } from './fallback.js';
 import { metricsOf } from './metrics.js';
-import { openApi, PARSE_REQUEST, predictRequest } from './openapi.js';
+import { FEEDBACK_REQUEST, openApi, PARSE_REQUEST, predictRequest } from './openapi.js';
 import { asRasa, buttonPayload } from './rasa.js';
-import type { Identity, Log, ServedModel } from './served-model.js';
+import type { Identity, ServedModel } from './served-model.js';
+import type { Serving } from './serving.js';
 
 export interface Limits {
   /** In bytes. */
@@ -19,9 +23,11 @@ export interface Limits {
   maxQueue: number;
 }
 
-const ROUTES = ['/predict', '/model/parse', '/health', '/metrics', '/openapi.json'];
+const ROUTES = ['/predict', '/model/parse', '/feedback', '/health', '/metrics', '/openapi.json'];
 /** The most of a body that is read to find a token in it. */
 const UNCHECKED_BYTES = 2 ** 16;
+
+const NO_FEEDBACK = 'Feedback is kept only for a NAME@ALIAS that gives each text one label, and not with --no-keep.';
 
 const isAbandoned = (c: Context) => (c.env as HttpBindings).outgoing.destroyed;
 const naming = ({ model, version }: Identity) => ({ model, version });
@@ -40,18 +46,37 @@ const refuse: Refusal = (c) =>
     ? c.json({ status: 'ok' })
     : c.json({ error: 'Send the header Authorization: Bearer TOKEN.' }, 401, { 'www-authenticate': 'Bearer' });
 
-export function serveRoutes(served: ServedModel, limits: Limits, token: string | undefined, log: Log): Hono {
-  const metrics = metricsOf(served, () => batcher.queued);
+export function serveRoutes(serving: Serving, limits: Limits, token: string | undefined): Hono {
+  const { served, fallback, traffic, kept, log } = serving;
+  const metrics = metricsOf(serving, () => batcher.queued);
   const batcher: Batcher<Awaited<ReturnType<ServedModel['predict']>>> = new Batcher(async (texts, rank) => {
     const result = await served.predict(texts, rank).catch((error: Error) => {
       log('Batch failed', { model: served.identity.model, cause: error.message });
       throw new HTTPException(503, { message: 'The model could not answer.' });
     });
     metrics.batches.observe(texts.length);
-    metrics.withheld.inc(result.predictions.filter(({ label }) => label === null).length);
     return { ...result, predictions: result.predictions.map(inCodePoints) };
   }, limits.maxQueue);
-  const predict = (c: Context, texts: string[]) => batcher.predict(texts, () => isAbandoned(c));
+
+  /** The fallback is asked outside the batch, so only its own request waits for it. */
+  async function predict(c: Context, texts: string[]) {
+    const { identity, predictions: own } = await batcher.predict(texts, () => isAbandoned(c));
+    const predictions = fallback ? await fallback.complete(own) : own.map(byModel);
+    traffic.add(predictions);
+    for (const { answeredBy } of predictions) metrics.texts.inc({ answered_by: answeredBy });
+    metrics.withheld.inc(predictions.filter(({ label }) => label === null).length);
+    return { identity, predictions };
+  }
+
+  /** The answer comes only once the store has the change. */
+  async function changeFeedback(c: Context, change: (store: Store, name: string) => Promise<void>) {
+    if (!kept) throw new HTTPException(409, { message: NO_FEEDBACK });
+    await change(kept.store, kept.name).catch((error: Error) => {
+      log('Feedback not stored', { cause: error.message });
+      throw new HTTPException(503, { message: 'The store is away. Send this again later.' });
+    });
+    return c.json(naming(served.identity));
+  }
 
   const app = new Hono();
   app.use(async (c, next) => {
@@ -74,7 +99,22 @@ export function serveRoutes(served: ServedModel, limits: Limits, token: string |
     const payload = buttonPayload(text);
     if (payload) return c.json({ ...payload, ...naming(served.identity) });
     const { identity, predictions } = await predict(c, [text]);
-    return c.json({ ...asRasa(predictions[0] ?? { text }, identity.threshold), ...naming(identity) });
+    const [answer = byModel({ text })] = predictions;
+    return c.json({ ...asRasa(answer, identity.threshold), answeredBy: answer.answeredBy, ...naming(identity) });
+  });
+  app.post('/feedback', async (c) => {
+    const example = '{"text": "a text", "label": "its label"}';
+    const { text, label } = bodyOf(await jsonOf(c, limits.maxBody), FEEDBACK_REQUEST, example);
+    // A mistyped label would become a class.
+    if (label !== null && served.classes?.includes(label) === false)
+      throw new HTTPException(400, {
+        message: 'The model has no such label. A new class starts in the training file.',
+      });
+    return changeFeedback(c, (store, name) => saveFeedback(store, name, { text, label, source: 'person' }));
+  });
+  app.delete('/feedback', async (c) => {
+    const { text } = bodyOf(await jsonOf(c, limits.maxBody), PARSE_REQUEST, '{"text": "a text"}');
+    return changeFeedback(c, (store, name) => deleteFeedback(store, name, text));
   });
   app.get('/health', (c) => {
     const { identity, stale } = served;

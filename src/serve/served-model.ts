@@ -8,10 +8,12 @@ import { sourceOf, type ModelOptions } from '../client/models.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
 import type { Answer } from '../formats/answer.js';
+import type { TrainingRow } from '../inference/nearest-rows.js';
 import type { ModelSource } from '../models/load.js';
 import { findModel, fromVersion, versionAt, type Version } from '../registry/named-models.js';
 import { servicesFor, type Services } from '../runs/services.js';
 import type { Origin } from '../runs/stored-model.js';
+import type { Store } from '../store/store.js';
 import { loadingOf, ModelProcess, type Computing } from './model-process.js';
 
 const POLL_MS = 1000;
@@ -29,11 +31,18 @@ export interface Identity {
 
 export type Log = (message: string, fields?: Record<string, unknown>) => void;
 
+export interface Named {
+  name: string;
+  store: Store;
+}
+
 type Options = Omit<ModelOptions, 'force'> & Computing & { settings: Settings; log: Log };
 
 export class ServedModel {
   /** Why the alias's version is not the one that answers, or why that is unknown. */
   stale?: string;
+  /** Absent for a run or a folder. */
+  named?: Named;
   private current!: { identity: Identity; process: ModelProcess; packed?: string };
   private readonly closing = new AbortController();
 
@@ -41,6 +50,11 @@ export class ServedModel {
 
   get identity(): Identity {
     return this.current.identity;
+  }
+
+  /** Undefined unless the model gives each text one label. */
+  get classes(): string[] | undefined {
+    return TASKS[this.identity.task].heads.includes('label') ? this.current.process.labels : undefined;
   }
 
   async open(reference: string): Promise<void> {
@@ -52,6 +66,7 @@ export class ServedModel {
     }
     const [, name, mark] = named;
     const services = servicesFor(this.options.settings);
+    this.named = { name, store: services.store };
     await this.swapTo(services, name, versionAt(await findModel(services.store, name), mark));
     if (!/^\d+$/.test(mark)) void this.follow(services, name, mark);
   }
@@ -60,6 +75,10 @@ export class ServedModel {
   async predict(texts: string[], rank: number): Promise<{ identity: Identity; predictions: Answer[] }> {
     const { identity, process } = this.current;
     return { identity, predictions: await process.predict(texts, rank) };
+  }
+
+  nearestRows(text: string, count: number): Promise<TrainingRow[]> {
+    return this.current.process.nearestRows(text, count);
   }
 
   async close(): Promise<void> {

@@ -9,7 +9,15 @@ export function allowanceIn(store: Store, prefix: string, most: number): () => P
   return async () => {
     const taken = next ?? (await store.list(prefix)).length;
     next ??= taken;
-    while (next < most) if (await store.createRef(`${prefix}/${next++}`, null)) return true;
+    while (next < most) {
+      const number = next++;
+      try {
+        if (await store.createRef(`${prefix}/${number}`, null)) return true;
+      } catch (error) {
+        next = Math.min(next, number);
+        throw error;
+      }
+    }
     return false;
   };
 }

@@ -28,6 +28,8 @@ const KINDS: Record<string, Kind | undefined> = {
   firings: { remedy: () => 'The next firing trains afresh.' },
   uploads: { remedy: () => 'Resume the run on the machine that has the model.' },
   labelling: { remedy: () => 'Restore it, as it says which answers belong to which file.' },
+  feedback: { remedy: () => 'Restore it, or: tenfold gc --also feedback' },
+  traffic: {},
   holds: {},
   steps: {},
   replies: {},

@@ -48,18 +48,23 @@ test.each([
   expect(answersIn(JSON.stringify({ ...FIRST, ...fault }), GUIDE, TEXTS)).toEqual([undefined, undefined]),
 );
 
-test("the judge's labels stand, no text is asked about twice or is a test row, and the use is reported", async () => {
+test("the judge's labels stand, it sees no held-out row, no text is asked about twice on the same rows, and the use is reported", async () => {
   const server = await serving(judging((text) => ({ label: text.includes('Oslo') ? null : 'log_in' })));
   const project = new Project(scratch());
   project.write({ 'pool.txt': 'is my parcel late\ngive me a refund\nthey take the bus to Oslo\nwhere is my order\n' });
   const options: Options = { judge: server.url, unlabelled: 'pool.txt', augmenter: ['self-training'], effort: 'quick' };
   const { use } = await project.compare('train.csv', { ...options, test: 'test.csv', seeds: 2, model: ['svm'] });
-  expect(server.requests).toHaveLength(1);
-  expect(server.requests[0].prompt).not.toMatch(/where is my order|please refund me/);
-  expect(use).toEqual({ requests: 1, tokens: expect.any(Number) });
+  const { length: asked } = server.requests;
+  expect(use).toEqual({ requests: asked, tokens: expect.any(Number) });
+  expect(server.requests[0].prompt).toMatch(/similar texts:\n\{"text":"[^"]+","label":"\w+"\}/);
+  for (const { prompt } of server.requests) expect(prompt).not.toContain('where is my order');
+  // The whole sample sees all 12 rows, so each fold asks again with its own 8.
+  expect(new Set(server.requests.map(({ prompt }) => prompt.match(/^\{"text"/gm)!.length > 8))).toEqual(
+    new Set([true, false]),
+  );
 
   const { path } = await project.augment('train.csv', options);
-  expect(server.requests[1].prompt).toMatch(/are:\n\{"id":1,"text":"where is my order"\}$/);
+  expect(server.requests[asked].prompt).toMatch(/are:\n\{"id":1,"text":"where is my order"\}$/);
   const added = (await readDataset(path)).examples.filter(({ origin }) => origin !== 'user');
   expect(added.map(({ label }) => label)).toEqual(['log_in', 'log_in', 'log_in']);
 });

@@ -73,7 +73,8 @@ describe('a served alias', () => {
     const texts = ['where is my parcel', 'violin lessons', ''];
     const predictions = await (await loadModel('desk@1', { settings })).predict(texts, { threshold: 0.8 });
     const predicted = await server.ask('/predict', { texts });
-    expect(predicted).toEqual({ status: 200, body: { model: 'desk@1', version: 1, predictions } });
+    const served = predictions.map((each) => ({ ...each, answeredBy: 'model' }));
+    expect(predicted).toEqual({ status: 200, body: { model: 'desk@1', version: 1, predictions: served } });
     const parsed = await server.ask('/model/parse', { text: texts[1], token: null, message_id: 'a' });
     expect(parsed.body).toMatchObject({ text: texts[1], intent: { name: 'nlu_fallback', confidence: 0.8 } });
 

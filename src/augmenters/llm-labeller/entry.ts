@@ -37,7 +37,7 @@ export function judgeEndpoint({ given, refuse }: Resolver): { judgeEndpoint?: En
   return { judgeEndpoint: found ?? refuse('--judge takes PROVIDER:MODEL, or an address such as https://host/v1') };
 }
 
-export const askJudge = stepsIn(() => import('./steps.js'))('askJudge', { version: 1, title: 'asking the judge' });
+export const askJudge = stepsIn(() => import('./steps.js'))('askJudge', { version: 2, title: 'asking the judge' });
 
 export interface LabelledTexts {
   /** The texts that were labelled, and the scores for them. */
@@ -77,11 +77,16 @@ export async function labelTexts(
 /** The most that one request asks about. */
 export const BATCH = { texts: 20, tokens: 2_000 };
 
+/** The labelled rows that a prompt shows: the nearest to each text, and no fewer than `aPrompt`. */
+export const NEAREST = { aText: 3, aPrompt: 10, characters: 500 };
+
 const TOKENS = { instructions: 70, aName: 12, aLine: 20 };
 
 /** About what it takes to have `count` texts judged, which have so many tokens together. */
 export function judgingUse(rows: readonly Example[], count: number, tokens: number): Use {
   const requests = Math.ceil(Math.max(count / BATCH.texts, tokens / BATCH.tokens));
   const instructions = TOKENS.instructions + TOKENS.aName * new Set(rows.flatMap(namesIn)).size;
-  return { requests, tokens: requests * instructions + count * TOKENS.aLine + tokens };
+  const shown = Math.min(NEAREST.aText * count, requests * rows.length);
+  const aShown = TOKENS.aName + Math.min(tokens / count || 0, NEAREST.characters / 4);
+  return { requests, tokens: requests * instructions + shown * aShown + count * TOKENS.aLine + tokens };
 }

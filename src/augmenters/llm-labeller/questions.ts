@@ -7,6 +7,7 @@ import type { LabelName } from '../../formats/label-names-file.js';
 import { labelKey } from '../../formats/labels.js';
 import { tokensOf } from '../../data/tokens.js';
 import type { HeadName } from '../../data/tasks/task.js';
+import { NEAREST } from './entry.js';
 
 /** What a judge says of a text. A null label means that it fits no class. */
 export type LlmAnswer = { label?: string | null; labels?: string[]; spans?: Span[] };
@@ -116,9 +117,23 @@ export function instructionsFor({ heads, labels, types }: Guide): string {
   ].join('\n\n');
 }
 
-export function promptFor(guide: Guide, texts: readonly Pick<Example, 'text'>[]): string {
+/** A labelled row that a prompt shows. */
+export type Shown = Pick<Example, 'text' | 'label' | 'labels' | 'spans'>;
+
+function lineFor({ text, label, labels, spans }: Shown): string {
+  const entities = spans
+    ?.filter(({ end }) => end <= NEAREST.characters)
+    .map(({ start, end, type }) => ({ text: text.slice(start, end), type }));
+  return JSON.stringify({ text: text.slice(0, NEAREST.characters), label, labels, entities });
+}
+
+export function promptFor(guide: Guide, texts: readonly Pick<Example, 'text'>[], shown: readonly Shown[]): string {
   const lines = texts.map(({ text }, i) => JSON.stringify({ id: i + 1, text: text.slice(0, LONGEST_TEXT) }));
-  return `${instructionsFor(guide)}\n\nThe texts are:\n${lines.join('\n')}`;
+  return [
+    instructionsFor(guide),
+    ...(shown.length > 0 ? [['People have labelled these similar texts:', ...shown.map(lineFor)].join('\n')] : []),
+    ['The texts are:', ...lines].join('\n'),
+  ].join('\n\n');
 }
 
 /** The JSON Schema of a reply about `count` texts. */

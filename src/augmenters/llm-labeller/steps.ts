@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../base/collections.js';
+import { groupBy } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { hashOf, type BlobId } from '../../base/hash.js';
 import type { Endpoint } from '../../base/pretrained.js';
@@ -6,25 +6,17 @@ import type { StepContext } from '../../base/step.js';
 import { labelsIn, USER, type Example } from '../../data/example.js';
 import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
-import { outputsFor } from '../../inference/outputs.js';
+import { NearestRows } from '../../inference/nearest-rows.js';
+import { outputsFor, type Scorer } from '../../inference/outputs.js';
 import { chatIn } from '../../llm/ask.js';
 import { unlessCapped } from '../../llm/chat.js';
-import { requestEach, roughTokens } from '../../llm/use.js';
+import { requestEach } from '../../llm/use.js';
 import { saveOutputs } from '../../models/model.js';
-import { batchesOf } from '../../nn/packing.js';
 import type { Logits } from '../entry.js';
-import { loadLogits, loadNamed, type Blobs, type NamedRows } from '../stored-rows.js';
-import { BATCH } from './entry.js';
+import { loadLogits, loadNamed, loadSources, type Blobs, type NamedRows } from '../stored-rows.js';
+import { batchesToLabel, Labeller } from './labeller.js';
 import { OVERRULE } from './overrule.js';
-import {
-  answersIn,
-  instructionsFor,
-  promptFor,
-  schemaFor,
-  type Explained,
-  type Guide,
-  type LlmAnswer,
-} from './questions.js';
+import { instructionsFor, type Explained, type Guide, type LlmAnswer, type Shown } from './questions.js';
 
 const EXAMPLES = { most: 3, characters: 200 };
 /** A judge that has given no usable answer in this many requests will give none. */
@@ -33,7 +25,27 @@ const MOST_USELESS = 8;
 const some = (texts: string[]) =>
   [...new Set(texts)].slice(0, EXAMPLES.most).map((text) => text.slice(0, EXAMPLES.characters));
 
-/** A class that has a name gets no examples, so that all folds and seeds ask the same question and share its answer. */
+/** The step has no encoder at hand, so shared terms decide which rows are near. */
+const NO_ENCODER = { infer: () => Promise.resolve({}) } as unknown as Scorer;
+
+const fingerprintOf = ({ text, label, labels, spans }: Shown) => hashOf([text, label, labels, spans]).slice(0, 12);
+
+/**
+ * The stored answers, by the hash of their text. A key may add the rows that the judge saw, after a colon. Such an answer
+ * serves only where those are all training rows, as it would give away one that is held out.
+ */
+function answersFor(stored: Map<string, unknown>, rows: readonly Example[]): Map<string, LlmAnswer | null> {
+  const own = new Set(rows.map(fingerprintOf));
+  const isAllowed = (shown: string) => (stored.get(`:${shown}`) as string[]).every((row) => own.has(row));
+  return new Map(
+    [...stored].flatMap(([key, answer]) => {
+      const [text, shown] = key.split(':');
+      return text && (!shown || isAllowed(shown)) ? [[text, answer as LlmAnswer | null] as const] : [];
+    }),
+  );
+}
+
+/** A class that has a name gets no examples here, so that the instructions stay the same as the rows change. */
 async function guideFor(blobs: Blobs, inputs: NamedRows & { task: TaskName }): Promise<Guide> {
   const { rows, names, given } = await loadNamed(blobs, inputs);
   const own = rows.filter(({ origin }) => origin === USER);
@@ -69,34 +81,27 @@ export async function askJudge(
   // If this has gone, the step starts over. That must happen before any request, or the requests go uncounted.
   const taught = await loadLogits(blobs, inputs.taught);
   const topic = hashOf([inputs.endpoint, instructionsFor(guide)]);
-  const known = await replies.load<LlmAnswer | null>(topic);
+  const rows = (await loadSources<Example>(blobs, inputs.train)).filter(({ origin }) => origin === USER);
+  const known = answersFor(await replies.load(topic), rows);
   const open = [...new Set(texts.map(({ text }) => text))].filter((text) => !known.has(hashOf(text)));
-  const batches = batchesOf(open, (text) => Math.max(roughTokens(text), BATCH.tokens / BATCH.texts), BATCH.tokens);
-  const chat = chatIn(context, inputs.endpoint);
-  const tokens: number[] = [];
+  const batches = batchesToLabel(open.map((text) => ({ text })));
+  const labeller = new Labeller(chatIn(context, inputs.endpoint));
+  const nearest = new NearestRows(rows, NO_ENCODER);
   const isOfUse = () => [...known.values()].some(Boolean);
-  let needsSchema = false;
   let isCapped = false;
   let done = 0;
-  /** A small model keeps to the form only if its server holds it to a schema. */
-  async function ask(rows: { text: string }[]): Promise<(LlmAnswer | undefined)[]> {
-    const schema = needsSchema ? schemaFor(guide, rows.length) : undefined;
-    const reply = await chat(promptFor(guide, rows), 1, schema);
-    tokens.push(reply.tokens);
-    const rulings = answersIn(reply.text, guide, rows);
-    if (schema || reply.refused || rulings.some(Boolean)) return rulings;
-    needsSchema = true;
-    return ask(rows);
-  }
   await requestEach(batches, async (batch) => {
-    if (tokens.length >= MOST_USELESS && !isOfUse()) return;
-    const rulings = await unlessCapped(ask(batch.map((text) => ({ text }))));
-    isCapped ||= !rulings;
-    if (!rulings) return;
-    const entries = rulings.map((ruling, i): [string, LlmAnswer | null] => [hashOf(batch[i]), ruling ?? null]);
+    if (isCapped || (labeller.use.requests >= MOST_USELESS && !isOfUse())) return;
+    const labelled = await unlessCapped(labeller.label(guide, batch, (text, count) => nearest.find(text, count)));
+    isCapped ||= !labelled;
+    if (!labelled) return;
+    const answers = labelled.answers.map((answer, i) => [hashOf(batch[i].text), answer ?? null] as const);
+    const shown = labelled.shown.map(fingerprintOf);
+    const suffix = `:${hashOf(shown).slice(0, 12)}`;
+    const entries = answers.map(([text, answer]): [string, unknown] => [text + suffix, answer]);
     // A reply with no answer at all says nothing of its texts, so a later run may ask again.
-    if (entries.some(([, ruling]) => ruling)) await replies.save(topic, entries);
-    for (const [hash, ruling] of entries) known.set(hash, ruling);
+    if (labelled.answers.some(Boolean)) await replies.save(topic, [[suffix, shown], ...entries]);
+    for (const [text, answer] of answers) known.set(text, answer);
     job.progress(++done, batches.length);
   });
   if (isCapped && !isOfUse())
@@ -119,7 +124,6 @@ export async function askJudge(
     texts: await blobs.putJson(answered),
     outputs: await blobs.put(saveOutputs({ ...outputs, scores })),
     unanswered: await blobs.putJson(texts.filter((_, i) => !isAnswered(i))),
-    requests: tokens.length,
-    tokens: sum(tokens),
+    ...labeller.use,
   };
 }

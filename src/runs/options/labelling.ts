@@ -19,7 +19,7 @@ export const SUSPECTS = option({
 });
 
 export const LABEL_OPTIONS = {
-  unlabelled: file('the texts to choose from'),
+  unlabelled: file('the texts to choose from, or NAME@ALIAS for those that its fallback answered'),
   next: option({
     schema: whole(1, MOST_NEXT),
     value: 'n',

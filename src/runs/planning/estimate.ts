@@ -56,7 +56,7 @@ export function estimateSeconds(spec: Methods & Sampling, options: Options): num
   return sum(seconds) + sampleSeconds(spec, { ...final, methods }, options);
 }
 
-/** About what a run asks of endpoints. All samples share a judge's answers on real texts. */
+/** About what a run asks of endpoints. */
 export function estimateUse(spec: Methods & Sampling, options: Options): Use | undefined {
   const asked = spec.samples.flatMap((sample, position) => {
     const rows = sample.train;
@@ -70,7 +70,7 @@ export function estimateUse(spec: Methods & Sampling, options: Options): Use | u
         writing,
       } = entry.cost(settings, rows, givenTo(settings, options), sample.unlabelled);
       const countOf = (tokens: number) => (tokens * rows.length) / tokensIn(rows);
-      const id = JSON.stringify([settings, entry.needsUnlabelled || position]);
+      const id = JSON.stringify([settings, position]);
       return endpointsOf([settings]).map(({ role }) => ({
         id: id + role,
         ...(role ? judgingUse(rows, texts ?? countOf(judged), judged) : writing!),

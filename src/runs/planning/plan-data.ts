@@ -34,7 +34,7 @@ import { runPlanner } from './plan-run.js';
 import { trainPlanner } from './plan-train.js';
 import { isTaughtByNames, readFiles } from './read-files.js';
 import { assertSameTask, reserveRows } from './reserved-rows.js';
-import type { DrawnSample } from './samples.js';
+import type { DrawnSample, Files } from './samples.js';
 
 export const PLANNERS: Record<Command, CommandPlanner> = {
   augment: augmentPlanner,
@@ -46,6 +46,13 @@ export interface Planner extends Services {
   note: (message: string) => void;
   /** The task of a named model, if it has a version. */
   taskOfModel: (name: string) => Promise<TaskName | undefined>;
+  /** The rows that serving a named model has brought. Only those that people labelled may be scored on. */
+  feedbackRows: (
+    name: string,
+    task: TaskName,
+    files: Files,
+    classRows: Example[],
+  ) => Promise<Record<'scored' | 'unscored', Example[]>>;
   /** In a scheduled run: what the schedule has fixed, and the number of the version to come. */
   schedule?: { methods: Pick<RunSpec, 'models' | 'augmenters'>; firing: number };
 }
@@ -102,7 +109,11 @@ function isRefused(attempt: () => unknown): boolean {
 }
 
 /** Reads the files, and sets apart the rows that a named model reserves. */
-async function readData(command: CommandPlanner, { file, options }: DataInput, { note, taskOfModel }: Planner) {
+async function readData(
+  command: CommandPlanner,
+  { file, options }: DataInput,
+  { note, taskOfModel, feedbackRows }: Planner,
+) {
   const [name, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
   const registered = name ? await taskOfModel(name) : undefined;
   const rowless = file === undefined;
@@ -118,9 +129,12 @@ async function readData(command: CommandPlanner, { file, options }: DataInput, {
   const silence = await planSilence(task, options, files);
   files.unlabelled = silence.unlabelled;
   assertSameTask(name, registered, task);
+  const classes = await readNamedClasses(options.labelNames, file, found, note);
+  const { scored = [], unscored = [] } = name ? await feedbackRows(name, task, files, classes.classRows) : {};
+  files.train = files.train.concat(scored);
+  classes.classRows = classes.classRows.concat(unscored);
   const reserves = Boolean(name) && !files.test;
   if (reserves) Object.assign(files, reserveRows(name, files.train, note));
-  const classes = await readNamedClasses(options.labelNames, file, found, note);
   return { ...found, ...classes, silence, reserves, register: name ? { name, alias } : undefined };
 }
 

@@ -1,8 +1,10 @@
+import { formatCount } from '../../base/messages.js';
 import type { ModelSummary } from '../../client/named-models.js';
 import type { Prediction } from '../../data/example.js';
 import { methodTitle } from '../../pipelines/cells.js';
 import { DEFAULT_ALIAS } from '../../pipelines/spec.js';
 import { describeDecision } from '../../registry/named-models.js';
+import { localShare, textsIn, type Traffic } from '../../registry/traffic.js';
 import { annotated, plainText } from '../annotations.js';
 import { emptyState, html, runLink, select, table, time, type Html } from '../html.js';
 import type { Page } from '../layout.js';
@@ -51,9 +53,20 @@ function answer({ text, prediction }: TriedText): Html {
     ${ranked.map(bar)}`;
 }
 
+function trafficTable(days: Traffic[]): Html {
+  const row = (traffic: Traffic) => [
+    traffic.day,
+    `${Math.round(100 * localShare(traffic))}%`,
+    ...[textsIn(traffic), traffic.fallback, traffic.unanswered].map(formatCount),
+  ];
+  const headings = ['Day (UTC)', 'Answered locally', 'Texts', 'By the fallback', 'Not answered'];
+  return html`<h2>Traffic</h2>
+    ${table('Traffic', headings, days.toReversed().map(row), 'lrrrr', 'stacked')}`;
+}
+
 /** `storedRuns` are those of its versions' runs that have not been deleted. */
 export function modelPage(model: ModelSummary, storedRuns: string[], trial?: TriedText): Page {
-  const { name, aliases, versions, decisions } = model;
+  const { name, aliases, versions, decisions, days } = model;
   const aliasesOf = (version: number) => Object.keys(aliases).filter((alias) => aliases[alias] === version);
   const latest = versions.toReversed();
   const marks = latest.map(({ version }): [number, string] => [
@@ -83,6 +96,7 @@ export function modelPage(model: ModelSummary, storedRuns: string[], trial?: Tri
         </form>
         <div id="answer" role="status">${trial && answer(trial)}</div>
       </section>
+      ${days && trafficTable(days)}
       <h2>Versions</h2>
       ${table('Versions', ['Version', 'Aliases', 'Model', 'Run', 'By', 'Added'], rows, '', 'stacked')}
       <h2>Promotions</h2>
