@@ -2,6 +2,7 @@
 // We depart from it in two ways: a row meets only the latest row of its bucket, which keeps the work linear,
 // and groups have a largest size, because templated rows would otherwise chain into one group.
 import { groupBy, range } from '../base/collections.js';
+import { boilerplateOf, withoutBoilerplate } from './boilerplate.js';
 import { foldedText, textKey, type Example } from './example.js';
 import { wordsOf } from './tokens.js';
 
@@ -84,7 +85,11 @@ export function groupNearDuplicates(
     for (const row of same) join(same[0], row);
   }
 
-  const wordSets = examples.map(({ text }) => Int32Array.from(new Set(tellingWords(text).map(hashWord))).sort());
+  // A long template would make rows alike that share nothing else.
+  const boilerplate = boilerplateOf(examples);
+  const wordSets = examples.map(({ text }) =>
+    Int32Array.from(new Set(tellingWords(withoutBoilerplate(text, boilerplate)).map(hashWord))).sort(),
+  );
   for (const members of groupBy(rows, (row) => classOf(examples[row])).values()) {
     const limit = Math.max(SMALLEST_LIMIT, members.length * largestShare);
     for (let band = 0; band < BANDS; band++) {

@@ -1,5 +1,5 @@
 // The part of a text that a classifier reads. It has a fixed length at most, which bounds the time for a text.
-import { shortHash } from '../base/hash.js';
+import { lineHash, linesOf, withoutBoilerplate } from '../data/boilerplate.js';
 import type { Scorer } from './outputs.js';
 
 /** No model looks further into a text than this. */
@@ -19,23 +19,16 @@ export interface Excerpt {
 const startOf = (text: string, characters: number) =>
   text.length <= characters ? text : [...text.slice(0, 2 * characters)].slice(0, characters).join('');
 
-export const linesOf = (text: string): string[] =>
-  startOf(text, MOST_CHARACTERS)
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
-
-export const lineHash = (line: string) => shortHash(line.toLowerCase());
-
 /** A function from a text to its excerpt. */
 export function excerpter({ characters, boilerplate, lexical }: Excerpt): (text: string) => string {
   if (!boilerplate) return (text) => startOf(text, characters);
   const known = new Set(boilerplate);
   return (text) => {
-    const lines = linesOf(text);
-    const own = lines.filter((line) => !known.has(lineHash(line)));
-    if (!lexical) return startOf((own.length > 0 ? own : lines).join('\n'), characters);
-    const lead = `${startOf(own[0] ?? '', LEAD.characters)}\n`.repeat(LEAD.repeats);
+    const start = startOf(text, MOST_CHARACTERS);
+    if (!lexical) return startOf(withoutBoilerplate(start, known), characters);
+    const lines = linesOf(start);
+    const first = lines.find((line) => !known.has(lineHash(line))) ?? '';
+    const lead = `${startOf(first, LEAD.characters)}\n`.repeat(LEAD.repeats);
     const terms = lines.map((line) => (known.has(lineHash(line)) ? lineHash(line) : line));
     return startOf(lead + terms.join('\n'), characters);
   };

@@ -1,38 +1,18 @@
 // Every classifier trains on excerpts of its rows, and keeps the rule for them beside its weights.
-import { groupBy, quantile } from '../base/collections.js';
-import { namesIn, type Example, type Text } from '../data/example.js';
+import { areLong, boilerplateOf, OPENING } from '../data/boilerplate.js';
+import type { Example } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import { TASKS } from '../data/tasks/index.js';
-import { excerpter, lineHash, linesOf, MOST_CHARACTERS, onExcerpts, type Excerpt } from '../inference/excerpt.js';
+import { excerpter, MOST_CHARACTERS, onExcerpts, type Excerpt } from '../inference/excerpt.js';
 import { loadInfo, withInfo } from '../nn/safetensors.js';
 import { PersonalValues } from '../privacy/personal-values.js';
 import type { ModelCode, TrainingData } from './model.js';
 
-/** What an encoder reads of a long text. The rest would drown the start, and is left to a lexical model. */
-const OPENING = 600;
-/** A line recurs if at least this many rows have it, and this share of them. */
-const RECURRING = { rows: 2, share: 0.01 };
-
-/** Whether a quarter of the texts are longer than an opening. */
-export function areLong(texts: readonly Text[]): boolean {
-  const lengths = texts.map(({ text }) => text.length);
-  return quantile(lengths, 0.75) > OPENING;
-}
-
-/** The hashes of the lines that recur in several classes. A personal value could be guessed from its line's hash. */
-function boilerplateOf(rows: readonly Example[], personal: PersonalValues): string[] {
-  const lines = rows.flatMap((row) => linesOf(row.text).map((line) => ({ row, line })));
-  const least = Math.max(RECURRING.rows, RECURRING.share * rows.length);
-  return [...groupBy(lines, ({ line }) => lineHash(line))]
-    .filter(([, uses]) => new Set(uses.map(({ row }) => row)).size >= least)
-    .filter(([, uses]) => new Set(uses.map(({ row }) => namesIn(row).toSorted().join('\n'))).size > 1)
-    .filter(([, [{ line }]]) => personal.find(line).length === 0)
-    .map(([hash]) => hash)
-    .sort();
-}
-
+/** An encoder reads only the opening of a long text, which the rest would drown. */
 function excerptFor(rows: readonly Example[], personal: PersonalValues, lexical?: true): Excerpt {
-  const boilerplate = areLong(rows) ? boilerplateOf(rows, personal) : undefined;
+  // A personal value could be guessed from its line's hash.
+  const lines = [...boilerplateOf(rows)].filter(([, line]) => personal.find(line).length === 0);
+  const boilerplate = areLong(rows) ? lines.map(([hash]) => hash).sort() : undefined;
   if (lexical) return { characters: MOST_CHARACTERS, boilerplate, lexical };
   return { characters: boilerplate ? OPENING : LIMITS.longTextCharacters, boilerplate };
 }

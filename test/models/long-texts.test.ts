@@ -4,8 +4,10 @@ import { expect, test } from '@jest/globals';
 import { exportModel, loadModel, type ClassPrediction } from '../../src/api/index.js';
 import { range } from '../../src/base/collections.js';
 import { UNTRACKED } from '../../src/base/job.js';
+import { lineHash } from '../../src/data/boilerplate.js';
+import { groupNearDuplicates } from '../../src/data/near-duplicates.js';
 import { USER } from '../../src/data/example.js';
-import { excerpter, lineHash, MOST_CHARACTERS } from '../../src/inference/excerpt.js';
+import { excerpter, MOST_CHARACTERS } from '../../src/inference/excerpt.js';
 import { wordsInCodePoints } from '../../src/inference/explain.js';
 import { svm } from '../../src/models/svm/svm.js';
 import { classify, Trainer } from '../support/models.js';
@@ -34,6 +36,20 @@ test('boilerplate is what recurs in several classes, unless it has a personal va
   const excerptOf = excerpter({ characters: 8, boilerplate: excerpt!.boilerplate });
   expect(excerptOf(` ${NOTICE.toUpperCase()}\r\n\n🙂 hi\nthere`)).toBe('🙂 hi\nthe');
   expect(excerptOf(NOTICE)).toBe('This mes');
+});
+
+test('a shared template does not make rows near-duplicates, which folds would hold out together', () => {
+  const template = range(150)
+    .map((i) => `field${i}`)
+    .join(' ');
+  const titles = ['where is my parcel now please', 'where is my parcel now', 'the courier is late', 'charged twice'];
+  const tickets = titles.map((title, i) => ({
+    id: `${i}`,
+    origin: USER,
+    label: i < 3 ? 'track' : 'refund',
+    text: `${title}\n${template}`,
+  }));
+  expect(groupNearDuplicates(tickets, ({ label }) => label, 1).map(({ length }) => length)).toEqual([2, 1, 1]);
 });
 
 test('the first line counts most, and nothing past the bound counts', async () => {
