@@ -41,7 +41,7 @@ async function recommended(file: string | undefined, options: Options) {
   const rows = await store.getJson<Example[]>(sample.test!);
   const seen = seenInTrain(await store.getJson<Example[]>(sample.train), rows);
   const unseen = <T>(all: T[]) => all.filter((_, i) => !seen[i]);
-  const score = headlineScore(spec.task, unseen(rows), unseen(await store.getJson<Prediction[]>(cell.test!)));
+  const score = headlineScore(spec.task, unseen(rows), unseen(await store.getJson<Prediction[]>(cell.test!)))!;
   if (!values.calibration) return { score, title: titleAt(spec, at) };
   const { trust } = await packageMethod(steps, spec.samples, at);
   const { calibrationError } = await store.getJson<Assessment>(trust);

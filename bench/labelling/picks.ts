@@ -45,7 +45,7 @@ export async function simulatePicks(
 
     async function scoreWith(picks: readonly Example[]): Promise<number> {
       const model = await learnerFor(task).fit(await encoder.encode([...rows, ...names, ...picks]));
-      return headlineScore(task, test, await model.guess(test));
+      return headlineScore(task, test, await model.guess(test))!;
     }
 
     /** `drawn` texts of each round are the random ones that measure. */
@@ -75,7 +75,7 @@ export async function simulatePicks(
       "the page's estimate": mean,
       'its low end': low,
       'its high end': high,
-      'the score that it estimates': headlineScore(task, test, await lesson.model.guess(test)),
+      'the score that it estimates': headlineScore(task, test, await lesson.model.guess(test))!,
       'words in the random texts': wordsIn(random),
       'words in those of --next': wordsIn(chosen),
     };

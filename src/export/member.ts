@@ -112,6 +112,7 @@ export async function exportMember(
   const reading = {
     ...(await encoderReading(network, spec, pretrained, files)),
     ...names,
+    ruler: network.ruler && trained,
     symbols,
     excerpt,
     weights: [...new Set(Array.from(files.stored.values(), ({ file }) => file))],

@@ -52,7 +52,7 @@ function precisionNote(task: TaskName, cost?: PrecisionCost): string {
   const measured = `On ${counted(rows, `${split} row`)}, int8 changes the answer for ${changed}`;
   if (split === 'training')
     return `${opening} ${measured}. No rows were held out, so score it on new ones with \`tenfold evaluate\`.`;
-  const name = TASKS[task].headline === 'accuracy' ? 'Accuracy' : 'F1';
+  const name = TASKS[task].words.metric.replace(/^./, (first) => first.toUpperCase());
   return `${opening} ${measured}. ${name} is ${float32.toFixed(2)} in float32 and ${int8.toFixed(2)} in int8.`;
 }
 

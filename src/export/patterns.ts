@@ -2,6 +2,7 @@
 import { range, remembering } from '../base/collections.js';
 import { TOKEN } from '../data/tokens.js';
 import { SHAPE } from '../inference/bilstm-inputs.js';
+import { SEAMS } from '../inference/ruler.js';
 import { SYMBOL, VARIANT } from '../inference/spell-symbols.js';
 import { TERM_WORD, TERM_WORD_OR_SYMBOL } from '../inference/tf-idf.js';
 
@@ -45,6 +46,7 @@ export function portablePatterns(): Record<string, string> {
     symbol: SYMBOL,
     variant: VARIANT,
     ...SHAPE,
+    ...SEAMS,
   };
   return Object.fromEntries(Object.entries(patterns).map(([name, pattern]) => [name, spelt(pattern)]));
 }

@@ -50,8 +50,8 @@ export async function precisionCost(whole: ModelSource, narrow: ModelSource, pro
   return {
     rows: rows.length,
     split,
-    float32: score(task, rows, before)[headline],
-    int8: score(task, rows, after)[headline],
+    float32: score(task, rows, before)[headline]!,
+    int8: score(task, rows, after)[headline]!,
     changed: rows.filter(isChanged).length,
   };
 }

@@ -5,6 +5,7 @@ import type { HeadName, TaskName } from '../data/tasks/task.js';
 import { spansFromBio, tokensOf } from '../data/tokens.js';
 import { rowOf, type Floats } from '../nn/values.js';
 import type { Outputs } from './outputs.js';
+import { withEvidence, withoutAffixes } from './ruler.js';
 import { typeAndRole } from './tags.js';
 import { bestPath, pathShares } from './viterbi.js';
 
@@ -95,15 +96,17 @@ const labelsDecoder: Decoder = {
   }),
 };
 
-/** Each text's tokens, with their emissions. */
+/** Each text's tokens, with their emissions and the ruler's evidence. */
 export function emissionsByText(
-  { scores }: Outputs,
+  { labels, tags, ruler, scores }: Outputs,
   texts: readonly Text[],
 ): { tokens: Range[]; emissions: Float32Array[] }[] {
   let next = 0;
-  return texts.map((row) => {
-    const tokens = tokensOf({ text: row.text, tokens: row.tokens });
-    return { tokens, emissions: tokens.map(() => rowOf(scores.emissions!, next++)) };
+  return texts.map(({ text, tokens: own }, i) => {
+    const tokens = tokensOf({ text, tokens: own });
+    const emissions = tokens.map(() => rowOf(scores.emissions!, next++));
+    const label = scores.logits && labels[argmax(rowOf(scores.logits, i))];
+    return { tokens, emissions: ruler ? withEvidence(ruler, tags, { text, tokens, label }, emissions) : emissions };
   });
 }
 
@@ -118,23 +121,27 @@ export function mentionsIn(
   texts: readonly Text[],
   scale?: (odds: number) => number,
 ): Required<Pick<Prediction, 'spans'>>[] {
-  const { tags, scores } = outputs;
-  return emissionsByText(outputs, texts).map(({ tokens, emissions }) => {
+  const { tags, ruler, scores } = outputs;
+  return emissionsByText(outputs, texts).map(({ tokens, emissions }, i) => {
     const path = bestPath(emissions, scores.transitions!);
-    const positions = range(tokens.length).map((i) => ({ start: i, end: i + 1 }));
+    const positions = range(tokens.length).map((word) => ({ start: word, end: word + 1 }));
     const mentions = spansFromBio(
       positions,
       path.map((index) => tags[index]),
     );
     const shareOf = scale && mentions.length > 0 ? pathShares(emissions, scores.transitions!) : undefined;
-    const spans = mentions.map(({ start, end, type }) => ({
-      start: tokens[start].start,
-      end: tokens[end - 1].end,
-      ...typeAndRole(type),
-      ...(shareOf && {
-        probability: scale!(oddsOf(shareOf(start, path.slice(start, end), tags.indexOf(`I-${type}`)))),
-      }),
-    }));
+    const spans = mentions.flatMap(({ start, end, type }) => {
+      const edges = { start: tokens[start], end: tokens[end - 1] };
+      const whole = { start: edges.start.start, end: edges.end.end, type };
+      const share = shareOf?.(start, path.slice(start, end), tags.indexOf(`I-${type}`));
+      // A file's own tokens are never cut.
+      const parts = ruler && !texts[i].tokens ? withoutAffixes(ruler, texts[i].text, whole, edges) : [whole];
+      return parts.map((part) => ({
+        ...part,
+        ...typeAndRole(part.type),
+        ...(share !== undefined && { probability: scale!(oddsOf(share)) }),
+      }));
+    });
     return { spans };
   });
 }

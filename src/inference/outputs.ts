@@ -3,6 +3,8 @@ import type { Progress } from '../base/job.js';
 import type { Text } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
 import { addTo, floats, rowOf, rowsOf, toUnitRows, zeros, type Floats } from '../nn/values.js';
+import type { Ruler } from './ruler.js';
+
 
 /** What a model can answer. One of the two may be empty. */
 export interface Vocabulary {
@@ -23,6 +25,8 @@ export interface Outputs extends Vocabulary {
     /** `[texts]`: how near each text is to the nearest class. */
     closeness?: Floats;
   };
+  /** What a tagger adds to its scores when they are decoded. Those of release 0.3.0 and earlier have none. */
+  ruler?: Ruler;
   /** `[texts, width]`: the encoder's unit vectors. */
   vectors?: Floats;
   /** Of its encoder, if it has one. */
@@ -31,7 +35,7 @@ export interface Outputs extends Vocabulary {
 
 /** The outputs for some of the texts. */
 export function outputsFor(
-  { labels, tags, scores }: Outputs,
+  { labels, tags, ruler, scores }: Outputs,
   texts: readonly Text[],
   isKept: (text: number) => boolean,
 ): Outputs {
@@ -41,6 +45,7 @@ export function outputsFor(
   return {
     labels,
     tags,
+    ruler,
     scores: {
       logits: logits && rowsOf(logits, kept),
       closeness: closeness && floats(kept.map((i) => closeness.data[i])),
@@ -90,7 +95,7 @@ export function blendOutputs(model: Blend, members: readonly Outputs[]): Outputs
       addTo(scores[name].data, data, weights[i] / total);
     }
   });
-  return { labels: members[0].labels, tags: members[0].tags, scores };
+  return { labels: members[0].labels, tags: members[0].tags, ruler: members[0].ruler, scores };
 }
 
 /** The unit vectors of the members that have them, side by side. */

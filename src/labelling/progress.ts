@@ -43,7 +43,7 @@ export async function trendOf(
   const before = await models.before.guess(sample);
   const after = await models.after.guess(sample);
   const changed = after.filter((guess, i) => annotationKey(guess) !== annotationKey(before[i]));
-  const scoreOf = async (model: Fitted) => headlineScore(task, held, await model.guess(held));
+  const scoreOf = async (model: Fitted) => headlineScore(task, held, await model.guess(held))!;
   return {
     changed: percent(changed.length, sample.length),
     gain: held.length < LEAST_HELD ? undefined : (await scoreOf(models.after)) - (await scoreOf(models.before)),

@@ -1,5 +1,5 @@
 import type { Job } from '../base/job.js';
-import type { Example } from '../data/example.js';
+import type { Example, Mention } from '../data/example.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { HeadName, TaskName } from '../data/tasks/task.js';
 import type { Excerpt } from '../inference/excerpt.js';
@@ -24,6 +24,9 @@ export interface TrainingData {
   rows: readonly Example[];
   /** The rows to add in an epoch. */
   added: (epoch: number) => readonly Example[];
+  /** What the user lists for a type of entity. */
+  regexes?: readonly Mention[];
+  names?: readonly Mention[];
   seed: number;
   /** The model only scores and calibrates the one that will ship, so it may train for fewer steps. */
   brief?: true;

@@ -2,6 +2,7 @@
 import type { Progress } from '../base/job.js';
 import type { Text } from '../data/example.js';
 import { readRows, scoresOf, type Body, type Summary } from '../inference/network.js';
+import type { Ruler } from '../inference/ruler.js';
 import type { Building } from '../nn/building.js';
 import { Graph, type Tensor } from '../nn/graph.js';
 import { add, multiply } from '../nn/ops.js';
@@ -21,6 +22,7 @@ export interface Network {
   logits?(summary: Summary<Tensor>, building: Building): Tensor[];
   /** Those of its CRF. Empty if it has none. */
   tags: string[];
+  ruler?: Ruler;
   /** What has been trained, and in training the starting values that are set beforehand. */
   parameters: Tensors;
 }
@@ -48,7 +50,7 @@ function headGraph(network: Network): { graph: Graph; scores: Record<string, Ten
 
 /** A trained network as a model. If `frozen`, only its head has been trained. */
 export function networkModel(network: Network, { frozen = false } = {}): Model {
-  const { encoder, labels, tags, parameters } = network;
+  const { encoder, labels, tags, ruler, parameters } = network;
   const body = onDemand(() => {
     const building = { graph: new Graph(), parameters };
     const states = encoder.build(building);
@@ -77,7 +79,7 @@ export function networkModel(network: Network, { frozen = false } = {}): Model {
     async infer(rows, progress) {
       const found = await summarise(rows, progress);
       const scores = await scoresOf(network, found, (summary) => head.run(summary));
-      return { labels, tags, scores, vectors: toUnitRows(structuredClone(found.pooled)), width: encoder.width };
+      return { labels, tags, ruler, scores, vectors: toUnitRows(structuredClone(found.pooled)), width: encoder.width };
     },
     async release() {
       await body.release();

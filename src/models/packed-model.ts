@@ -22,6 +22,8 @@ export interface ModelFacts extends Fingerprints {
   calibration?: ScopedCalibration;
   /** The columns that made its training texts, unless there was only `text`. */
   textColumns?: string[];
+  /** The labels of the rows that have several, in the file's order. */
+  combinations?: string[][];
   /** The value that a mention stands for, by the keys of `glossary.ts`. */
   synonyms?: Synonyms;
   /** An export has these in their place, with the `shortHash` of each key. */

@@ -32,9 +32,9 @@ export interface Recipe extends Duration {
   briefShare?: number;
 }
 
-/** A row's sentences, or the parts of a long one, with their tags. */
+/** A row's sentences, or the parts of a long one, with their tags. Words stay whole, as they are in prediction. */
 function taggedParts(segmenter: Segmenter, row: Example): Item[] {
-  const tokens = tokensOf(row);
+  const tokens = tokensOf({ text: row.text, tokens: row.tokens });
   const words = wordsOf(row.text, tokens);
   const gold = bioTags(tokens, row.spans ?? []);
   const shares = row.softTags ?? gold.map((tag): TagShares => [[tag, 1]]);

@@ -79,6 +79,8 @@ export class SampleSteps {
         train: rows,
         seed,
         brief: this.sample.brief,
+        regexes: this.spec.regexes,
+        names: this.spec.mentions,
         ...additions,
       };
       members.push(await this.step(core.train, inputs, subject));

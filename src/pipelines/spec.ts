@@ -63,6 +63,8 @@ export interface RunSpec {
   synonyms?: BlobId;
   /** The names of the columns that made the texts. */
   textColumns?: BlobId;
+  /** Those of the file that are named for a type. */
+  regexes?: BlobId;
   /** The hashes of the texts that reviewers have rejected. */
   rejected?: BlobId;
   /** The `[hash, label]` pairs of the texts whose labels they have corrected. */

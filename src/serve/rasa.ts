@@ -1,5 +1,6 @@
 // Answers in the shape of Rasa 3.6's POST /model/parse.
 import { HTTPException } from 'hono/http-exception';
+import { groupBy, sum } from '../base/collections.js';
 import type { Span } from '../data/example.js';
 import type { Answer } from '../formats/answer.js';
 
@@ -9,24 +10,66 @@ const EXTRACTOR = 'Tenfold';
 /** Of a button's payload. Its answer repeats a name for each value, and is written by recursion. */
 const MOST = { entities: 256, depth: 32 };
 
-interface Intent {
-  name: string | null;
+/** What Telegram sends for every new user. No button does, unless the bot has such an intent. */
+const START = 'start';
+
+interface Named {
+  name: string;
   confidence: number;
 }
 
-/** Rasa joins several intents with a plus. Its fallback has the threshold as its confidence, and leads the ranking. */
-function intentsOf({ label, labels, probabilities }: Answer, threshold: number) {
-  if (!probabilities) return { intent: { name: null, confidence: 0 } };
-  const ranking: Intent[] = Object.entries(probabilities)
+/** `faq/hours` is the retrieval intent `faq`, with the response `hours`. */
+const baseOf = (label: string) => /^([^/]+)\/[^/]+$/.exec(label)?.[1] ?? label;
+
+const byConfidence = (probabilities: Record<string, number>): Named[] =>
+  Object.entries(probabilities)
     .map(([name, confidence]) => ({ name, confidence }))
-    .sort((a, b) => b.confidence - a.confidence)
-    .slice(0, RANKING_LENGTH);
-  const names = labels?.toSorted() ?? (typeof label === 'string' ? [label] : []);
+    .sort((a, b) => b.confidence - a.confidence);
+
+const totalOf = (intents: Named[]) => sum(intents.map(({ confidence }) => confidence));
+
+/** Rasa joins several intents with a plus. Its fallback has the threshold as its confidence, and leads the ranking. */
+function intentsOf({ label, labels, probabilities }: Answer, threshold: number, combinations: string[][]) {
+  if (!probabilities) return { intent: { name: null, confidence: 0 } };
+  const merged = Object.fromEntries(
+    Array.from(
+      groupBy(byConfidence(probabilities), ({ name }) => baseOf(name)),
+      ([name, alike]) => [name, Math.min(1, totalOf(alike))],
+    ),
+  );
+  const given = labels ?? (typeof label === 'string' ? [label] : []);
+  const written = combinations.find(
+    (each) => each.length === given.length && each.every((name) => given.includes(name)),
+  );
+  const names = [...new Set((written ?? given.toSorted()).map(baseOf))];
   const intent =
     names.length > 0
-      ? { name: names.join('+'), confidence: Math.min(...names.map((name) => probabilities[name])) }
+      ? { name: names.join('+'), confidence: Math.min(...names.map((name) => merged[name])) }
       : { name: FALLBACK, confidence: threshold };
+  const ranking = byConfidence(merged).slice(0, RANKING_LENGTH);
   return { intent, intent_ranking: [intent, ...ranking.filter(({ name }) => name !== intent.name)] };
+}
+
+/** A bot looks the response up by `utter_action`. Where Rasa lacks the response's text, it too gives the key. */
+function selectionAmong(responses: Named[]) {
+  const total = totalOf(responses) || 1;
+  const ranking = responses
+    .slice(0, RANKING_LENGTH)
+    .map(({ name, confidence }) => ({ intent_response_key: name, confidence: confidence / total }));
+  const [{ name }] = responses;
+  return { response: { ...ranking[0], responses: [{ text: name }], utter_action: `utter_${name}` }, ranking };
+}
+
+/** As a pipeline gives it that has a selector for each retrieval intent, and one for all. */
+function responseSelectorOf({ probabilities = {} }: Answer) {
+  const responses = byConfidence(probabilities).filter(({ name }) => baseOf(name) !== name);
+  if (responses.length === 0) return undefined;
+  const byIntent = groupBy(responses, ({ name }) => baseOf(name));
+  return {
+    all_retrieval_intents: [...byIntent.keys()].sort(),
+    default: selectionAmong(responses),
+    ...Object.fromEntries(Array.from(byIntent, ([intent, own]) => [intent, selectionAmong(own)])),
+  };
 }
 
 function entityOf({
@@ -51,9 +94,18 @@ function entityOf({
   };
 }
 
-/** The answer's offsets must count code points. */
-export function asRasa(answer: Answer, threshold: number) {
-  return { text: answer.text, ...intentsOf(answer, threshold), entities: (answer.spans ?? []).map(entityOf) };
+/** The answer's offsets must count code points. `combinations` are the labels of rows that have several, in the file's order. */
+export function asRasa(answer: Answer, threshold: number, combinations: string[][] = []) {
+  const { text, probabilities = {}, spans = [] } = answer;
+  const payload = START in probabilities && buttonPayload(text, [START]);
+  if (payload) return payload;
+  const selector = responseSelectorOf(answer);
+  return {
+    text,
+    ...intentsOf(answer, threshold, combinations),
+    entities: spans.map(entityOf),
+    ...(selector && { response_selector: selector }),
+  };
 }
 
 function objectIn(json = ''): object {
@@ -69,11 +121,14 @@ const isDeeper = (value: unknown, depth: number): boolean =>
   value !== null &&
   (depth === 0 || Object.values(value).some((each) => isDeeper(each, depth - 1)));
 
-/** A button sends its meaning as `/intent@0.9{"entity": "value"}`, and a bot leaves that to its NLU server too. */
-export function buttonPayload(message: string) {
+/**
+ * A button sends its meaning as `/intent@0.9{"entity": "value"}`, and a bot leaves that to its NLU server too. Its intent
+ * need have no examples, so only a bare `/start` must be among the `known` ones.
+ */
+export function buttonPayload(message: string, known: string[] = []) {
   const text = message.trim();
   const [, name, confidence = '1', json] = /^\/([^\s{@]+)(?:@(\d+|\d*\.\d+))?\s*(\{.+\})?$/s.exec(text) ?? [];
-  if (!name) return undefined;
+  if (!name || (text === `/${START}` && !known.includes(START))) return undefined;
   const intent = { name, confidence: Math.min(1, Number(confidence)) };
   const end = [...text].length;
   const start = end - [...(json ?? '')].length;

@@ -5,9 +5,8 @@ import { parseHTML } from 'linkedom';
 import { groupBy } from '../base/collections.js';
 import { methodTitle } from '../pipelines/cells.js';
 import { TASKS } from '../data/tasks/index.js';
-import { headlineOf, sizeOf, sizeTitle, type Findings } from '../runs/report/report.js';
+import { headlineOf, metricOf, sizeOf, sizeTitle, type Findings } from '../runs/report/report.js';
 import { signed } from '../runs/report/result-columns.js';
-import { metricOf } from '../runs/report/verdict.js';
 import { html, type Markup, type Html } from './html.js';
 
 const WIDTH = 480;

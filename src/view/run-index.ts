@@ -1,12 +1,11 @@
 import pMap from 'p-map';
 import { methodTitle } from '../pipelines/cells.js';
+import { SILENCE_MS } from '../runs/progress.js';
+import { loadRecord, nameIn, readOutcome, reportOf, type RunState } from '../runs/records.js';
+import { headlineOf, metricOf, resultOf } from '../runs/report/report.js';
 import type { Entry } from '../store/backend.js';
 import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
-import { TASKS } from '../data/tasks/index.js';
-import { SILENCE_MS } from '../runs/progress.js';
-import { headlineOf, resultOf } from '../runs/report/report.js';
-import { loadRecord, nameIn, readOutcome, reportOf, type RunState } from '../runs/records.js';
 import { shortName } from './titles.js';
 
 /** How many runs the first list waits for. */
@@ -125,7 +124,7 @@ export class RunIndex {
       ...about,
       verdict: report.verdictOn && report.verdict,
       score: report.results.length > 0 ? headlineOf(report.task, resultOf(report, report.best)).mean : undefined,
-      metric: TASKS[report.task].words.metric,
+      metric: metricOf(report),
       gist: methodTitle(report.best),
     };
   }

@@ -168,7 +168,7 @@ const modelScenario =
     ];
     const [sample] = spec.samples;
     assert.deepEqual((await answersTo(sample.test!)).map(plain), scored.map(plain), 'The export answers otherwise');
-    const fit = headlineScore(task, await store.getJson<Example[]>(sample.train), await answersTo(sample.train));
+    const fit = headlineScore(task, await store.getJson<Example[]>(sample.train), await answersTo(sample.train))!;
     assert.ok(fit > 70, `It scores only ${fit} on its own training rows`);
     const odd = await model.predict(['', '🙂', 'word '.repeat(300)]);
     assert.deepEqual([odd.length, await model.predict([])], [3, []]);

@@ -23,6 +23,7 @@ import { FILES } from '../support/data.js';
 import { pretrained } from '../support/models.js';
 import { Project } from '../support/project.js';
 import { exportPython } from '../support/python.js';
+import { markedRow } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 import { expectScriptsAgree, runScript, SCRIPTS } from '../support/scripts.js';
 import { tinyBert, writeCheckpoint } from '../support/tiny.js';
@@ -43,6 +44,7 @@ const TEXTS = [
   '🙂 take the bus to Bonn 👍🏽 [SEP] <s>',
   'Zürich ΟΔΟΣ 東京に行く ﬁne 𝐁𝐨𝐧𝐧',
   'c++ :( ok👎 ❤️ 🇩🇪 👩‍💻 1️⃣ ✓  to Bonn😀',
+  "😀 9lb of 𝐚pies to Den Haag, 7lb or 😀 #12 x3 for Jo's: zoë@example.co.uk.",
   '',
   ' \t',
   'we drive to Bern on Sunday and track my parcel . '.repeat(40),
@@ -52,6 +54,19 @@ const on = (name: ModelName, encoder = BERT): ModelSpec => ({
   name,
   encoder: { name: encoder, revision: '', whole: true, symbolNames: true },
 });
+
+/** What gives a tagger every part of a ruler. */
+const RULED = {
+  rows: [
+    ...['[5](amount)[kg](unit)', 'x[2](amount)', '[taco](dish)s', 'un[baked](dish)', "[Ann](dish)'s"],
+    ...['[ann@example.com](email)', '[bo@example.org](email)'],
+  ].map((line) => markedRow(line, 'marked')),
+  regexes: [
+    { type: 'amount', text: String.raw`(?<=😀 )#?\d+(lb)?(?!,)|x3` },
+    { type: 'dish', text: String.raw`\w+pies|jo's` },
+  ],
+  names: [{ type: 'city', text: 'Den Haag' }],
+};
 
 const STEPS = 50;
 
@@ -74,9 +89,10 @@ async function exported(task: TaskName, model: ModelSpec, more: Partial<ModelSou
   const locate = ({ name }: { name: string }) => Promise.resolve(name);
   const rows = (await readDataset(project.at(FILES[task].train), { task })).examples;
   for (const { spans = [] } of rows) if (spans.length > 0) spans[0].role = 'first';
+  if (rows[0].spans) rows.push(...RULED.rows);
   const saved: Uint8Array[] = [];
   for (const member of membersOf(model)) {
-    const data = { task, rows, added: () => [], seed: saved.length };
+    const data = { ...RULED, task, rows, added: () => [], seed: saved.length };
     const code = await codeOf(member);
     saved.push(await briefly((job) => code.train(member, data, new Pretrained(locate), job)));
   }

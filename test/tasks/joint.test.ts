@@ -5,12 +5,14 @@ import { evaluateModel, loadModel } from '../../src/client/models.js';
 import { USER, type Example, type Prediction, type Span } from '../../src/data/example.js';
 import { withValues } from '../../src/data/glossary.js';
 import { TASKS } from '../../src/data/tasks/index.js';
+import { estimateOf } from '../../src/evaluation/estimate.js';
 import { readDataset } from '../../src/formats/dataset.js';
 import { blendOutputs } from '../../src/inference/outputs.js';
 import { floats } from '../../src/nn/values.js';
 import { decide, type Contender } from '../../src/registry/comparison.js';
 import type { Options } from '../../src/runs/options/index.js';
 import { Project } from '../support/project.js';
+import { markedRow } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const city = (name: string, role: string) => `[${name}]{"entity": "city", "role": "${role}"}`;
@@ -25,6 +27,7 @@ const NLU = [
   block('intent: refund', ['I want my money back', 'please refund me', 'refund me on [Monday](day)']),
   block('synonym: Roma', ['rome']),
   block('lookup: city', ['Bern']),
+  block('regex: day', [String.raw`\d{4}-\d\d-\d\d`, String.raw`(a)\1`]),
 ].join('');
 
 const scratch = scratchFolders();
@@ -57,13 +60,15 @@ describe('a Rasa file', () => {
   test('gives one model for the intent and the entities, with their roles and values', async () => {
     const model = await loadModel(run, { settings: project.runner.own.settings });
     if (model.task !== 'joint') throw new Error(model.task);
-    const [going, leaving, blank] = await model.predict(['we fly to Rome', ' the bus leaves Oslo', '']);
+    const texts = ['we fly to Rome', ' the bus leaves Oslo', '', 'refund me on 2031-05-06'];
+    const [going, leaving, blank, dated] = await model.predict(texts);
     await model.release();
     expect(going).toMatchObject({
       label: 'travel',
       spans: [{ text: 'Rome', type: 'city', role: 'to', value: 'Roma' }],
     });
     expect(leaving.spans).toMatchObject([{ start: 16, text: 'Oslo', role: 'from' }]);
+    expect(dated.spans).toMatchObject([{ text: '2031-05-06', type: 'day' }]);
     expect(blank).toMatchObject({ label: null, spans: [] });
     expect(TASKS.joint.show(going.text, going).slice(2)).toEqual([
       'we fly to Rome',
@@ -103,6 +108,13 @@ describe('a Rasa file', () => {
   });
 });
 
+test('the headline counts a row as right only if its intent and its entities are', () => {
+  const rows = ['to [Bonn](city)', 'to [Oslo](city)', 'to Rome', 'go'].map((line) => markedRow(line, 'travel'));
+  const predicted = [rows[0].spans, [], rows[0].spans, []].map((spans) => ({ label: 'travel', spans }));
+  expect(TASKS.joint.score(rows, predicted)).toMatchObject({ accuracy: 100, exactMatch: 50 });
+  expect(estimateOf('joint', [{ gold: rows, predicted }]).mean).toBe(50);
+});
+
 test('a blend weighs each score over the members that have it', () => {
   const vocabulary = { labels: ['a'], tags: ['O'] };
   const both = { ...vocabulary, scores: { logits: floats([4], [1, 1]), emissions: floats([2], [1, 1]) } };
@@ -123,6 +135,6 @@ test('a version that is worse on entities alone does not take the alias', async 
   });
   expect(await decide('joint', contender({ label: 'a', spans: [] }), contender({ label: 'a', spans }))).toEqual({
     reason: 'worse',
-    contest: { of: 'spanF1', rows: 40, challenger: 0, holder: 100 },
+    contest: { rows: 40, challenger: 0, holder: 100 },
   });
 });

@@ -286,3 +286,19 @@ test("Rasa's shapes: a ranking that the fallback leads, several intents, roles, 
   });
   expect(buttonPayload('/ is a slash')).toBeUndefined();
 });
+
+test("Rasa's conventions: retrieval intents, the file's order of joined intents, and /start", () => {
+  const probabilities = { greet: 0.5, 'faq/hours': 0.375, 'faq/parking': 0.125 };
+  const response = { intent_response_key: 'faq/hours', utter_action: 'utter_faq/hours', confidence: 0.75 };
+  expect(asRasa({ text: 'open?', label: 'faq/hours', probabilities }, 0)).toMatchObject({
+    intent_ranking: [{ name: 'faq', confidence: 0.5 }, { name: 'greet' }],
+    response_selector: { all_retrieval_intents: ['faq'], faq: { response }, default: { response } },
+  });
+  const joined = { text: '', labels: ['affirm', 'order'], probabilities: { affirm: 1, order: 1 } };
+  expect(asRasa(joined, 0, [['order', 'affirm']]).intent.name).toBe('order+affirm');
+  expect([buttonPayload('/start'), buttonPayload('/restart')?.intent.name]).toEqual([undefined, 'restart']);
+  const intentOf = (labels: Record<string, number>) =>
+    asRasa({ text: '/start', label: 'greet', probabilities: labels }, 0).intent;
+  expect(intentOf(probabilities).name).toBe('greet');
+  expect(intentOf({ greet: 1, start: 0 })).toEqual({ name: 'start', confidence: 1 });
+});

@@ -1,10 +1,10 @@
-// One label for each text, and the mentions of entities in it. Its scores are those of the label, and `spanF1` is added.
+// One label for each text, and the mentions of entities in it. Its scores are those of the label, with `spanF1` and `exactMatch`.
 import type { Example, Prediction } from '../example.js';
 import { hasLabels, hasSpans } from '../row.js';
 import { taggedRow } from '../sentences.js';
 import { classification } from './classification.js';
 import { ner } from './ner.js';
-import type { Scores } from './tally.js';
+import { percent, type Matches, type Scores } from './tally.js';
 import type { TaskEntry } from './task.js';
 
 /** A test file may have labels alone, and a broken span spoils the entities of its row. */
@@ -14,12 +14,23 @@ function entityScores(rows: readonly Example[], predictions: readonly Prediction
   return rows.some(({ spans }) => spans?.length) ? { spanF1: f1, byType: byLabel } : {};
 }
 
+/** A row is right if its label and all of its mentions are, and no other mention is given. */
+function match(row: Example, prediction: Prediction): Matches {
+  const ofLabel = classification.match(row, prediction);
+  return row.spans && ner.confusionsIn(row, prediction).length > 0 ? { ...ofLabel, correct: [] } : ofLabel;
+}
+
 export const joint: TaskEntry = {
   ...classification,
   heads: ['label', 'spans'],
   annotations: ['labels', 'spans'],
   simpler: 'classification',
-  words: { ...classification.words, task: 'intents with entities', model: 'A model of intents and entities' },
+  words: {
+    ...classification.words,
+    metric: 'exact match',
+    task: 'intents with entities',
+    model: 'A model of intents and entities',
+  },
 
   claim: (rows) => ({
     strength: hasLabels(rows) && hasSpans(rows) ? 3 : 0,
@@ -35,8 +46,19 @@ export const joint: TaskEntry = {
     return [...classification.checkCounts(counts, examples), ...(isTagged ? [] : ner.checkCounts([], examples))];
   },
 
-  score: (rows, predictions) => ({ ...classification.score(rows, predictions), ...entityScores(rows, predictions) }),
-  columns: ['accuracy', 'macroF1', 'entityF1', 'wholeAccuracy'],
+  match,
+  score: (rows, predictions) => ({
+    ...classification.score(rows, predictions),
+    ...entityScores(rows, predictions),
+    exactMatch: percent(rows.filter((row, i) => match(row, predictions[i]).correct.length > 0).length, rows.length),
+  }),
+  headline: 'exactMatch',
+  columns: ['jointMatch', 'accuracy', 'macroF1', 'entityF1', 'wholeAccuracy'],
+  /** A constant answer has no mention. */
+  majority(rows) {
+    const bare = rows.filter(({ spans }) => !spans?.length);
+    return (classification.majority!(bare) * bare.length) / Math.max(1, rows.length);
+  },
   confusionsIn: (row, prediction) => [
     ...classification.confusionsIn(row, prediction),
     ...(row.spans ? ner.confusionsIn(row, prediction) : []),

@@ -24,6 +24,8 @@ export interface Scores extends Rates {
   /** Of the entities, where rows have a label too. */
   spanF1?: number;
   byType?: LabelScores[];
+  /** There too: over rows, of which the label and all mentions must be right. */
+  exactMatch?: number;
   /** Every label that is gold or predicted, sorted. */
   byLabel: LabelScores[];
 }

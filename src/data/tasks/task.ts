@@ -24,6 +24,7 @@ export interface Confusion {
 export type ScoreColumn =
   | 'accuracy'
   | 'exactMatch'
+  | 'jointMatch'
   | 'macroF1'
   | 'microF1'
   | 'precision'
@@ -85,7 +86,7 @@ export interface TaskEntry {
   /** What the headline score counts. */
   match(row: Example, prediction: Prediction): Matches;
   score(rows: readonly Example[], predictions: readonly Prediction[]): Scores;
-  headline: 'accuracy' | 'f1';
+  headline: 'accuracy' | 'f1' | 'exactMatch';
   columns: ScoreColumn[];
   /** The headline score of the best constant answer, if one could score. */
   majority?(rows: readonly Example[]): number;

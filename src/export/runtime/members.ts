@@ -4,14 +4,14 @@ import { range } from '../../base/collections.js';
 import { bilstmFeeds, wordSegmenter } from '../../inference/bilstm-inputs.js';
 import type { Excerpt } from '../../inference/excerpt.js';
 import { readRows, scoresOf, type Body } from '../../inference/network.js';
-import type { Scorer, Vocabulary } from '../../inference/outputs.js';
+import type { Outputs, Scorer, Vocabulary } from '../../inference/outputs.js';
 import { pieceSegmenter, type PieceSettings, type Segment, type Segmenter } from '../../inference/segments.js';
 import { spellSymbols } from '../../inference/spell-symbols.js';
 import { loadStatic } from '../../inference/static.js';
 import { loadSvm } from '../../inference/svm.js';
 import { gloveVectors, tableVectors } from '../../inference/word-vectors.js';
 import { tokenizerFrom, type Tokenizer } from '../../nn/pretrained/tokenizer.js';
-import { TensorFile } from '../../nn/safetensors.js';
+import { loadTensors, TensorFile } from '../../nn/safetensors.js';
 import { indices, rowsOf, zeros, type Floats, type Value } from '../../nn/values.js';
 
 /** What the manifest says of a member. Files are named by their paths within the folder. */
@@ -27,6 +27,8 @@ export interface MemberFiles extends PieceSettings {
   tokenizer: string;
   symbols?: string;
   excerpt?: Excerpt;
+  /** The file whose header has it. */
+  ruler?: string;
   vectors?: string;
   table?: { file: string; name: string };
 }
@@ -84,6 +86,8 @@ async function networkOf<Own extends Segment>(
   for (const name of member.weights) await folder.pathOf(name);
   const model = await openSession(folder, member.model);
   const head = member.head ? await openSession(folder, member.head) : undefined;
+  const saved = member.ruler ? loadTensors<Pick<Outputs, 'ruler'>>(await folder.read(member.ruler)) : undefined;
+  const ruler = saved?.info.ruler;
   const body: Body<Own> = {
     segmenter,
     sumWidth: member.pooledWidth,
@@ -104,7 +108,7 @@ async function networkOf<Own extends Segment>(
         const { logits, closeness } = await head!(summary);
         return { logits, ...(closeness && { closeness }) };
       });
-      return { ...vocabulary, scores };
+      return { ...vocabulary, ruler, scores };
     },
     release: () => Promise.resolve(),
   };

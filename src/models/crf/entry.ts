@@ -5,7 +5,7 @@ import { defineModel, encoderOption, RECURRENT_OPTIONS } from '../entry.js';
 export const bilstmCrf = defineModel({
   summary: 'a BiLSTM over word vectors, under a CRF',
   tasks: ['ner'],
-  version: 1,
+  version: 2,
   rank: 1,
   options: RECURRENT_OPTIONS,
   seeded: true,
@@ -16,7 +16,7 @@ export const bilstmCrf = defineModel({
 export const bertCrf = defineModel({
   summary: 'a fine-tuned BERT-family encoder under a CRF',
   tasks: ['ner'],
-  version: 1,
+  version: 2,
   rank: 5,
   options: { encoder: encoderOption(PRETRAINED.taggers) },
   seeded: true,

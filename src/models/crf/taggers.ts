@@ -8,6 +8,7 @@ import { networkModel, type Network } from '../network.js';
 import type { Pretrained } from '../pretrained.js';
 import type { ModelSpec } from '../spec.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
+import { fitRuler } from './fit-ruler.js';
 
 function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<Encoder>, recipe: Recipe): ModelCode {
   return {
@@ -15,11 +16,13 @@ function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<
       const encoder = await encoderOf(pretrained, spec);
       const network: Network = { encoder, labels: [], tags: tagSetOf(data.rows), parameters: new Map() };
       await trainNetwork(network, recipe, data, job);
-      return saveTensors(network.parameters, network.tags);
+      return saveTensors(network.parameters, { tags: network.tags, ruler: fitRuler(data) });
     },
     async load(spec, saved, pretrained) {
-      const { tensors: parameters, info: tags } = loadTensors<string[]>(saved);
-      return networkModel({ encoder: await encoderOf(pretrained, spec), labels: [], tags, parameters });
+      const { tensors: parameters, info } = loadTensors<Pick<Network, 'tags' | 'ruler'> | string[]>(saved);
+      // Release 0.3.0 and earlier saved the tags alone.
+      const own = Array.isArray(info) ? { tags: info } : info;
+      return networkModel({ encoder: await encoderOf(pretrained, spec), labels: [], ...own, parameters });
     },
   };
 }

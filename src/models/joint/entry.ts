@@ -14,7 +14,7 @@ const SVM_WEIGHT = 0.4;
 export const prototypeCrf = defineModel({
   summary: 'a fine-tuned sentence encoder under a cosine head and a CRF',
   tasks: ['joint'],
-  version: 1,
+  version: 2,
   rank: 5,
   options: { encoder: encoderOption(SMALL) },
   seeded: true,

@@ -6,6 +6,7 @@ import { tagSetOf, withRolesInTypes } from '../../inference/tags.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Tensors } from '../../nn/values.js';
 import { addAnchors } from '../centroids.js';
+import { fitRuler } from '../crf/fit-ruler.js';
 import { embedRows } from '../embedding/embedding.js';
 import type { Encoder } from '../encoders/encoder.js';
 import { linearNetwork } from '../heads/linear.js';
@@ -25,12 +26,10 @@ const RECIPE: Recipe = {
   ...{ rate: 1e-3, headRate: 3e-2, dropout: 0.1 },
 };
 
-function networkOf(
-  encoder: Encoder,
-  { labels, tags, scale }: Vocabulary & { scale: number },
-  parameters: Tensors,
-): Network {
-  return { ...linearNetwork(encoder, { labels, scale, cosine: true, prefix: PREFIX }, parameters), tags };
+type Info = Vocabulary & Pick<Network, 'ruler'> & { scale: number };
+
+function networkOf(encoder: Encoder, { labels, tags, ruler, scale }: Info, parameters: Tensors): Network {
+  return { ...linearNetwork(encoder, { labels, scale, cosine: true, prefix: PREFIX }, parameters), tags, ruler };
 }
 
 export const prototypeCrf: ModelCode = {
@@ -38,7 +37,7 @@ export const prototypeCrf: ModelCode = {
     const encoder = await pretrained.transformer(spec);
     const rows = data.rows.map(withRolesInTypes);
     const added = (epoch: number) => data.added(epoch).map(withRolesInTypes);
-    const info = { labels: labelsIn(rows), tags: tagSetOf(rows), scale: SCALE };
+    const info = { labels: labelsIn(rows), tags: tagSetOf(rows), scale: SCALE, ruler: fitRuler({ ...data, rows }) };
     const isName = ({ origin }: Example) => origin === 'label-names';
     const placing = rows.concat(added(0).filter(isName));
     // A dense layer puts the classes in another space than the tokens.
@@ -52,7 +51,7 @@ export const prototypeCrf: ModelCode = {
   },
 
   async load(spec, saved, pretrained) {
-    const { tensors, info } = loadTensors<Vocabulary & { scale: number }>(saved);
+    const { tensors, info } = loadTensors<Info>(saved);
     return networkModel(networkOf(await pretrained.transformer(spec), info, tensors));
   },
 };

@@ -1,10 +1,10 @@
 import type { Logits } from '../../augmenters/entry.js';
 import { additionsOf } from '../../augmenters/rules/draw.js';
 import type { Additions, AugmenterName } from '../../augmenters/spec.js';
-import { loadLogits, loadShards, withTrusted } from '../../augmenters/stored-rows.js';
-import type { BlobId } from '../../base/hash.js';
+import { loadList, loadLogits, loadShards, withTrusted } from '../../augmenters/stored-rows.js';
+import { distinct, type BlobId } from '../../base/hash.js';
 import type { StepContext } from '../../base/step.js';
-import { USER, type Example, type Text } from '../../data/example.js';
+import { USER, type Example, type Mention, type Text } from '../../data/example.js';
 import type { Synonyms } from '../../data/glossary.js';
 import type { TaskName } from '../../data/tasks/task.js';
 import type { Fitted } from '../../evaluation/trust.js';
@@ -29,14 +29,22 @@ const pretrainedOf = ({ locate }: StepContext) =>
   encoders.get(locate) ?? encoders.set(locate, new Pretrained(locate)).get(locate)!;
 
 export async function train(
-  inputs: Member & Additions & { task: TaskName; train: BlobId; seed?: number; brief?: true },
+  inputs: Member &
+    Additions & { task: TaskName; train: BlobId; seed?: number; brief?: true; regexes?: BlobId; names?: BlobId },
   context: StepContext,
 ) {
   const { model, task, seed = 0, brief } = inputs;
   const own = await context.blobs.getJson<Example[]>(inputs.train);
   const { rows, added } = withTrusted(own, await additionsOf(context.blobs, inputs, own.length, seed));
+  const regexes = await loadList<Mention>(context.blobs, inputs.regexes);
+  const names = await loadList<Mention>(context.blobs, inputs.names);
   const code = await codeOf(model);
-  const saved = await code.train(model, { task, rows, added, seed, brief }, pretrainedOf(context), context.job);
+  const saved = await code.train(
+    model,
+    { task, rows, added, regexes, names, seed, brief },
+    pretrainedOf(context),
+    context.job,
+  );
   return { saved: await context.blobs.put(saved) };
 }
 
@@ -85,6 +93,7 @@ export async function packageModel(
   const rows = train.filter(({ origin }) => origin === USER);
   const added = inputs.added === undefined ? undefined : await blobs.getJson<Example[]>(inputs.added);
   const { calibration } = await blobs.getJson<Fitted>(inputs.fitted);
+  const combinations = distinct(rows.flatMap(({ labels = [] }) => (labels.length > 1 ? [labels] : [])));
   const facts = {
     task,
     model,
@@ -92,6 +101,7 @@ export async function packageModel(
     rows: rows.length,
     added: added?.length,
     calibration,
+    combinations: combinations.length > 0 ? combinations : undefined,
     synonyms: inputs.synonyms === undefined ? undefined : await blobs.getJson<Synonyms>(inputs.synonyms),
     textColumns: inputs.textColumns === undefined ? undefined : await blobs.getJson<string[]>(inputs.textColumns),
     trainingRows: trainingRowsOf(rows),

@@ -33,6 +33,7 @@ import { augmentPlanner } from './plan-augment.js';
 import { runPlanner } from './plan-run.js';
 import { trainPlanner } from './plan-train.js';
 import { isTaughtByNames, readFiles } from './read-files.js';
+import { usableRegexes } from './regexes.js';
 import { assertSameTask, reserveRows } from './reserved-rows.js';
 import type { DrawnSample, Files } from './samples.js';
 
@@ -195,6 +196,7 @@ export async function planData(command: Command, input: DataInput, planner: Plan
     mentions: await saveAny(data.mentions),
     synonyms: await saveAny(data.synonyms),
     textColumns: await saveAny(dataset?.textColumns),
+    regexes: await saveAny(dataset && (await usableRegexes(dataset, note))),
     rejected: await saveAny(await rejectedFor(store, known)),
     corrected: await saveAny(await correctedFor(store, known)),
     maxRequests: options.maxRequests,

@@ -45,7 +45,7 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[]): Promis
     return values.length > 0 ? mean(values) : undefined;
   };
   const scores = scored(trialsOf(answers));
-  const optional = (key: 'macroF1' | 'spanF1') => {
+  const optional = (key: 'macroF1' | 'spanF1' | 'exactMatch') => {
     const values = scores.flatMap((each) => each[key] ?? []);
     return values.length > 0 ? meanAndSd(values) : undefined;
   };
@@ -68,6 +68,7 @@ async function resultOf(store: Store, spec: RunSpec, answers: Answers[]): Promis
     recall: spread(scores, 'recall'),
     macroF1: optional('macroF1'),
     spanF1: optional('spanF1'),
+    exactMatch: optional('exactMatch'),
     byLabel: meanByLabel(scores.map(({ byLabel }) => byLabel)),
     byType: scores[0].byType && meanByLabel(scores.map(({ byType = [] }) => byType)),
     bySeed: scores.map(({ seed, accuracy, f1 }) => ({ seed, accuracy, f1 })),
@@ -109,7 +110,7 @@ async function tableOf(store: Store, spec: RunSpec, cells: FinishedCell[]): Prom
   for (const [key, answers] of tests) {
     const [{ model, augmenter }] = answers;
     const trials = trialsOf(devs.get(key) ?? []);
-    const scores = trials.map(({ gold, predicted }) => headlineScore(task, gold, predicted));
+    const scores = trials.map(({ gold, predicted }) => headlineScore(task, gold, predicted)!);
     const choosing = trials.length > 0 ? { trials, score: mean(scores) } : undefined;
     const result = { ...(await resultOf(store, spec, answers)), selectionScore: choosing?.score };
     table.push({ model, augmenter, answers, choosing, result });

@@ -5,7 +5,7 @@ import { TASKS } from '../../data/tasks/index.js';
 import { titleOf } from '../../models/variants.js';
 import { methodTitle } from '../../pipelines/cells.js';
 import type { ModelSize } from '../../pipelines/spec.js';
-import { headlineOf, resultOf, type Findings, type Result } from './report.js';
+import { headlineOf, metricOf, resultOf, type Findings, type Result } from './report.js';
 import { fixed, signed } from './result-columns.js';
 import { silenceSentences } from './silence.js';
 import { noBetterThanMajority, scoredRows, sentenceOn } from './verdict.js';
@@ -19,9 +19,11 @@ const PICKING = '; tenfold label FILE --unlabelled TEXTS picks the most useful';
 function likelyScore(findings: Findings, result: Result): string[] {
   const { task, best, scoredOn, majority } = findings;
   const range = best.score ? `, and likely from ${fixed(best.score.low)} to ${fixed(best.score.high)}` : '';
-  const second = result.spanF1 ? ` Its F1 on entities is ${fixed(result.spanF1.mean)}.` : '';
+  const second = result.spanF1
+    ? ` Its accuracy on intents is ${fixed(result.accuracy.mean)}, and its F1 on entities ${fixed(result.spanF1.mean)}.`
+    : '';
   return [
-    `Its ${TASKS[task].words.metric} is ${fixed(headlineOf(task, result).mean)} on ${scoredRows(findings)}${range}.${second}`,
+    `Its ${metricOf(findings)} is ${fixed(headlineOf(task, result).mean)} on ${scoredRows(findings)}${range}.${second}`,
     scoredOn === 'cross-validation' && 'With no test file, that holds only for texts that are like your rows.',
     majority !== undefined && `Always answering the commonest class scores ${fixed(majority)}.`,
   ].filter((line) => line !== false);

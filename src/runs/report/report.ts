@@ -36,6 +36,8 @@ export interface Result extends Method, Measures {
   macroF1?: Spread;
   /** Of the entities, where rows have a label too. */
   spanF1?: Spread;
+  /** There too: the rows whose label and mentions are all right. Release 0.3.0 and earlier went by accuracy. */
+  exactMatch?: Spread;
   /** Means over seeds. */
   byLabel: LabelScores[];
   /** The same for the entities of `spanF1`. */
@@ -62,7 +64,11 @@ export const sizeOf = ({ shots, available }: Pick<Result, 'shots' | 'available'>
 export const sizeTitle = (task: TaskName, size: Pick<Result, 'shots' | 'available'>) =>
   `${sizeOf(size)} ${size.shots ? TASKS[task].words.shots : 'rows'}`;
 
-export const headlineOf = (task: TaskName, result: Result): Spread => result[TASKS[task].headline];
+export const headlineOf = (task: TaskName, result: Result): Spread => result[TASKS[task].headline] ?? result.accuracy;
+
+/** The name of that score. */
+export const metricOf = ({ task, results }: Pick<Findings, 'task' | 'results'>) =>
+  results.every((result) => result[TASKS[task].headline]) ? TASKS[task].words.metric : 'accuracy';
 
 /** The method of a final model. Before store format 4 it had no `score`. */
 export type FinalModel = Method & { score?: Estimate; weight?: ModelSize };

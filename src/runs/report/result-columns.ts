@@ -47,6 +47,7 @@ export const COLUMNS = {
   ),
   accuracy: spread('accuracy', ({ accuracy }) => accuracy),
   exactMatch: spread('exact match', ({ accuracy }) => accuracy),
+  jointMatch: spread('exact match', ({ exactMatch }) => exactMatch),
   macroF1: spread('macro-F1', ({ macroF1, f1 }) => macroF1 ?? f1),
   microF1: spread('micro-F1', ({ f1 }) => f1),
   precision: number('precision', ({ precision }) => precision.mean),

@@ -7,13 +7,11 @@ import type { Tested, Verdict } from '../../evaluation/compare.js';
 import { describeUse } from '../../llm/use.js';
 import { titleOf } from '../../models/variants.js';
 import { methodTitle } from '../../pipelines/cells.js';
-import { headlineOf, resultOf, sizeTitle, verdictOn, type Findings, type Result } from './report.js';
+import { headlineOf, metricOf, resultOf, sizeTitle, verdictOn, type Findings, type Result } from './report.js';
 import { fixed, signed } from './result-columns.js';
 
 /** An effect whose whole range lies within this many points of zero is called small. */
 const SMALL = 2;
-
-export const metricOf = ({ task }: Pick<Findings, 'task'>) => TASKS[task].words.metric;
 
 /** As in `300 rows of the test file`. */
 export function scoredRows(report: Findings): string {

@@ -4,10 +4,9 @@ import { TASKS } from '../../data/tasks/index.js';
 import { compare } from '../../evaluation/compare.js';
 import { titleOf, type Named } from '../../models/variants.js';
 import { changesBetween } from '../../runs/report/mistakes.js';
-import { headlineOf, resultOf, sizeTitle } from '../../runs/report/report.js';
+import { headlineOf, metricOf, resultOf, sizeTitle } from '../../runs/report/report.js';
 import { signed, withSpread } from '../../runs/report/result-columns.js';
 import { onCommonRows, type Predicted } from '../../runs/report/trials.js';
-import { metricOf } from '../../runs/report/verdict.js';
 import type { Store } from '../../store/store.js';
 import { badge, html, paged, positionIn, table, urlOf, type Markup, type Query } from '../html.js';
 import { pairResults, seedsOf, settingsKey, trialsAt, type Located } from '../pairing.js';
@@ -98,7 +97,11 @@ export async function scoresSection(store: Store, a: Side, b: Side, address: str
   const paired = new Set(pairs.flat());
   const unpaired = (side: Side, name: string) => {
     const rest = side.results.filter((each) => !paired.has(each));
-    const rows = rest.map((each) => [titleFor(each), metricOf(each.spec), score(each, side)]);
+    const rows = rest.map((each) => [
+      titleFor(each),
+      metricOf({ ...each.spec, results: [each.result] }),
+      score(each, side),
+    ]);
     return (
       rest.length > 0 &&
       html`<details id="only-${name}" ${pairs.length === 0 && 'open'}>
@@ -129,7 +132,9 @@ export async function scoresSection(store: Store, a: Side, b: Side, address: str
     changes = html`<h2 id="changed" tabindex="-1">Rows that changed: ${title}, seed ${trials[0][0].seed}</h2>
       ${changedLists(changesBetween(pair[0].spec.task, ...trials[0]), titles, ['A', 'B'], trials[0][0].gold)}`;
   }
-  const metrics = [...new Set(pairs.map(([{ spec }]) => metricOf(spec)))].join(' or ');
+  const metrics = [...new Set(pairs.map(([{ spec, result }]) => metricOf({ ...spec, results: [result] })))].join(
+    ' or ',
+  );
   return html`<h2>Scores</h2>
     ${table('Scores', ['Method', 'A', 'B', 'B − A', 'Likely range', 'Paired on'], rows, 'lrrrrl', 'stacked')}${pager}
     <p class="quiet">
