@@ -8,6 +8,9 @@ export const BOUNDARY = '';
 /** In a tag, this stands between a type and a role. */
 const ROLE_MARK = '\u001f';
 
+/** Between the parts of a tag's type: a role, or a name such as `to.city`. */
+export const TYPE_JOINT = new RegExp(`[./${ROLE_MARK}]`);
+
 /** The row as a tagger that learns roles sees it. */
 export function withRolesInTypes(row: Example): Example {
   if (!row.spans?.some(({ role }) => role !== undefined)) return row;

@@ -26,6 +26,8 @@ export interface Recipe extends Duration {
   headRate: number;
   /** On the words' states. */
   dropout?: number;
+  /** A CRF learns to give the right tag this lead over the others. */
+  margin?: number;
   /** Rows with soft labels come in batches of their own: at most this many a step, beside the plain one. */
   softBatches?: number;
   /** The share of the steps that a `brief` training takes, where that costs it under a point or two. */

@@ -1,5 +1,5 @@
 // A tagger's ruler, from the user's rows and what their file lists beside them.
-import { groupBy, sum } from '../../base/collections.js';
+import { clamp, groupBy, sum } from '../../base/collections.js';
 import { distinct } from '../../base/hash.js';
 import type { Example, Mention, Range, Span, Tagged } from '../../data/example.js';
 import { tokensOf, wordsOf } from '../../data/tokens.js';
@@ -11,15 +11,15 @@ import { compileRegex } from './regex.js';
 import { idShapeOf, SHAPES } from './shapes.js';
 
 /** A rule outweighs the network. Evidence settles what it is unsure of. */
-const WEIGHT = { rule: 40, phrase: 10, evidence: 5 };
+const WEIGHT = { rule: 60, phrase: 10, evidence: 5 };
 /** A pattern is a rule only if the rows mark this share of its matches. */
 const LEAST_PRECISION = 0.8;
 /** A type has a shape if this many of its values have it, and this share of them. */
 const LEAST_SHAPED = { values: 2, share: 0.25 };
 /** Longer names in a list are not looked for. */
 const LONGEST_NAME = 12;
-/** Times the log-odds that a label's next row brings no new type. */
-const PENALTY = 2;
+/** It follows the log-odds that a label's next row brings no new type, and never outweighs a rule. */
+const PENALTY = { scale: 4, most: 20 };
 
 type Matcher = Ruler['matchers'][number];
 
@@ -106,7 +106,7 @@ function usualTypes(rows: readonly Tagged[]): Ruler['usual'] {
     return {
       label,
       types: [...uses.keys()].sort(),
-      penalty: PENALTY * Math.max(0, Math.log(own.length / (once + 0.5))),
+      penalty: clamp(PENALTY.scale * Math.log(own.length / (once + 0.5)), 0, PENALTY.most),
     };
   });
 }

@@ -1,5 +1,6 @@
 // An encoder under a linear-chain CRF, as both taggers of Dai & Adel (2020) are. We depart from their code in taking the
-// tag set from the training rows alone, in windowing long sentences, and in training for a set number of steps.
+// tag set from the training rows alone, in windowing long sentences, in training for a set number of steps, and in
+// starting the head of a pretrained encoder from the mentions.
 import { tagSetOf } from '../../inference/tags.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Encoder } from '../encoders/encoder.js';
@@ -9,12 +10,14 @@ import type { Pretrained } from '../pretrained.js';
 import type { ModelSpec } from '../spec.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
 import { fitRuler } from './fit-ruler.js';
+import { startingWeights } from './starting-weights.js';
 
 function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<Encoder>, recipe: Recipe): ModelCode {
   return {
     async train(spec, data, pretrained, job) {
       const encoder = await encoderOf(pretrained, spec);
       const network: Network = { encoder, labels: [], tags: tagSetOf(data.rows), parameters: new Map() };
+      if (encoder.embed) network.parameters.set('head.weight', await startingWeights(encoder, network.tags, data.rows));
       await trainNetwork(network, recipe, data, job);
       return saveTensors(network.parameters, { tags: network.tags, ruler: fitRuler(data) });
     },
@@ -27,14 +30,13 @@ function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<
   };
 }
 
-const SHARED = { name: 'tagger', headRate: 1e-2 };
-
 export const bertCrf = tagger((pretrained, spec) => pretrained.transformer(spec), {
-  ...SHARED,
-  ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000, rate: 1e-3, dropout: 0.2 },
+  name: 'tagger',
+  ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000 },
+  ...{ rate: 1e-3, headRate: 3e-3, dropout: 0.2, margin: 2 },
 });
 
 export const bilstmCrf = tagger((pretrained, spec) => pretrained.bilstm(spec), {
-  ...SHARED,
-  ...{ batchLength: 192, epochs: 12, leastSteps: 500, mostSteps: 5000, rate: 5e-3, dropout: 0.5 },
+  name: 'tagger',
+  ...{ batchLength: 192, epochs: 12, leastSteps: 500, mostSteps: 5000, rate: 5e-3, headRate: 1e-2, dropout: 0.5 },
 });

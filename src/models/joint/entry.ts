@@ -1,9 +1,10 @@
 // The models that give a label and entities at once. `svm` has a say in the label alone.
-import { clamp } from '../../base/collections.js';
+import { clamp, sum } from '../../base/collections.js';
 import { PRETRAINED, type Bilingual } from '../../base/pretrained.js';
-import { defineModel, encoderOption } from '../entry.js';
+import { bertCrf } from '../crf/entry.js';
+import { defineModel, encoderOption, type ModelEntry } from '../entry.js';
 import type { Resolver } from '../option.js';
-import type { ModelSpec } from '../spec.js';
+import { membersOf, type ModelSpec } from '../spec.js';
 import { svm } from '../svm/entry.js';
 
 const SMALL: Bilingual = { english: PRETRAINED.queries.small, multilingual: PRETRAINED.sentences.multilingual };
@@ -14,13 +15,15 @@ const SVM_WEIGHT = 0.4;
 export const prototypeCrf = defineModel({
   summary: 'a fine-tuned sentence encoder under a cosine head and a CRF',
   tasks: ['joint'],
-  version: 2,
+  version: 3,
   rank: 5,
   options: { encoder: encoderOption(SMALL) },
   seeded: true,
   cost: ({ own, read }) => clamp(own / 250, 30, 270) + (own + read) / 2_000,
   code: async () => (await import('./prototype-crf.js')).prototypeCrf,
 });
+
+const COSTS: Partial<Record<string, Pick<ModelEntry, 'cost'>>> = { 'prototype-crf': prototypeCrf, 'bert-crf': bertCrf, svm };
 
 /** `--encoder` takes the place of the first encoder. */
 async function membersOn(encoders: Bilingual[], resolver: Resolver): Promise<ModelSpec[]> {
@@ -33,14 +36,21 @@ async function membersOn(encoders: Bilingual[], resolver: Resolver): Promise<Mod
   return [...members, { name: 'svm', weight: SVM_WEIGHT }];
 }
 
+/** Two English encoders that were trained differently make different mistakes. `--encoder` takes the place of both. */
+async function taggersOf(resolver: Resolver): Promise<ModelSpec[]> {
+  const usual = { ...(await resolver.model('bert-crf')), weight: 1 };
+  if (!resolver.english || resolver.given.encoder) return [usual];
+  return [usual, { ...(await resolver.model('bert-crf', { encoder: SMALL.english })), weight: 1 }];
+}
+
 export const blendCrf = defineModel({
-  summary: 'prototype-crf, with its label blended with that of svm',
-  tasks: ['joint'],
+  summary: 'prototype-crf with svm for its label, or for entities alone bert-crf on two encoders',
+  tasks: ['joint', 'ner'],
   version: 1,
   rank: 6,
   options: { encoder: encoderOption(SMALL) },
-  cost: (...work) => prototypeCrf.cost(...work) + svm.cost(...work),
-  members: (resolver) => membersOn([SMALL], resolver),
+  cost: (work, model) => sum(membersOf(model).map((member) => COSTS[member.name]!.cost(work, member))),
+  members: (resolver) => (resolver.task === 'ner' ? taggersOf(resolver) : membersOn([resolver.effort === 'quick' ? PRETRAINED.sentences : SMALL], resolver)),
 });
 
 export const ensembleCrf = defineModel({

@@ -7,6 +7,7 @@ import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Tensors } from '../../nn/values.js';
 import { addAnchors } from '../centroids.js';
 import { fitRuler } from '../crf/fit-ruler.js';
+import { startingWeights } from '../crf/starting-weights.js';
 import { embedRows } from '../embedding/embedding.js';
 import type { Encoder } from '../encoders/encoder.js';
 import { linearNetwork } from '../heads/linear.js';
@@ -22,8 +23,8 @@ const RATE_WIDTH = 384;
 
 const RECIPE: Recipe = {
   name: 'joint',
-  ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000, softBatches: 1 },
-  ...{ rate: 1e-3, headRate: 3e-2, dropout: 0.1 },
+  ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000, softBatches: 1, briefShare: 0.6 },
+  ...{ rate: 1e-3, headRate: 5e-3, dropout: 0.1, margin: 2 },
 };
 
 type Info = Vocabulary & Pick<Network, 'ruler'> & { scale: number };
@@ -43,6 +44,7 @@ export const prototypeCrf: ModelCode = {
     // A dense layer puts the classes in another space than the tokens.
     const start = startingHead(placing, await embedRows(placing, encoder), info.labels, !encoder.projection);
     const parameters = new Map(Array.from(start, ([name, value]) => [name.replace('head', PREFIX), value]));
+    parameters.set('head.weight', await startingWeights(encoder, info.tags, rows));
     const network = networkOf(encoder, info, parameters);
     const rate = RECIPE.rate * Math.min(1, RATE_WIDTH / encoder.width);
     await trainNetwork(network, { ...RECIPE, rate }, { ...data, rows, added }, job);

@@ -74,8 +74,8 @@ export const DEFAULTS: Record<TaskName, Record<Effort, Defaults>> = {
   },
   ner: {
     quick: { ...ENTITIES, models: ['bilstm-crf'] },
-    normal: { ...ENTITIES, models: ['bert-crf'] },
-    best: { ...ENTITIES, models: ['bilstm-crf', 'bert-crf'], augmenters: ['all', 'lambada'] },
+    normal: { ...ENTITIES, models: ['blend-crf'] },
+    best: { ...ENTITIES, models: ['bilstm-crf', 'blend-crf'], augmenters: ['all', 'lambada'] },
   },
 };
 
