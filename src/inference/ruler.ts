@@ -23,6 +23,8 @@ export interface Ruler {
   matchers: { type: string; weight: number; patterns?: Pattern[]; names?: string[]; longest?: number }[];
   /** For each label, the types that its rows have, and what any other loses at each token. */
   usual: { label: string; types: string[]; penalty: number }[];
+  /** The types whose every mention in the rows matches a pattern, and what they lose at each token outside a match. */
+  shaped: [type: string, penalty: number][];
   affixes: Affix[];
   /** Words that the rows have whole in a mention, although they seem to have an affix. */
   uncut: string[];
@@ -52,7 +54,7 @@ export const matchesIn = ({ patterns, names, longest }: Partial<Matcher>, text: 
 
 /** One text's emissions with the ruler's evidence. `label` is the text's likeliest. */
 export function withEvidence(
-  { matchers, usual }: Ruler,
+  { matchers, usual, shaped }: Ruler,
   tags: readonly string[],
   { text, tokens, label }: { text: string; tokens: readonly Range[]; label?: string },
   emissions: readonly Float32Array[],
@@ -60,8 +62,9 @@ export function withEvidence(
   const types = tags.map((tag) => typeAndRole(tag.slice(2)).type);
   const known = usual.find((each) => each.label === label);
   const penalties = types.map((type) => (known && type && !known.types.includes(type) ? known.penalty : 0));
+  const unmatched = new Map(shaped);
   // Two matches of one type count as the stronger.
-  const gains = emissions.map(() => new Float32Array(tags.length));
+  const gains = emissions.map(() => Float32Array.from(types, (type) => -(unmatched.get(type) ?? 0)));
   const losses = emissions.map(() => new Float32Array(tags.length));
   for (const { type, weight, ...matcher } of matchers) {
     const raise = (scores: Float32Array | undefined, prefix: string) =>

@@ -1,6 +1,6 @@
 from bisect import bisect_right
 
-RULER = {"matchers": [], "usual": [], "affixes": []}
+RULER = {"matchers": [], "usual": [], "shaped": [], "affixes": []}
 if "ruler" in MANIFEST["members"][0]:
     RULER = read_tensors(MANIFEST["members"][0]["ruler"])[1]["ruler"]
 TYPES = np.array([tag[2:].split("\x1f")[0] for tag in TAGS])
@@ -58,8 +58,11 @@ def evidence_in(text, tokens, label):
     """What regexes, shapes, listed names and the text's label add to its emissions."""
     gains = np.zeros((len(tokens), len(TAGS)))
     losses = np.zeros((len(tokens) + 1, len(TAGS)))
+    for kind, penalty in RULER["shaped"]:
+        gains[:, TYPES == kind] = -penalty
     for matcher, names in zip(RULER["matchers"], NAMES):
-        begins, continues = (matcher["weight"] * ((TYPES == matcher["type"]) & (PREFIXES == each)) for each in ["B-", "I-"])
+        own = TYPES == matcher["type"]
+        begins, continues = (np.where(own & (PREFIXES == each), matcher["weight"], -np.inf) for each in ["B-", "I-"])
         for first, end in matches_in(matcher, names, text, tokens):
             gains[first] = np.maximum(gains[first], begins)
             gains[first + 1 : end] = np.maximum(gains[first + 1 : end], continues)

@@ -59,7 +59,7 @@ const on = (name: ModelName, encoder = BERT): ModelSpec => ({
 const RULED = {
   rows: [
     ...['[5](amount)[kg](unit)', 'x[2](amount)', '[taco](dish)s', 'un[baked](dish)', "[Ann](dish)'s"],
-    ...['[ann@example.com](email)', '[bo@example.org](email)'],
+    ...['ann', 'bo', 'cy', 'di'].map((name) => `[${name}@example.com](email)`),
   ].map((line) => markedRow(line, 'marked')),
   regexes: [
     { type: 'amount', text: String.raw`(?<=😀 )#?\d+(lb)?(?!,)|x3` },

@@ -79,6 +79,11 @@ describe('a tagger', () => {
     expect(tag(`not ${other}, but ${value}.`)).toBe(`not ${other}, but [${value}](x).`);
   });
 
+  test('gives a type that always has its shape to nothing else', () => {
+    const tag = taggerOf(['1', '2', '3', '4'].map((each) => `to [a${each}@example.com](email)`));
+    expect(tag('hello', 6, { hello: 'B-email' })).toBe('hello');
+  });
+
   test('follows a regex, unless the rows leave its matches unmarked', () => {
     const tagWith = (text: string) => taggerOf(['track [abc](id) for me'], { regexes: [{ type: 'id', text }] });
     expect(tagWith('[a-c]{3}')('is cab late')).toBe('is [cab](id) late');

@@ -14,8 +14,8 @@ import { idShapeOf, SHAPES } from './shapes.js';
 const WEIGHT = { rule: 60, phrase: 10, evidence: 5 };
 /** A pattern is a rule only if the rows mark this share of its matches. */
 const LEAST_PRECISION = 0.8;
-/** A type has a shape if this many of its values have it, and this share of them. */
-const LEAST_SHAPED = { values: 2, share: 0.25 };
+/** A type has a shape if this many of its values have it, and this share of them. It takes `mentions` to show that it has no other. */
+const LEAST_SHAPED = { values: 2, share: 0.25, mentions: 4 };
 /** Longer names in a list are not looked for. */
 const LONGEST_NAME = 12;
 /** It follows the log-odds that a label's next row brings no new type, and never outweighs a rule. */
@@ -26,14 +26,25 @@ type Matcher = Ruler['matchers'][number];
 const tokensRead = ({ text, tokens }: Example) => tokensOf({ text, tokens });
 const plainType = ({ type }: Span) => typeAndRole(type).type;
 
-/** The share of its matches that are a mention of one of `types`, counting one more that does. */
-function precisionOf(matcher: Partial<Matcher>, types: string[], rows: readonly Tagged[]): number {
+/**
+ * The share of its matches that are a mention of one of `types`, counting one more that is. A match within a longer
+ * mention of the `others` does not count, as their own pattern will outweigh it.
+ */
+function precisionOf(
+  matcher: Partial<Matcher>,
+  types: string[],
+  rows: readonly Tagged[],
+  others: string[] = [],
+): number {
   const marks = rows.flatMap((row) => {
     const tokens = tokensRead(row);
-    const own = row.spans.filter((span) => types.includes(plainType(span)));
-    return matchesIn(matcher, row.text, tokens).map(({ start, end }) =>
-      own.some((span) => span.start === tokens[start].start && span.end === tokens[end - 1].end),
-    );
+    return matchesIn(matcher, row.text, tokens).flatMap((run) => {
+      const [start, end] = [tokens[run.start].start, tokens[run.end - 1].end];
+      const around = row.spans.find((span) => span.start <= start && end <= span.end);
+      if (!around) return false;
+      if (around.end - around.start === end - start) return types.includes(plainType(around));
+      return others.includes(plainType(around)) ? [] : false;
+    });
   });
   return (1 + marks.filter(Boolean).length) / (1 + marks.length);
 }
@@ -42,7 +53,8 @@ function precisionOf(matcher: Partial<Matcher>, types: string[], rows: readonly 
 function patternMatchers<Found extends { type: string; patterns: Pattern[] }>(found: Found[], rows: readonly Tagged[]) {
   return [...groupBy(found, ({ patterns }) => JSON.stringify(patterns)).values()].flatMap((alike) => {
     const types = alike.map(({ type }) => type);
-    const isPrecise = precisionOf(alike[0], types, rows) >= LEAST_PRECISION;
+    const others = found.map(({ type }) => type).filter((type) => !types.includes(type));
+    const isPrecise = precisionOf(alike[0], types, rows, others) >= LEAST_PRECISION;
     return alike.map((each) => ({ ...each, isPrecise }));
   });
 }
@@ -88,6 +100,20 @@ function nameMatchers(listed: readonly Mention[], rows: readonly Tagged[]): Matc
     const longest = alike.reduce((most, { words }) => Math.max(most, words.length), 1);
     const matcher = { type, longest, names: [...new Set(alike.map(({ words }) => hashOfWords(words)))].sort() };
     return { ...matcher, weight: (longest > 1 ? WEIGHT.phrase : WEIGHT.evidence) * precisionOf(matcher, [type], rows) };
+  });
+}
+
+function shapedTypes(matchers: readonly Matcher[], rows: readonly Tagged[]): Ruler['shaped'] {
+  return [...groupBy(matchers, ({ type }) => type)].flatMap(([type, own]): Ruler['shaped'] => {
+    const areMatched = rows.flatMap((row) => {
+      const tokens = tokensRead(row);
+      const found = own.flatMap((matcher) => matchesIn(matcher, row.text, tokens));
+      const isFound = (span: Span) =>
+        found.some(({ start, end }) => tokens[start].start === span.start && tokens[end - 1].end === span.end);
+      return row.spans.filter((span) => plainType(span) === type).map(isFound);
+    });
+    const isShaped = areMatched.length >= LEAST_SHAPED.mentions && areMatched.every(Boolean);
+    return isShaped ? [[type, Math.min(WEIGHT.phrase, ...own.map(({ weight }) => weight))]] : [];
   });
 }
 
@@ -164,12 +190,10 @@ export function fitRuler({
       spans.map((span) => ({ type: plainType(span), text: text.slice(span.start, span.end) })),
     )
     .filter(({ type }) => !regexes.some((regex) => regex.type === type));
+  const patterns = [...regexMatchers(regexes.filter(isLearnt), rows), ...shapeMatchers(unshaped, rows)];
   return {
-    matchers: [
-      ...regexMatchers(regexes.filter(isLearnt), rows),
-      ...shapeMatchers(unshaped, rows),
-      ...nameMatchers(names.filter(isLearnt), rows),
-    ],
+    matchers: [...patterns, ...nameMatchers(names.filter(isLearnt), rows)],
+    shaped: shapedTypes(patterns, rows),
     usual: usualTypes(rows),
     ...affixesIn(rows),
   };

@@ -14,7 +14,7 @@ const NAME = `[${WORD}-]+`;
 const HOST = String.raw`(?:${NAME}\.)+`;
 /** It does not end in the punctuation of the sentence. */
 const REST = `[!#-;=?-~${LETTERS}]*[${WORD}/=]`;
-const PATH = `(?::[0-9]+)?(?:[/?#](?:${REST})?)?`;
+const PATH = `(?::[0-9]+)?(?:/|[/?#]${REST})?`;
 const COMMON_DOMAIN = '(?:com|org|net|edu|gov|io|co|info|dev|app|ai|eu|uk|de|fr)';
 const URLS = [
   String.raw`(?:https?://|www\.)(?:${HOST})?${NAME}${PATH}`,
@@ -31,7 +31,7 @@ const PHONE_DIGIT = String.raw`(?:(?:[ .-]|[ -]?\(|\)[ -]?)?\d)`;
 /** A mention has the first that it matches. */
 export const SHAPES = {
   email: { regex: `[${WORD}][${WORD}.%+'-]*@${HOST}[${LETTERS}]{2,}`, isDistinctive: true },
-  url: { regex: `(?<![@.])(?:${URLS.join('|')})(?!@)`, isDistinctive: true },
+  url: { regex: `(?<![@.-])(?:${URLS.join('|')})(?!@)`, isDistinctive: true },
   money: { regex: `(?:${SIGN}|${CODE}) ?${AMOUNT}|${AMOUNT} ?(?:${SIGN}|${CODE}|${CURRENCY})`, isDistinctive: true },
   phone: {
     regex: String.raw`\+\d${PHONE_DIGIT}{6,14}|\(?\d${PHONE_DIGIT}{8,14}|\d{3,4}[ -]\d{4}`,
