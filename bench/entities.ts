@@ -12,6 +12,7 @@ import { type Example, type Prediction } from '../src/data/example.js';
 import { seenInTrain } from '../src/data/splits.js';
 import { TASKS } from '../src/data/tasks/index.js';
 import { score } from '../src/evaluation/scores.js';
+import { readDataset } from '../src/formats/dataset.js';
 import { scoreMethod } from '../src/pipelines/train.js';
 import type { Options } from '../src/runs/options/index.js';
 import { runner } from './few-shot.js';
@@ -53,10 +54,11 @@ async function f1(train: string, test: string) {
 
 /** Prints the mentions in texts on other subjects, for someone to judge. */
 async function invented(nlu: string, texts: string) {
+  const [{ label }] = (await readDataset(nlu)).examples;
   const lines = readFileSync(texts, 'utf8').trim().split('\n');
   const test = writeRows(
     'other.jsonl',
-    lines.map((text) => ({ text, label: 'other', spans: [] })),
+    lines.map((text) => ({ text, label, spans: [] })),
   );
   const { rows, predicted } = await answers(nlu, { test });
   rows.forEach(({ text }, i) => predicted[i].spans!.length > 0 && console.log(TASKS.ner.show(text, predicted[i])[0]));
@@ -125,5 +127,5 @@ async function shapes() {
 }
 
 const [command, first, second] = positionals;
-await { f1, invented, shapes }[command as 'f1'](first, second);
-[command as 'f1'](first, second);
+const commands: Record<string, typeof f1> = { f1, invented, shapes };
+await commands[command](first, second);
