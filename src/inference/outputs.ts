@@ -5,7 +5,6 @@ import { tokensOf } from '../data/tokens.js';
 import { addTo, floats, rowOf, rowsOf, toUnitRows, zeros, type Floats } from '../nn/values.js';
 import type { Ruler } from './ruler.js';
 
-
 /** What a model can answer. One of the two may be empty. */
 export interface Vocabulary {
   labels: string[];

@@ -23,7 +23,9 @@ export async function startingWeights(encoder: Encoder, tags: string[], all: rea
   const { segmenter } = encoder;
   const types = tags.map((tag) => tag.slice(2));
   const byType = groupBy(
-    new Random('starting weights').shuffled(all).flatMap((row) => [...new Set(row.spans?.map(({ type }) => type))].map((type) => ({ row, type }))),
+    new Random('starting weights')
+      .shuffled(all)
+      .flatMap((row) => [...new Set(row.spans?.map(({ type }) => type))].map((type) => ({ row, type }))),
     ({ type }) => type,
   );
   const rows = new Set([...byType.values()].flatMap((own) => own.slice(0, MOST_ROWS).map(({ row }) => row)));

@@ -47,7 +47,11 @@ function sharedParts(tags: string[]): Floats {
  * weights that its tags share, so that a few mentions teach all tags that are like theirs.
  */
 export function crfScores(states: Tensor, width: number, tags: string[], building: Building, start?: Floats) {
-  let weight = learned(building, 'head.weight', (random) => start ?? filled([width, tags.length], () => 0.02 * random.normal()));
+  let weight = learned(
+    building,
+    'head.weight',
+    (random) => start ?? filled([width, tags.length], () => 0.02 * random.normal()),
+  );
   if (start ?? building.parameters.has('head.shared')) {
     const parts = sharedParts(tags);
     const shared = learned(building, 'head.shared', () => zeros([width, parts.shape[0]]));
@@ -75,7 +79,13 @@ export const spansHead: Head = {
   loss({ encoder, tags, parameters }, { batchLength }, { words }, building) {
     const g = building.graph;
     const states = multiply(words, g.input('dropout', 'float32', ['words', wordWidthOf(encoder)]));
-    const { emissions, transitions } = crfScores(states, wordWidthOf(encoder), tags, building, parameters.get('head.weight'));
+    const { emissions, transitions } = crfScores(
+      states,
+      wordWidthOf(encoder),
+      tags,
+      building,
+      parameters.get('head.weight'),
+    );
     const byPosition = (name: string) => g.input(name, 'float32', ['positions', tags.length]);
     const chained = add(gather(emissions, g.input('chain', 'int64', ['positions'])), byPosition('forbidden'));
     return multiply(crfLoss(chained, transitions, byPosition('gold'), tags.length), g.scalar(1 / batchLength));

@@ -1,10 +1,10 @@
 // The models that give a label and entities at once. `svm` has a say in the label alone.
-import { clamp, sum } from '../../base/collections.js';
+import { clamp } from '../../base/collections.js';
 import { PRETRAINED, type Bilingual } from '../../base/pretrained.js';
 import { bertCrf } from '../crf/entry.js';
-import { defineModel, encoderOption, type ModelEntry } from '../entry.js';
+import { defineModel, encoderOption } from '../entry.js';
 import type { Resolver } from '../option.js';
-import { membersOf, type ModelSpec } from '../spec.js';
+import type { ModelSpec } from '../spec.js';
 import { svm } from '../svm/entry.js';
 
 const SMALL: Bilingual = { english: PRETRAINED.queries.small, multilingual: PRETRAINED.sentences.multilingual };
@@ -22,8 +22,6 @@ export const prototypeCrf = defineModel({
   cost: ({ own, read }) => clamp(own / 250, 30, 270) + (own + read) / 2_000,
   code: async () => (await import('./prototype-crf.js')).prototypeCrf,
 });
-
-const COSTS: Partial<Record<string, Pick<ModelEntry, 'cost'>>> = { 'prototype-crf': prototypeCrf, 'bert-crf': bertCrf, svm };
 
 /** `--encoder` takes the place of the first encoder. */
 async function membersOn(encoders: Bilingual[], resolver: Resolver): Promise<ModelSpec[]> {
@@ -49,8 +47,14 @@ export const blendCrf = defineModel({
   version: 1,
   rank: 6,
   options: { encoder: encoderOption(SMALL) },
-  cost: (work, model) => sum(membersOf(model).map((member) => COSTS[member.name]!.cost(work, member))),
-  members: (resolver) => (resolver.task === 'ner' ? taggersOf(resolver) : membersOn([resolver.effort === 'quick' ? PRETRAINED.sentences : SMALL], resolver)),
+  cost: (work, model) =>
+    model.members?.[0].name === 'bert-crf'
+      ? (model.members.length > 1 ? 1.5 : 1) * bertCrf.cost(work, model)
+      : prototypeCrf.cost(work, model) + svm.cost(work, model),
+  members: (resolver) =>
+    resolver.task === 'ner'
+      ? taggersOf(resolver)
+      : membersOn([resolver.effort === 'quick' ? PRETRAINED.sentences : SMALL], resolver),
 });
 
 export const ensembleCrf = defineModel({
