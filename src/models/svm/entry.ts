@@ -14,8 +14,8 @@ export const svm = defineModel({
   code: async () => (await import('./svm.js')).svm,
 });
 
-/** A blend for long texts. Its encoders read only their openings, so `svm` counts as much as they do together. */
+/** A blend for long texts. Its encoders read only their openings, and `svm` the rest. It counts half as much as they do. */
 export function withSvm(members: ModelSpec[]): ModelSpec[] {
   if (members.some(({ name }) => name === 'svm')) return members;
-  return [...members, { name: 'svm', weight: sum(members.map(({ weight = 1 }) => weight)) }];
+  return [...members, { name: 'svm', weight: sum(members.map(({ weight = 1 }) => weight)) / 2 }];
 }
