@@ -16,7 +16,7 @@ export const bilstmCrf = defineModel({
 export const bertCrf = defineModel({
   summary: 'a fine-tuned BERT-family encoder under a CRF',
   tasks: ['ner'],
-  version: 3,
+  version: 4,
   rank: 5,
   options: { encoder: encoderOption(PRETRAINED.taggers) },
   seeded: true,

@@ -17,6 +17,7 @@ const NAME_WEIGHT = 0.5;
 /** More rows of a type than this would cost time, and place it no better. */
 const MOST_ROWS = 30;
 const BATCH_LENGTH = 320;
+const RATE_WIDTH = 384;
 
 /** `[width, tags]`: a type's tags point from the mean state of all words to that of its own. */
 export async function startingWeights(encoder: Encoder, tags: string[], all: readonly Example[]): Promise<Floats> {
@@ -72,3 +73,6 @@ export async function startingWeights(encoder: Encoder, tags: string[], all: rea
   }
   return weights;
 }
+
+/** A step moves a score in proportion to the width, so the head of a narrow encoder needs a higher rate. */
+export const headRateFor = (encoder: Encoder, rate: number) => rate * Math.max(1, RATE_WIDTH / wordWidthOf(encoder));

@@ -10,7 +10,7 @@ import type { Pretrained } from '../pretrained.js';
 import type { ModelSpec } from '../spec.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
 import { fitRuler } from './fit-ruler.js';
-import { startingWeights } from './starting-weights.js';
+import { headRateFor, startingWeights } from './starting-weights.js';
 
 function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<Encoder>, recipe: Recipe): ModelCode {
   return {
@@ -18,7 +18,8 @@ function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<
       const encoder = await encoderOf(pretrained, spec);
       const network: Network = { encoder, labels: [], tags: tagSetOf(data.rows), parameters: new Map() };
       if (encoder.embed) network.parameters.set('head.weight', await startingWeights(encoder, network.tags, data.rows));
-      await trainNetwork(network, recipe, data, job);
+      const headRate = encoder.embed ? headRateFor(encoder, recipe.headRate) : recipe.headRate;
+      await trainNetwork(network, { ...recipe, headRate }, data, job);
       return saveTensors(network.parameters, { tags: network.tags, ruler: fitRuler(data) });
     },
     async load(spec, saved, pretrained) {

@@ -15,7 +15,7 @@ const SVM_WEIGHT = 0.4;
 export const prototypeCrf = defineModel({
   summary: 'a fine-tuned sentence encoder under a cosine head and a CRF',
   tasks: ['joint'],
-  version: 3,
+  version: 4,
   rank: 5,
   options: { encoder: encoderOption(SMALL) },
   seeded: true,

@@ -7,7 +7,7 @@ import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Tensors } from '../../nn/values.js';
 import { addAnchors } from '../centroids.js';
 import { fitRuler } from '../crf/fit-ruler.js';
-import { startingWeights } from '../crf/starting-weights.js';
+import { headRateFor, startingWeights } from '../crf/starting-weights.js';
 import { embedRows } from '../embedding/embedding.js';
 import type { Encoder } from '../encoders/encoder.js';
 import { linearNetwork } from '../heads/linear.js';
@@ -47,7 +47,8 @@ export const prototypeCrf: ModelCode = {
     parameters.set('head.weight', await startingWeights(encoder, info.tags, rows));
     const network = networkOf(encoder, info, parameters);
     const rate = RECIPE.rate * Math.min(1, RATE_WIDTH / encoder.width);
-    await trainNetwork(network, { ...RECIPE, rate }, { ...data, rows, added }, job);
+    const headRate = headRateFor(encoder, RECIPE.headRate);
+    await trainNetwork(network, { ...RECIPE, rate, headRate }, { ...data, rows, added }, job);
     await addAnchors(network, placing);
     return saveTensors(parameters, info);
   },
