@@ -26,7 +26,7 @@ const TRAFFIC = 3000;
 const DOUBTED = 1500;
 const OPTIONS = {
   model: [process.env.MODEL ?? 'embedding'],
-  targetAccuracy: Number(process.env.TARGET ?? 93),
+  targetAccuracy: Number(process.env.TARGET ?? 90),
 } as Options;
 
 const built = new URL('../dist/api/index.js', import.meta.url).href;
@@ -84,7 +84,8 @@ async function simulate(seed: number, home: string): Promise<Record<string, numb
 
   const large = await mockEndpoint(judging((text) => ({ label: labelOf(text) })));
   const figures: Record<string, number> = {};
-  let [sent, asked] = [0, 0];
+  let sent = 0;
+  let asked = 0;
   await runner.train(file, { ...OPTIONS, register: 'desk' });
   for (const end of ROUNDS.map((each) => Math.min(each, traffic.length))) {
     const server = await serveModel('desk@production', { settings, port: 0, fallback: large.url, maxRequests: 10_000 });

@@ -2,7 +2,7 @@
 // record that can be deleted, with stand-ins for its personal values.
 import pMap from 'p-map';
 import { claim } from '../base/collections.js';
-import { counted, listed } from '../base/messages.js';
+import { counted, formatCount, listed } from '../base/messages.js';
 import { labelsIn, USER, type Example } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import { TASKS } from '../data/tasks/index.js';
@@ -14,6 +14,9 @@ import { READS, type Store } from '../store/store.js';
 
 /** The first outranks the second. */
 const SOURCES = ['person', 'fallback'] as const;
+
+/** In texts, as in the rule of three. */
+const MARGIN = 3;
 
 export interface Feedback {
   text: string;
@@ -57,35 +60,53 @@ export async function readFeedback(store: Store, name: string): Promise<Feedback
   return records.filter((record) => record !== undefined);
 }
 
+/**
+ * Texts that fit no class are the likeliest to be passed on, so they are no commoner in the traffic than among those. The
+ * margin keeps a few answers from counting for much.
+ */
+function mostOutOfScope(all: Feedback[]): number {
+  const passedOn = all.filter(({ source }) => source === 'fallback');
+  const unfit = passedOn.filter(({ label }) => label === null);
+  return (unfit.length + MARGIN) / (passedOn.length + MARGIN);
+}
+
 /** A text that is in one of the files keeps the label that it has there, and so does not train if it is held out. */
-export function feedbackRowsIn(store: Store, note: Planner['note']): Planner['feedbackRows'] {
-  return async (name, task, { train, dev = [], test = [] }, classRows) => {
+export function feedbackAdder(store: Store, note: Planner['note']): Planner['addFeedback'] {
+  return async (name, task, files, classRows) => {
     const all = await readFeedback(store, name);
-    if (all.length === 0) return { scored: [], unscored: [] };
-    const inFiles = new Set([...train, ...dev, ...test].map(({ text }) => blankedHash(text)));
-    const classes = new Set(labelsIn([...train, ...classRows]));
-    const fresh = all.filter(({ text, label }) => label !== null && !inFiles.has(blankedHash(text)));
-    const unknown = [...new Set(fresh.map(({ label }) => label!))].filter((label) => !classes.has(label));
+    if (all.length === 0) return {};
+    const { train, dev, test, outOfScope } = files;
+    const filed = [train, dev, test, outOfScope?.train, outOfScope?.dev, outOfScope?.test].flatMap(
+      (rows) => rows ?? [],
+    );
+    const inFiles = new Set(filed.map(({ text }) => blankedHash(text)));
+    // Only a person's word that a text fits no class teaches silence.
+    const fresh = all.filter(
+      ({ text, label, source }) => (label !== null || source === 'person') && !inFiles.has(blankedHash(text)),
+    );
+    const classes = new Set([...labelsIn([...train, ...classRows]), null]);
+    const unknown = [...new Set(fresh.flatMap(({ label }) => (classes.has(label) ? [] : label!)))];
     if (unknown.length > 0) note(`Left out the feedback for labels that the file lacks: ${listed(unknown, 5)}.`);
 
     const room = Math.max(0, LIMITS.trainingRows - train.length - classRows.length);
-    const usable = fresh.filter(({ label }) => classes.has(label!)).slice(0, room);
+    const usable = fresh.filter(({ label }) => classes.has(label)).slice(0, room);
     const byPeople = usable.filter(({ source }) => source === 'person').length;
     if (usable.length > 0)
       note(
-        `${name} adds ${counted(byPeople, 'text')} that people labelled, and ${usable.length - byPeople} that its fallback did.`,
+        `${name} adds ${counted(byPeople, 'text')} that people labelled, and ${formatCount(usable.length - byPeople)} that its fallback did.`,
       );
     // Feedback marks no entities, so it cannot test a model that finds them.
     const ofPerson = TASKS[task].annotations.includes('spans') ? 'feedback' : USER;
     const rows = usable
       .map(({ text, label, source }): Example => {
         const id = `feedback-${blankedHash(text).slice(0, 12)}`;
-        return { id, text, label: label!, origin: source === 'person' ? ofPerson : source };
+        return { id, text, label: label ?? undefined, origin: source === 'person' ? ofPerson : source };
       })
       .sort((a, b) => (a.id < b.id ? -1 : 1));
-    return {
-      scored: rows.filter(({ origin }) => origin === USER),
-      unscored: rows.filter(({ origin }) => origin !== USER),
-    };
+    const labelled = rows.filter(({ label }) => label !== undefined);
+    const silent = rows.filter(({ label }) => label === undefined);
+    files.train = train.concat(labelled.filter(({ origin }) => origin === USER));
+    files.outOfScope = { ...outOfScope!, train: silent.concat(outOfScope?.train ?? []) };
+    return { unscored: labelled.filter(({ origin }) => origin !== USER), mostOutOfScope: mostOutOfScope(all) };
   };
 }

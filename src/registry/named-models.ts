@@ -15,7 +15,7 @@ import type { Services } from '../runs/services.js';
 import { storedSource } from '../runs/stored-model.js';
 import { DamagedRecordError } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
-import { feedbackRowsIn } from './feedback.js';
+import { feedbackAdder } from './feedback.js';
 
 /** With fewer rows, a much worse version too often looks as good. */
 export const FEWEST_COMPARISON_ROWS = 20;
@@ -122,7 +122,7 @@ export const taskOfModel = ({ versions }: NamedModel) => versions.slice(0, 1).ma
 export const plannerFor = (services: Services, note: Planner['note'] = () => undefined): Planner => ({
   ...services,
   note,
-  feedbackRows: feedbackRowsIn(services.store, note),
+  addFeedback: feedbackAdder(services.store, note),
   taskOfModel: async (name) => taskOfModel(await readModel(services.store, name)),
 });
 

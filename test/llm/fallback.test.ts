@@ -80,7 +80,7 @@ test('silence goes to the fallback once, without personal values, and is kept, c
   await server.ended;
   const shown = await models.show('desk');
   expect(shown.days).toMatchObject([{ model: 1, fallback: 2, unanswered: 2 }]);
-  expect(String(await modelPage(shown, []).body)).toContain('20%');
+  expect(JSON.stringify(await modelPage(shown, []).body)).toContain('20%');
 
   const again = await serve(...flags);
   const answers = [];
@@ -176,6 +176,13 @@ test("training learns from feedback, where a person's label outranks the fallbac
     if (test) expect(labelsOf(trained, 'where is my order')).toEqual([]);
     else expect(labelsOf(await rowsOf(samples[0].test), 'said')).not.toEqual([]);
   }
+  project.write({ 'scoped.csv': 'text,label\nguessed 2,oos\nwhere is my order,track_parcel\n' });
+  const options = project.placed({ register: 'shop', test: 'scoped.csv', outOfScope: 'oos' });
+  const [scoped] = (await runner.plan('train', project.at('train.csv'), options)).specs;
+  expect(labelsOf(await rowsOf(scoped.final!.train), 'guessed')).toHaveLength(27);
+  expect(await rowsOf(scoped.offTopic)).toMatchObject([{ text: 'guessed 0' }]);
+  expect(scoped.outOfScope!.assumed).toBeCloseTo(3 / (29 + 3));
+
   const { run } = await project.train('train.csv', { register: 'shop', model: ['svm'] });
   expect((await models.show('shop')).versions).toMatchObject([{ run }]);
 });

@@ -47,13 +47,16 @@ export interface Planner extends Services {
   note: (message: string) => void;
   /** The task of a named model, if it has a version. */
   taskOfModel: (name: string) => Promise<TaskName | undefined>;
-  /** The rows that serving a named model has brought. Only those that people labelled may be scored on. */
-  feedbackRows: (
+  /**
+   * Adds a named model's feedback to the files' rows. It returns the rows that may train but never be scored on, and the
+   * largest share of the traffic that its fallback leaves room to think out of scope.
+   */
+  addFeedback: (
     name: string,
     task: TaskName,
     files: Files,
     classRows: Example[],
-  ) => Promise<Record<'scored' | 'unscored', Example[]>>;
+  ) => Promise<{ unscored?: Example[]; mostOutOfScope?: number }>;
   /** In a scheduled run: what the schedule has fixed, and the number of the version to come. */
   schedule?: { methods: Pick<RunSpec, 'models' | 'augmenters'>; firing: number };
 }
@@ -113,7 +116,7 @@ function isRefused(attempt: () => unknown): boolean {
 async function readData(
   command: CommandPlanner,
   { file, options }: DataInput,
-  { note, taskOfModel, feedbackRows }: Planner,
+  { note, taskOfModel, addFeedback }: Planner,
 ) {
   const [name, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
   const registered = name ? await taskOfModel(name) : undefined;
@@ -127,13 +130,13 @@ async function readData(
   const { task, files } = found;
   if (rowless && (options.shots ?? (files.test ? undefined : options.register)))
     throw new InputError('With names alone there is no row for --shots to draw, and --register needs --test.');
-  const silence = await planSilence(task, options, files);
-  files.unlabelled = silence.unlabelled;
   assertSameTask(name, registered, task);
   const classes = await readNamedClasses(options.labelNames, file, found, note);
-  const { scored = [], unscored = [] } = name ? await feedbackRows(name, task, files, classes.classRows) : {};
-  files.train = files.train.concat(scored);
+  const { unscored = [], mostOutOfScope = 1 } = name ? await addFeedback(name, task, files, classes.classRows) : {};
   classes.classRows = classes.classRows.concat(unscored);
+  const silence = await planSilence(task, options, files);
+  silence.assumed &&= Math.min(silence.assumed, mostOutOfScope);
+  files.unlabelled = silence.unlabelled;
   const reserves = Boolean(name) && !files.test;
   if (reserves) Object.assign(files, reserveRows(name, files.train, note));
   return { ...found, ...classes, silence, reserves, register: name ? { name, alias } : undefined };
