@@ -140,7 +140,7 @@ export const abstains = ({ calibration }: Calibrated) =>
 /** The figures over all the parts together. A `threshold` takes the place of the models' own. */
 export function assess(parts: readonly Measured[], threshold?: number): Assessment {
   const [{ model: first }] = parts;
-  const { heads, match } = TASKS[first.task];
+  const task = TASKS[first.task];
   const outcomesOf = (kind: keyof Unseen) =>
     parts.flatMap(({ model, [kind]: some = [] }) =>
       some.flatMap(({ outputs, rows }) => {
@@ -154,12 +154,12 @@ export function assess(parts: readonly Measured[], threshold?: number): Assessme
   const sample = [...inScope, ...outOfScope];
 
   type Outcome = (typeof sample)[number];
-  const { judge } = CALIBRATORS[heads[0]];
+  const { judge } = CALIBRATORS[task.heads[0]];
   const all = sample.flatMap(({ row, best }) => judge(row, best));
   const given = sample.flatMap(({ row, given: answer }) => judge(row, answer));
   const countAnswered = (some: Outcome[]) => some.filter((each) => judge(each.row, each.given).length > 0).length;
   const isRight = (row: Example, prediction: Prediction) => {
-    const { gold, predicted, correct } = match(row, prediction);
+    const { gold, predicted, correct } = task.match(row, prediction);
     return correct.length === Math.max(gold.length, predicted.length);
   };
   const countRight = (answer: 'best' | 'given') => inScope.filter((each) => isRight(each.row, each[answer])).length;

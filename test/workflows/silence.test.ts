@@ -107,7 +107,8 @@ test('near misses make the texts beside them less close, and are never scored', 
   const steps = runner.stepsOn(spec, spec.final);
   const trained = await steps.train(spec.models[0], {}, '');
   const rows: Example[] = [{ id: '1', text: STRAYS.dev[0], origin: USER }];
-  const [added, nearMisses] = [await store.putJson([]), await store.putJson(rows)];
+  const added = await store.putJson([]);
+  const nearMisses = await store.putJson(rows);
   const outcome = async (more: object) => {
     const augmentation = { added, account: added, ...more };
     const { members, trust } = await calibrate({ steps, trained, augmentation, subject: '' }, []);
