@@ -22,7 +22,9 @@ async function infer({ steps, trained, subject }: Fit, rows: BlobId): Promise<He
 
 async function anchored(fit: Fit, anchors: Anchors): Promise<Fit> {
   if (!fit.steps.spec.outOfScope || (anchors.rows.length === 0 && !anchors.halved)) return fit;
-  return { ...fit, trained: await fit.steps.placeAnchors(fit.trained, anchors) };
+  const trained = await fit.steps.placeAnchors(fit.trained, anchors);
+  if (fit.steps.sample.fold) fit.steps.discardLater(trained);
+  return { ...fit, trained };
 }
 
 const withRows = (fit: Fit) => anchored(fit, { rows: given(fit.steps.sample.train, fit.augmentation?.added) });
