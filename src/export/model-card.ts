@@ -5,6 +5,7 @@ import type { Precision } from '../base/device.js';
 import { counted, markdownText, printable } from '../base/messages.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
+import { abstains } from '../evaluation/trust.js';
 import { MODELS } from '../models/index.js';
 import type { ModelFacts } from '../models/packed-model.js';
 import { membersOf } from '../models/spec.js';
@@ -105,7 +106,7 @@ console.log(await model.predict(['a text']));
 ${packages ? scriptUse(packages) : 'Only Tenfold runs this kind of model.\n'}
 ## Limits
 
-It has seen few rows, so check it on text like that which it will meet. ${calibration ? '' : 'Its probabilities are not calibrated. '}It ${calibration?.target ? 'withholds the answers that it is unsure of' : 'gives its likeliest answer for every text'}, unless you set a threshold.${membersOf(model).some(({ name }) => MODELS[name].plain) ? ' It lists no word of the training rows, but a guessed word can be tested against its hashes.' : ''}
+It has seen few rows, so check it on text like that which it will meet. ${calibration ? '' : 'Its probabilities are not calibrated. '}It ${abstains(facts) ? 'withholds the answers that it is unsure of' : 'gives its likeliest answer for every text'}, unless you set a threshold.${membersOf(model).some(({ name }) => MODELS[name].plain) ? ' It lists no word of the training rows, but a guessed word can be tested against its hashes.' : ''}
 
 ## ${isTagger ? 'Types' : 'Labels'}
 
