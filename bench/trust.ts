@@ -18,9 +18,9 @@ for (const i of range(10)) {
   const { train, test } = await sampleFiles(data, 'banking77', i + 1, split);
   const { run } = await runner.run(train, { effort: 'quick', targetAccuracy: 95 });
   const found = await evaluateModel(run, test, { settings, offTopic: join(data, 'out-of-scope', `${split}.txt`) });
-  const { answered, accuracyOfAnswered, offTopicAnswered, calibrationError } = found;
+  const { inScopeAnswered, accuracyOfAnswered, offTopicAnswered, calibrationError } = found;
   thresholds.push({
-    answered: fixed(answered),
+    answered: fixed(inScopeAnswered),
     right: fixed(accuracyOfAnswered),
     offTopic: fixed(offTopicAnswered),
     error: fixed(calibrationError),

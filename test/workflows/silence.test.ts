@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { evaluateModel, exportModel, loadModel } from '../../src/api/index.js';
 import { loadLogits } from '../../src/augmenters/stored-rows.js';
+import { range } from '../../src/base/collections.js';
 import { USER, type Example } from '../../src/data/example.js';
 import { releasing } from '../../src/nn/program.js';
 import { calibrate } from '../../src/pipelines/calibrate.js';
@@ -120,4 +121,31 @@ test('near misses make the texts beside them less close, and are never scored', 
   const taught = await outcome({ nearMisses });
   expect(taught.closeness).toBeLessThan(without.closeness);
   expect([without.share, taught.share]).toEqual([25, expect.closeTo((100 * 2) / 11)]);
+});
+
+test.each([
+  [{}, undefined],
+  [{ outOfScope: 'chatter' }, 0.4],
+  [{ targetAccuracy: 90 }, 0.25],
+  [{ targetAccuracy: 90, dev: 'dev.csv' }, undefined],
+  [{ targetAccuracy: 90, outOfScope: 'none' }, undefined],
+])('with %j, the share that is assumed to be out of scope is %s', async (options, share) => {
+  const project = new Project(scratch());
+  const { specs } = await project.runner.plan('train', project.at('train.csv'), project.placed(options));
+  expect(specs[0].outOfScope?.assumed).toBe(share);
+});
+
+test('the unlabelled texts that stand for the traffic are not learnt from', async () => {
+  const project = new Project(scratch());
+  project.write({
+    'pool.txt': range(90)
+      .map((i) => `text ${i}\n`)
+      .join(''),
+  });
+  const options = project.placed({ unlabelled: 'pool.txt', targetAccuracy: 90 });
+  const [{ outOfScope, final }] = (await project.runner.plan('train', project.at('train.csv'), options)).specs;
+  const traffic = await project.store.getJson<Example[]>(outOfScope!.traffic!);
+  const learnt = await project.store.getJson<string[]>(final!.unlabelled!);
+  expect([traffic.length, learnt.length]).toEqual([30, 60]);
+  expect(traffic.filter(({ text }) => learnt.includes(text))).toEqual([]);
 });

@@ -51,7 +51,9 @@ export async function planSilence(task: TaskName, options: Options, files: Files
   const silence = { offTopic, dev, test, traffic: [], unlabelled };
 
   const isAsked = isMarked || options.offTopic !== undefined;
-  if (!isAsked && !(hasScope(task) && options.targetAccuracy)) return silence;
+  // `--out-of-scope none` says that every text has a class.
+  const isCautious = hasScope(task) && options.targetAccuracy !== undefined && options.outOfScope === undefined;
+  if (!isAsked && !isCautious) return silence;
   const traffic = unlabelled && dev.length === 0 ? splitTraffic(unlabelled, labelled) : {};
   // A dev file with no out-of-scope row says that the traffic has none.
   const usual = files.dev ? undefined : ASSUMED.otherwise;
