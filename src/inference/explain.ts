@@ -1,5 +1,6 @@
 // Why a model gave its answer. A word weighs what the answer loses without it (occlusion; Li, Monroe & Jurafsky 2016).
 import { range, sum } from '../base/collections.js';
+import { lineHash } from '../data/boilerplate.js';
 import type { Prediction, Range } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
 import { CODE_POINTS, offsetsIn } from '../formats/codecs/offsets.js';
@@ -35,6 +36,7 @@ export async function heaviestWords(
   text: string,
   { labels = [], probabilities = {} }: Prediction,
   predict: (texts: string[]) => Promise<Prediction[]>,
+  boilerplate: ReadonlySet<string>,
 ): Promise<WeightedWord[]> {
   const [likeliest] = Object.keys(probabilities).sort((a, b) => probabilities[b] - probabilities[a]);
   const answer = labels.length > 0 ? labels : [likeliest];
@@ -49,7 +51,11 @@ export async function heaviestWords(
     return weighed.sort((a, b) => b.weight - a.weight).slice(0, count);
   }
 
-  let words = tokensOf({ text: start }).slice(0, TRIED.first);
+  // A line of boilerplate that lacked a word would pass for the writer's own, so none of its words is tried.
+  const own = start.replace(/[^\n]+/g, (line) =>
+    boilerplate.has(lineHash(line.trim())) ? ' '.repeat(line.length) : line,
+  );
+  let words = tokensOf({ text: own }).slice(0, TRIED.first);
   while (words.length > TRIED.singly) {
     const edge = (run: number) => Math.floor((run * words.length) / TRIED.runs);
     const runs = range(TRIED.runs).map((run) => words.slice(edge(run), edge(run + 1)));

@@ -3,6 +3,7 @@ import type { Progress } from '../base/job.js';
 import type { Text } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
 import { addTo, floats, rowOf, rowsOf, toUnitRows, zeros, type Floats } from '../nn/values.js';
+import type { Excerpt } from './excerpt.js';
 import type { Ruler } from './ruler.js';
 
 /** What a model can answer. One of the two may be empty. */
@@ -61,6 +62,8 @@ export function outputsFor(
 
 /** A loaded model, or one member of a blend. */
 export interface Scorer extends Vocabulary {
+  /** What it reads of a text, if not all. The members of a blend have the same boilerplate. */
+  excerpt?: Excerpt;
   infer(texts: readonly Text[], progress?: Progress): Promise<Outputs>;
   /** Frees the native memory. */
   release(): Promise<void>;
@@ -112,6 +115,7 @@ export function blendOf(blend: Blend, members: readonly Scorer[]): Scorer {
   return {
     labels: members[0].labels,
     tags: members[0].tags,
+    excerpt: members[0].excerpt,
     async infer(texts) {
       const outputs: Outputs[] = [];
       for (const member of members) outputs.push(await member.infer(texts));

@@ -103,7 +103,8 @@ export function predictorOf(
   source: Calibrated & { trainingRows?: TrainingRow[]; textColumns?: string[] },
   loaded: Scorer,
 ): LoadedModel {
-  const nearest = new NearestRows(source.trainingRows ?? [], loaded);
+  const boilerplate = new Set(loaded.excerpt?.boilerplate);
+  const nearest = new NearestRows(source.trainingRows ?? [], loaded, boilerplate);
 
   async function answer(rows: readonly Text[], threshold?: number): Promise<Prediction[]> {
     // Offsets count from the start of a text, so only a model without them reads it trimmed.
@@ -113,7 +114,12 @@ export function predictorOf(
 
   const because = async (prediction: Prediction & Text): Promise<Because> => ({
     rows: await nearest.find(prediction.text, SHOWN.rows),
-    words: await heaviestWords(prediction.text, prediction, (texts) => answer(texts.map((text) => ({ text })))),
+    words: await heaviestWords(
+      prediction.text,
+      prediction,
+      (texts) => answer(texts.map((text) => ({ text }))),
+      boilerplate,
+    ),
   });
 
   return {

@@ -2,7 +2,6 @@ import type { Job } from '../base/job.js';
 import type { Example, Mention } from '../data/example.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { HeadName, TaskName } from '../data/tasks/task.js';
-import type { Excerpt } from '../inference/excerpt.js';
 import type { Outputs, Scorer } from '../inference/outputs.js';
 import type { Tokenizer } from '../nn/pretrained/tokenizer.js';
 import { loadTensors, saveTensors } from '../nn/safetensors.js';
@@ -15,7 +14,6 @@ export interface Model extends Scorer {
   network?: Network;
   /** Of a model that has its own, and needs no encoder. */
   tokenizer?: Tokenizer;
-  excerpt?: Excerpt;
 }
 
 export interface TrainingData {

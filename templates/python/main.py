@@ -5,6 +5,10 @@ import sys
 MOST_CHARACTERS = 20_000
 
 
+def line_hash(line):
+    return short_hash(utf16(line.lower()))
+
+
 def on_excerpts(read, excerpt):
     """A reader of each text's start, less its boilerplate. For a lexical one, such a line is one term."""
     known = set(excerpt.get("boilerplate", []))
@@ -13,7 +17,7 @@ def on_excerpts(read, excerpt):
         if "boilerplate" not in excerpt:
             return text
         lines = [line for line in map(trimmed, text[:MOST_CHARACTERS].split("\n")) if line]
-        hashes = [short_hash(utf16(line.lower())) for line in lines]
+        hashes = [line_hash(line) for line in lines]
         own = [line for line, key in zip(lines, hashes) if key not in known]
         if not excerpt.get("lexical"):
             return "\n".join(own or lines)
@@ -55,7 +59,9 @@ def heaviest_words(prediction):
         whole, *left = [np.mean([each["probabilities"][label] for label in answer]) for each in predictions]
         return sorted(zip(runs, (float(whole - rest) for rest in left)), key=lambda pair: -pair[1])[:count]
 
-    words = tokens_of({"text": text})[:200]
+    known = set(MANIFEST["members"][0].get("excerpt", {}).get("boilerplate", []))
+    own = [" " * len(line) if line_hash(trimmed(line)) in known else line for line in text.split("\n")]
+    words = tokens_of({"text": "\n".join(own)})[:200]
     while len(words) > 32:
         runs = [words[i * len(words) // 8 : (i + 1) * len(words) // 8] for i in range(8)]
         words = sorted(word for run, _ in heaviest_of(runs, 3) for word in run)

@@ -96,10 +96,13 @@ test("an export lists no boilerplate, and its scripts give Tenfold's answers and
   const texts = [`${NOTICE}\n 🙂 my parcel is late\r\n\n${FORM}`, `twice ${'😀 '.repeat(100)}\nmoney`, NOTICE];
   const model = await loadModel('latest', { settings });
   const expected = ((await model.predict(texts, { explain: true })) as ClassPrediction[]).map(wordsInCodePoints);
+  const shown = expected[0].because!.words;
+  expect(shown.length).toBeGreaterThan(0);
+  expect(shown.filter(({ start }) => start < NOTICE.length)).toEqual([]);
   for (const script of SCRIPTS) {
     const found = await runScript(folder, script, [], '--explain', ...texts);
     expect(found).toMatchObject(expected.map((each) => ({ probability: expect.closeTo(each.probability, 4) })));
-    const words = expected[0].because!.words.map((word) => ({ ...word, weight: expect.closeTo(word.weight, 4) }));
+    const words = shown.map((word) => ({ ...word, weight: expect.closeTo(word.weight, 4) }));
     expect(found[0]).toMatchObject({ because: { rows: [], words } });
   }
 });
