@@ -39,7 +39,8 @@ function precisionOf(
   const marks = rows.flatMap((row) => {
     const tokens = tokensRead(row);
     return matchesIn(matcher, row.text, tokens).flatMap((run) => {
-      const [start, end] = [tokens[run.start].start, tokens[run.end - 1].end];
+      const { start } = tokens[run.start];
+      const { end } = tokens[run.end - 1];
       const around = row.spans.find((span) => span.start <= start && end <= span.end);
       if (!around) return false;
       if (around.end - around.start === end - start) return types.includes(plainType(around));
