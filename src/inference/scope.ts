@@ -33,7 +33,7 @@ export function featuresOf({ labels, scores }: Outputs, text: number, { probabil
   return { closeness: scores.closeness?.data[text] ?? 0, label, odds };
 }
 
-export const scopeOdds = (scope: Scope, { closeness, label, odds }: ScopeFeatures) =>
+const scopeOdds = (scope: Scope, { closeness, label, odds }: ScopeFeatures) =>
   scope.closeness * closeness + scope.odds * odds + scope.intercept + (scope.byLabel?.[label] ?? 0);
 
 /** Each label's probability times that of being in scope. The text `isOut` if that is likelier than every label. */
