@@ -22,7 +22,8 @@ if (values.shots) {
   const model = await loadModel(run);
   const all = (await readDataset(train)).examples.map(({ text }) => text).join('\n');
   await model.predict(['a first text']);
-  const [start, used] = [performance.now(), process.cpuUsage()];
+  const start = performance.now();
+  const used = process.cpuUsage();
   await model.predict([all.slice(0, LIMITS.textCharacters)]);
   console.log(`${Math.round(performance.now() - start)} ms, ${process.cpuUsage(used).user / 1e3} of the processor`);
   await model.release();

@@ -5,6 +5,8 @@ import { exportModel, loadModel, type ClassPrediction } from '../../src/api/inde
 import { explanationLines } from '../../src/cli/explanation-lines.js';
 import { wordsInCodePoints } from '../../src/inference/explain.js';
 import { releasing } from '../../src/nn/program.js';
+import { annotated } from '../../src/view/annotations.js';
+import { html } from '../../src/view/html.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -65,4 +67,11 @@ test('the rows hold no personal value, and an export holds no row', async () => 
   await exportModel('latest', folder, { settings });
   for (const name of readdirSync(folder)) expect(readFileSync(join(folder, name), 'latin1')).not.toContain('courier');
   expect(await (await loadModel(folder)).nearestRows('reimburse me', 1)).toEqual([]);
+});
+
+test("the page shows the words and rows, and keeps a row's markup as text", async () => {
+  const because = { rows: [{ text: '<b>lost</b>', label: 'track' }], words: [{ start: 3, end: 9, weight: 0.4 }] };
+  const shown = String(await html`${annotated('my parcel', { label: 'track', because })}`);
+  expect(shown).toMatch(/<mark[^>]*><span[^>]*>parcel</);
+  expect(shown).toContain('&lt;b&gt;lost');
 });
