@@ -143,7 +143,7 @@ test('a dry run counts the requests and makes none, and a grid asks each of two 
     '2',
     '--dry-run',
   );
-  expect(stderr).toMatch(/about 3 requests and [\d,]+ tokens/);
+  expect(stderr).toMatch(/about 2 requests and [\d,]+ tokens/);
   expect(stdout).toMatch(/^ask +1 /m);
   expect(server.requests).toEqual([]);
 
