@@ -135,8 +135,12 @@ describe('the filter', () => {
 });
 
 describe('a file as the generator', () => {
-  const REPLIES =
-    '## refund\n- my money back now please\n- refund this order\n## track_parcel\n- where is my parcel today\n';
+  const REPLIES = [
+    '## refund\n- my money back now please\n- refund this order',
+    '## track_parcel\n- where is my parcel today',
+  ]
+    .map((reply) => ['Sure!', '```', reply, '```\n'].join('\n'))
+    .join('');
   const SVM: Options = { model: ['svm'], effort: 'quick' };
 
   test('prompts hold no personal value, and train and augment take the same rows from the replies', async () => {
@@ -167,6 +171,16 @@ describe('a file as the generator', () => {
     });
     await expect(project.compare('train.csv', { ...SVM, generator })).rejects.toThrow('needs --test');
     await expect(project.train('train.csv', { ...SVM, generator, register: 'desk' })).rejects.toThrow('needs --test');
+  });
+
+  test('its out-of-scope rows are near misses, and no class', async () => {
+    const project = new Project(scratch()).write({
+      'rows.csv': 'text,label\nrefund this order,refund\nsing a song,oos\n',
+    });
+    const { newRows } = await project.train('train.csv', { ...SVM, generator: project.at('rows.csv') });
+    const [{ result }] = project.runner.computed('screenWritten');
+    expect(newRows!.written).toBe(1);
+    expect(await project.store.getJson(result.nearMisses as string)).toMatchObject([{ text: 'sing a song' }]);
   });
 
   test('one with no row is refused', async () => {

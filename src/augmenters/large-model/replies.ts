@@ -77,14 +77,22 @@ export function candidatesIn({ text: reply, finished }: Reply, subject: Subject,
   );
 }
 
+export type FileRow = Pick<Example, 'text' | 'label' | 'labels' | 'spans' | 'tokens'> & Pick<Candidate, 'nearMiss'>;
+
 /** The rows of a file in one of the formats that Tenfold reads, with the user's spelling of each label. */
-export function candidatesOf(rows: readonly Example[], subject: Subject): Candidate[] {
+export function candidatesOf(rows: readonly FileRow[], subject: Subject): Candidate[] {
   const findClass = classFinder(subject);
   const types = new Set(typesIn(subject.rows));
   const hasTokens = subject.rows.some(({ tokens }) => tokens);
-  return rows.map(({ text, label, labels, spans, tokens }): Candidate => {
+  return rows.map(({ text, label, labels, spans, tokens, nearMiss }): Candidate => {
     const known = (labels ?? (label === undefined ? [] : [label])).map(findClass);
-    const row = { text, spans, tokens: hasTokens ? (tokens ?? tokensOf({ text, spans })) : undefined, finished: true };
+    const row = {
+      text,
+      spans,
+      tokens: hasTokens ? (tokens ?? tokensOf({ text, spans })) : undefined,
+      nearMiss,
+      finished: true,
+    };
     if (known.includes(undefined)) return { ...row, label: UNGROUPED, fault: 'unknown label' };
     const fault = spans?.some(({ type }) => !types.has(type)) ? 'invalid tags' : undefined;
     return { ...row, label: known[0] ?? UNGROUPED, labels: labels && (known as string[]), fault };

@@ -28,7 +28,7 @@ import { ordersFor, wantsNearMisses } from './counts.js';
 import { trustInLabels, trustInMentions } from './label-noise.js';
 import type { Subject } from './markup.js';
 import { promptsFor } from './prompts.js';
-import { candidatesIn, candidatesOf } from './replies.js';
+import { candidatesIn, candidatesOf, type FileRow } from './replies.js';
 
 type Asking = NamedRows & { task: TaskName };
 type Counts = { perClass?: number | BlobId; share?: number };
@@ -71,7 +71,7 @@ export async function ask(inputs: Parameters<typeof loadPrompts>[1] & { endpoint
 /** `file` holds the text of pasted replies, or a list of rows. */
 export async function readWritten(inputs: Asking & { file: BlobId }, { blobs }: StepContext) {
   const subject = await loadSubject(blobs, inputs);
-  const content = await blobs.getJson<string | Example[]>(inputs.file);
+  const content = await blobs.getJson<string | FileRow[]>(inputs.file);
   const candidates =
     typeof content === 'string'
       ? candidatesIn({ text: content, finished: true }, subject)

@@ -1,10 +1,12 @@
 // A file as --generator: replies that were pasted from a chat, or rows in any format that Tenfold reads.
 import { statSync } from 'node:fs';
-import type { Example } from '../../data/example.js';
+import type { FileRow } from '../../augmenters/large-model/replies.js';
 import type { TaskName } from '../../data/tasks/task.js';
+import { outOfScopeLabels, type ScopeOptions } from '../../evaluation/out-of-scope.js';
 import { FORMATS } from '../../formats/codecs/catalogue.js';
 import type { ReadOptions } from '../../formats/codecs/format.js';
 import { readDataset } from '../../formats/dataset.js';
+import { decode } from '../../formats/encoding.js';
 import { openSource } from '../../formats/source.js';
 import type { Options } from '../options/index.js';
 
@@ -15,23 +17,22 @@ const UNLIKE_REPLIES = ['rasa-markdown', 'fasttext', 'conllu', 'conll'];
 export async function readGeneratorFile(
   path: string,
   task: TaskName,
-  options: ReadOptions,
-): Promise<string | Example[]> {
+  options: ReadOptions & ScopeOptions,
+): Promise<string | FileRow[]> {
   if (/\.(md|markdown|txt|text)$/i.test(path)) {
-    const { text } = await openSource(path, options.encoding);
+    const { bytes, encoding } = await openSource(path, options.encoding);
+    // A source's own text is that of one code block, and replies have many.
+    const text = decode(path, bytes, encoding);
     const lines = text.split(/\r?\n/).filter((line) => line.trim());
     if (!FORMATS.some(({ name, recognise }) => UNLIKE_REPLIES.includes(name) && recognise!(lines))) return text;
   }
   const dataset = await readDataset(path, { encoding: options.encoding, task });
-  return dataset.examples.map(({ id, text, label, labels, spans, tokens }) => ({
-    id,
-    text,
-    label,
-    labels,
-    spans,
-    tokens,
-    origin: 'lambada',
-  }));
+  const outOfScope = outOfScopeLabels(dataset.examples, options.outOfScope);
+  return dataset.examples.map(({ text, label, labels, spans, tokens }) =>
+    label !== undefined && outOfScope.includes(label)
+      ? { text, nearMiss: true }
+      : { text, label, labels, spans, tokens },
+  );
 }
 
 export const isGeneratorFile = (generator?: string) =>
