@@ -63,7 +63,7 @@ describe('NLP.js', () => {
     { locale: 'en', data, entities },
     { entities, domains: [{ locale: 'en', data }] },
   ])('placeholders take values in turn, and one without any is dropped', async (corpus) => {
-    const dataset = await read('a.json', JSON.stringify(corpus));
+    const dataset = await read('a.json', JSON.stringify(corpus).replace(/}$/, ',}'));
     expect(marked(dataset)).toEqual([
       'travel: to [Cologne](city), or [Bonn](city)?',
       'travel: on',

@@ -191,14 +191,15 @@ describe('several columns as one text', () => {
 });
 
 describe('rows of totals', () => {
-  test.each([`${CLEAN}Total,4\n`, CLEAN.replace('my card is', 'Grand total:,=COUNTA(B2:B3)\nmy card is')])(
-    'are skipped with a warning',
-    async (content) => {
-      const dataset = await read('a.csv', content);
-      expect(pairs(dataset)).toEqual(ROWS);
-      expect(dataset.problems.map(({ kind }) => kind)).toEqual(['totals']);
-    },
-  );
+  test.each([
+    `${CLEAN}Total,4\n`,
+    `${CLEAN}Total,4\n`.replaceAll('\n', ',remark\n'),
+    CLEAN.replace('my card is', 'Grand total:,=COUNTA(B2:B3)\nmy card is'),
+  ])('are skipped with a warning', async (content) => {
+    const dataset = await read('a.csv', content);
+    expect(pairs(dataset)).toEqual(ROWS);
+    expect(dataset.problems.map(({ kind }) => kind)).toEqual(['totals']);
+  });
 
   test.each(['text,label\nthe sum,1\nthe date,0\ntotal,1\n', 'text,label\n12.50,total\nMay,date\n3.20,total\n'])(
     'are told from examples',

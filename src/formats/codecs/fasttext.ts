@@ -7,7 +7,7 @@ const PREFIX = '__label__';
 const LABEL = /(?:^|\s)__label__(\S*)/g;
 
 /** A table's line: labels, a separator with no space after it, and the text, perhaps in quotes. */
-const CELLS = /^\s*(__label__[^\s,;]+(?:[ ,;]__label__[^\s,;]+)*)([,;])(.*)/s;
+const CELLS = /^\s*(__label__[^\s,;]+(?:[ ,;]__label__[^\s,;]+)*)\s*([,;])(.*?)[,;]?$/s;
 const QUOTED = /^"(.*)"$/s;
 
 /** The separator, if the file was saved as a table. It is none if whole labels recur with it, as `Paris,France` may. */

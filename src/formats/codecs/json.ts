@@ -8,14 +8,20 @@ import { jsonWriter, newJsonArray, newJsonLines } from './json-writer.js';
 import { createLabelStudio, isLabelStudio, readLabelStudio } from './label-studio.js';
 import { readNested, stringLines } from './nested.js';
 import { readNlpJs } from './nlpjs.js';
-import { isObject, tryParse } from './printed.js';
+import { isObject, parsePrinted, tryParse } from './printed.js';
 import { newRasaJson, rasaBlocks } from './rasa-json.js';
 import { readFields } from './records.js';
 import { readSnipsJson } from './snips.js';
 
+/** The file's object, if it is one and not a line for each. It may have trailing commas. */
+function wholeObject(text: string): unknown {
+  if (!text.trimStart().startsWith('{')) return undefined;
+  return /\}[ ,]*[\r\n]+\{/.test(text) ? tryParse(text) : parsePrinted(text);
+}
+
 const read: Codec['read'] = async (path, context) => {
   const source = await context.open(path);
-  const whole = source.text.trimStart().startsWith('{') ? tryParse(source.text) : undefined;
+  const whole = wholeObject(source.text);
   const lines = () => stringLines(source.text);
   const blocks = rasaBlocks(whole);
   if (context.isPart && blocks && !/"text"/.test(source.text)) return { rows: [], blocks, detected: [] };

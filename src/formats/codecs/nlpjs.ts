@@ -27,11 +27,13 @@ export function readNlpJs(
   if (!intents.some(({ utterances }) => utterances) || !intents.every(isIntent)) return undefined;
   const lineOf = lines();
   const utterances = intents.flatMap((own) =>
-    stringsIn(own.utterances).map((utterance) => ({
-      line: lineOf.get(utterance) ?? 1,
-      intent: scalarText(own.intent),
-      pieces: utterance.split(PLACEHOLDER).map((part, i) => (i % 2 === 0 ? { text: part } : { type: part })),
-    })),
+    asList(own.utterances)
+      .map(scalarText)
+      .map((utterance) => ({
+        line: lineOf.get(utterance) ?? 1,
+        intent: scalarText(own.intent),
+        pieces: utterance.split(PLACEHOLDER).map((part, i) => (i % 2 === 0 ? { text: part } : { type: part })),
+      })),
   );
   return readUtterances(path, utterances, parts.flatMap(entitiesOf), problems);
 }

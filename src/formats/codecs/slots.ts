@@ -29,7 +29,11 @@ export interface Entity {
 
 export const objectsIn = (list: unknown): Fields[] => asList(list).filter(isObject);
 export const entriesIn = (value: unknown) => Object.entries(isObject(value) ? value : {});
-export const stringsIn = (value: unknown): string[] => [value].flat().map(scalarText).filter(Boolean);
+export const stringsIn = (value: unknown): string[] =>
+  [value]
+    .flat()
+    .map((each) => scalarText(each).trim())
+    .filter(Boolean);
 
 /** From a list of `{ value, synonyms }`. */
 export function entityOf(name: string, entries: unknown): Entity {

@@ -58,8 +58,9 @@ export function readSnipsJson(
   const all = intents.flatMap(([intent, own]) =>
     asList(isObject(own) ? own.utterances : own).map((each) => ({ intent, data: isObject(each) && each.data })),
   );
-  const isChunk = ({ text, meta }: Fields) => typeof text === 'string' && meta === undefined;
-  const isSnips = all.length > 0 && all.every(({ data }) => Array.isArray(data) && objectsIn(data).every(isChunk));
+  const isChunk = ({ meta, alias }: Fields) => meta === undefined && alias === undefined;
+  const hasIntents = all.length > 0 && intents.every(([, own]) => typeof own === 'object');
+  const isSnips = hasIntents && all.every(({ data }) => objectsIn(data).length > 0 && objectsIn(data).every(isChunk));
   if (!isSnips) return undefined;
   const lineOf = lines();
   const utterances = all.map(({ intent, data }) => {

@@ -58,7 +58,9 @@ export function newTableWriter(medium: Medium, rows: readonly Content[]): Writer
 function readPlain(path: string, grid: readonly GridRow[], medium: Medium, context: ReadContext): Parsed {
   const layout = findLayout(path, grid, context.options);
   medium.assertWidth?.(layout.first, layout.width);
-  const reading = readGrid(path, grid, layout, context, medium.unescape);
+  // A row of totals may have remarks in other columns.
+  const body = withoutTotals(grid.slice(layout.first), context.problems, [...layout.text, layout.label]);
+  const reading = readGrid(path, [...grid.slice(0, layout.first), ...body], layout, context, medium.unescape);
   // Rows that take their label from one above them get it written out, lest they follow its correction.
   const column = layout.label;
   const blank = new Set(grid.filter(({ cells }) => !cells[column]?.trim()).map(({ line }) => line));

@@ -47,8 +47,8 @@ export async function pairAt(path: string): Promise<Pair | undefined> {
 
 /** The name of each number. */
 function namesIn(source: Source): Map<string, string> {
-  const matches = source.lines().map((line) => /^\s*(\d+)[\s,;:]+(\S.*)/.exec(line));
-  return new Map(matches.flatMap((match) => (match ? [[match[1], match[2].trim()]] : [])));
+  const matches = source.lines().map((line) => /^\s*"?(\d+)"?[\s,;:]+"?(.*[^\s"])/.exec(line));
+  return new Map(matches.flatMap((match) => (match ? [[match[1], match[2]]] : [])));
 }
 
 export const twoFiles: Codec = {
