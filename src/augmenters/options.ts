@@ -38,7 +38,7 @@ export const shareOfEffort = ({ effort }: Resolver) => ({ share: effort === 'qui
 const nothing = () => undefined;
 
 /** The options of a generator, with an augmenter's own default. */
-export const generatorOptions = (usual: string) => ({
+const generatorOptions = (usual: string) => ({
   generator: option({
     schema: modelOrAddress('TENFOLD_GENERATOR_KEY'),
     value: 'model',

@@ -21,7 +21,7 @@ const log = (message: string, fields = {}) =>
   console.error(JSON.stringify({ time: new Date().toISOString(), message, ...fields }));
 
 function describeFallback({ fallback, maxRequests = String(DEFAULT_MAX_REQUESTS) }: Flags, name?: string): string {
-  const sent = `A text that it does not answer goes to ${fallback} with some of your rows, in up to ${maxRequests} requests a day.`;
+  const sent = `A text that it does not answer goes to ${printable(fallback!)} with some of your rows, in up to ${maxRequests} requests a day.`;
   return name ? `${sent}\nThose texts are kept for the next train --register ${name}. To keep none: --no-keep` : sent;
 }
 
@@ -43,7 +43,7 @@ export async function serveCommand(model: string, { json, ...flags }: Flags): Pr
   if (json) printJson({ url, model: server.model });
   else {
     console.log(printable(`Serving ${server.model} at ${url} until Ctrl-C.`));
-    if (flags.fallback) console.log(printable(describeFallback(flags, server.keepsFor)));
+    if (flags.fallback) console.log(describeFallback(flags, server.keepsFor));
     console.log(`To try it: curl ${url}/predict -d '{"texts": ["a text"]}'`);
   }
   await stopped;

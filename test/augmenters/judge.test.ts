@@ -152,12 +152,8 @@ test('a dry run counts the requests and makes none, and a grid asks each of two 
     'grid.yaml': `data: { train: train.csv, dev: dev.csv, test: test.csv }\nmodel: svm\naugmenter: [${JSON.stringify(augmenter)}]\n`,
   });
   await project.compare('grid.yaml');
-  expect(server.requests.map(({ model }) => model).sort()).toEqual([
-    'large',
-    'large',
-    'large',
-    'small',
-    'small',
-    'small',
-  ]);
+  const promptsTo = (name: string) =>
+    server.requests.flatMap(({ model, prompt }) => (model === name ? prompt : [])).sort();
+  expect(promptsTo('small')).not.toEqual([]);
+  expect(promptsTo('large')).toEqual(promptsTo('small'));
 });

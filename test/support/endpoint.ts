@@ -19,10 +19,17 @@ export const saying =
   (response) =>
     response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason }] }));
 
-/** Writes each example of the prompt again, with a word more. */
+/** Writes each example of the prompt again with a word more, under its class if the prompt asks for that. */
 export const paraphrasing: Answer = (response, asked) => {
-  const examples = asked.prompt.match(/^- .*/gm)!;
-  const lines = ['today', 'again', 'please'].flatMap((word) => examples.map((line) => `${line} ${word}`));
+  const { prompt } = asked;
+  const headings = prompt.match(/^.*(?= \(\d+\)$)/gm);
+  const lines = Array.from(prompt.matchAll(/^(.*)\n((?: {2}> .*\n)+)/gm)).flatMap(([, title, quoted]) => {
+    const examples = quoted.match(/(?<=^ {2}> ).*/gm)!;
+    const rows = ['today', 'again', 'please'].flatMap((word) => examples.map((text) => `- ${text} ${word}`));
+    const label = headings?.find((each) => title === each || title.startsWith(`${each}: `));
+    if (!title) return rows;
+    return label ? [`## ${label}`, ...rows] : [];
+  });
   return saying(`Here you are:\n${lines.join('\n')}`)(response, asked);
 };
 
