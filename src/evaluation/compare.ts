@@ -171,7 +171,7 @@ export function compare(task: TaskName, baseline: readonly Trial[], treated: rea
     high: Math.min(100, difference + margin),
     p: tTail(Math.max(0, Math.abs(difference) - continuity) / Math.sqrt(variance), degrees),
     ...(pairedT !== undefined && { pairedT }),
-    ...(TASKS[task].headline === 'accuracy' && { mcnemar: mcnemarTest(rowsThat(1), rowsThat(-1)) }),
+    ...(TASKS[task].headline !== 'f1' && { mcnemar: mcnemarTest(rowsThat(1), rowsThat(-1)) }),
   };
 }
 

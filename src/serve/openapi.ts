@@ -10,7 +10,10 @@ const naming = {
   version: z.int().optional(),
 };
 
-export const predictRequest = (mostTexts: number) => z.object({ texts: z.array(text).max(mostTexts) });
+const fields = z.record(z.string(), z.unknown()).describe('The columns that the model learnt from, by name.');
+
+export const predictRequest = (mostTexts: number) =>
+  z.object({ texts: z.array(z.union([text, fields])).max(mostTexts) });
 export const PARSE_REQUEST = z.object({ text });
 export const FEEDBACK_REQUEST = z.object({
   text: text.regex(/\S/),

@@ -2,12 +2,13 @@ import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { inCodePoints } from '../formats/answer.js';
+import { textsOf } from '../inference/predictor.js';
 import { deleteFeedback, saveFeedback } from '../registry/feedback.js';
 import type { Store } from '../store/store.js';
-import { guard, type Refusal } from './guard.js';
 import { Batcher, QueueFull } from './batcher.js';
 import { bodyOf, jsonOf, smallJsonOf } from './body.js';
 import { byModel } from './fallback.js';
+import { guard, type Refusal } from './guard.js';
 import { metricsOf } from './metrics.js';
 import { FEEDBACK_REQUEST, openApi, PARSE_REQUEST, predictRequest } from './openapi.js';
 import { asRasa, buttonPayload } from './rasa.js';
@@ -91,7 +92,7 @@ export function serveRoutes(serving: Serving, limits: Limits, token: string | un
   const request = predictRequest(limits.maxTexts);
   app.post('/predict', async (c) => {
     const { texts } = bodyOf(await jsonOf(c, limits.maxBody), request, '{"texts": ["a text"]}');
-    const { identity, predictions } = await predict(c, texts);
+    const { identity, predictions } = await predict(c, joinedTexts(texts, served.identity));
     return c.json({ ...naming(identity), predictions });
   });
   app.post('/model/parse', async (c) => {
@@ -100,7 +101,8 @@ export function serveRoutes(serving: Serving, limits: Limits, token: string | un
     if (payload) return c.json({ ...payload, ...naming(served.identity) });
     const { identity, predictions } = await predict(c, [text]);
     const [answer = byModel({ text })] = predictions;
-    return c.json({ ...asRasa(answer, identity.threshold), answeredBy: answer.answeredBy, ...naming(identity) });
+    const parsed = asRasa(answer, identity.threshold, identity.combinations);
+    return c.json({ ...parsed, answeredBy: answer.answeredBy, ...naming(identity) });
   });
   app.post('/feedback', async (c) => {
     const example = '{"text": "a text", "label": "its label"}';
@@ -130,4 +132,12 @@ export function serveRoutes(serving: Serving, limits: Limits, token: string | un
     if (!isAbandoned(c)) log('Request failed', { cause: error.name });
     return c.json({ error: 'The request failed.' }, 500);
   });
+}
+
+function joinedTexts(inputs: Parameters<typeof textsOf>[0], { textColumns }: Identity): string[] {
+  try {
+    return textsOf(inputs, textColumns).map(({ text }) => text);
+  } catch (error) {
+    throw new HTTPException(400, { message: (error as Error).message });
+  }
 }

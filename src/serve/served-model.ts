@@ -20,7 +20,7 @@ const POLL_MS = 1000;
 /** A version that would not load is tried again after this, as its download or its blob may have been mended. */
 const RETRY_MS = 60_000;
 
-export interface Identity {
+export interface Identity extends Pick<ModelSource, 'combinations' | 'textColumns'> {
   /** `NAME@VERSION`, a run's id, or a folder's name. */
   model: string;
   version?: number;
@@ -91,9 +91,9 @@ export class ServedModel {
     const loading = await loadingOf(source, { precision, threshold, threads: settings.threads });
     const process = new ModelProcess(loading, this.closing.signal);
     await process.start().catch((error: Error) => Promise.reject(new InputError(error.message)));
-    const { task, calibration } = source;
+    const { task, calibration, combinations, textColumns } = source;
     const least = threshold ?? calibration?.[TASKS[task].heads[0]]?.threshold ?? 0;
-    return { identity: { ...naming, task, threshold: least }, process };
+    return { identity: { ...naming, task, threshold: least, combinations, textColumns }, process };
   }
 
   private async swapTo(services: Services, name: string, wanted: Version): Promise<void> {

@@ -11,7 +11,7 @@ import type { Candidate } from '../writers/generate.js';
 import { LONGEST_EXAMPLE } from './counts.js';
 
 export const LABELS_MARK = '=>';
-export const NO_LABEL = 'none';
+const NO_LABEL = 'none';
 /** The heading of the texts that fit no class. */
 export const NEAR_MISS_HEADING = 'none of these';
 
