@@ -39,10 +39,12 @@ export const lstm: ModelCode = {
   async train(spec, data, pretrained, job) {
     const network = networkOf(await pretrained.bilstm(spec), labelsIn(data.rows), new Map());
     await trainNetwork(network, RECIPE, data, job);
-    return saveTensors(network.parameters, network.labels);
+    return saveTensors(network.parameters, { labels: network.labels });
   },
   async load(spec, saved, pretrained) {
-    const { tensors, info } = loadTensors<string[]>(saved);
-    return networkModel(networkOf(await pretrained.bilstm(spec), info, tensors));
+    const { tensors, info } = loadTensors<{ labels: string[] } | string[]>(saved);
+    // Up to store format 4, the labels are all that was saved.
+    const labels = Array.isArray(info) ? info : info.labels;
+    return networkModel(networkOf(await pretrained.bilstm(spec), labels, tensors));
   },
 };
