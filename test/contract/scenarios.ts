@@ -1,5 +1,6 @@
 // What every entry of the augmenter and model tables must do, for each of its tasks. A new entry is checked unasked.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Account } from '../../src/augmenters/account.js';
 import type { Logits } from '../../src/augmenters/entry.js';
@@ -19,6 +20,7 @@ import { textHash } from '../../src/data/text-hash.js';
 import { headlineScore } from '../../src/evaluation/scores.js';
 import { MODELS } from '../../src/models/index.js';
 import type { ModelName } from '../../src/models/spec.js';
+import { loadTensors } from '../../src/nn/safetensors.js';
 import { rowOf, type Floats } from '../../src/nn/values.js';
 import { augment } from '../../src/pipelines/augment.js';
 import type { RunSpec } from '../../src/pipelines/spec.js';
@@ -220,6 +222,33 @@ const writersScenario: Scenario = async (project) => {
   return { methods: {}, rows: candidates.map(({ label, text }) => `${label}: ${text}`), numbers: [] };
 };
 
+const REPLIES = `Here they are.
+## track_parcel
+- has my order shipped yet
+- track my late parcel
+## refund
+- refund me my money
+- I want my money back
+## log_in
+- I cannot reset my password
+## None of these
+- the train is late
+- we fly to Bonn
+`;
+
+/** A model that learns from pasted replies, and from their near misses when to give no answer. */
+const repliesScenario: Scenario = async (project) => {
+  const { runner, store } = project;
+  writeFileSync(project.at('replies.md'), REPLIES);
+  const options: Options = { generator: project.at('replies.md'), targetAccuracy: 80, model: ['prototype'] };
+  await project.train('train.csv', { ...PLAIN, ...options, test: 'test.csv' });
+  const added = await store.getJson<Example[]>(runner.computed('filterWritten')[0].result.added as string);
+  const [{ result }] = runner.computed('placeAnchors');
+  const { tensors } = loadTensors(await store.get(result.saved as string));
+  const numbers = Array.from(tensors.values(), ({ data }) => sum(data.map(Math.abs)));
+  return { methods: {}, rows: added.map((row) => lineOf('classification', row)), numbers };
+};
+
 /** The steps that no entry takes by default, and a model that learns from added rows. */
 const coreScenario: Scenario = async (project) => {
   const { runner, store } = project;
@@ -259,5 +288,6 @@ export const SCENARIOS = new Map<string, Scenario>([
   ['an endpoint as the judge of classes', judgeScenario('classification')],
   ['an endpoint as the judge of entities', judgeScenario('ner')],
   ['the writers of lambada', writersScenario],
+  ['pasted replies with near misses', repliesScenario],
   ['the steps of the core', coreScenario],
 ]);

@@ -24,7 +24,7 @@ export async function readGeneratorFile(
     // A source's own text is that of one code block, and replies have many.
     const text = decode(path, bytes, encoding);
     const lines = text.split(/\r?\n/).filter((line) => line.trim());
-    if (!FORMATS.some(({ name, recognise }) => UNLIKE_REPLIES.includes(name) && recognise!(lines))) return text;
+    if (!FORMATS.some((format) => UNLIKE_REPLIES.includes(format.name) && format.recognise!(lines))) return text;
   }
   const dataset = await readDataset(path, { encoding: options.encoding, task });
   const outOfScope = outOfScopeLabels(dataset.examples, options.outOfScope);
