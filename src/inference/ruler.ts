@@ -1,4 +1,5 @@
 // What a tagger knows beside its weights, as spaCy's entity ruler does. It moves the scores, and the CRF still decides.
+import { argmax } from '../base/collections.js';
 import { shortHash } from '../base/hash.js';
 import type { Range, Span } from '../data/example.js';
 import { wordsOf } from '../data/tokens.js';
@@ -76,9 +77,12 @@ export function withEvidence(
       raise(losses[end], 'I-');
     }
   }
-  return emissions.map((scores, word) =>
-    scores.map((score, k) => score + gains[word][k] - losses[word][k] - penalties[k]),
-  );
+  return emissions.map((own, word) => {
+    const scores = own.map((score, k) => score + gains[word][k] - losses[word][k]);
+    // Doubt about a token's likeliest type is no evidence for another type. The last tag is the sentence's edge.
+    const doubt = penalties[argmax(scores.subarray(0, -1))];
+    return scores.map((score, k) => score - (types[k] ? Math.max(penalties[k], doubt) : 0));
+  });
 }
 
 /** Each matches a word up to its seam: `5` of `5kg`, `x` of `x5`, and `Ann` of `Ann's`. */

@@ -54,8 +54,8 @@ def matches_in(matcher, names, text, tokens):
         first = max([first + 1, *ends])
 
 
-def evidence_in(text, tokens, label):
-    """What regexes, shapes, listed names and the text's label add to its emissions."""
+def with_evidence(emissions, text, tokens, label):
+    """A text's emissions, with what regexes, shapes, listed names and its label say."""
     gains = np.zeros((len(tokens), len(TAGS)))
     losses = np.zeros((len(tokens) + 1, len(TAGS)))
     for kind, penalty in RULER["shaped"]:
@@ -67,10 +67,14 @@ def evidence_in(text, tokens, label):
             gains[first] = np.maximum(gains[first], begins)
             gains[first + 1 : end] = np.maximum(gains[first + 1 : end], continues)
             losses[end] = np.maximum(losses[end], continues)
+    scores = emissions + gains - losses[:-1]
     for usual in RULER["usual"]:
         if usual["label"] == label:
-            losses += usual["penalty"] * ~np.isin(TYPES, ["", *usual["types"]])
-    return gains - losses[:-1]
+            penalties = usual["penalty"] * ~np.isin(TYPES, ["", *usual["types"]])
+            # Doubt about a token's likeliest type is no evidence for another type.
+            doubts = penalties[scores[:, :-1].argmax(axis=1), None]
+            scores -= np.maximum(penalties, doubts) * (TYPES != "")
+    return scores
 
 
 def cut_of(affix, word):
@@ -137,7 +141,7 @@ def spans_head(row, scores, scaling, threshold):
     text = row["text"]
     label = LABELS[scores["logits"].argmax()] if "logits" in scores else None
     # The last tag stands before and after the sentence.
-    emissions = (scores["emissions"] + evidence_in(text, tokens, label))[:, :-1]
+    emissions = with_evidence(scores["emissions"], text, tokens, label)[:, :-1]
     moves = scores["transitions"][:-1, :-1]
     opening = scores["transitions"][-1, :-1]
     closing = scores["transitions"][:-1, -1]

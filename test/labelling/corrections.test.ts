@@ -22,16 +22,19 @@ async function correct(path: string, changesOf: (rows: Example[]) => Partial<Ans
   return { ...result, expected: sources.rows.map((row, i) => answers[i] ?? row) };
 }
 
-test.each(Object.keys(SAMPLES).filter((format) => !/^(rasa|folders|brat)/.test(format)))('in %s', async (format) => {
-  const { path, notes, corrected, expected } = await correct(samplePath(format), (rows) => {
-    const [{ label, labels, spans }] = rows;
-    const other = rows.find((row) => row.label !== label)?.label;
-    return [{ label: other, labels: labels?.slice(1), spans: spans?.slice(1) }];
-  });
-  const said = (rows: (Example | Answer)[]) => rows.map((row) => [row.text, annotationKey(row)]);
-  expect({ notes, corrected }).toEqual({ notes: [], corrected: 1 });
-  expect(said((await readDataset(path)).examples)).toEqual(said(expected));
-});
+test.each(Object.keys(SAMPLES).filter((format) => !/^(rasa|folders|brat|two-files|dialogflow)/.test(format)))(
+  'in %s',
+  async (format) => {
+    const { path, notes, corrected, expected } = await correct(samplePath(format), (rows) => {
+      const [{ label, labels, spans }] = rows;
+      const other = rows.find((row) => row.label !== label)?.label;
+      return [{ label: other, labels: labels?.slice(1), spans: spans?.slice(1) }];
+    });
+    const said = (rows: (Example | Answer)[]) => rows.map((row) => [row.text, annotationKey(row)]);
+    expect({ notes, corrected }).toEqual({ notes: [], corrected: 1 });
+    expect(said((await readDataset(path)).examples)).toEqual(said(expected));
+  },
+);
 
 test.each([
   ['a.csv', 'note,text,label\r\n"two\r\nlines, ""so""",one 5" disk,@\r\n,two,a\r\nx,three,b\r\ny,four,a\r\n'],

@@ -4,6 +4,7 @@ import { TASKS } from '../../src/data/tasks/index.js';
 import { tokensOf } from '../../src/data/tokens.js';
 import { decode } from '../../src/inference/decoders.js';
 import { matchesOf } from '../../src/inference/patterns.js';
+import { withEvidence } from '../../src/inference/ruler.js';
 import { forbiddenMoves, tagSetOf } from '../../src/inference/tags.js';
 import { fitRuler } from '../../src/models/crf/fit-ruler.js';
 import { compileRegex } from '../../src/models/crf/regex.js';
@@ -120,4 +121,12 @@ describe('a tagger', () => {
     );
     expect(JSON.stringify(fitRuler({ rows: lines.map((line) => markedRow(line)) }))).not.toMatch(/kg|pizza|hummus|"s"/);
   });
+});
+
+test("a mention whose type is unusual for the text's label takes no other type", () => {
+  const usual = [{ label: 'hours', types: ['day'], penalty: 4 }];
+  const ruler = { matchers: [], usual, shaped: [], affixes: [], uncut: [] };
+  const text = { text: 'eight', tokens: [{ start: 0, end: 5 }], label: 'hours' };
+  const [scores] = withEvidence(ruler, ['O', 'B-day', 'B-guests', ''], text, [Float32Array.of(0, 2, 3, 0)]);
+  expect([...scores.subarray(0, 3)]).toEqual([0, -2, -1]);
 });

@@ -16,7 +16,7 @@ export const infer = modelSteps('infer', {
   accelerated: hasNetwork,
   disposable: true,
 });
-export const predict = modelSteps('predict', { version: 2, title: 'evaluating' });
+export const predict = modelSteps('predict', { version: 3, title: 'evaluating' });
 export const packageModel = modelSteps('packageModel', { version: 2, title: 'packaging the model' });
 
 export const placeAnchors = trustSteps('placeAnchors', {
@@ -25,8 +25,8 @@ export const placeAnchors = trustSteps('placeAnchors', {
   accelerated: hasNetwork,
   disposable: true,
 });
-export const calibrate = trustSteps('calibrate', { version: 4, title: 'calibrating' });
-export const measureTrust = trustSteps('measureTrust', { version: 2, title: 'checking the calibration' });
+export const calibrate = trustSteps('calibrate', { version: 5, title: 'calibrating' });
+export const measureTrust = trustSteps('measureTrust', { version: 3, title: 'checking the calibration' });
 export const measureSize = trustSteps('measureSize', { version: 1, title: 'timing' });
 
 export const scoreF1 = rowSteps('scoreF1', { version: 1, title: 'scoring' });
