@@ -91,7 +91,13 @@ for (const set of values.sets.split(',')) {
         seed,
       });
       const { inScopeAccuracy, overallAccuracy, accuracyOfAnswered, inScopeAnswered, outOfScope } = trust!;
-      const figures = { inScopeAccuracy, overallAccuracy, accuracyOfAnswered, inScopeAnswered, share: outOfScope?.share };
+      const figures = {
+        inScopeAccuracy,
+        overallAccuracy,
+        accuracyOfAnswered,
+        inScopeAnswered,
+        share: outOfScope?.share,
+      };
       const shown = Object.entries(figures).map(([name, value]) => `${name} ${value?.toFixed(1)}`);
       console.log([set, given, `target ${target || 'none'}`, ...shown].join('\t'));
     }

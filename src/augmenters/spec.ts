@@ -45,7 +45,7 @@ export interface Additions {
 
 /** Rows that an augmenter made, and its account of them. */
 export interface Augmentation {
-    added: BlobId;
+  added: BlobId;
   /** Rows with no label, on the user's subject, that fit no class. They teach silence, and are never scored. */
   nearMisses?: BlobId;
   account: BlobId;

@@ -23,7 +23,10 @@ export const PROVIDERS = {
     keys: ['ANTHROPIC_API_KEY'],
     moved: ['ANTHROPIC_BASE_URL', (url) => url.replace(/(\/v1)?$/, '/v1')],
   },
-  gemini: { url: 'https://generativelanguage.googleapis.com/v1beta/openai', keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'] },
+  gemini: {
+    url: 'https://generativelanguage.googleapis.com/v1beta/openai',
+    keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+  },
   mistral: { url: 'https://api.mistral.ai/v1', keys: ['MISTRAL_API_KEY'] },
   azure: {
     keys: ['AZURE_OPENAI_API_KEY'],

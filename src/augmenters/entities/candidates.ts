@@ -20,7 +20,7 @@ export interface Sources {
   /** The generator's. */
   invented: readonly Mention[];
   written: readonly Candidate[];
-  
+
   unlabelled: readonly string[];
   counts: Counts;
   seed: number;
@@ -57,7 +57,6 @@ export function candidateSentences(sources: Sources) {
         text: line!.text,
         tokens: line!.tokens,
         origin: 'lambada',
-        
       });
   });
   return { sentences: [...swapped, ...valid, ...real], dropped };

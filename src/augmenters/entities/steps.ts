@@ -50,7 +50,7 @@ export async function gatherSentences(
     listed: await loadList<Mention>(blobs, inputs.listed),
     invented,
     written,
-    
+
     unlabelled: await loadList<string>(blobs, inputs.unlabelled),
     counts: sentenceCounts(rows, inputs.share),
     seed: inputs.seed,
