@@ -20,6 +20,6 @@ test.each([
   const { score, results } = await runner.train(resolve('examples', file), heldOut);
 
   expect(score!.mean).toBeGreaterThanOrEqual(floor);
-  if (intentFloor) expect(results[0].accuracy!.mean).toBeGreaterThanOrEqual(intentFloor);
+  if (intentFloor) expect(results[0].accuracy.mean).toBeGreaterThanOrEqual(intentFloor);
   if (entityFloor) expect(results[0].spanF1!.mean).toBeGreaterThanOrEqual(entityFloor);
 });
