@@ -10,6 +10,7 @@ import { withStandIns } from '../privacy/stand-ins.js';
 import type { Account, Dropped } from './account.js';
 import type { Logits } from './entry.js';
 import { labelNames } from './label-names/names.js';
+import type { PerClass } from './lambada/counts.js';
 
 export type Blobs = StepContext['blobs'];
 
@@ -66,3 +67,7 @@ export function withTrusted(own: Example[], added: (epoch: number) => readonly E
   if (trusted.length === 0) return { rows: own, added };
   return { rows: own.concat(trusted), added: (epoch: number) => added(epoch).filter((row) => !row.trusted) };
 }
+
+/** Counts by class are stored, as they hold labels. */
+export const loadPerClass = async (blobs: Blobs, perClass?: number | BlobId): Promise<PerClass | undefined> =>
+  typeof perClass === 'string' ? blobs.getJson<PerClass>(perClass) : perClass;

@@ -5,9 +5,9 @@ import type { TaskName } from '../../data/tasks/task.js';
 import { teach } from '../../models/heads/index.js';
 import { shortfallNote } from '../account.js';
 import type { Logits } from '../entry.js';
-import { loadList, loadLogits, loadMap, loadShards, loadSources, saveAdded } from '../stored-rows.js';
+import { loadList, loadLogits, loadMap, loadPerClass, loadShards, loadSources, saveAdded } from '../stored-rows.js';
 import type { Candidate } from '../writers/generate.js';
-import { shardsOf, wantedCounts, type PerClass } from './counts.js';
+import { shardsOf, wantedCounts } from './counts.js';
 import { filterCandidates, type SelectionName } from './filter.js';
 import { screenCandidates, type RejectedCandidate, type ValidCandidate } from './screen.js';
 
@@ -21,7 +21,7 @@ export async function planGeneration(
   }: { train: BlobId; oversampling: number; perClass?: number | BlobId; share?: number },
   { blobs }: StepContext,
 ) {
-  const given = typeof perClass === 'string' ? await blobs.getJson<PerClass>(perClass) : perClass;
+  const given = await loadPerClass(blobs, perClass);
   const wanted = [...wantedCounts(await blobs.getJson<Example[]>(train), oversampling, given, share)];
   const shards = shardsOf(new Map(wanted.map(([label, rows]) => [label, oversampling * rows])));
   return {

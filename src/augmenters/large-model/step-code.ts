@@ -11,12 +11,12 @@ import { askEach } from '../../llm/ask.js';
 import { joinedVectors } from '../../nn/values.js';
 import { Ledger } from '../account.js';
 import type { Logits } from '../entry.js';
-import type { PerClass } from '../lambada/counts.js';
 import { screen } from '../lambada/screen.js';
 import {
   loadList,
   loadMemberOutputs,
   loadNamed,
+  loadPerClass,
   loadShards,
   loadSources,
   saveAdded,
@@ -52,7 +52,7 @@ export async function loadPrompts(blobs: Blobs, inputs: Asking & Counts & { seed
   const { perClass, share, seed } = inputs;
   const subject = await loadSubject(blobs, inputs);
   const fixed = inputs.orders && (await blobs.getJson<Order[][]>(inputs.orders)).flat();
-  const counts = typeof perClass === 'string' ? await blobs.getJson<PerClass>(perClass) : perClass;
+  const counts = await loadPerClass(blobs, perClass);
   const orders = fixed || ordersFor(subject.rows, counts, share);
   return { subject, prompts: promptsFor(subject, orders, seed, !fixed && wantsNearMisses(subject.rows)) };
 }
@@ -138,8 +138,8 @@ export async function filterWritten(
       reason: scores[i] < LEAST_TRUST ? 'label doubted' : undefined,
     })),
   ];
-  const { perClass } = inputs;
-  const counts = new Map(typeof perClass === 'string' ? await blobs.getJson<[string, number][]>(perClass) : []);
+  const perClass = await loadPerClass(blobs, inputs.perClass);
+  const counts = new Map(Array.isArray(perClass) ? perClass : []);
   const groups = [...groupBy(all, ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
   const wanted = new Map(
     groups.map(([label, { length }]) => [

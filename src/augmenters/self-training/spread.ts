@@ -3,7 +3,7 @@
 import { range, sum } from '../../base/collections.js';
 import { softmaxRows } from '../../inference/decoders.js';
 import { nearestNeighbours } from '../../nn/neighbours.js';
-import { centred, meanOfRows, rowOf, toUnitRows, zeros, type Floats } from '../../nn/values.js';
+import { centred, joinedVectors, meanOfRows, rowOf, type Floats } from '../../nn/values.js';
 
 const NEIGHBOURS = 8;
 const ROUNDS = { spreading: 10, balancing: 20 };
@@ -15,14 +15,6 @@ const LEAST_LIKENESS = 0.75;
 const SCALE = 2;
 /** A teacher that has only names is unsure, and favours some for no reason. So the pool counts for more against it. */
 const FROM_NAMES = { pull: 3, scale: 2.5 };
-
-/** The members' vectors side by side, each centred on the pool. */
-function joined(members: readonly Floats[]): Floats {
-  const parts = members.map((vectors) => toUnitRows(centred(vectors, meanOfRows(vectors))));
-  const whole = zeros([parts[0].shape[0], sum(parts.map(({ shape }) => shape[1]))]);
-  for (const i of range(whole.shape[0])) rowOf(whole, i).set(parts.flatMap((part) => [...rowOf(part, i)]));
-  return toUnitRows(whole);
-}
 
 /** Label spreading (Zhou et al. 2004) over the graph of nearest neighbours. */
 async function smoothed(shares: Floats, vectors: Floats, pull: number): Promise<Floats> {
@@ -75,7 +67,8 @@ export async function spread(
   // Two classes are mostly opposites, such as praise and blame. Those lie close together, and in any mix.
   if (expected.length === 2) return logits;
   const own = softmaxRows(fromNames ? centred(logits, meanOfRows(logits)) : logits, fromNames ? FROM_NAMES.scale : 1);
-  const shares = vectors.length > 0 ? await smoothed(own, joined(vectors), fromNames ? FROM_NAMES.pull : 1) : own;
+  const shares =
+    vectors.length > 0 ? await smoothed(own, joinedVectors(vectors), fromNames ? FROM_NAMES.pull : 1) : own;
   const { data, shape } = balanced(shares, expected);
   return { data: data.map((share) => SCALE * Math.log(share + 1e-12)), shape };
 }

@@ -1,6 +1,6 @@
 import type { Content, Row } from '../../data/row.js';
 import { Source } from '../source.js';
-import { correcting, type Codec, type Writer } from './format.js';
+import { correcting, withRowsReplaced, type Codec, type Writer } from './format.js';
 
 const PREFIX = '__label__';
 /** To fastText, any word with the prefix is a label, wherever it stands in the line. */
@@ -40,9 +40,7 @@ function fastTextWriter(source: Source, separator: string, isTable = false): Wri
     },
     write: (rows) => source.withLines(rows.map(lineOf)),
   };
-  return correcting(writer, (rows) =>
-    source.withLinesChanged(rows.map((row) => ({ line: row.replaces.line, change: () => lineOf(row) }))),
-  );
+  return correcting(writer, (rows) => withRowsReplaced(source, rows, lineOf));
 }
 
 export const fastText: Codec = {

@@ -80,6 +80,10 @@ export function correcting(writer: Writer, correct: (rows: readonly Correction[]
   return { ...writer, corrects: true, write };
 }
 
+/** For a format with one line a row. */
+export const withRowsReplaced = (source: Source, rows: readonly Correction[], lineOf: (row: Content) => string) =>
+  source.withLinesChanged(rows.map((row) => ({ line: row.replaces.line, change: () => lineOf(row) })));
+
 /** Padding is no part of a label, and neither is the way in which an accent is encoded. */
 export const labelOf = (written: string): string => written.trim().normalize('NFC');
 

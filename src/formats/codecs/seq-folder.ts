@@ -4,7 +4,15 @@ import { errorAt, place } from '../../base/messages.js';
 import type { ProblemList } from '../../data/problems.js';
 import { hasLabels, hasSpans, type Content, type Row } from '../../data/row.js';
 import { fromDisk, Source } from '../source.js';
-import { correcting, refuseOverlap, refuseSeveralLabels, type Codec, type Parsed, type Writer } from './format.js';
+import {
+  correcting,
+  refuseOverlap,
+  refuseSeveralLabels,
+  withRowsReplaced,
+  type Codec,
+  type Parsed,
+  type Writer,
+} from './format.js';
 import { joinTokens, TagColumn, wordsOf } from './tags.js';
 
 interface Files {
@@ -58,11 +66,7 @@ function folderWriter({ texts, labels, tags }: Files, column: TagColumn, count: 
     },
     write: (rows) => filesWith((source, lineOf) => withRows(source, count, rows.map(lineOf))),
   };
-  return correcting(writer, (rows) =>
-    filesWith((source, lineOf) =>
-      source.withLinesChanged(rows.map((row) => ({ line: row.replaces.line, change: () => lineOf(row) }))),
-    ),
-  );
+  return correcting(writer, (rows) => filesWith((source, lineOf) => withRowsReplaced(source, rows, lineOf)));
 }
 
 /** Files that match line for line. */

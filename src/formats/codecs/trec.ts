@@ -1,6 +1,6 @@
 import type { Content, Row } from '../../data/row.js';
 import { Source } from '../source.js';
-import { correcting, refuseSeveralLabels, type Codec, type Writer } from './format.js';
+import { correcting, refuseSeveralLabels, withRowsReplaced, type Codec, type Writer } from './format.js';
 
 function trecWriter(source: Source, separator: string): Writer {
   const lineOf = ({ text, labels = [] }: Content) => labels[0] + separator + text;
@@ -10,9 +10,7 @@ function trecWriter(source: Source, separator: string): Writer {
       refuseSeveralLabels(row) ?? (/\s/.test(row.labels?.[0] ?? '') ? 'a label cannot hold a space here' : undefined),
     write: (rows) => source.withLines(rows.map(lineOf)),
   };
-  return correcting(writer, (rows) =>
-    source.withLinesChanged(rows.map((row) => ({ line: row.replaces.line, change: () => lineOf(row) }))),
-  );
+  return correcting(writer, (rows) => withRowsReplaced(source, rows, lineOf));
 }
 
 export const trec: Codec = {
