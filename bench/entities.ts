@@ -3,46 +3,21 @@
 //   npx tsx bench/entities.ts invented NLU_FILE TEXTS
 //   npx tsx bench/entities.ts f1 TRAIN TEST [--shots N] [--seeds N] [--task ner]
 // It trains only the final model. Steps are kept in TENFOLD_HOME, so a repeat costs nothing.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { range } from '../src/base/collections.js';
 import { Random } from '../src/base/random.js';
-import { type Example, type Prediction } from '../src/data/example.js';
-import { seenInTrain } from '../src/data/splits.js';
 import { TASKS } from '../src/data/tasks/index.js';
 import { score } from '../src/evaluation/scores.js';
 import { readDataset } from '../src/formats/dataset.js';
-import { scoreMethod } from '../src/pipelines/train.js';
 import type { Options } from '../src/runs/options/index.js';
-import { runner } from './few-shot.js';
+import { answers, writeRows } from './few-shot.js';
 
 const value = { type: 'string' } as const;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { shots: value, seeds: value, task: value },
 });
-const { store, settings } = runner.own;
-
-function write(name: string, content: string): string {
-  mkdirSync(join(settings.home, 'samples'), { recursive: true });
-  writeFileSync(join(settings.home, 'samples', name), content);
-  return join(settings.home, 'samples', name);
-}
-
-const writeRows = (name: string, rows: Omit<Example, 'id' | 'origin'>[]) =>
-  write(name, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
-
-/** The answers of `train`'s model to the test rows that it did not train on. */
-async function answers(file: string, options: Options) {
-  const [spec] = (await runner.plan('train', file, options)).specs;
-  const steps = runner.stepsOn(spec);
-  const cell = await scoreMethod(steps, spec.recipe!);
-  const rows = await store.getJson<Example[]>(steps.sample.test!);
-  const seen = seenInTrain(await store.getJson<Example[]>(steps.sample.train), rows);
-  const unseen = <T>(all: T[]) => all.filter((_, i) => !seen[i]);
-  return { task: spec.task, rows: unseen(rows), predicted: unseen(await store.getJson<Prediction[]>(cell.test!)) };
-}
 
 async function f1(train: string, test: string) {
   for (const seed of range(Number(values.seeds ?? 3))) {

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { wordsIn } from '../src/augmenters/label-names/names.js';
 import { Random } from '../src/base/random.js';
 import { readSettings } from '../src/base/settings.js';
-import { labelsIn, type Example } from '../src/data/example.js';
-import { drawShots } from '../src/data/splits.js';
+import { labelsIn, type Example, type Prediction } from '../src/data/example.js';
+import { drawShots, seenInTrain } from '../src/data/splits.js';
 import type { TaskName } from '../src/data/tasks/task.js';
 import { bioTags, wordsOf } from '../src/data/tokens.js';
 import { readDataset } from '../src/formats/dataset.js';
+import { scoreMethod } from '../src/pipelines/train.js';
 import type { Options } from '../src/runs/options/index.js';
 import { Runner } from '../test/support/runner.js';
 
@@ -80,4 +81,25 @@ export async function sampleFiles(data: string, set: string, seed: number, split
     unlabelled: write(`unlabelled-${unlabelled}.jsonl`, pool.map(({ text }) => lineOf({ text } as Example)).join('')),
     labelNames: write('names.json', JSON.stringify(Object.fromEntries(names))),
   };
+}
+
+function writeSample(name: string, content: string): string {
+  mkdirSync(join(settings.home, 'samples'), { recursive: true });
+  writeFileSync(join(settings.home, 'samples', name), content);
+  return join(settings.home, 'samples', name);
+}
+
+export const writeRows = (name: string, rows: Partial<Example>[]) =>
+  writeSample(name, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+
+/** The answers of `train`'s model to the test rows that it did not train on. */
+export async function answers(file: string, options: Options) {
+  const { store } = runner.own;
+  const [spec] = (await runner.plan('train', file, options)).specs;
+  const steps = runner.stepsOn(spec);
+  const cell = await scoreMethod(steps, spec.recipe!);
+  const rows = await store.getJson<Example[]>(steps.sample.test!);
+  const seen = seenInTrain(await store.getJson<Example[]>(steps.sample.train), rows);
+  const unseen = <T>(all: T[]) => all.filter((_, i) => !seen[i]);
+  return { task: spec.task, rows: unseen(rows), predicted: unseen(await store.getJson<Prediction[]>(cell.test!)) };
 }
