@@ -38,7 +38,7 @@ export async function simulatePicks(
     const byId = new Map(truth.map((row) => [row.id, row]));
     const pool = truth.map(({ id, text, tokens }) => ({ id, text, tokens }));
     const coach = new ActiveLearner(
-      poolOf({ task, rows, names, dev: [], isKnown: () => false }, choice, pool),
+      poolOf({ task, rows, names, dev: [], offTopic: [], isKnown: () => false }, choice, pool),
       encoder,
     );
     await coach.readPool();

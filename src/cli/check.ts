@@ -2,12 +2,12 @@ import { InputError } from '../base/errors.js';
 import { counted, formatCount, printable, quoted } from '../base/messages.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { Count } from '../data/tasks/task.js';
-import { checkDatasets, type CheckReport, type ShownRow, type DataSummary } from '../formats/check.js';
+import { splitAllByScope } from '../evaluation/out-of-scope.js';
+import { checkDatasets, type CheckReport, type DataSummary, type ShownRow } from '../formats/check.js';
 import { formatNamed } from '../formats/codecs/catalogue.js';
 import { readDatasets, type ReadOptions } from '../formats/dataset.js';
-import { HELD_OUT_OPTIONS, READ_OPTIONS } from '../runs/options/declared.js';
 import { parseOptions } from '../runs/options/index.js';
-import { SUSPECTS } from '../runs/options/labelling.js';
+import { CHECK_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
 import { commandLine, printJson } from './output.js';
 
 const LARGEST_SHOWN = 12;
@@ -63,20 +63,30 @@ function render(report: CheckReport, allClear: string[]): string {
 /** Prints what was read and what is wrong with it. Returns 2 if a file has an error. */
 export async function checkCommand(
   file: string,
-  options: ReadOptions & { dev?: string; test?: string; suspects?: true | string; encoder?: string; json?: boolean },
+  options: ReadOptions & {
+    outOfScope?: string;
+    dev?: string;
+    test?: string;
+    suspects?: true | string;
+    encoder?: string;
+    json?: boolean;
+  },
 ): Promise<number> {
   const { json, suspects: asked, encoder, ...given } = options;
   const { suspects } = parseOptions({ suspects: SUSPECTS }, { suspects: asked });
   if (encoder !== undefined && !suspects) throw new InputError('--encoder is only for --suspects');
-  const report = checkDatasets(await readDatasets(file, parseOptions({ ...HELD_OUT_OPTIONS, ...READ_OPTIONS }, given)));
+  const { outOfScope, ...reading } = parseOptions(CHECK_OPTIONS, given);
+  const found = await readDatasets(file, reading);
+  const { datasets } = splitAllByScope(found, outOfScope, (note) => found.train.detected.push(note));
+  const report = checkDatasets(datasets);
   const errors = report.problems.filter(({ severity }) => severity === 'error');
   if (!json) console.log(render(report, suspects ? [] : ['No problems found.']));
   const looking = suspects && errors.length === 0 ? await import('./suspects.js') : undefined;
-  const found = await looking?.lookForSuspects(file, { ...given, encoder }, suspects!, json);
-  if (json) printJson({ ...report, ...found });
+  const audit = await looking?.lookForSuspects(file, { ...given, encoder }, suspects!, json);
+  if (json) printJson({ ...report, ...audit });
   else if (errors.length === 0) {
     const hint = suspects ? '' : '\nTo look for wrong labels, add --suspects.';
-    console.error(`${hint}\nNext: ${commandLine('run', file, given)}`);
+    console.error(`${hint}\nNext: ${commandLine('train', file, given)}`);
   }
   return errors.length > 0 ? 2 : 0;
 }

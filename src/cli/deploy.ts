@@ -1,17 +1,16 @@
 // The commands that use a trained model: predict and export.
 import { writeFile } from 'node:fs/promises';
+import type { Device, Precision } from '../base/device.js';
 import { InputError } from '../base/errors.js';
+import { printable } from '../base/messages.js';
 import { readSettings } from '../base/settings.js';
 import { exportModel, loadModel } from '../client/models.js';
 import type { ReadOptions } from '../formats/dataset.js';
 import { checkOutputs, writeOutputs } from '../formats/output/file.js';
-import { printable } from '../base/messages.js';
 import { provenancePathOf } from '../formats/provenance.js';
 import { readTexts, STDIN, type TextLine } from '../formats/texts.js';
-import { wordsInCodePoints } from '../inference/explain.js';
 import type { LoadedModel, PredictOptions } from '../inference/predictor.js';
 import { batchesOf } from '../nn/packing.js';
-import type { Device, Precision } from '../base/device.js';
 import { explanationLines } from './explanation-lines.js';
 import { numberIn } from './flags.js';
 import { commandLine, printJson, printNote } from './output.js';
@@ -51,7 +50,7 @@ async function* answers(model: LoadedModel, texts: Texts, options: PredictOption
       for (const batch of batchesOf(arrived, ({ text }) => text.length + 1, BATCH_CHARACTERS)) {
         const lines = (await model.predict(batch, options)).map((prediction, i) =>
           [
-            LINES[style](wordsInCodePoints(prediction), batch[i], model.task),
+            LINES[style](prediction, batch[i], model.task),
             ...(style === 'plain' ? explanationLines(prediction) : []),
           ].join('\n'),
         );

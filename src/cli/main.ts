@@ -5,16 +5,10 @@ import { InputError } from '../base/errors.js';
 import { homeIn } from '../base/settings.js';
 import { explainFailure } from '../base/stack-trace.js';
 import { VERSION } from '../base/version.js';
-import {
-  AUGMENT_OPTIONS,
-  HELD_OUT_OPTIONS,
-  OUT_OF_SCOPE,
-  READ_OPTIONS,
-  TEXT_OPTIONS,
-} from '../runs/options/declared.js';
-import { SUSPECT_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
-import { PROMPT_OPTIONS } from '../runs/options/prompts.js';
 import { DEFAULT_MAX_REQUESTS } from '../llm/use.js';
+import { AUGMENT_OPTIONS, OUT_OF_SCOPE, READ_OPTIONS, TEXT_OPTIONS } from '../runs/options/declared.js';
+import { CHECK_OPTIONS, SUSPECT_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
+import { PROMPT_OPTIONS } from '../runs/options/prompts.js';
 import { SERVE_DEFAULTS } from '../serve/defaults.js';
 import { command, ending } from './command.js';
 import { addFlags, addWorkFlags } from './flags.js';
@@ -40,7 +34,7 @@ addFlags(
     'show what was read, and what is wrong with it',
     async () => (await import('./check.js')).checkCommand,
   ).option('--suspects [n]', SUSPECTS.help),
-  { ...SUSPECT_OPTIONS, ...HELD_OUT_OPTIONS, ...READ_OPTIONS },
+  { ...SUSPECT_OPTIONS, ...CHECK_OPTIONS },
 );
 addLabelCommand(program);
 addWorkFlags(

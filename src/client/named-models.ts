@@ -3,13 +3,14 @@ import { readSettings, type Settings } from '../base/settings.js';
 import { USER } from '../data/example.js';
 import { assertUsable, checkDatasets } from '../formats/check.js';
 import { readDataset } from '../formats/dataset.js';
+import { unpackModel } from '../models/packed-model.js';
 import type { Method } from '../pipelines/cells.js';
 import { DEFAULT_ALIAS } from '../pipelines/spec.js';
 import {
+  championOf,
   checkedName,
   deleteModel,
   findModel,
-  championOf,
   listModels,
   rollBack,
   taskOfVersion,
@@ -94,11 +95,16 @@ export class NamedModels {
     if (force && test) throw new InputError('--force compares nothing, so it takes no --test.');
     const { versions } = await findModel(this.services.store, name);
     const task = taskOfVersion(versions[0]);
-    const { taught } = versions.at(-1)!;
+    const { taught, packed } = versions.at(-1)!;
     const counts = test && taught ? await this.services.store.getJson<[string, number][]>(taught) : [];
     const read = (path: string) =>
       withRemoteFiles(async ({ local }) => {
-        const dataset = await readDataset(await local(path), { task }, { names: counts.map(([label]) => label) });
+        const { textColumns: knownColumns } = unpackModel(await this.services.store.get(packed));
+        const dataset = await readDataset(
+          await local(path),
+          { task, knownColumns },
+          { names: counts.map(([label]) => label) },
+        );
         assertUsable(checkDatasets({ train: dataset }));
         return dataset.examples.filter(({ origin }) => origin === USER);
       });

@@ -20,9 +20,13 @@ export function tokensOf({ text, tokens, spans = [] }: Pick<Example, 'text' | 't
 export const spacedTokens = (text: string): Range[] =>
   Array.from(text.matchAll(/\S+/g), ({ index, 0: word }) => ({ start: index, end: index + word.length }));
 
-/** The `tokens` of a new text among `rows`, if they have tokens of their own. */
-export const tokensLike = (rows: readonly Example[], text: string) =>
-  rows[0]?.tokens ? spacedTokens(text) : undefined;
+const isSpaced = ({ tokens = [] }: Example) => tokens.every(({ start }, i) => i === 0 || tokens[i - 1].end < start);
+
+/** The `tokens` of a new text among `rows`, if they have tokens of their own. Chinese rows have no spaces between theirs. */
+export function tokensLike(rows: readonly Example[], text: string): Range[] | undefined {
+  if (!rows[0]?.tokens) return undefined;
+  return rows.slice(0, 20).every(isSpaced) ? spacedTokens(text) : tokensOf({ text });
+}
 
 export function wordsOf(text: string, tokens: readonly Range[] = tokensOf({ text })): string[] {
   return tokens.map(({ start, end }) => text.slice(start, end));

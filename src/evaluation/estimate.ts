@@ -19,6 +19,9 @@ const Z = 1.96;
  */
 const FOLDED = { rows: 0.7, fewerMistakes: 0.2 };
 
+/** New rows that no fold learnt from may take away up to this share of the mistakes that are left. */
+const UNMEASURED_GAIN = 0.4;
+
 /** Classes are even if the largest has at most this many times the mean number of rows. */
 const EVEN = 1.5;
 
@@ -69,3 +72,9 @@ export function estimateOf(task: TaskName, trials: readonly Scored[], folded = f
     high: 100 * (high + FOLDED.fewerMistakes * (1 - high)),
   };
 }
+
+/** For a model that was scored without its new rows. */
+export const allowingForGain = ({ high, ...rest }: Estimate): Estimate => ({
+  ...rest,
+  high: high + UNMEASURED_GAIN * (100 - high),
+});

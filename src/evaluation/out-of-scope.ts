@@ -41,7 +41,7 @@ export function splitByScope(dataset: Dataset, labels: string[]): { dataset: Dat
     throw errorAt(dataset.path, undefined, 'every row is out of scope; give a file of such texts with --off-topic');
   const file = { ...dataset.file, rowOf: dataset.file.rowOf.filter((_, i) => kept[i]) };
   return {
-    dataset: { ...dataset, examples, file },
+    dataset: { ...dataset, examples, file, outOfScope: labels },
     outOfScope: dataset.examples.flatMap(({ id, text, origin }, i) =>
       kept[i] || origin !== USER ? [] : { id, text, origin },
     ),
@@ -50,7 +50,7 @@ export function splitByScope(dataset: Dataset, labels: string[]): { dataset: Dat
 
 type Parts<Each> = Partial<Record<'train' | 'dev' | 'test', Each>>;
 
-/** The same for the files of a run. `isAsked` if they, or the option, say that some texts should get no answer. */
+/** The same for the files of a run. */
 export function splitAllByScope<Found extends Parts<Dataset>>(
   found: Found,
   given: string | undefined,
@@ -77,7 +77,7 @@ export function splitAllByScope<Found extends Parts<Dataset>>(
   const undo = given === undefined ? ` --out-of-scope ${NONE} makes it a class.` : '';
   if (counts.length > 0) note(`${listed(labels)} marks texts that should get no answer: ${counts.join(', ')}.${undo}`);
   else if (labels.length > 0) note(`No row has the label ${quoted(labels[0])}, so silence is learnt without one.`);
-  return { datasets, outOfScope: { ...rows, isAsked: labels.length > 0 } };
+  return { datasets, outOfScope: { ...rows, labels } };
 }
 
 export async function offTopicRows(path: string | undefined, options: ReadOptions): Promise<Example[]> {

@@ -51,7 +51,11 @@ async function writeFolder(source: Source, folder: string, precision: Precision,
     heads,
     labels,
     tags: members[0].tags,
-    members: members.map(({ reading }, i) => ({ ...reading, weight: weights[i] })),
+    members: members.map(({ reading, spec }, i) => ({
+      ...reading,
+      weight: weights[i],
+      closenessWeight: spec.closenessWeight,
+    })),
     // The scripts are the user's to edit.
     checksums: await checksumsOf(folder, (name) => !SCRIPTS.includes(name)),
   };

@@ -73,9 +73,9 @@ function sampleOf(all: readonly Row[]): ShownRow[] {
   }));
 }
 
-function summarise({ path, format, task, examples, detected, file: { rows } }: Dataset): DataSummary {
+function summarise({ path, format, task, examples, detected, outOfScope = [], file: { rows } }: Dataset): DataSummary {
   const { annotations } = TASKS[task];
-  const classes = tally(rows, labelsOf);
+  const classes = tally(rows, labelsOf).filter(({ name }) => !outOfScope.includes(name));
   const types = tally(rows, ({ spans = [] }) => spans.map(({ type }) => type));
   const tokens = sum(rows.map((row) => row.tokens?.length ?? 0));
   return {

@@ -32,6 +32,8 @@ export interface Dataset {
   synonyms?: Map<string, string>;
   /** The names in the file's lookup tables. */
   lookups?: Mention[];
+  /** The labels that are no class, once their rows have been taken out of `examples`. */
+  outOfScope?: string[];
   /** Plain sentences on what was detected. */
   detected: string[];
   problems: Problem[];

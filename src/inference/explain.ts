@@ -3,7 +3,6 @@ import { range, sum } from '../base/collections.js';
 import { lineHash } from '../data/boilerplate.js';
 import type { Prediction, Range } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
-import { CODE_POINTS, offsetsIn } from '../formats/codecs/offsets.js';
 import { MOST_CHARACTERS } from './excerpt.js';
 import type { TrainingRow } from './nearest-rows.js';
 
@@ -65,12 +64,4 @@ export async function heaviestWords(
   const heaviest = await heaviestOf(singles, SHOWN.words);
   // Less than this is rounding, which varies with the runtime.
   return heaviest.filter(({ weight }) => weight > 1e-5).map(({ run: [word], weight }) => ({ ...word, weight }));
-}
-
-/** Outside JavaScript, offsets count code points. */
-export function wordsInCodePoints<Answer extends Explained>(answer: Answer): Answer {
-  if (!answer.because) return answer;
-  const reach = offsetsIn(CODE_POINTS, answer);
-  const words = answer.because.words.map((word) => ({ ...word, ...reach(word) }));
-  return { ...answer, because: { ...answer.because, words } };
 }

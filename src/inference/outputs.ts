@@ -71,7 +71,7 @@ export interface Scorer extends Vocabulary {
 
 /** A member with no weight counts in proportion to its encoder's width. */
 export interface Blend {
-  members?: { weight?: number }[];
+  members?: { weight?: number; closenessWeight?: number }[];
 }
 
 /** How much each member of a blend counts. The weights sum to 1. */
@@ -84,15 +84,16 @@ export function memberWeights({ members = [] }: Blend, widths: readonly (number 
 /** The weighted mean of each score over the members that have it, which multiplies their probabilities. */
 export function blendOutputs(model: Blend, members: readonly Outputs[]): Outputs {
   if (members.length === 1) return members[0];
-  const weights = memberWeights(
+  const usual = memberWeights(
     model,
     members.map(({ width }) => width),
   );
+  const ofCloseness = usual.map((weight, i) => model.members?.[i].closenessWeight ?? weight);
   const scores: Record<string, Floats> = {};
   members.forEach((member, i) => {
     for (const [name, { data, shape }] of Object.entries(member.scores)) {
-      const isLacking = members.some((other) => !(name in other.scores));
-      const total = isLacking ? sum(weights.filter((_, k) => name in members[k].scores)) : 1;
+      const weights = name === 'closeness' ? ofCloseness : usual;
+      const total = sum(weights.filter((_, k) => name in members[k].scores));
       scores[name] ??= zeros(shape);
       addTo(scores[name].data, data, weights[i] / total);
     }

@@ -28,6 +28,8 @@ export interface Pool {
   names: Example[];
   /** Rows that only measure. */
   dev: Example[];
+  /** Texts like these are not worth offering. */
+  offTopic?: Text[];
   /** In random order. */
   pool: PoolText[];
   /** So many at the pool's start are never chosen for being hard, and so stay a fair sample. */
@@ -91,7 +93,7 @@ export class ActiveLearner {
 
   /** `answers` are oldest first. Those to random texts are held out, unless one is all that a new class has. */
   async learn(answers: readonly Answer[]): Promise<Fit> {
-    const { rows, names, dev } = this.material;
+    const { rows, names, dev, offTopic = [] } = this.material;
     const corrections = correctionsOf(rows, answers);
     const own = rows.flatMap((row, i) => {
       const correction = corrections.get(i);
@@ -111,7 +113,7 @@ export class ActiveLearner {
       taught,
       added: added.length,
       held: await this.encode(held),
-      offTopic: await this.encode(answers.filter(({ kind }) => kind === 'off-topic')),
+      offTopic: await this.encode([...offTopic, ...answers.filter(({ kind }) => kind === 'off-topic')]),
       skipped: await this.encode(newAnswers(answers, 'skipped')),
       answered: new Set(answers.map(({ id }) => id)),
       model: await this.learner.fit(taught),

@@ -50,6 +50,8 @@ export interface Sources {
   rows: Example[];
   names: Example[];
   dev: Example[];
+  /** The file's rows that should get no answer. */
+  offTopic: Example[];
   /** Whether a text is in the file, or in the dev or test file. */
   isKnown: (text: string) => boolean;
 }
@@ -79,6 +81,7 @@ export async function readSources(
     ...{ task, dataset, rows },
     names: [...names, ...classRows],
     dev: dev.filter(({ text }) => !isTaught(text)),
+    offTopic: files.outOfScope?.train ?? [],
     isKnown: knownIn([...(inFile ?? []), ...rows, ...dev, ...test]),
   };
 }
@@ -152,6 +155,6 @@ export async function encoderFor(
 }
 
 export function poolOf(sources: Sources, encoder: EncoderChoice, pool: PoolText[] = []): Pool {
-  const { task, rows, names, dev } = sources;
-  return { task, encoder, rows, names, dev, pool, reserved: reservedOf(sources, pool) };
+  const { task, rows, names, dev, offTopic } = sources;
+  return { task, encoder, rows, names, dev, offTopic, pool, reserved: reservedOf(sources, pool) };
 }

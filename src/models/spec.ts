@@ -13,6 +13,8 @@ export interface ModelSpec {
   members?: ModelSpec[];
   /** How much a member counts. If absent, it counts in proportion to its encoder's width. */
   weight?: number;
+  /** How much it counts for a text's closeness, if not as much. */
+  closenessWeight?: number;
 }
 
 export const membersOf = (model: ModelSpec): ModelSpec[] => model.members ?? [model];

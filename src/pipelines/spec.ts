@@ -49,8 +49,8 @@ export interface RunSpec {
   /** The accuracy at which the model should answer, and texts that it should not answer. */
   target?: number;
   offTopic?: BlobId;
-  /** Set if it learns silence: the dev and test rows that need it, unlabelled traffic, and the share to assume. */
-  outOfScope?: { dev?: BlobId; test?: BlobId; traffic?: BlobId; assumed?: number };
+  /** Set if it learns silence: the labels that ask for it, the dev and test rows of those, unlabelled traffic, and the share to assume. */
+  outOfScope?: { labels?: BlobId; dev?: BlobId; test?: BlobId; traffic?: BlobId; assumed?: number };
   /** The `[label, { name, description }]` pairs that the user gave. Before store format 4, each had a bare name. */
   names: BlobId;
   /** Whether the unlabelled texts are from `--unlabelled`, and so for `lambada` too. */

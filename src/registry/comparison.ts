@@ -1,6 +1,8 @@
 // Whether a version may take an alias from its holder.
+import { loadList } from '../augmenters/stored-rows.js';
 import { claim, groupBy, range, sum } from '../base/collections.js';
 import { allNamesIn, textKey, type Example, type Prediction } from '../data/example.js';
+import { withoutLabels } from '../data/out-of-scope.js';
 import { isListed } from '../data/review.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
@@ -28,10 +30,13 @@ const FEWEST_PART_ROWS = 5;
 export interface Contender {
   /** Each class or entity type that it knows, with how often it met it in training. */
   taught: Map<string, number>;
+  /** The labels whose rows taught it silence. */
+  outOfScope?: string[];
   heldOut: Example[];
   /** Its headline score when it was trained. */
   score?: number;
   saw(text: string): boolean;
+  /** Its likeliest answers, whether or not it would give them. */
   predict(rows: Example[]): Promise<Prediction[]>;
 }
 
@@ -125,16 +130,25 @@ function objection(measures: Measure[], holder: Contender, shared: Answered[], m
   return undefined;
 }
 
+/** A class of the holder's that the challenger meets with silence is not lost, and its rows score neither. */
+function withoutClasses(holder: Contender, labels: string[]): Contender {
+  const taught = new Map([...holder.taught].filter(([name]) => !labels.includes(name)));
+  return { ...holder, taught, heldOut: holder.heldOut.flatMap((row) => withoutLabels(row, labels) ?? []) };
+}
+
 /** `given` are rows to compare on, in place of those that the versions held out. */
 export async function decide(
   task: TaskName,
   challenger: Contender,
-  holder: Contender,
+  champion: Contender,
   given?: Example[],
 ): Promise<Verdict> {
+  const { outOfScope = [] } = challenger;
+  const holder = withoutClasses(champion, outOfScope);
   const lost = [...holder.taught.keys()].filter((name) => !challenger.taught.has(name));
   if (lost.length > 0) return { reason: 'lost labels', missing: lost };
-  const rows = (given ?? pooledRows(challenger, holder)).filter(
+  const inScope = given?.flatMap((row) => withoutLabels(row, outOfScope) ?? []);
+  const rows = (inScope ?? pooledRows(challenger, holder)).filter(
     ({ text }) => !challenger.saw(text) && !holder.saw(text),
   );
   if (rows.length === 0) return { reason: 'no common rows' };
@@ -181,14 +195,19 @@ async function factsOf(store: Store, { final, samples, scoredOn }: RunSpec) {
 export async function keepForComparisons(
   store: Store,
   spec: RunSpec,
-): Promise<Pick<Version, 'seen' | 'taught' | 'heldOut'>> {
+): Promise<Pick<Version, 'seen' | 'taught' | 'heldOut' | 'outOfScope'>> {
   const { seen, taught, heldOut } = await factsOf(store, spec);
-  return { seen: await store.putJson(seen), taught: await store.putJson(taught), heldOut };
+  return {
+    seen: await store.putJson(seen),
+    taught: await store.putJson(taught),
+    heldOut,
+    outOfScope: spec.outOfScope?.labels,
+  };
 }
 
 export async function contenderOf(services: Services, version: Version): Promise<Contender> {
   const { store } = services;
-  const open = async () => openPredictor(await fromVersion(services, version));
+  const open = async () => openPredictor({ ...(await fromVersion(services, version)), calibration: undefined });
   // A version of release 0.3.0 has only `seen`. Its run, while it is stored, has the rest.
   const spec = version.taught ? undefined : (await loadRecord(store, version.run))?.specs[version.data];
   const ofRun = spec && (await factsOf(store, spec));
@@ -200,7 +219,8 @@ export async function contenderOf(services: Services, version: Version): Promise
   return {
     taught: new Map(taught ?? (await labelsAlone())),
     score: (await store.getJson<Findings>(version.findings)).best?.score?.mean,
-    heldOut: heldOut ? await store.getJson<Example[]>(heldOut) : [],
+    outOfScope: await loadList<string>(store, version.outOfScope),
+    heldOut: await loadList<Example>(store, heldOut),
     saw: (text) => (taught ? seen.has(blankedHash(text)) : isListed(seen, text)),
     predict: async (rows) => releasing(await open(), (model): Promise<Prediction[]> => model.predict(rows)),
   };

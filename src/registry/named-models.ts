@@ -38,6 +38,8 @@ export interface Version extends Method {
   taught?: BlobId;
   /** The test file or the reserved rows of its run. */
   heldOut?: BlobId;
+  /** The labels whose rows taught it silence. */
+  outOfScope?: BlobId;
 }
 
 /** The task's headline score, on rows that neither model saw. */

@@ -28,11 +28,11 @@ async function load(loading: Loading) {
   return model.labels;
 }
 
-async function predict(texts: string[]): Promise<Answer[]> {
+async function predict(texts: string[], explain: boolean): Promise<Answer[]> {
   const parts: Answer[][] = [];
   for (const part of batchesOf(texts, ({ length }) => length, PART_CHARACTERS)) {
     await giveWay();
-    parts.push(await model.predict(part, { threshold }));
+    parts.push(await model.predict(part, { threshold, explain }));
   }
   return parts.flat();
 }
@@ -49,7 +49,8 @@ function withoutText(error: Error): never {
 
 const functions = {
   load: (loading: Loading) => load(loading).catch(({ message }: Error) => Promise.reject(new ExplainedError(message))),
-  predict: (texts: string[], rank: number) => inTurn(rank, () => predict(texts)).catch(withoutText),
+  predict: (texts: string[], rank: number, explain: boolean) =>
+    inTurn(rank, () => predict(texts, explain)).catch(withoutText),
   nearestRows: (text: string, count: number) => inTurn(LAST, () => nearestRows(text, count)).catch(withoutText),
 };
 export type ModelFunctions = typeof functions;

@@ -63,8 +63,8 @@ export class ModelProcess {
     }
   }
 
-  predict(texts: string[], rank: number): Promise<Answer[]> {
-    return this.call((functions) => functions.predict(texts, rank));
+  predict(texts: string[], rank: number, explain: boolean): Promise<Answer[]> {
+    return this.call((functions) => functions.predict(texts, rank, explain));
   }
 
   nearestRows(text: string, count: number): Promise<TrainingRow[]> {

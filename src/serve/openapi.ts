@@ -13,7 +13,10 @@ const naming = {
 const fields = z.record(z.string(), z.unknown()).describe('The columns that the model learnt from, by name.');
 
 export const predictRequest = (mostTexts: number) =>
-  z.object({ texts: z.array(z.union([text, fields])).max(mostTexts) });
+  z.object({
+    texts: z.array(z.union([text, fields])).max(mostTexts),
+    explain: z.boolean().optional().describe('Adds the nearest training rows, and the words that weighed most.'),
+  });
 export const PARSE_REQUEST = z.object({ text });
 export const FEEDBACK_REQUEST = z.object({
   text: text.regex(/\S/),
@@ -39,6 +42,14 @@ const prediction = z.object({
   probability: probability.optional(),
   probabilities: z.record(z.string(), probability).optional(),
   spans: z.array(span).optional(),
+  because: z
+    .object({
+      rows: z.array(
+        z.object({ text: z.string(), label: z.string().optional(), labels: z.array(z.string()).optional() }),
+      ),
+      words: z.array(z.object({ ...offsets, weight: z.number() })),
+    })
+    .optional(),
   answeredBy,
 });
 

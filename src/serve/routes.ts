@@ -1,6 +1,7 @@
 import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { TASKS } from '../data/tasks/index.js';
 import { inCodePoints } from '../formats/answer.js';
 import { textsOf } from '../inference/predictor.js';
 import { deleteFeedback, saveFeedback } from '../registry/feedback.js';
@@ -12,7 +13,7 @@ import { guard, type Refusal } from './guard.js';
 import { metricsOf } from './metrics.js';
 import { FEEDBACK_REQUEST, openApi, PARSE_REQUEST, predictRequest } from './openapi.js';
 import { asRasa, buttonPayload } from './rasa.js';
-import type { Identity, ServedModel } from './served-model.js';
+import type { Identity } from './served-model.js';
 import type { Serving } from './serving.js';
 
 export interface Limits {
@@ -27,6 +28,9 @@ export interface Limits {
 const ROUTES = ['/predict', '/model/parse', '/feedback', '/health', '/metrics', '/openapi.json'];
 /** The most of a body that is read to find a token in it. */
 const UNCHECKED_BYTES = 2 ** 16;
+
+/** An explanation reads its text dozens of times, so it waits as a request would that is so many ranks larger. */
+const EXPLAINING_RANKS = 2;
 
 const NO_FEEDBACK = 'Feedback is kept only for a NAME@ALIAS that gives each text one label, and not with --no-keep.';
 
@@ -49,18 +53,23 @@ const refuse: Refusal = (c) =>
 
 export function serveRoutes(serving: Serving, limits: Limits, token: string | undefined): Hono {
   const { served, fallback, traffic, kept, log } = serving;
-  const metrics = metricsOf(serving, () => batcher.queued);
-  const batcher: Batcher<Awaited<ReturnType<ServedModel['predict']>>> = new Batcher(async (texts, rank) => {
-    const result = await served.predict(texts, rank).catch((error: Error) => {
-      log('Batch failed', { model: served.identity.model, cause: error.message });
-      throw new HTTPException(503, { message: 'The model could not answer.' });
-    });
-    metrics.batches.observe(texts.length);
-    return { ...result, predictions: result.predictions.map(inCodePoints) };
-  }, limits.maxQueue);
+  const batcherFor = (explain: boolean) =>
+    new Batcher(async (texts, rank) => {
+      const result = await served
+        .predict(texts, explain ? rank + EXPLAINING_RANKS : rank, explain)
+        .catch((error: Error) => {
+          log('Batch failed', { model: served.identity.model, cause: error.message });
+          throw new HTTPException(503, { message: 'The model could not answer.' });
+        });
+      metrics.batches.observe(texts.length);
+      return { ...result, predictions: result.predictions.map(inCodePoints) };
+    }, limits.maxQueue);
+  const plain = batcherFor(false);
+  const explaining = batcherFor(true);
+  const metrics: ReturnType<typeof metricsOf> = metricsOf(serving, () => plain.queued + explaining.queued);
 
   /** The fallback is asked outside the batch, so only its own request waits for it. */
-  async function predict(c: Context, texts: string[]) {
+  async function predict(c: Context, texts: string[], batcher = plain) {
     const { identity, predictions: own } = await batcher.predict(texts, () => isAbandoned(c));
     const predictions = fallback ? await fallback.complete(own) : own.map(byModel);
     traffic.add(predictions);
@@ -91,8 +100,13 @@ export function serveRoutes(serving: Serving, limits: Limits, token: string | un
 
   const request = predictRequest(limits.maxTexts);
   app.post('/predict', async (c) => {
-    const { texts } = bodyOf(await jsonOf(c, limits.maxBody), request, '{"texts": ["a text"]}');
-    const { identity, predictions } = await predict(c, joinedTexts(texts, served.identity));
+    const { texts, explain } = bodyOf(await jsonOf(c, limits.maxBody), request, '{"texts": ["a text"]}');
+    if (explain && !TASKS[served.identity.task].annotations.includes('labels'))
+      throw new HTTPException(400, {
+        message: 'explain tells why a text got its label, and this model finds only entities.',
+      });
+    const joined = joinedTexts(texts, served.identity);
+    const { identity, predictions } = await predict(c, joined, explain ? explaining : plain);
     return c.json({ ...naming(identity), predictions });
   });
   app.post('/model/parse', async (c) => {

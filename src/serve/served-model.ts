@@ -72,9 +72,13 @@ export class ServedModel {
   }
 
   /** One version answers all the texts. */
-  async predict(texts: string[], rank: number): Promise<{ identity: Identity; predictions: Answer[] }> {
+  async predict(
+    texts: string[],
+    rank: number,
+    explain: boolean,
+  ): Promise<{ identity: Identity; predictions: Answer[] }> {
     const { identity, process } = this.current;
-    return { identity, predictions: await process.predict(texts, rank) };
+    return { identity, predictions: await process.predict(texts, rank, explain) };
   }
 
   nearestRows(text: string, count: number): Promise<TrainingRow[]> {

@@ -32,7 +32,7 @@ def reader_of(member):
     return on_excerpts(read, member["excerpt"]) if "excerpt" in member else read
 
 
-MEMBERS = [(member["weight"], reader_of(member)) for member in MANIFEST["members"]]
+MEMBERS = [(member, reader_of(member)) for member in MANIFEST["members"]]
 CALIBRATION = MANIFEST.get("calibration", {})
 
 
@@ -40,7 +40,7 @@ def blend(members):
     """The weighted mean of each score over the members that have it."""
     blended = {}
     for name in {name for _, scores in members for name in scores}:
-        having = [(weight, np.asarray(scores[name], np.float64)) for weight, scores in members if name in scores]
+        having = [(member.get(f"{name}Weight", member["weight"]), np.asarray(scores[name], np.float64)) for member, scores in members if name in scores]
         blended[name] = sum(weight * values for weight, values in having) / sum(weight for weight, _ in having)
     return blended
 
@@ -99,8 +99,8 @@ def predict(texts, threshold=None, explain=False):
         return []
     # Offsets count from the start of a text, so only a model without them reads it trimmed.
     rows = given if TAGS else [{"text": trimmed(row["text"])} for row in given]
-    readings = [(weight, read(rows)) for weight, read in MEMBERS]
-    blended = [blend([(weight, scores[i]) for weight, scores in readings]) for i in range(len(rows))]
+    readings = [(member, read(rows)) for member, read in MEMBERS]
+    blended = [blend([(member, scores[i]) for member, scores in readings]) for i in range(len(rows))]
 
     least = CALIBRATION.get("closeness", -np.inf) if threshold is None else -np.inf
     predictions = []

@@ -10,6 +10,7 @@ import { epochMix } from '../../src/augmenters/rules/draw.js';
 import { mentionReplacement } from '../../src/augmenters/rules/functions.js';
 import { range } from '../../src/base/collections.js';
 import type { Tagged } from '../../src/data/example.js';
+import { wordsOf } from '../../src/data/tokens.js';
 import { readMentions } from '../../src/formats/mentions-file.js';
 import { tagSetOf } from '../../src/inference/tags.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -168,4 +169,10 @@ test('a made-up name that is a slur or a handle goes into no sentence', () => {
   const counts = { swapped: 100, written: 0, unlabelled: 0 };
   const { sentences } = candidateSentences({ rows: ROWS, invented, written: [], unlabelled: [], counts, seed: 1 });
   expect(sentences.map(({ text }) => text)).toEqual(['from Oslo']);
+});
+
+test('a new sentence among Chinese rows with tokens has a token for each character', () => {
+  const chinese = { ...row('去北京', [1, 3, 'city']), tokens: range(3).map((start) => ({ start, end: start + 1 })) };
+  const { text, tokens } = parseLine('我想去{city: 上海}玩', typeNames([chinese]), [chinese])!;
+  expect(wordsOf(text, tokens)).toEqual([...'我想去上海玩']);
 });

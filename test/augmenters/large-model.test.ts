@@ -7,13 +7,13 @@ import { candidatesIn } from '../../src/augmenters/large-model/replies.js';
 import { range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';
 import { writePrompts } from '../../src/client/prompts.js';
-import { labelsIn, USER, type Example } from '../../src/data/example.js';
+import { labelsIn, POOL, USER, type Example } from '../../src/data/example.js';
 import type { TaskName } from '../../src/data/tasks/task.js';
 import { floats, toUnitRows } from '../../src/nn/values.js';
 import type { Options } from '../../src/runs/options/index.js';
-import { labelled } from '../support/rows.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
+import { labelled } from '../support/rows.js';
 import { scratchFolders } from '../support/scratch.js';
 
 const scratch = scratchFolders();
@@ -181,6 +181,28 @@ describe('a file as the generator', () => {
     const [{ result }] = project.runner.computed('screenWritten');
     expect(newRows!.written).toBe(1);
     expect(await project.store.getJson(result.nearMisses as string)).toMatchObject([{ text: 'sing a song' }]);
+  });
+
+  test('unlabelled texts are learnt from too, as labelled by a teacher that knows its rows', async () => {
+    const project = new Project(scratch()).write({
+      'replies.md': REPLIES,
+      'pool.txt': 'my parcel is lost\nmoney back\n',
+    });
+    const options = { ...SVM, generator: project.at('replies.md'), unlabelled: 'pool.txt' };
+    const { newRows } = await project.train('train.csv', options);
+    const [{ inputs, result }] = project.runner.computed('teachTexts');
+    const added = await project.store.getJson<Example[]>(result.added as string);
+    expect(inputs.names).toBe(project.runner.computed('filterWritten')[0].result.added);
+    expect(added.filter(({ origin }) => origin === POOL)).toHaveLength(2);
+    expect(added.filter(({ trusted }) => trusted)).toHaveLength(newRows!.kept);
+    expect(project.runner.computed('train').map((call) => call.inputs.added)).toContain(result.added);
+  });
+
+  test('the range of a score without its rows reaches higher than that of a model without them', async () => {
+    const project = new Project(scratch()).write({ 'replies.md': REPLIES });
+    const { score: without } = await project.train('train.csv', SVM);
+    const { score } = await project.train('train.csv', { ...SVM, generator: project.at('replies.md') });
+    expect(score).toEqual({ ...without, high: expect.closeTo(without!.high + 0.4 * (100 - without!.high)) });
   });
 
   test('one with no row is refused', async () => {

@@ -1,6 +1,6 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { checkCommand } from '../../src/cli/check.js';
-import { assertUsable, checkDatasets } from '../../src/formats/check.js';
+import { assertUsable, checkDatasets, type CheckReport } from '../../src/formats/check.js';
 import { read, save } from './files.js';
 
 const table = (...rows: string[]): string => `text,label\n${rows.join('\n')}\n`;
@@ -72,4 +72,19 @@ test('a file in which nearly every row has a class of its own is stopped, unless
   expect(await errorsIn('text,label')).toEqual([expect.stringContaining('7 of 9 rows have a class of their own')]);
   expect(await errorsIn('text,label', 'classification')).toEqual([]);
   expect(await errorsIn('description,label')).toEqual([]);
+});
+
+test.each([
+  [undefined, ['bye', 'greet']],
+  ['none', ['bye', 'greet', 'oos']],
+  ['bye', ['greet', 'oos']],
+])('with --out-of-scope %s, the classes are %j', async (outOfScope, names) => {
+  const { path } = await read(
+    'scope.csv',
+    table('hi,greet', 'yo,greet', 'see you,bye', 'ciao,bye', 'zz,oos', 'qq,oos'),
+  );
+  const printed = jest.spyOn(console, 'log').mockReturnValue();
+  await checkCommand(path, { outOfScope, json: true });
+  const { classes } = JSON.parse(printed.mock.calls[0][0] as string) as CheckReport;
+  expect(classes.map(({ name }) => name).sort()).toEqual(names);
 });

@@ -30,6 +30,12 @@ test('a version that has lost classes is refused, however well it does on the ot
   });
 });
 
+test('a class that a version meets with silence is not lost, and its rows score neither', async () => {
+  const silent = { ...contender('abc', rowsOf('abc', 25)), outOfScope: ['d'] };
+  for (const given of [undefined, rows])
+    expect(await judged(silent, holder, given)).toMatchObject({ reason: 'no worse', contest: { rows: 75 } });
+});
+
 test('a loss within chance is no worse, and a clear one is worse', async () => {
   const noisy = contender('abcd', rows, (i) => i >= 19);
   expect(await judged(noisy, holder)).toEqual({

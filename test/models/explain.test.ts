@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { exportModel, loadModel, type ClassPrediction } from '../../src/api/index.js';
 import { explanationLines } from '../../src/cli/explanation-lines.js';
-import { wordsInCodePoints } from '../../src/inference/explain.js';
+import { inCodePoints } from '../../src/formats/answer.js';
 import { releasing } from '../../src/nn/program.js';
 import { annotated } from '../../src/view/annotations.js';
 import { html } from '../../src/view/html.js';
@@ -51,7 +51,7 @@ test('the heaviest word is the one that tells the class, also deep in a text', a
   }
   const [first, blank] = await model.predict([texts[0], ''], { explain: true });
   expect(blank).toMatchObject({ because: { rows: [], words: [] } });
-  expect(wordsInCodePoints(first).because!.words[0]).toMatchObject({ start: 10, end: 17 });
+  expect(inCodePoints(first).because!.words[0]).toMatchObject({ start: 10, end: 17 });
   const [words, row] = explanationLines(first);
   expect(words).toMatch(/^ {2}words {2}courier \(0\.\d+\)/);
   expect(row).toBe('  like   track: the courier never came');

@@ -5,10 +5,10 @@ import { exportModel, loadModel, type ClassPrediction } from '../../src/api/inde
 import { range } from '../../src/base/collections.js';
 import { UNTRACKED } from '../../src/base/job.js';
 import { lineHash } from '../../src/data/boilerplate.js';
-import { groupNearDuplicates } from '../../src/data/near-duplicates.js';
 import { USER } from '../../src/data/example.js';
+import { groupNearDuplicates } from '../../src/data/near-duplicates.js';
+import { inCodePoints } from '../../src/formats/answer.js';
 import { excerpter, MOST_CHARACTERS } from '../../src/inference/excerpt.js';
-import { wordsInCodePoints } from '../../src/inference/explain.js';
 import { svm } from '../../src/models/svm/svm.js';
 import { classify, Trainer } from '../support/models.js';
 import { Project } from '../support/project.js';
@@ -95,7 +95,7 @@ test("an export lists no boilerplate, and its scripts give Tenfold's answers and
 
   const texts = [`${NOTICE}\n 🙂 my parcel is late\r\n\n${FORM}`, `twice ${'😀 '.repeat(100)}\nmoney`, NOTICE];
   const model = await loadModel('latest', { settings });
-  const expected = ((await model.predict(texts, { explain: true })) as ClassPrediction[]).map(wordsInCodePoints);
+  const expected = ((await model.predict(texts, { explain: true })) as ClassPrediction[]).map(inCodePoints);
   const shown = expected[0].because!.words;
   expect(shown.length).toBeGreaterThan(0);
   expect(shown.filter(({ start }) => start < NOTICE.length)).toEqual([]);

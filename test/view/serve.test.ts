@@ -2,17 +2,18 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request, type IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
-import { Ajv2020 } from 'ajv/dist/2020.js';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { Hono } from 'hono';
-import { range } from '../../src/base/collections.js';
 import { loadModel, NamedModels, type ClassPrediction, type SpanPrediction } from '../../src/api/index.js';
+import { range } from '../../src/base/collections.js';
 import { inTurn } from '../../src/models/turns.js';
 import { findModel } from '../../src/registry/named-models.js';
-import { listen } from '../../src/serve/listen.js';
 import { Batcher, QueueFull } from '../../src/serve/batcher.js';
+import { listen } from '../../src/serve/listen.js';
 import { asRasa, buttonPayload } from '../../src/serve/rasa.js';
 import { Folder, processes, until } from '../support/cli.js';
+import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -89,6 +90,15 @@ describe('a served alias', () => {
     const metrics = await (await fetch(`${server.url}/metrics`)).text();
     expect(metrics).toContain('tenfold_request_seconds_count{route="/predict",status="200"} 1');
     expect(metrics).toContain('tenfold_withheld_texts_total 3');
+  });
+
+  test('explains when asked, with offsets in code points', async () => {
+    const texts = ['😀 where is my parcel'];
+    const [own] = await (await loadModel('desk@1', { settings })).predict(texts, { explain: true });
+    const [{ because }] = (await server.ask('/predict', { texts, explain: true })).body.predictions;
+    expect(because!.rows).toEqual(own.because!.rows);
+    expect(because!.rows).toHaveLength(3);
+    expect(because!.words[0].end).toBe(own.because!.words[0].end - 1);
   });
 
   test.each([
@@ -208,6 +218,19 @@ test('an exported tagger behind a token, which Rasa puts in the body', async () 
   const [read] = (await Promise.all(long)).find(Boolean)!;
   expect(order).toEqual(['long 429', 'short 200', 'long 200', 'long 200']);
   expect(read.spans.at(-1)!.end).toBeGreaterThan([...longest].length - text.length);
+});
+
+test('a model of two columns takes their fields, and names them to a request that has none', async () => {
+  const lines = DATA['train.csv'].trim().split('\n').slice(1);
+  project.write({ 'tickets.csv': ['title,body,label', ...lines.map((line) => `help,${line}`)].join('\n') });
+  const { run } = await project.train('tickets.csv', { model: ['svm'] });
+  const server = await serve([run]);
+  const { body } = await server.ask('/predict', { texts: [{ title: 'help', body: 'where is my parcel' }] });
+  expect(body.predictions).toMatchObject([{ text: 'help\nwhere is my parcel', label: 'track_parcel' }]);
+  expect(await server.ask('/predict', { texts: [{ subject: 'help' }] })).toEqual({
+    status: 400,
+    body: { error: expect.stringContaining('"title"') },
+  });
 });
 
 test('a reading stands still within its text while one of a lower rank goes on', async () => {

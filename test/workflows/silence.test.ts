@@ -5,6 +5,7 @@ import { range } from '../../src/base/collections.js';
 import { USER, type Example } from '../../src/data/example.js';
 import { releasing } from '../../src/nn/program.js';
 import { calibrate } from '../../src/pipelines/calibrate.js';
+import type { Options } from '../../src/runs/options/index.js';
 import { readRun } from '../../src/runs/records.js';
 import { DATA, FILES } from '../support/data.js';
 import { Project } from '../support/project.js';
@@ -79,6 +80,18 @@ describe('rows that are out of scope', () => {
     const named = isClass ? undefined : outOfScope;
     const found = await evaluateModel(run, project.at('test.csv'), { settings, outOfScope: named });
     expect(found.rows).toBe(isClass ? 8 : 6);
+  });
+
+  test('let a version that stays silent replace one that has them as a class, by its likeliest answers', async () => {
+    const project = projectWith('chatter');
+    const options: Options = { test: 'test.csv', model: ['svm'], register: 'desk' };
+    await project.train('train.csv', options);
+    const { registered, score } = await project.train('train.csv', {
+      ...options,
+      outOfScope: 'chatter',
+      targetAccuracy: 99.9,
+    });
+    expect(registered).toMatchObject([{ reason: 'too few rows', contest: { rows: 6, challenger: score!.mean } }]);
   });
 
   test.each(['multi-label', 'joint'] as const)('teach a model for %s too', async (task) => {

@@ -6,8 +6,7 @@ import type { Resolver } from '../../models/option.js';
 import { defineAugmenter } from '../entry.js';
 import { expectedTokens } from '../lambada/counts.js';
 import { englishGenerator, generatingSeconds } from '../lambada/planning.js';
-import { isLarge, largeModelCost, learnFromLargeModel } from '../large-model/recipe.js';
-import { filterWritten, screenWritten } from '../large-model/steps.js';
+import { isLarge, LARGE_MODEL_STEPS, largeModelCost, learnFromLargeModel } from '../large-model/recipe.js';
 import { askJudge, JUDGE_OPTIONS, judgeEndpoint, labelTexts } from '../llm-labeller/entry.js';
 import { generatorOrFileOptions, mentions, perClass, shareOfEffort, teacherEncoder, unlabelled } from '../options.js';
 import { usualRule } from '../rules/entry.js';
@@ -38,9 +37,9 @@ export const lambadaForEntities = defineAugmenter({
     return { ...shareOfEffort(resolver), ...judgeEndpoint(resolver), judge: await resolver.teacher() };
   },
   foreignNote: englishGenerator,
-  cost(settings, rows, given) {
+  cost(settings, rows, given, pool) {
     const { generator, share } = settings;
-    if (isLarge(generator)) return largeModelCost({ generator, share }, rows, given.perClass);
+    if (isLarge(generator)) return largeModelCost({ generator, share }, rows, given.perClass, pool);
     const meanTokens = sum(rows.map(({ text }) => expectedTokens(text))) / rows.length;
     const tokens = (meanTokens * sum(Object.values(sentenceCounts(rows, settings.share)))) / 3;
     return {
@@ -56,8 +55,7 @@ export const lambadaForEntities = defineAugmenter({
     askJudge,
     gatherSentences,
     filterSentences,
-    screenWritten,
-    filterWritten,
+    ...LARGE_MODEL_STEPS,
   ],
   async run(context, settings) {
     const { step, train, sample, spec } = context;

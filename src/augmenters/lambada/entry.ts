@@ -8,8 +8,7 @@ import type { ModelName, ModelSpec } from '../../models/spec.js';
 import { lambadaForEntities } from '../entities/entry.js';
 import { defineAugmenter, type AugmenterContext, type AugmenterEntry } from '../entry.js';
 import { namesAsRows } from '../label-names/entry.js';
-import { isLarge, largeModelCost, learnFromLargeModel } from '../large-model/recipe.js';
-import { filterWritten, screenWritten } from '../large-model/steps.js';
+import { isLarge, LARGE_MODEL_STEPS, largeModelCost, learnFromLargeModel } from '../large-model/recipe.js';
 import { askJudge, JUDGE_OPTIONS, judgeEndpoint, labelTexts } from '../llm-labeller/entry.js';
 import { generatorOrFileOptions, perClass, shareOfEffort, teacherEncoder, unlabelled } from '../options.js';
 import { writeCandidates, type WritingRequest } from '../writers/index.js';
@@ -92,13 +91,13 @@ const lambadaForClasses = defineAugmenter({
     generator
       ? undefined
       : 'The default writer knows English only, so the new rows are edits of yours. For new wordings, give a --generator that knows the language.',
-  cost({ generator, share }, rows, given) {
-    if (isLarge(generator)) return largeModelCost({ generator, share }, rows, given.perClass);
+  cost({ generator, share }, rows, given, pool) {
+    if (isLarge(generator)) return largeModelCost({ generator, share }, rows, given.perClass, pool);
     const { added } = counting(OVERSAMPLING.fluent).cost({ share }, rows, given);
     const judged = OVERSAMPLING.fluent * added;
     return { seconds: generator ? SECONDS.loading + judged / TOKENS_A_SECOND : SECONDS.editing, added, judged };
   },
-  steps: [...fluent.steps, askJudge, screenWritten, filterWritten],
+  steps: [...fluent.steps, askJudge, ...LARGE_MODEL_STEPS],
   async run(context, { generator, ...settings }) {
     if (!isLarge(generator))
       return writeAndFilter(context, { ...settings, generator, instruct: true }, OVERSAMPLING.fluent, 'fit to keep');

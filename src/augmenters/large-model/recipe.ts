@@ -6,12 +6,15 @@ import type { Endpoint } from '../../base/pretrained.js';
 import type { Example } from '../../data/example.js';
 import type { ModelSpec } from '../../models/spec.js';
 import type { Augmented, AugmenterContext, Estimate } from '../entry.js';
-import type { PerClass } from '../lambada/counts.js';
+import { tokensIn, type PerClass } from '../lambada/counts.js';
 import { labelTexts } from '../llm-labeller/entry.js';
+import { SELF_TRAINING_STEPS, selfTrain } from '../self-training/entry.js';
 import type { Additions } from '../spec.js';
 import { writeCandidates, type GeneratorFile } from '../writers/index.js';
 import { ordersFor, tokensPerRow, wantsNearMisses, writingUse } from './counts.js';
 import { filterWritten, screenWritten } from './steps.js';
+
+export const LARGE_MODEL_STEPS = [screenWritten, filterWritten, ...SELF_TRAINING_STEPS];
 
 export const isLarge = (generator?: object): generator is Endpoint | GeneratorFile =>
   generator !== undefined && ('url' in generator || 'file' in generator);
@@ -49,21 +52,24 @@ export async function learnFromLargeModel(
     perClass,
     ...labelled,
   });
-  return { added, account, dropped, nearMisses, use: [...use, ...labelling] };
+  const taught = spec.ownUnlabelled && (await selfTrain(context, settings, { added }, account));
+  return { added, account, ...taught, dropped, nearMisses, use: [...use, ...labelling, ...(taught?.use ?? [])] };
 }
 
 export function largeModelCost(
   { generator, share }: Pick<Settings, 'generator' | 'share'>,
   rows: readonly Example[],
   perClass?: PerClass,
+  unlabelled: readonly string[] = [],
 ): Estimate {
   const orders = ordersFor(rows, perClass, share);
   const tokens = sum(orders.map(({ count }) => count)) * tokensPerRow(rows);
+  const pool = tokensIn(unlabelled.map((text) => ({ text })));
   return {
     seconds: 0,
-    added: 0,
+    added: pool,
     trusted: tokens,
-    judged: tokens,
+    judged: tokens + pool,
     writing: 'url' in generator ? writingUse(orders, rows, wantsNearMisses(rows)) : undefined,
   };
 }

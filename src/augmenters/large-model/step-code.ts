@@ -6,11 +6,12 @@ import type { StepContext } from '../../base/step.js';
 import { labelsIn, type Example } from '../../data/example.js';
 import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
-import { blendOutputs } from '../../inference/outputs.js';
+import { blendOutputs, type Outputs } from '../../inference/outputs.js';
 import { askEach } from '../../llm/ask.js';
 import { joinedVectors } from '../../nn/values.js';
 import { Ledger } from '../account.js';
 import type { Logits } from '../entry.js';
+import type { PerClass } from '../lambada/counts.js';
 import { screen } from '../lambada/screen.js';
 import {
   loadList,
@@ -103,42 +104,25 @@ export async function screenWritten(
   };
 }
 
-export async function filterWritten(
-  inputs: {
-    task: TaskName;
-    valid: BlobId;
-    rejected: BlobId;
-    unanswered?: BlobId;
-    logits: Logits;
-    names?: BlobId;
-    perClass?: number | BlobId;
-  },
-  { blobs }: StepContext,
-) {
-  const { heads, annotations } = TASKS[inputs.task];
-  const valid = await blobs.getJson<Candidate[]>(inputs.valid);
-  const members = await loadMemberOutputs(blobs, inputs.logits);
-  const outputs = blendOutputs(inputs.logits.model, members);
+type Judged = Candidate & { score?: number; reason?: string };
+
+/** Each candidate with the chance that its labels are right, and the share of wrong ones that the writer seems to have. */
+function judge(task: TaskName, valid: Candidate[], model: Logits['model'], members: Outputs[]) {
+  const outputs = blendOutputs(model, members);
   const encoded = members.flatMap(({ vectors }) => vectors ?? []);
   const vectors = encoded.length > 0 && valid.length > 1 ? joinedVectors(encoded) : undefined;
-  const trusts = annotations.map((kind) =>
+  const trusts = TASKS[task].annotations.map((kind) =>
     kind === 'spans' ? trustInMentions(valid, outputs) : trustInLabels(valid, outputs, vectors),
   );
-  const scores = valid.map((_, i) => Number(Math.min(...trusts.map(({ right }) => right[i])).toFixed(4)));
+  const judged = valid.map((each, i): Judged => {
+    const score = Number(Math.min(...trusts.map(({ right }) => right[i])).toFixed(4));
+    return { ...each, score, reason: score < LEAST_TRUST ? 'label doubted' : undefined };
+  });
+  return { judged, rate: Math.max(...trusts.map(({ rate }) => rate)) };
+}
 
-  const all = [
-    ...(await blobs.getJson<(Candidate & { reason: string })[]>(inputs.rejected)),
-    ...(await loadList<Candidate>(blobs, inputs.unanswered)).map((each) => ({
-      ...each,
-      reason: 'judge gave no label',
-    })),
-    ...valid.map((each, i) => ({
-      ...each,
-      score: scores[i],
-      reason: scores[i] < LEAST_TRUST ? 'label doubted' : undefined,
-    })),
-  ];
-  const perClass = await loadPerClass(blobs, inputs.perClass);
+/** The candidates that no reason rules out, up to the count that was asked for in each class. */
+function select(task: TaskName, all: Judged[], perClass?: PerClass) {
   const counts = new Map(Array.isArray(perClass) ? perClass : []);
   const groups = [...groupBy(all, ({ label }) => label)].sort(([a], [b]) => (a < b ? -1 : 1));
   const wanted = new Map(
@@ -154,12 +138,11 @@ export async function filterWritten(
   const room = new Map(wanted);
   const kept: Example[] = [];
   for (const candidate of all) {
-    const { text, label, labels, spans, tokens, reason } = candidate;
+    const { text, label, labels, spans, tokens, score, reason } = candidate;
     if (!ledger.stays(candidate, reason ?? (room.get(label) ? undefined : 'not needed'))) continue;
     room.set(label, room.get(label)! - 1);
     ledger.keep(label, label);
-    const { score } = candidate as { score?: number };
-    const own = heads.includes('label') ? { label } : { labels };
+    const own = TASKS[task].heads.includes('label') ? { label } : { labels };
     kept.push({
       id: `lambada-${kept.length + 1}`,
       text,
@@ -172,7 +155,31 @@ export async function filterWritten(
     });
   }
 
-  const rate = Math.max(...trusts.map((trust) => trust.rate));
+  return { kept, ledger };
+}
+
+export async function filterWritten(
+  inputs: {
+    task: TaskName;
+    valid: BlobId;
+    rejected: BlobId;
+    unanswered?: BlobId;
+    logits: Logits;
+    names?: BlobId;
+    perClass?: number | BlobId;
+  },
+  { blobs }: StepContext,
+) {
+  const { task, logits } = inputs;
+  const valid = await blobs.getJson<Candidate[]>(inputs.valid);
+  const { judged, rate } = judge(task, valid, logits.model, await loadMemberOutputs(blobs, logits));
+  const unanswered = await loadList<Candidate>(blobs, inputs.unanswered);
+  const all = [
+    ...(await blobs.getJson<Judged[]>(inputs.rejected)),
+    ...unanswered.map((each) => ({ ...each, reason: 'judge gave no label' })),
+    ...judged,
+  ];
+  const { kept, ledger } = select(task, all, await loadPerClass(blobs, inputs.perClass));
   const notes =
     rate < NOTABLE_RATE
       ? []

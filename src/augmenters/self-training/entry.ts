@@ -1,6 +1,8 @@
 // Real texts without labels are the cheapest gain there is. A teacher labels them, and any model learns from that.
+import type { BlobId } from '../../base/hash.js';
 import type { Endpoint } from '../../base/pretrained.js';
 import { stepsIn } from '../../base/step.js';
+import type { TaskName } from '../../data/tasks/task.js';
 import type { Resolver } from '../../models/option.js';
 import type { ModelSpec } from '../../models/spec.js';
 import { defineAugmenter, type Augmented, type AugmenterContext } from '../entry.js';
@@ -19,18 +21,29 @@ const teachTexts = defineStep('teachTexts', { version: 1, title: 'labelling the 
 /** A tagger's steps are few, and its own sentences must not be lost among the teacher's. */
 const MOST_SENTENCES = 400;
 
-async function taught(
+const mostTextsFor = (task: TaskName) => (task === 'ner' ? MOST_SENTENCES : undefined);
+
+export const SELF_TRAINING_STEPS = [listTexts, teachTexts];
+
+/** The `additions`, and the unlabelled texts as labelled by a teacher that learnt from those. `account` is theirs. */
+export async function selfTrain(
   context: AugmenterContext,
   { judge, judgeEndpoint }: { judge: ModelSpec; judgeEndpoint?: Endpoint },
   additions: Additions,
-  most?: number,
+  account?: BlobId,
 ): Promise<Augmented> {
   const { step, train, sample, spec } = context;
   const teacher = await train(judge, additions);
-  const pool = await step(listTexts, { unlabelled: sample.unlabelled!, most });
+  const pool = await step(listTexts, { unlabelled: sample.unlabelled!, most: mostTextsFor(spec.task) });
   const { use, ...judgement } = await labelTexts(context, teacher, pool.texts, judgeEndpoint, { vectors: true });
   return {
-    ...(await step(teachTexts, { task: spec.task, train: sample.train, ...judgement, names: additions.added })),
+    ...(await step(teachTexts, {
+      task: spec.task,
+      train: sample.train,
+      ...judgement,
+      names: additions.added,
+      account,
+    })),
     use,
   };
 }
@@ -45,7 +58,7 @@ function shared(most = Infinity) {
       const tokens = tokensIn(pool.slice(0, most).map((text) => ({ text })));
       return { seconds: 0, added: tokens, judged: tokens, texts: Math.min(pool.length, most) };
     },
-    steps: [listTexts, askJudge, teachTexts],
+    steps: [...SELF_TRAINING_STEPS, askJudge],
   };
 }
 
@@ -54,7 +67,7 @@ const forLabels = defineAugmenter({
   tasks: ['classification', 'multi-label', 'joint'],
   control: 'label-names',
   options: { encoder: teacherEncoder, unlabelled, ...JUDGE_OPTIONS },
-  run: async (context, settings) => taught(context, settings, { added: (await namesAsRows(context)).added }),
+  run: async (context, settings) => selfTrain(context, settings, { added: (await namesAsRows(context)).added }),
 });
 
 const forEntities = defineAugmenter({
@@ -64,7 +77,7 @@ const forEntities = defineAugmenter({
   options: { encoder: teacherEncoder, mentions, unlabelled, ...JUDGE_OPTIONS },
   async run(context, settings) {
     const rule = usualRule(context.spec);
-    return { ...(await taught(context, settings, { rule }, MOST_SENTENCES)), rule };
+    return { ...(await selfTrain(context, settings, { rule })), rule };
   },
 });
 

@@ -5,6 +5,7 @@ import { POOL, USER, type Example } from '../../data/example.js';
 import type { TaskName } from '../../data/tasks/task.js';
 import { blendOutputs } from '../../inference/outputs.js';
 import { teach } from '../../models/heads/index.js';
+import type { Account } from '../account.js';
 import type { Logits } from '../entry.js';
 import { loadList, loadMemberOutputs, saveAdded } from '../stored-rows.js';
 import { spread } from './spread.js';
@@ -14,9 +15,17 @@ export async function listTexts({ unlabelled, most }: { unlabelled: BlobId; most
   return { texts: await blobs.putJson(texts.map((text) => ({ text }))) };
 }
 
-/** `names` are rows that are added beside the texts. */
+/** `names` are rows that are added beside the texts, and `account` is that of their writer. */
 export async function teachTexts(
-  inputs: { task: TaskName; train: BlobId; texts: BlobId; logits: Logits; unanswered?: BlobId; names?: BlobId },
+  inputs: {
+    task: TaskName;
+    train: BlobId;
+    texts: BlobId;
+    logits: Logits;
+    unanswered?: BlobId;
+    names?: BlobId;
+    account?: BlobId;
+  },
   { blobs }: StepContext,
 ) {
   const texts = await blobs.getJson<{ text: string }[]>(inputs.texts);
@@ -38,8 +47,10 @@ export async function teachTexts(
   const rows = texts.map(({ text }, i): Example => ({ id: `${POOL}-${i + 1}`, text, origin: POOL, ...softLabels[i] }));
   const names = await loadList<Example>(blobs, inputs.names);
   const { length: unanswered } = await loadList(blobs, inputs.unanswered);
+  const earlier = inputs.account ? await blobs.getJson<Account>(inputs.account) : undefined;
   const notes = [
+    ...(earlier?.notes ?? []),
     `The teacher labelled ${counted(rows.length, 'text')}${unanswered > 0 ? `, and gave ${unanswered} no label` : ''}.`,
   ];
-  return saveAdded(blobs, names.concat(rows), { notes });
+  return saveAdded(blobs, names.concat(rows), { classes: earlier?.classes, notes });
 }

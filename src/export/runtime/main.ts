@@ -8,7 +8,7 @@ import { spacedTokens } from '../../data/tokens.js';
 import { inCodePoints, type Answer } from '../../formats/answer.js';
 import type { Calibrated } from '../../inference/answers.js';
 import { onExcerpts } from '../../inference/excerpt.js';
-import { wordsInCodePoints, type Explained } from '../../inference/explain.js';
+import type { Explained } from '../../inference/explain.js';
 import { blendOf, type Scorer, type Vocabulary } from '../../inference/outputs.js';
 import { predictorOf, type LoadedModel } from '../../inference/predictor.js';
 import { bytesOf } from '../../nn/values.js';
@@ -94,7 +94,7 @@ async function main(): Promise<void> {
   for await (const texts of positionals.length > 0 ? [positionals] : arrivingLines()) {
     const rows = texts.map((text) => ({ text, tokens: values.words ? spacedTokens(text) : undefined }));
     for (const answer of await predict(rows, { threshold, explain: values.explain }))
-      console.log(JSON.stringify(inCodePoints(wordsInCodePoints(answer))));
+      console.log(JSON.stringify(inCodePoints(answer)));
   }
 }
 

@@ -11,6 +11,9 @@ const WEIGHT = { topics: 1, queries: 3, svm: 0.4 };
 /** In `ensemble`. */
 const BESIDE_LARGE = { topics: 0.33, largeQueries: 2, queries: 1.33 };
 
+/** Whether a text is on the rows' subject at all is better told by an encoder that knows topics. */
+const CLOSENESS_WEIGHT = { topics: 3, queries: 1 };
+
 type Member = [encoder: string, weight: number];
 
 /** `prototype` on each encoder. Where there is no e5 to differ from the others, `svm` does. */
@@ -18,9 +21,17 @@ async function blendOf(encoders: Member[], queries: Member[], resolver: Resolver
   // For several labels, one encoder already takes twice the steps.
   const hasQueries = resolver.english && !resolver.given.encoder && !TASKS[resolver.task].heads.includes('labels');
   const members: ModelSpec[] = [];
-  for (const [encoder, weight] of hasQueries ? [...encoders, ...queries] : encoders)
-    members.push({ ...(await resolver.model('prototype', { encoder })), weight });
-  return hasQueries ? members : [...members, { name: 'svm', weight: WEIGHT.svm }];
+  async function add(some: Member[], closenessWeight?: number) {
+    for (const [encoder, weight] of some)
+      members.push({ ...(await resolver.model('prototype', { encoder })), weight, closenessWeight });
+  }
+  if (!hasQueries) {
+    await add(encoders);
+    return [...members, { name: 'svm', weight: WEIGHT.svm }];
+  }
+  await add(encoders, CLOSENESS_WEIGHT.topics);
+  await add(queries, CLOSENESS_WEIGHT.queries);
+  return members;
 }
 
 const hasSvm = ({ members = [] }: ModelSpec) => members.some(({ name }) => name === 'svm');

@@ -1,8 +1,8 @@
 // The options of `label`, and of `check --suspects`.
 import { z } from 'zod';
-import { option, type Given } from '../../models/option.js';
 import { whole, word } from '../../base/option-types.js';
-import { FORCE, READ_OPTIONS } from './declared.js';
+import { option, type Given } from '../../models/option.js';
+import { FORCE, HELD_OUT_OPTIONS, OUT_OF_SCOPE, READ_OPTIONS } from './declared.js';
 
 const file = (help: string) => option({ schema: word, value: 'file', help });
 
@@ -12,6 +12,8 @@ const MOST_NEXT = 2_000;
 export const SUSPECT_OPTIONS = {
   encoder: option({ schema: word, value: 'model', help: 'an encoder on Hugging Face, or a folder' }),
 };
+
+export const CHECK_OPTIONS = { ...HELD_OUT_OPTIONS, outOfScope: OUT_OF_SCOPE, ...READ_OPTIONS };
 
 export const SUSPECTS = option({
   schema: z.union([z.literal(true), whole(1, 1_000_000)], { error: 'must be a whole number from 1 to 1000000' }),
@@ -31,6 +33,7 @@ export const LABEL_OPTIONS = {
   force: FORCE,
   dev: file('rows to estimate the score on; they are never offered'),
   test: file('rows that are never offered'),
+  outOfScope: OUT_OF_SCOPE,
   ...SUSPECT_OPTIONS,
   ...READ_OPTIONS,
 };

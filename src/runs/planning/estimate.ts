@@ -4,6 +4,9 @@ import { tokensIn } from '../../augmenters/lambada/counts.js';
 import { judgingUse } from '../../augmenters/llm-labeller/entry.js';
 import { endpointsOf } from '../../augmenters/spec.js';
 import { groupBy, sum } from '../../base/collections.js';
+import { areLong, OPENING } from '../../data/boilerplate.js';
+import type { Example } from '../../data/example.js';
+import { TASKS } from '../../data/tasks/index.js';
 import { totalUse, type Use } from '../../llm/use.js';
 import type { Workload } from '../../models/entry.js';
 import { MODELS } from '../../models/index.js';
@@ -21,8 +24,11 @@ type Methods = Pick<RunSpec, 'task' | 'models' | 'augmenters'> & Pick<Sampling, 
 const costOf = (model: ModelSpec, work: Workload) => MODELS[model.name].cost(work, model);
 
 export function sampleSeconds(spec: Methods, sample: DrawnSample, options: Options): number {
-  const own = tokensIn(sample.train.filter(({ origin }) => origin !== 'label-names'));
-  const read = tokensIn(sample.dev) + tokensIn(sample.test);
+  const isCut = !TASKS[spec.task].heads.includes('spans') && areLong(sample.train);
+  const tokensRead = (rows: Example[] = []) =>
+    tokensIn(isCut ? rows.map(({ text }) => ({ text: text.slice(0, OPENING) })) : rows);
+  const own = tokensRead(sample.train.filter(({ origin }) => origin !== 'label-names'));
+  const read = tokensRead(sample.dev) + tokensRead(sample.test);
   const all = methodsOf(spec, sample);
   const trained = spec.final ? [...new Set(all.map(({ model }) => spec.models[model].name))] : [];
 
@@ -63,12 +69,7 @@ export function estimateUse(spec: Methods & Sampling, options: Options): Use | u
     const augmenters = new Set(methodsOf(spec, sample).map(({ augmenter }) => spec.augmenters[augmenter]));
     return [...augmenters].flatMap((settings) => {
       const entry = augmenterFor(settings.name, spec.task);
-      const {
-        judged = 0,
-
-        texts,
-        writing,
-      } = entry.cost(settings, rows, givenTo(settings, options), sample.unlabelled);
+      const { judged = 0, texts, writing } = entry.cost(settings, rows, givenTo(settings, options), sample.unlabelled);
       const countOf = (tokens: number) => (tokens * rows.length) / tokensIn(rows);
       const id = JSON.stringify([settings, position]);
       return endpointsOf([settings]).map(({ role }) => ({

@@ -17,6 +17,8 @@ const MOST_OFF_TOPIC = 2_000;
 const TRAFFIC = { share: 1 / 3, least: 30, most: 400 };
 
 export interface Silence {
+  /** Those that mark a row as out of scope. */
+  labels: string[];
   offTopic: Example[];
   dev: Example[];
   test: Example[];
@@ -42,15 +44,15 @@ function splitTraffic(texts: string[], labelled: Example[]): Partial<Silence> {
 
 /** A text that has a class in any file teaches no silence. */
 export async function planSilence(task: TaskName, options: Options, files: Files): Promise<Silence> {
-  const { train: marked = [], dev: ownDev = [], test = [], isAsked: isMarked } = files.outOfScope ?? {};
+  const { train: marked = [], dev: ownDev = [], test = [], labels = [] } = files.outOfScope ?? {};
   const dev = withoutSeen([...(files.test ?? []), ...test], ownDev);
   const labelled = [files.train, files.dev ?? [], files.test ?? []].flat();
   const given = [...marked, ...(await offTopicRows(options.offTopic, options))];
   const offTopic = freshRows(given, labelled).slice(0, MOST_OFF_TOPIC);
   const unlabelled = files.unlabelled?.filter(isNotAmong([...given, ...dev, ...test]));
-  const silence = { offTopic, dev, test, traffic: [], unlabelled };
+  const silence = { labels, offTopic, dev, test, traffic: [], unlabelled };
 
-  const isAsked = isMarked || options.offTopic !== undefined;
+  const isAsked = labels.length > 0 || options.offTopic !== undefined;
   // `--out-of-scope none` says that every text has a class.
   const isCautious = hasScope(task) && options.targetAccuracy !== undefined && options.outOfScope === undefined;
   if (!isAsked && !isCautious) return silence;
@@ -66,12 +68,18 @@ function isNotAmong(rows: Example[]): (text: string) => boolean {
 }
 
 export async function saveSilence(
-  { offTopic, dev, test, traffic, assumed }: Silence,
-  save: (rows: Example[]) => Promise<BlobId | undefined>,
+  { labels, offTopic, dev, test, traffic, assumed }: Silence,
+  save: (items: unknown[]) => Promise<BlobId | undefined>,
 ): Promise<Pick<RunSpec, 'offTopic' | 'outOfScope'>> {
   if (assumed === undefined && traffic.length === 0) return {};
   return {
     offTopic: await save(offTopic),
-    outOfScope: { dev: await save(dev), test: await save(test), traffic: await save(traffic), assumed },
+    outOfScope: {
+      labels: await save(labels),
+      dev: await save(dev),
+      test: await save(test),
+      traffic: await save(traffic),
+      assumed,
+    },
   };
 }

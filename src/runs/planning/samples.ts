@@ -21,7 +21,7 @@ export const NO_UNLABELLED =
   'This augmenter needs --unlabelled FILE, or rows that --shots leaves over and that are not the test rows.';
 
 type Parts = { train: Example[]; dev?: Example[]; test?: Example[]; unlabelled?: string[] };
-type OutOfScopeRows = Partial<Omit<Parts, 'unlabelled'>> & { isAsked: boolean };
+type OutOfScopeRows = Partial<Omit<Parts, 'unlabelled'>> & { labels: string[] };
 /** With the personal values of all the run's files, and their rows that should get no answer. */
 export type Files = Parts & { personal?: PersonalValues; outOfScope?: OutOfScopeRows };
 export type DrawnSample = Omit<Sample, keyof Parts> & Parts;

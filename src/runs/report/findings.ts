@@ -7,7 +7,7 @@ import { rowsByClass } from '../../data/splits.js';
 import { TASKS } from '../../data/tasks/index.js';
 import type { LabelScores, Scores } from '../../data/tasks/tally.js';
 import { compare, meanAndSd, withVerdicts, type Trial } from '../../evaluation/compare.js';
-import { estimateOf } from '../../evaluation/estimate.js';
+import { allowingForGain, estimateOf } from '../../evaluation/estimate.js';
 import { confusionsIn, headlineScore, score } from '../../evaluation/scores.js';
 import { totalUse } from '../../llm/use.js';
 import { isMethod, methodAt, methodsOf, type Measures, type MethodIndex } from '../../pipelines/cells.js';
@@ -15,7 +15,7 @@ import type { RunSpec } from '../../pipelines/spec.js';
 import type { Store } from '../../store/store.js';
 import { byRank, chooseBest, type Rival } from './best.js';
 import { keyOf, loadAnswers, trialsOf, type Answers, type FinishedCell } from './predictions.js';
-import { verdictOn, type Findings, type FinalModel, type Result } from './report.js';
+import { verdictOn, type FinalModel, type Findings, type Result } from './report.js';
 
 interface Entry extends Rival {
   answers: Answers[];
@@ -176,10 +176,10 @@ export async function findingsOf(
   const { answers, result } = best;
   const unseen = answers.flatMap(({ gold, seen }) => gold.filter((_, i) => !seen[i]));
   const evaluated = new Set(unseen.flatMap(namesIn));
-  const withScore = (row: Entry, at: MethodIndex = row): FinalModel => ({
-    ...methodAt(spec, at),
-    score: estimateOf(task, trialsOf(row.answers), spec.scoredOn === 'cross-validation'),
-  });
+  const withScore = (row: Entry, at: MethodIndex = row): FinalModel => {
+    const estimate = estimateOf(task, trialsOf(row.answers), spec.scoredOn === 'cross-validation');
+    return { ...methodAt(spec, at), score: isMethod(row, at) ? estimate : allowingForGain(estimate) };
+  };
   const student = largest.find((row) => row !== best && isMethod(row, spec.student));
   const [first] = trialsOf(answers);
   const findings: Findings = {
@@ -190,7 +190,7 @@ export async function findingsOf(
     best: withScore(best, method),
     student: student && withScore(student),
     ...(spec.recipe && {
-      score: withScore(best).score,
+      score: withScore(best, method).score,
       newRows: spec.recipe.augmenter > 0 ? { written: 0, kept: 0, gain: result.comparison?.difference } : undefined,
     }),
     confused: confusionsIn(task, first.gold, first.predicted)[0],

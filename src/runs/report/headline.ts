@@ -49,7 +49,7 @@ function newRows(findings: Findings, result: Result): string | undefined {
     if (gain !== undefined && result.comparison)
       return `${learnt} They moved its score by ${signed(gain)} points, likely ${signed(result.comparison.low)} to ${signed(result.comparison.high)}.`;
     if (methodTitle(result) === methodTitle(findings.best)) return `${learnt} To measure their gain, give --test.`;
-    return `${learnt} Their writer saw all of your rows, so the score is that without them. To measure their gain, give --test.`;
+    return `${learnt} Their writer saw all of your rows, so the score is that without them, and only its range allows for them. To measure their gain, give --test.`;
   }
   const subject = result.comparison ? result : findings.verdictOn && resultOf(findings, findings.verdictOn);
   return subject && `New rows: ${printable(sentenceOn(subject, findings))}`;
