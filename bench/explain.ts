@@ -6,7 +6,7 @@ import { loadModel } from '../src/client/models.js';
 import type { Range } from '../src/data/example.js';
 import { tokensOf } from '../src/data/tokens.js';
 import { readDataset } from '../src/formats/dataset.js';
-import type { ClassPrediction } from '../src/inference/predictor.js';
+import type { ClassPrediction } from '../src/inference/model-types.js';
 
 const DRAWS = 3;
 /** The draws from these words are a harder baseline, as the start of a long text counts most. */

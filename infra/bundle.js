@@ -1,6 +1,7 @@
-// The two bundles of a build: the workflows, and the script that every export gets.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+// The two bundles of a build: the workflows, and the runtime that every export gets.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
@@ -31,10 +32,13 @@ const builtins = {
   },
 };
 
+/** Microsoft's packages hold no file with their licence, so those get its name. */
 function licenceOf(root, name) {
   const folder = join(root, 'node_modules', name);
   const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-  return `/* This script includes ${name}, under this licence:\n\n${readFileSync(join(folder, file), 'utf8')}*/\n`;
+  const { license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const text = file ? readFileSync(join(folder, file), 'utf8') : `${license}, Copyright (c) Microsoft Corporation\n`;
+  return `/* This script includes ${name}, under this licence:\n\n${text}*/\n`;
 }
 
 export async function bundleExportScript(root) {
@@ -45,6 +49,8 @@ export async function bundleExportScript(root) {
     format: 'esm',
     target: 'es2023',
     plugins: [builtins],
+    // ONNX Runtime would look for its WebAssembly beside the script, and make bundlers look too. It is given the bytes.
+    define: { 'import.meta.url': '"file:///runtime.js"' },
     metafile: true,
     write: false,
   });
@@ -52,8 +58,10 @@ export async function bundleExportScript(root) {
   const packages = new Set(
     Object.keys(inputs).flatMap((path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
   );
-  const usage =
-    "// Predicts with the model in this folder: node predict.mjs TEXT, or import { predict } from './predict.mjs'.\n";
   const licences = Array.from(packages, (name) => licenceOf(root, name));
-  writeFileSync(join(root, 'dist/export/predict.mjs'), [usage, outputFiles[0].text, ...licences].join(''));
+  const folder = join(root, 'dist/export/bundle');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'runtime.js'), [outputFiles[0].text, ...licences].join(''));
+  const wasm = readFileSync(join(root, 'node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm'));
+  writeFileSync(join(folder, 'onnxruntime.wasm.gzip'), gzipSync(wasm));
 }

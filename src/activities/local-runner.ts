@@ -1,7 +1,10 @@
 // The runner that needs no Temporal. Nothing is retried: an error in a step ends the work, as a crash would.
+import { PLAIN_ENGINE } from '../base/device.js';
+import { engine, withProvider } from '../nn/engine.js';
 import { runCommand } from '../pipelines/index.js';
 import type { Execute, Runner } from '../pipelines/runner.js';
 import { pipelineInputOf } from '../runs/planning/plan.js';
+import type { StepProgress } from '../runs/progress.js';
 import { clearOutcome, saveRun, type RunRecord } from '../runs/records.js';
 import type { Services } from '../runs/services.js';
 import { MissingBlobError } from '../store/store.js';
@@ -18,6 +21,29 @@ export function localRunner(services: Services, step: Execute): Runner {
       error instanceof MissingBlobError ? { type: error.name, badInput: false, message: error.message } : undefined,
   };
   return runner;
+}
+
+/** A process computes one thing at a time. */
+let lastStep: Promise<unknown> = Promise.resolve();
+
+/** Computes steps in this process, in turn with those of any other run in it. `progress` may throw, which ends the step. */
+export function stepsInProcess(services: Services, progress?: (progress: StepProgress) => void) {
+  let title = '';
+  const cache = new StepCache(services, (done, total) => progress?.({ title, fraction: done / total }));
+  const execute: Execute = (step, inputs, info) => {
+    const { provider, precision } = info.engine ?? PLAIN_ENGINE;
+        const result = lastStep.then(async () => {
+      const stored = await cache.find(step, inputs, info);
+      if (stored) return stored;
+      title = info.title;
+      progress?.({ title });
+      Object.assign(engine, { precision, threads: services.settings.threads ?? engine.threads });
+      return withProvider(step.accelerated?.(inputs) ? provider : 'cpu', () => cache.once(step, inputs, info));
+    });
+    lastStep = result.catch(() => undefined);
+    return result;
+  };
+  return { execute, release: () => cache.release() };
 }
 
 /** Records a run, and takes it through its pipeline. */

@@ -29,14 +29,16 @@ export { checkDatasets, type CheckReport } from '../formats/check.js';
 export { readDataset, type Dataset, type ReadOptions } from '../formats/dataset.js';
 export type { Example, Labelled, Mention, Span, Tagged } from '../data/example.js';
 export type { EvaluateOptions, Evaluation } from '../evaluation/evaluate.js';
-export type { Because } from '../inference/explain.js';
 export type {
+  Because,
   ClassPrediction,
   JointPrediction,
   LabelsPrediction,
   LoadedModel,
+  Predictor,
   SpanPrediction,
-} from '../inference/predictor.js';
+} from '../inference/model-types.js';
+export { train, type TrainedModel, type TrainOptions, type TrainRow } from '../client/in-memory.js';
 export { score } from '../evaluation/scores.js';
 export type { LabelledFile } from '../labelling/labelled-file.js';
 export type { Options } from '../runs/options/index.js';

@@ -13,6 +13,8 @@ export interface Edition {
   strict?: true;
   /** An emoji or a symbol that its tokenizer does not know is read by its name. Older pins lack this mark. */
   symbolNames?: true;
+  /** The top quarter of a deep encoder's layers is left out. Those serve its pretraining, and blur what a word is. */
+  lowerLayers?: true;
 }
 
 /** A pretrained model, fixed: a Hugging Face name with its commit, or a folder's absolute path with its files' hash. */

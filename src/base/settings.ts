@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { readEndpointKey, type EndpointKey } from './endpoint-key.js';
+import { forTypedAddress, readEndpointKey, type EndpointKey } from './endpoint-key.js';
 import { InputError } from './errors.js';
 import { readProviders, type Providers } from './providers.js';
 
@@ -114,3 +114,12 @@ export function readSettings(env: Environment): Settings {
 
 /** With a shared server and a bucket, standing workers do the work, and they share no disk with the caller. */
 export const isTeam = ({ store, temporalAddress }: Settings) => Boolean(store && temporalAddress);
+
+/** The settings, with keys that may go to the addresses that this user has typed. */
+export function withTypedKeys(
+  settings: Settings,
+  { generator, judge }: { generator?: string; judge?: string } = {},
+): Settings {
+  const generatorKey = forTypedAddress(settings.generatorKey, generator);
+  return { ...settings, generatorKey, judgeKey: forTypedAddress(settings.judgeKey, judge) };
+}

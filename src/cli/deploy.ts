@@ -1,5 +1,8 @@
 // The commands that use a trained model: predict and export.
+import { readdirSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { sum } from '../base/collections.js';
 import type { Device, Precision } from '../base/device.js';
 import { InputError } from '../base/errors.js';
 import { printable } from '../base/messages.js';
@@ -9,12 +12,13 @@ import type { ReadOptions } from '../formats/dataset.js';
 import { checkOutputs, writeOutputs } from '../formats/output/file.js';
 import { provenancePathOf } from '../formats/provenance.js';
 import { readTexts, STDIN, type TextLine } from '../formats/texts.js';
-import type { LoadedModel, PredictOptions } from '../inference/predictor.js';
+import type { LoadedModel, PredictOptions } from '../inference/model-types.js';
 import { batchesOf } from '../nn/packing.js';
 import { explanationLines } from './explanation-lines.js';
 import { numberIn } from './flags.js';
 import { commandLine, printJson, printNote } from './output.js';
 import { LINES, styleOf, type Style } from './prediction-lines.js';
+import { withProgress } from './progress-display.js';
 import { print } from './stdout.js';
 
 /** Results are printed after about this many characters of text. */
@@ -28,6 +32,7 @@ interface Flags extends ReadOptions {
   explain?: boolean;
   data?: string;
   student?: boolean;
+  small?: boolean;
   precision?: Precision;
   device?: Device;
   json?: boolean;
@@ -94,14 +99,20 @@ export async function predictCommand(name: string, given: string[], flags: Flags
 }
 
 export async function exportCommand(run: string, path: string, flags: Flags): Promise<number> {
-  const { data, student, force, precision, json } = flags;
-  const files = await exportModel(run, path, { data, student, force, precision });
+  const { data, student, small, force, precision, json } = flags;
+  const files = await withProgress((observer) =>
+    exportModel(run, path, { data, student, small, force, precision }, observer),
+  );
   if (json) printJson({ path, files });
   else {
-    console.log(printable(`Wrote ${files.join(', ')} to ${path}.`));
-    if (precision === 'int8') printNote('Its README.md says what int8 costs in accuracy.');
+    const sizes = readdirSync(path, { recursive: true, encoding: 'utf8' }).map(
+      (name) => statSync(join(path, name)).size,
+    );
+    console.log(printable(`Wrote the model to ${path}, in ${(sum(sizes) / 1e6).toFixed(1)} MB.`));
     printNote(`To use it: ${commandLine('predict', path, {})} "a text"`);
-    printNote('Without Tenfold, use its predict.py or predict.mjs. Its README.md names the packages that they need.');
+    printNote(
+      'Without Tenfold, import its index.js in Node.js or a browser, or run its predict.py. Its README.md shows how.',
+    );
   }
   return 0;
 }

@@ -1,5 +1,5 @@
 import { printable } from '../base/messages.js';
-import type { Explained } from '../inference/explain.js';
+import type { Explained } from '../inference/model-types.js';
 import { shortened } from '../inference/nearest-rows.js';
 
 /** What `--explain` prints under a prediction. */

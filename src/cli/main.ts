@@ -132,6 +132,7 @@ addDataOption(
     async () => (await deploy()).exportCommand,
   ),
 )
+  .option('--small', 'keep one small encoder, in fewer bits, and say what that loses')
   .addOption(precision('is about a quarter of the size'))
   .option(...FORCE);
 addDataOption(

@@ -1,8 +1,7 @@
 import pMap from 'p-map';
-import { forTypedAddress } from '../base/endpoint-key.js';
 import { InputError } from '../base/errors.js';
 import { place, printable } from '../base/messages.js';
-import { readSettings, type Settings } from '../base/settings.js';
+import { readSettings, withTypedKeys, type Settings } from '../base/settings.js';
 import type { Dataset } from '../formats/dataset.js';
 import type { Command } from '../pipelines/spec.js';
 import { plannerFor, type Decision } from '../registry/named-models.js';
@@ -200,12 +199,8 @@ export class Tenfold {
     }
   }
 
-  /** The services, with a key that may go to the address that this user has typed. */
-  private trusting(typed: Options = {}): Services {
-    const { settings } = this.services;
-    const generatorKey = forTypedAddress(settings.generatorKey, typed.generator);
-    const judgeKey = forTypedAddress(settings.judgeKey, typed.judge);
-    return { ...this.services, settings: { ...settings, generatorKey, judgeKey } };
+  private trusting(typed?: Options): Services {
+    return { ...this.services, settings: withTypedKeys(this.services.settings, typed) };
   }
 
   /** The report of a finished run, if it and the rows or models that it gives are intact. */

@@ -1,9 +1,7 @@
 // One member of a model in an export: its files, and what the scripts need to know of it.
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Precision } from '../base/device.js';
 import { TASKS } from '../data/tasks/index.js';
-import type { Excerpt } from '../inference/excerpt.js';
 import { MOST_PIECES } from '../inference/segments.js';
 import { isBiLstm } from '../models/encoders/bilstm.js';
 import { unknownSymbols } from '../models/encoders/symbol-names.js';
@@ -19,15 +17,21 @@ import { loadTensors } from '../nn/safetensors.js';
 import { contentOf } from '../nn/weight-file.js';
 import { networkOnnx } from './graphs.js';
 import { numbered, weightsFile } from './open.js';
-import type { ReaderName } from './scripts.js';
-import { EMBEDDING_WEIGHTS, ENCODER_WEIGHTS, WeightFiles } from './weights.js';
+import type { MemberFiles } from './runtime/members.js';
+import { WeightFiles, weightsUpTo, type Storage } from './weights.js';
 
 export interface ExportedMember extends Pick<Model, 'labels' | 'tags'> {
   /** With the places of its pretrained parts in the folder. */
   spec: ModelSpec;
   width?: number;
   /** Absent if no script can read it. */
-  reading?: { reader: ReaderName; trained?: string; symbols?: string; excerpt?: Excerpt };
+  reading?: Pick<MemberFiles, 'reader'> & Partial<MemberFiles>;
+}
+
+/** The files that the script reads for a member. */
+export function filesOf({ reading }: ExportedMember): string[] {
+  const { trained, symbols, tokenizer, vectors, model, head, weights = [] } = reading!;
+  return [trained, symbols, tokenizer, vectors, model, head, ...weights].filter((name) => name !== undefined);
 }
 
 const VECTORS_FILE = 'vectors.txt';
@@ -45,12 +49,13 @@ async function writeWeights(source: ModelSource, position: number, files: Weight
   } else if (member.encoder && !script) {
     const name = numbered('encoder', position);
     // A model that could take word vectors reads only its encoder's table.
-    const wanted = 'vectors' in options ? EMBEDDING_WEIGHTS : ENCODER_WEIGHTS;
+    const depth = 'vectors' in options ? 0 : (await new Pretrained(source.locate).transformer(member)).bert.depth;
+    const wanted = weightsUpTo(depth);
     await files.writeEncoder(await source.locate(member.encoder, 'encoder'), name, member.encoder, wanted, tensors);
     placed.encoder = { ...member.encoder, name };
   }
   // What a script reads may be in 8 bits already, and is not widened.
-  if (script && files.precision === 'float32') await writeFile(join(folder, weightsFile(position)), saved);
+  if (script && files.storage === 'float32') await writeFile(join(folder, weightsFile(position)), saved);
   else await files.write(weightsFile(position), tensors, info);
   return placed;
 }
@@ -82,9 +87,9 @@ export async function exportMember(
   source: ModelSource,
   position: number,
   folder: string,
-  precision: Precision,
+  storage: Storage,
 ): Promise<ExportedMember> {
-  const files = new WeightFiles(folder, precision);
+  const files = new WeightFiles(folder, storage);
   const spec = await writeWeights(source, position, files, folder);
 
   // The graphs are built from what was written, so that they find their weights there.

@@ -1,7 +1,6 @@
 import { basename, isAbsolute } from 'node:path';
 import { augmenterFor } from '../augmenters/index.js';
 import type { AugmenterName } from '../augmenters/spec.js';
-import type { Precision } from '../base/device.js';
 import { counted, markdownText, printable } from '../base/messages.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
@@ -11,8 +10,10 @@ import type { ModelFacts } from '../models/packed-model.js';
 import { membersOf } from '../models/spec.js';
 import { headlineFor } from '../runs/report/headline.js';
 import { resultOf, type Findings } from '../runs/report/report.js';
+import { fixed } from '../runs/report/result-columns.js';
 import type { Origin } from '../runs/stored-model.js';
-import type { PrecisionCost } from './precision-cost.js';
+import type { Loss } from './loss.js';
+import type { Storage } from './weights.js';
 
 const shown = (text: string) => markdownText(printable(text));
 
@@ -40,41 +41,48 @@ function scores(findings: Findings): string[] {
 
 export interface Exported {
   labels: string[];
-  /** Those that predict.mjs needs. Absent if the model has no scripts. */
-  packages?: string[];
-  precision: Precision;
-  cost?: PrecisionCost;
+  /** Whether anything but Tenfold runs it. */
+  hasCode: boolean;
+  loss?: string;
 }
 
-function precisionNote(task: TaskName, cost?: PrecisionCost): string {
-  const opening = 'This export has its weights in 8 bits, and the scores above are of the model in float32.';
-  if (!cost) return `${opening} Its run has no rows to measure the cost on, so score it with \`tenfold evaluate\`.`;
-  const { rows, split, float32, int8, changed } = cost;
-  const measured = `On ${counted(rows, `${split} row`)}, int8 changes the answer for ${changed}`;
-  if (split === 'training')
-    return `${opening} ${measured}. No rows were held out, so score it on new ones with \`tenfold evaluate\`.`;
-  const name = TASKS[task].words.metric.replace(/^./, (first) => first.toUpperCase());
-  return `${opening} ${measured}. ${name} is ${float32.toFixed(2)} in float32 and ${int8.toFixed(2)} in int8.`;
+export function lossNote(task: TaskName, storage: Storage, loss?: Loss): string {
+  const kind = storage === 'int8' ? 'has its weights in 8 bits' : 'is the small form of the model';
+  const advice = 'score it on new rows with `tenfold evaluate`.';
+  if (!loss) return `This export ${kind}. Its run has no rows to measure the loss on, so ${advice}`;
+  const { rows, split, whole, exported, changed, encoders } = loss;
+  const { metric } = TASKS[task].words;
+  const beside = (own: number, other: number) =>
+    `${metric} is ${fixed(own)}, where that of the whole model is ${fixed(other)}`;
+  const changes = `changes the answer for ${changed} of ${counted(rows, `${split} row`)}`;
+  if (encoders)
+    return `This export ${kind}, with one of its encoders. On ${counted(encoders.rows, 'held-out row')}, that encoder's ${beside(encoders.chosen, encoders.usual)}. Storing it in fewer bits ${changes}.`;
+  if (split === 'training') return `This export ${kind}, which ${changes}. No rows were held out, so ${advice}`;
+  return `This export ${kind}, which ${changes}. On those its ${beside(exported, whole)}.`;
 }
 
-function scriptUse(packages: string[]): string {
-  const install = packages.length > 0 ? `npm install ${packages.join(' ')}\n` : '';
-  return `Without Tenfold:
+const USE = `\`\`\`js
+import { loadModel } from './index.js';
+
+const model = await loadModel();
+console.log(await model.predict(['a text']));
+\`\`\`
+
+This folder is an npm package with types and no dependency. It runs in Node.js and in browsers. In Node.js it is faster if
+\`onnxruntime-node\` is installed.
 
 \`\`\`
+node predict.mjs "a text"
+
 pip install onnxruntime tokenizers
 python predict.py "a text"
-
-${install}node predict.mjs "a text"
 \`\`\`
 
-Both scripts take \`--threshold\`, read stdin if they get no text, and have a \`predict\` function to import.
-`;
-}
+Both scripts take \`--threshold\`, read stdin if they get no text, and have a \`predict\` function to import.`;
 
 /** It holds the labels, and none of the user's texts or paths. */
 export function modelCard(facts: ModelFacts, { run, version, findings }: Origin, exported: Exported): string {
-  const { labels, packages, precision, cost } = exported;
+  const { labels, hasCode, loss } = exported;
   const { model, augmenter, rows, added, calibration } = facts;
   const bases = membersOf(model).flatMap(({ encoder, vectors }) => encoder ?? vectors ?? []);
   const credits = bases.map(
@@ -89,21 +97,13 @@ ${credits.length > 0 ? `\nIt contains ${credits.join(' and ')}, whose licence ap
 ## Scores
 
 ${scores(findings).join(' ')}
-${precision === 'int8' ? `\n${precisionNote(findings.task, cost)}\n` : ''}
+${loss ? `\nThose scores are of the whole model. ${loss}\n` : ''}
 ## Use
 
-\`\`\`
-tenfold predict THIS_FOLDER "a text"
-\`\`\`
+${hasCode ? USE : 'Only Tenfold runs this kind of model.'}
 
-\`\`\`ts
-import { loadModel } from 'tenfold';
+With Tenfold, \`tenfold predict\`, \`evaluate\`, \`serve\` and \`loadModel\` take the path of this folder.
 
-const model = await loadModel('THIS_FOLDER');
-console.log(await model.predict(['a text']));
-\`\`\`
-
-${packages ? scriptUse(packages) : 'Only Tenfold runs this kind of model.\n'}
 ## Limits
 
 It has seen few rows, so check it on text like that which it will meet. ${calibration ? '' : 'Its probabilities are not calibrated. '}It ${abstains(facts) ? 'withholds the answers that it is unsure of' : 'gives its likeliest answer for every text'}, unless you set a threshold.${membersOf(model).some(({ name }) => MODELS[name].plain) ? ' It lists no word of the training rows, but a guessed word can be tested against its hashes.' : ''}

@@ -8,8 +8,8 @@ import { fromDisk } from '../formats/source.js';
 import type { ModelSource } from '../models/load.js';
 import { taskOf, type ModelFacts } from '../models/packed-model.js';
 import { membersOf } from '../models/spec.js';
+import { MANIFEST } from './runtime/names.js';
 
-export const MANIFEST = 'tenfold.json';
 export const EXPORT_FORMAT = 3;
 
 /** In it, the name of each pretrained part is a path within the folder. */

@@ -5,6 +5,7 @@ import type { ReadOptions } from './codecs/format.js';
 import type { GridRow } from './codecs/grid.js';
 import { asList, isObject, scalarText, type Fields } from './codecs/printed.js';
 import type { TagNames } from './codecs/tags.js';
+import { fileInMemory } from './in-memory.js';
 import { labelKey, visibleLabel, type KnownLabels } from './labels.js';
 import { openSource, type Source } from './source.js';
 import { tableRows } from './two-columns.js';
@@ -105,7 +106,7 @@ export async function readLabelNames(
   known?: KnownLabels,
 ): Promise<Map<string, LabelName>> {
   const source = await openSource(path, options.encoding);
-  const rows = await (/\.(json|ya?ml)$/i.test(path) ? fromObject : fromTable)(source);
+  const rows = await (fileInMemory(path) || /\.(json|ya?ml)$/i.test(path) ? fromObject : fromTable)(source);
   const spellings = new Map([
     ...(known?.numbered ?? []),
     ...(known?.names ?? []).map((label) => [labelKey(label), label] as const),

@@ -4,6 +4,7 @@ import { errorAt } from '../base/messages.js';
 import type { Range } from '../data/example.js';
 import { assertCount, assertSize, LIMITS } from '../data/limits.js';
 import { decode, encoderFor, encodingOf, markLength } from './encoding.js';
+import { fileInMemory } from './in-memory.js';
 
 export interface Insertion {
   /** An offset into the decoded text. */
@@ -149,6 +150,8 @@ export async function fromDisk<T>(path: string, operation: Promise<T>): Promise<
 }
 
 export async function openSource(path: string, encoding?: string): Promise<Source> {
+  const held = fileInMemory(path);
+  if (held) return new Source(path, held);
   const stats = await fromDisk(path, stat(path));
   if (!stats.isFile()) throw errorAt(path, undefined, 'expected a file here, not a folder, pipe or device');
   assertSize(path, stats.size, LIMITS.fileBytes);

@@ -12,6 +12,7 @@ import { isObject, parsePrinted, scalarText } from './codecs/printed.js';
 import { joinTokens } from './codecs/tags.js';
 import { readDataset, type Dataset, type ReadOptions } from './dataset.js';
 import { markLength } from './encoding.js';
+import { fileInMemory } from './in-memory.js';
 import { linesOf } from './lines.js';
 import { fromDisk } from './source.js';
 
@@ -57,6 +58,7 @@ async function* read(path: string, options: ReadOptions): AsyncGenerator<TextLin
       );
     return linesIn(await readDataset(path, { ...options, format }));
   };
+  if (fileInMemory(path)) return yield await whole();
   let format = options.format ?? formatOfExtension(path)?.name;
   const isPlainName =
     path === STDIN ||

@@ -4,7 +4,7 @@ import { lineHash } from '../data/boilerplate.js';
 import type { Prediction, Range } from '../data/example.js';
 import { tokensOf } from '../data/tokens.js';
 import { MOST_CHARACTERS } from './excerpt.js';
-import type { TrainingRow } from './nearest-rows.js';
+import type { WeightedWord } from './model-types.js';
 
 export const SHOWN = { rows: 3, words: 5 };
 /**
@@ -12,23 +12,6 @@ export const SHOWN = { rows: 3, words: 5 };
  * they are tried in `runs`, of which the heaviest are `kept`.
  */
 const TRIED = { first: 200, singly: 32, runs: 8, kept: 3 };
-
-export interface WeightedWord extends Range {
-  /** By how much the answer's probability falls without the word. */
-  weight: number;
-}
-
-export interface Because {
-  /** The training rows that are most like the text, the nearest first. An export holds none. */
-  rows: TrainingRow[];
-  /** The heaviest first. */
-  words: WeightedWord[];
-}
-
-export interface Explained {
-  text: string;
-  because?: Because;
-}
 
 /** `predict` gives calibrated probabilities. The answer is the `labels` if there are any, or else the likeliest label. */
 export async function heaviestWords(

@@ -2,14 +2,12 @@
 // so the time for a text does not grow with the rows.
 import { range } from '../base/collections.js';
 import { withoutBoilerplate } from '../data/boilerplate.js';
-import type { Example } from '../data/example.js';
 import { batchesOf } from '../nn/packing.js';
 import { dot, rowOf } from '../nn/values.js';
+import type { TrainingRow } from './model-types.js';
 import type { Scorer } from './outputs.js';
 import { margin } from './svm.js';
 import { TfIdf, type Features } from './tf-idf.js';
-
-export type TrainingRow = Pick<Example, 'text' | 'label' | 'labels'>;
 
 /** Texts are compared by this many characters at their start, less the boilerplate. */
 const COMPARED = 500;

@@ -1,66 +1,14 @@
 import { InputError } from '../base/errors.js';
 import { formatCount, listed } from '../base/messages.js';
-import type { Prediction, Range, Span, Text } from '../data/example.js';
+import type { Prediction, Text } from '../data/example.js';
 import { LIMITS } from '../data/limits.js';
 import { joinColumns } from '../data/row.js';
-import type { TaskName } from '../data/tasks/task.js';
 import { answersOf, type Calibrated } from './answers.js';
-import { heaviestWords, SHOWN, type Because, type Explained } from './explain.js';
-import { NearestRows, type TrainingRow } from './nearest-rows.js';
+import { heaviestWords, SHOWN } from './explain.js';
+import type { Because, Input, LoadedModel, PredictOptions, TrainingRow } from './model-types.js';
+import { NearestRows } from './nearest-rows.js';
 import type { Scorer, Vocabulary } from './outputs.js';
 import { typesOf } from './tags.js';
-
-export interface ClassPrediction extends Explained {
-  /** Null if the text is blank, or if the model withholds its answer. */
-  label: string | null;
-  /** Of the likeliest label. */
-  probability: number;
-  probabilities: Record<string, number>;
-}
-
-export interface LabelsPrediction extends Explained {
-  /** The likeliest first. It may be empty. */
-  labels: string[];
-  /** Of every label. Each stands by itself, so they do not sum to 1. */
-  probabilities: Record<string, number>;
-}
-
-export interface SpanPrediction extends Explained {
-  /** `text.slice(start, end)` is the mention. It has a `value` only where it stands for another text. */
-  spans: (Omit<Span, 'group'> & { text: string; probability: number })[];
-}
-
-export type JointPrediction = ClassPrediction & SpanPrediction;
-
-/** A text, a text with its own tokens, or an object with some of the model's `textColumns`, such as a title and a body. */
-export type Input = string | { text: string; tokens?: Range[] } | Record<string, unknown>;
-
-export interface PredictOptions {
-  /** It takes the place of the model's own rules for withholding an answer. */
-  threshold?: number;
-  /** Adds `because` to each prediction, for which a text is read up to 50 times. */
-  explain?: boolean;
-}
-
-interface Predictor<Kind extends TaskName, Answer> {
-  task: Kind;
-  /** The classes, or the entity types. */
-  labels: string[];
-  /** The columns that made its training texts, unless there was only `text`. */
-  textColumns?: string[];
-  /** One prediction for each text. */
-  predict(texts: readonly Input[], options?: PredictOptions): Promise<Answer[]>;
-  /** The `count` training rows that are most like a text, the nearest first. An export holds none. */
-  nearestRows(text: string, count: number): Promise<TrainingRow[]>;
-  /** Frees the native memory. */
-  release(): Promise<void>;
-}
-
-export type LoadedModel =
-  | Predictor<'classification', ClassPrediction>
-  | Predictor<'multi-label', LabelsPrediction>
-  | Predictor<'ner', SpanPrediction>
-  | Predictor<'joint', JointPrediction>;
 
 export function checkThreshold(threshold = 0): void {
   if (!(threshold >= 0 && threshold <= 1)) throw new InputError('--threshold must be a number from 0 to 1');

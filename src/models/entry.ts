@@ -1,6 +1,6 @@
 // What a model declares. Workflows import declarations, so a model's computing is loaded only through `code`.
 import { word } from '../base/option-types.js';
-import { PRETRAINED, type Bilingual, type ModelRef } from '../base/pretrained.js';
+import { PRETRAINED, type Bilingual, type Edition, type ModelRef } from '../base/pretrained.js';
 import type { TaskName } from '../data/tasks/task.js';
 import type { ModelCode } from './model.js';
 import { option, type Declarations, type Fixed, type Resolver } from './option.js';
@@ -42,7 +42,7 @@ export function defineModel<Options extends Declarations>(entry: ModelEntry<Opti
 }
 
 /** The option `--encoder`, with a model's own default. */
-export const encoderOption = (usual: Bilingual) =>
+export const encoderOption = (usual: Bilingual, edition?: Edition) =>
   option({
     schema: word,
     value: 'model',
@@ -51,6 +51,7 @@ export const encoderOption = (usual: Bilingual) =>
     resolve: async (given, { pin, english }): Promise<ModelRef> => ({
       ...(await pin(given ?? usual[english ? 'english' : 'multilingual'], 'encoder')),
       symbolNames: true,
+      ...edition,
     }),
   });
 

@@ -1,8 +1,9 @@
 // Loads a packed model, wherever its pretrained parts lie.
 import { DEVICES, type Device, type Precision } from '../base/device.js';
 import { InputError } from '../base/errors.js';
+import type { LoadedModel } from '../inference/model-types.js';
 import { blendOf, type Outputs, type Scorer } from '../inference/outputs.js';
-import { predictorOf, type LoadedModel } from '../inference/predictor.js';
+import { predictorOf } from '../inference/predictor.js';
 import { checkDevice } from '../nn/check-device.js';
 import { withProvider } from '../nn/engine.js';
 import { usableAdapter } from '../nn/webgpu/adapter.js';

@@ -11,6 +11,8 @@ export interface Resolver {
   effort: Effort;
   /** Whether the rows are in English. */
   english: boolean;
+  /** Whether they are long, as tickets and e-mails are. */
+  long?: boolean;
   /** Every option of the run, with the settings that a grid gives this entry. */
   given: Record<string, unknown>;
   /** Fixes a pretrained model by its commit, or a folder or file by its hash. */

@@ -4,7 +4,7 @@ import type { Example } from '../data/example.js';
 import type { Synonyms } from '../data/glossary.js';
 import type { TaskName } from '../data/tasks/task.js';
 import { textHash } from '../data/text-hash.js';
-import type { TrainingRow } from '../inference/nearest-rows.js';
+import type { TrainingRow } from '../inference/model-types.js';
 import type { ScopedCalibration } from '../inference/scope.js';
 import { PersonalValues } from '../privacy/personal-values.js';
 import { MODELS } from './index.js';

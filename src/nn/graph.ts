@@ -45,6 +45,9 @@ export class Graph {
   private readonly tape: { result: Tensor; pullbacks: Pullback[] }[] = [];
   private count = 0;
 
+  /** The names that it makes up start with `prefix`. */
+  constructor(private readonly prefix = '%') {}
+
   /** A value fed at each run. A string in `shape` is a length that varies. */
   input(name: string, type: ElementType, shape: readonly (number | string)[]): Tensor {
     if (this.inputs.has(name)) throw new Error(`The graph already has an input named ${name}.`);
@@ -147,7 +150,7 @@ export class Graph {
   }
 
   private fresh(): Tensor {
-    return { graph: this, name: `%${this.count++}` };
+    return { graph: this, name: `${this.prefix}${this.count++}` };
   }
 }
 

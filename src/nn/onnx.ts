@@ -8,9 +8,10 @@ import {
   type NodeProtoSchema,
   type TensorProtoSchema,
 } from 'onnx-buf';
-import type { Attribute, ElementType, Graph, GraphNode, Tensor } from './graph.js';
+import { Graph, type Attribute, type ElementType, type GraphNode, type Tensor } from './graph.js';
+import { widened } from './stored-constant.js';
 import { bytesOf, type Value } from './values.js';
-import { contentOf, type Extent, type StoredTensor } from './weight-file.js';
+import { contentOf, type StoredTensor } from './weight-file.js';
 
 const DATA_TYPES = {
   float32: DataType.FLOAT,
@@ -87,36 +88,29 @@ function encodeConstant(
   return { ...tensor, dataLocation: DataLocation.EXTERNAL, externalData: [{ key: 'location', value: path }] };
 }
 
-/** A constant that points into a file, if one has it. Nodes widen one in 8 bits, and a runtime folds them as it loads. */
+const STORED_TYPES = { F32: DataType.FLOAT, I8: DataType.INT8, U8: DataType.UINT8 };
+
+/** A constant that points into a file, if one has it, with the nodes that widen it. */
 function storedConstant(name: string, value: Value, stored: StoredTensors) {
   const found = value.data.length > MOST_COPIED ? stored.get(contentOf(value)) : undefined;
   if (!found) return { tensors: [encodeConstant(name, value)], nodes: [] };
-  const external = (own: string, dataType: DataType, shape: readonly number[], { offset, length }: Extent) => ({
-    name: own,
-    dims: shape.map(BigInt),
-    dataType,
-    dataLocation: DataLocation.EXTERNAL,
-    externalData: Object.entries({ location: found.file, offset, length }).map(([key, each]) => ({
-      key,
-      value: String(each),
-    })),
+  const g = new Graph(`${name}.`);
+  const tensors: MessageInitShape<typeof TensorProtoSchema>[] = [];
+  const whole = widened(g, found, ({ dtype, shape, offset, length }) => {
+    const own = found.scales ? `${name}.part${tensors.length}` : name;
+    const place = Object.entries({ location: found.file, offset, length });
+    tensors.push({
+      name: own,
+      dims: shape.map(BigInt),
+      dataType: STORED_TYPES[dtype],
+      dataLocation: DataLocation.EXTERNAL,
+      externalData: place.map(([key, each]) => ({ key, value: String(each) })),
+    });
+    return { graph: g, name: own };
   });
-  if (!found.scales) return { tensors: [external(name, DataType.FLOAT, value.shape, found)], nodes: [] };
-  return {
-    tensors: [
-      external(`${name}.levels`, DataType.INT8, value.shape, found),
-      external(`${name}.scales`, DataType.FLOAT, [value.shape[0], 1], found.scales),
-    ],
-    nodes: [
-      {
-        opType: 'Cast',
-        input: [`${name}.levels`],
-        output: [`${name}.wide`],
-        attribute: [encodeAttribute('to', DataType.FLOAT)],
-      },
-      { opType: 'Mul', input: [`${name}.wide`, `${name}.scales`], output: [name] },
-    ],
-  };
+  if (found.scales) g.alias(name, whole);
+  for (const constant of g.constants) tensors.push(encodeConstant(...constant));
+  return { tensors, nodes: g.nodes.map(encodeNode) };
 }
 
 /** The nodes that lead to the `needed` names, to which it adds every name that they read. */

@@ -2,7 +2,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { InputError } from '../base/errors.js';
 import { bytesOf, sizeOf, zeros, type Floats, type Tensors } from './values.js';
-import { dequantised, scalesName } from './weight-file.js';
+import { BLOCK, decoded, scalesName } from './weight-file.js';
 
 interface Entry {
   dtype: string;
@@ -41,6 +41,9 @@ const DECODERS: Record<string, ((bytes: ArrayBuffer) => Float32Array) | undefine
   F16: fromHalves,
   BF16: fromBrainHalves,
 };
+
+/** The types in which Tenfold stores a matrix beside its scales. */
+const LEVELS: Record<string, new (bytes: ArrayBuffer) => Int8Array | Uint8Array> = { I8: Int8Array, U8: Uint8Array };
 
 /** A matrix that stays in its file, such as the embeddings of a large vocabulary. */
 export interface Table {
@@ -105,7 +108,7 @@ export class TensorFile {
   }
 
   names(): string[] {
-    const scales = new Set([...this.entries].flatMap(([name, { dtype }]) => (dtype === 'I8' ? scalesName(name) : [])));
+    const scales = new Set([...this.entries].flatMap(([name, { dtype }]) => (dtype in LEVELS ? scalesName(name) : [])));
     return [...this.entries.keys()].filter((name) => !scales.has(name));
   }
 
@@ -121,11 +124,16 @@ export class TensorFile {
 
   get(name: string): Floats {
     const { dtype, shape, data_offsets } = this.entry(name);
-    if (dtype === 'I8' && this.has(scalesName(name))) {
-      const levels = new Int8Array(this.read(this.start + data_offsets[0], this.start + data_offsets[1]));
-      return dequantised({ levels: { data: levels, shape }, scales: this.get(scalesName(name)) });
+    if (dtype in LEVELS && this.has(scalesName(name))) {
+      const data = new LEVELS[dtype](this.read(this.start + data_offsets[0], this.start + data_offsets[1]));
+      return decoded({ numbers: { data, shape }, scales: { numbers: this.get(scalesName(name)) } });
     }
     return { data: this.numbers(name, ...data_offsets), shape };
+  }
+
+  shapeOf(name: string): readonly number[] {
+    const { dtype, shape } = this.entry(name);
+    return dtype === 'U8' ? [shape[0], shape[1] * BLOCK] : shape;
   }
 
   table(name: string): Table {

@@ -66,5 +66,11 @@ export async function calibrate(final: Fit, folds: Fit[], testRows?: BlobId) {
     ? { held: [await infer(model, testRows)], train, outOfScope: await inferAny(scope?.test) }
     : undefined;
   const { trust } = await steps.step(core.measureTrust, { ...calibrating, fitted, test });
-  return { members: model.trained.members, fitted, trust, strays: scope && strays };
+  return {
+    members: model.trained.members,
+    fitted,
+    trust,
+    strays: scope && strays,
+    held: { held, train: calibrating.train },
+  };
 }

@@ -9,6 +9,7 @@ import type { Packages, PipelineInput, Runner } from './runner.js';
 import { SampleSteps } from './sample-steps.js';
 import type { Outcome, Packaged, Sample } from './spec.js';
 import * as core from './steps/core.js';
+import type { HeldOut } from './steps/trust-steps.js';
 
 const REFEREE: ModelSpec = { name: 'svm' };
 
@@ -59,21 +60,25 @@ async function fitFolds(steps: SampleSteps, peers: Sample[], at: MethodIndex): P
 }
 
 /** The final model of a method. Without dev rows, its folds calibrate it. */
-export async function packageMethod(steps: SampleSteps, peers: Sample[], at: MethodIndex): Promise<Packaged> {
+export async function packageMethod(
+  steps: SampleSteps,
+  peers: Sample[],
+  at: MethodIndex,
+): Promise<Packaged & { held: HeldOut }> {
   const { spec, sample } = steps;
   const { task, synonyms, textColumns } = spec;
   const { train, dev } = sample;
   const final = await fit(steps, at);
   const { augmentation, trained, subject } = final;
   const folds = dev ? [] : await fitFolds(steps, peers, at);
-  const { members, fitted, trust, strays } = await calibrate(final, folds, peers.find(({ fold }) => !fold)?.test);
+  const { members, fitted, trust, strays, held } = await calibrate(final, folds, peers.find(({ fold }) => !fold)?.test);
 
   const { name: augmenter } = spec.augmenters[at.augmenter];
   const parts = { model: trained.model, members, strays, added: augmentation?.added };
   const facts = { task, augmenter, train, synonyms, textColumns, fitted };
   const { model } = await steps.step(core.packageModel, { ...parts, ...facts });
   const size = spec.student && (await steps.step(core.measureSize, { model, rows: train }, subject)).size;
-  return { model, trust, size, account: augmentation?.account };
+  return { model, trust, size, account: augmentation?.account, held };
 }
 
 /** Completes the `draft` of a run's report with its models, and gives each to its name if it has one. */

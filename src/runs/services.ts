@@ -10,8 +10,7 @@ export interface Services {
   models: ModelCache;
 }
 
-export function servicesFor(settings: Settings): Services {
-  const store = openStore(settings);
+export function servicesFor(settings: Settings, store = openStore(settings)): Services {
   return {
     settings,
     store,

@@ -14,6 +14,8 @@ export interface Origin {
   findings: Findings;
 }
 
+export type StoredSource = ModelSource & { origin: Origin };
+
 /** A finished run's model. `prefix` is the start of its id, or `latest`. `data` picks one of a grid's data sets. */
 export async function finalModelOf(
   services: Services,
@@ -44,11 +46,7 @@ export async function finalModelOf(
   return { run, release: version, data: position, model: id, report: outcome.report };
 }
 
-export async function storedSource(
-  { store, models }: Services,
-  packed: BlobId,
-  origin: Origin,
-): Promise<ModelSource & { origin: Origin }> {
+export async function storedSource({ store, models }: Services, packed: BlobId, origin: Origin): Promise<StoredSource> {
   return { ...unpackModel(await store.get(packed)), locate: models.locate, origin };
 }
 

@@ -2,7 +2,7 @@
 import { ExplainedError, isExplained } from '../base/errors.js';
 import { serveParent } from '../base/subprocess.js';
 import type { Answer } from '../formats/answer.js';
-import type { LoadedModel } from '../inference/predictor.js';
+import type { LoadedModel } from '../inference/model-types.js';
 import { openPredictor } from '../models/load.js';
 import { giveWay, inTurn } from '../models/turns.js';
 import { engine } from '../nn/engine.js';

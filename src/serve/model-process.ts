@@ -1,7 +1,7 @@
 import type { Precision } from '../base/device.js';
 import { Subprocess } from '../base/subprocess.js';
 import type { Answer } from '../formats/answer.js';
-import type { TrainingRow } from '../inference/nearest-rows.js';
+import type { TrainingRow } from '../inference/model-types.js';
 import { MODELS } from '../models/index.js';
 import type { ModelSource } from '../models/load.js';
 import type { PackedModel } from '../models/packed-model.js';

@@ -8,7 +8,7 @@ import { sourceOf, type ModelOptions } from '../client/models.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
 import type { Answer } from '../formats/answer.js';
-import type { TrainingRow } from '../inference/nearest-rows.js';
+import type { TrainingRow } from '../inference/model-types.js';
 import type { ModelSource } from '../models/load.js';
 import { findModel, fromVersion, versionAt, type Version } from '../registry/named-models.js';
 import { servicesFor, type Services } from '../runs/services.js';

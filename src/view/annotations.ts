@@ -1,8 +1,8 @@
 // How a row or a prediction is shown, whatever its task.
 import type { Range, Span } from '../data/example.js';
-import type { Because } from '../inference/explain.js';
-import { shortened, type TrainingRow } from '../inference/nearest-rows.js';
-import { html, type Markup, type Html } from './html.js';
+import type { Because, TrainingRow } from '../inference/model-types.js';
+import { shortened } from '../inference/nearest-rows.js';
+import { html, type Html, type Markup } from './html.js';
 
 export interface Annotations {
   /** Null where a model gave no answer. */

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { LatestLoaded } from '../base/latest-loaded.js';
 import { NamedModels } from '../client/named-models.js';
-import type { LoadedModel } from '../inference/predictor.js';
+import type { LoadedModel } from '../inference/model-types.js';
 import { openPredictor } from '../models/load.js';
 import { findModel, fromVersion, versionAt } from '../registry/named-models.js';
 import { servicesFor } from '../runs/services.js';

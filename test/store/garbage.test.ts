@@ -93,7 +93,7 @@ test("a machine's download of an uploaded model goes once no store that used it 
   const revision = await hashFiles([file]);
   const homes = [scratch(), scratch()].map((home) => readSettings({ TENFOLD_HOME: home, TENFOLD_CACHE: cache }));
   let path = '';
-  for (const { store, models } of homes.map(servicesFor)) {
+  for (const { store, models } of homes.map((each) => servicesFor(each))) {
     await upload(store, revision, [['vectors.txt', file]]);
     path = await models.vectors({ name: file, revision });
   }

@@ -1,10 +1,9 @@
 // The members of an exported model, loaded from its folder. Networks run from its ONNX files.
-import type * as Runtime from 'onnxruntime-node';
 import { range } from '../../base/collections.js';
 import { bilstmFeeds, wordSegmenter } from '../../inference/bilstm-inputs.js';
 import type { Excerpt } from '../../inference/excerpt.js';
 import { readRows, scoresOf, type Body } from '../../inference/network.js';
-import type { Outputs, Scorer, Vocabulary } from '../../inference/outputs.js';
+import type { Outputs, Scorer } from '../../inference/outputs.js';
 import { pieceSegmenter, type PieceSettings, type Segment, type Segmenter } from '../../inference/segments.js';
 import { spellSymbols } from '../../inference/spell-symbols.js';
 import { loadStatic } from '../../inference/static.js';
@@ -12,7 +11,9 @@ import { loadSvm } from '../../inference/svm.js';
 import { gloveVectors, tableVectors } from '../../inference/word-vectors.js';
 import { tokenizerFrom, type Tokenizer } from '../../nn/pretrained/tokenizer.js';
 import { loadTensors, TensorFile } from '../../nn/safetensors.js';
-import { indices, rowsOf, zeros, type Floats, type Value } from '../../nn/values.js';
+import { indices, rowsOf, zeros, type Floats } from '../../nn/values.js';
+import { jsonIn, type ExportFolder } from './folder.js';
+import { openSession, type Session } from './session.js';
 
 /** What the manifest says of a member. Files are named by their paths within the folder. */
 export interface MemberFiles extends PieceSettings {
@@ -33,34 +34,6 @@ export interface MemberFiles extends PieceSettings {
   table?: { file: string; name: string };
 }
 
-export interface ExportFolder extends Vocabulary {
-  /** A file's bytes, if they are as they were exported. */
-  read(name: string): Promise<Uint8Array>;
-  /** The same check for a file that is opened by its path, which it gives. */
-  pathOf(name: string): Promise<string>;
-}
-
-export const jsonIn = <T>(bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes)) as T;
-
-/** It is a variable so that a bundler for the browser leaves it alone. */
-const RUNTIME = 'onnxruntime-node';
-
-async function openSession(folder: ExportFolder, name: string) {
-  // ONNX Runtime reports usage to its maker unless this is set before its library loads.
-  process.env.ORT_DISABLE_TELEMETRY = '1';
-  const { InferenceSession, Tensor } = (await import(/* @vite-ignore */ RUNTIME)) as typeof Runtime;
-  const session = await InferenceSession.create(await folder.pathOf(name));
-  return async (feeds: Record<string, Value>): Promise<Record<string, Floats>> => {
-    const inputs = session.inputNames.map(
-      (input) => [input, new Tensor(feeds[input].data, feeds[input].shape)] as const,
-    );
-    const outputs = Object.entries(await session.run(Object.fromEntries(inputs)));
-    return Object.fromEntries(
-      outputs.map(([output, { data, dims }]) => [output, { data: data as Float32Array, shape: dims }]),
-    );
-  };
-}
-
 /** A function that makes a tokenizer read the symbols that it lacks by their names. */
 async function symbolReader({ symbols }: MemberFiles, folder: ExportFolder) {
   const names = symbols ? jsonIn<Record<string, string>>(await folder.read(symbols)) : {};
@@ -79,13 +52,12 @@ async function networkOf<Own extends Segment>(
   member: MemberFiles,
   folder: ExportFolder,
   segmenter: Segmenter<Own>,
-  run: (model: Awaited<ReturnType<typeof openSession>>, segments: Own[]) => Promise<Record<string, Floats>>,
+  run: (model: Session['run'], segments: Own[]) => Promise<Record<string, Floats>>,
 ): Promise<Scorer> {
   // A tagger's manifest lists its types as labels, but it has no head for them.
   const vocabulary = { labels: member.head ? folder.labels : [], tags: folder.tags };
-  for (const name of member.weights) await folder.pathOf(name);
-  const model = await openSession(folder, member.model);
-  const head = member.head ? await openSession(folder, member.head) : undefined;
+  const model = await openSession(folder, member.model, member.weights);
+  const head = member.head ? await openSession(folder, member.head, member.weights) : undefined;
   const saved = member.ruler ? loadTensors<Pick<Outputs, 'ruler'>>(await folder.read(member.ruler)) : undefined;
   const ruler = saved?.info.ruler;
   const body: Body<Own> = {
@@ -97,7 +69,7 @@ async function networkOf<Own extends Segment>(
         nearest,
         emissions,
         transitions,
-      } = await run(model, segments);
+      } = await run(model.run, segments);
       return { pooled, nearest, ...(emissions && { emissions, transitions }) };
     },
   };
@@ -105,12 +77,15 @@ async function networkOf<Own extends Segment>(
     ...vocabulary,
     async infer(rows) {
       const scores = await scoresOf(vocabulary, await readRows(body, vocabulary, rows), async (summary) => {
-        const { logits, closeness } = await head!(summary);
+        const { logits, closeness } = await head!.run(summary);
         return { logits, ...(closeness && { closeness }) };
       });
       return { ...vocabulary, ruler, scores };
     },
-    release: () => Promise.resolve(),
+    async release() {
+      await model.release();
+      await head?.release();
+    },
   };
 }
 
@@ -134,9 +109,10 @@ async function transformer(member: MemberFiles, folder: ExportFolder): Promise<S
 
 async function bilstm(member: MemberFiles, folder: ExportFolder): Promise<Scorer> {
   const { table } = member;
+  if (!table && !folder.pathOf) throw new Error('A model on GloVe vectors runs only in Node.js, from a disk.');
   const vectors = table
     ? tableVectors(TensorFile.from(await folder.read(table.file)).get(table.name), await openTokenizer(member, folder))
-    : await gloveVectors(await folder.pathOf(member.vectors!));
+    : await gloveVectors(await folder.pathOf!(member.vectors!));
   const feedsOf = bilstmFeeds(vectors);
   return networkOf(member, folder, wordSegmenter, (model, segments) => model(feedsOf(segments)));
 }

@@ -2,6 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, extname } from 'node:path';
 import { unlessMissing } from '../../base/errors.js';
 import { errorAt } from '../../base/messages.js';
+import { fileInMemory } from '../in-memory.js';
 import { fromDisk, openSource } from '../source.js';
 import { formatNamed, FORMATS, type Format } from './catalogue.js';
 import type { ReadContext } from './format.js';
@@ -40,6 +41,7 @@ async function hasLabelsBeside(path: string, encoding?: string): Promise<boolean
 }
 
 export async function detectFormat(path: string, { options, open }: ReadContext): Promise<Format> {
+  if (fileInMemory(path)) return formatNamed('jsonl');
   if (options.format) return formatNamed(options.format);
   if ((await fromDisk(path, stat(path))).isDirectory()) return formatOfFolder(path, options.encoding);
   const extension = extname(path).toLowerCase();

@@ -1,4 +1,5 @@
 // With few rows, a blend of models that were trained differently does better than a choice among them.
+import { sum } from '../../base/collections.js';
 import { PRETRAINED, type Bilingual } from '../../base/pretrained.js';
 import { TASKS } from '../../data/tasks/index.js';
 import { defineModel, encoderOption } from '../entry.js';
@@ -31,10 +32,12 @@ async function blendOf(encoders: Member[], queries: Member[], resolver: Resolver
   }
   await add(encoders, CLOSENESS_WEIGHT.topics);
   await add(queries, CLOSENESS_WEIGHT.queries);
+  // Encoders read only the opening of a long text, so `svm` reads the rest, and counts half as much as they do.
+  if (resolver.long) members.push({ name: 'svm', weight: sum(members.map(({ weight }) => weight!)) / 2 });
   return members;
 }
 
-const hasSvm = ({ members = [] }: ModelSpec) => members.some(({ name }) => name === 'svm');
+const hasOneKind = ({ members = [] }: ModelSpec) => members.every(({ closenessWeight }) => !closenessWeight);
 const usual = (encoders: Bilingual, { english }: Resolver) => encoders[english ? 'english' : 'multilingual'];
 const chosen = (encoders: Bilingual, resolver: Resolver) =>
   (resolver.given.encoder as string | undefined) ?? usual(encoders, resolver);
@@ -46,7 +49,7 @@ export const blend = defineModel({
   rank: 6,
   options: { encoder: encoderOption(PRETRAINED.sentences) },
 
-  cost: (work, model) => (hasSvm(model) ? 2 : 3) * prototype.cost(work, model),
+  cost: (work, model) => (hasOneKind(model) ? 2 : 3) * prototype.cost(work, model),
   members: (resolver) =>
     blendOf(
       [[chosen(PRETRAINED.sentences, resolver), WEIGHT.topics]],
@@ -61,7 +64,7 @@ export const ensemble = defineModel({
   version: 2,
   rank: 7,
   options: { encoder: encoderOption(PRETRAINED.largeSentences) },
-  cost: (work, model) => (hasSvm(model) ? 10 : 15) * prototype.cost(work, model),
+  cost: (work, model) => (hasOneKind(model) ? 10 : 15) * prototype.cost(work, model),
   members(resolver) {
     const large: Member = [chosen(PRETRAINED.largeSentences, resolver), WEIGHT.topics];
     return blendOf(

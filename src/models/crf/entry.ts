@@ -18,8 +18,8 @@ export const bertCrf = defineModel({
   tasks: ['ner'],
   version: 4,
   rank: 5,
-  options: { encoder: encoderOption(PRETRAINED.taggers) },
+  options: { encoder: encoderOption(PRETRAINED.taggers, { lowerLayers: true }) },
   seeded: true,
-  cost: ({ own, read }) => clamp(own / 95, 70, 700) + read / 600,
+  cost: ({ own, read }) => clamp(own / 125, 50, 500) + read / 800,
   code: async () => (await import('./taggers.js')).bertCrf,
 });

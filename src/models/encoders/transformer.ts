@@ -66,7 +66,7 @@ export class Transformer implements Encoder<Pieces> {
     edition: Edition = { whole: true },
   ) {
     const config = readSentenceConfig(folder, edition);
-    this.bert = new Bert(folder, config.lowerCase);
+    this.bert = new Bert(folder, { lowerCase: config.lowerCase, lowerLayers: edition.lowerLayers });
     const { maxTokens, tokenizer } = this.bert;
     this.projection = openProjection(folder, config, this.bert.width);
     this.wordWidth = this.bert.width;

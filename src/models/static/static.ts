@@ -50,7 +50,7 @@ export const staticModel: ModelCode = {
     if (usable.length > 0) await distil({ table, head }, data, job);
     const tensors = new Map(Object.entries({ table, ids: floats(ids), 'head.weight': toUnitRows(head) }));
     const info: Info = { labels, scale: SCALE, tokenizer: bert.tokenizer.definition };
-    return Buffer.concat(weightFile(tensors, info, (name) => name === 'table').chunks);
+    return Buffer.concat(weightFile(tensors, info, (name) => (name === 'table' ? 8 : 32)).chunks);
   },
 
   load({ encoder }, saved) {

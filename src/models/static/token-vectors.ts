@@ -2,7 +2,7 @@
 import { quantile, range } from '../../base/collections.js';
 import type { Progress } from '../../base/job.js';
 import type { Bert } from '../../nn/architectures/bert.js';
-import { engine } from '../../nn/engine.js';
+import { currentProvider, engine } from '../../nn/engine.js';
 import { Graph } from '../../nn/graph.js';
 import { layersIn } from '../../nn/layers.js';
 import { compile, releasing } from '../../nn/program.js';
@@ -77,7 +77,7 @@ const latest = new WeakMap<Bert, { key: string; vectors: Floats }>();
 
 /** `[ids, width]`, which the caller must not change. */
 export async function tokenVectors(bert: Bert, ids: readonly number[], progress: Progress): Promise<Floats> {
-  const key = `${engine.provider} ${engine.precision} ${ids.join()}`;
+  const key = `${currentProvider()} ${engine.precision} ${ids.join()}`;
   if (latest.get(bert)?.key !== key) latest.set(bert, { key, vectors: await compute(bert, ids, progress) });
   return latest.get(bert)!.vectors;
 }

@@ -13,6 +13,9 @@ import type { EncoderBody } from './encoder-body.js';
 import { modernBert } from './modern-bert.js';
 import { countTo } from './relative-bias.js';
 
+/** Of an encoder that is at least so `deep`, this `share` are the lower layers. */
+const LOWER = { deep: 12, share: 0.75 };
+
 /** A pretrained encoder of the BERT family. */
 export class Bert {
   readonly tokenizer: Tokenizer;
@@ -20,13 +23,14 @@ export class Bert {
   /** The embedding table, `[vocabulary, width]`. */
   readonly words: Floats;
   readonly width: number;
+  /** The layers that it reads with. */
   readonly depth: number;
   /** The longest sequence, with its marks. */
   readonly maxTokens: number;
   readonly epsilon: number;
   private readonly body: EncoderBody;
 
-  constructor(folder: string, lowerCase = false) {
+  constructor(folder: string, { lowerCase = false, lowerLayers = false } = {}) {
     const checkpoint = openCheckpoint<{ model_type: string }>(folder, 'encoder', lowerCase);
     const architecture = checkpoint.config.model_type === 'modernbert' ? modernBert : classicBert;
     this.body = architecture(checkpoint as Checkpoint<never>);
@@ -34,7 +38,8 @@ export class Bert {
     this.weights = { ...checkpoint.tensors, transposed: true };
     this.words = this.body.words;
     this.width = this.words.shape[1];
-    this.depth = this.body.depth;
+    const { depth } = this.body;
+    this.depth = lowerLayers && depth >= LOWER.deep ? Math.round(LOWER.share * depth) : depth;
     this.maxTokens = this.body.maxTokens;
     this.epsilon = this.body.epsilon;
   }
@@ -62,11 +67,16 @@ export class Bert {
   forward(g: Graph, layers: Layers, condition?: Tensor): Tensor {
     const bins = binInputs(g);
     const embedded = g.input('embedded', 'float32', ['tokens', this.width]);
-    return this.body.blocks(condition ? add(embedded, condition) : embedded, layers, {
-      mask: bins.mask,
-      positions: g.input('positions', 'int64', ['tokens']),
-      attend: (qkv, mask) => attention(qkv, { ...bins, mask }, this.body.heads),
-    });
+    return this.body.blocks(
+      condition ? add(embedded, condition) : embedded,
+      layers,
+      {
+        mask: bins.mask,
+        positions: g.input('positions', 'int64', ['tokens']),
+        attend: (qkv, mask) => attention(qkv, { ...bins, mask }, this.body.heads),
+      },
+      this.depth,
+    );
   }
 
   /**
@@ -81,11 +91,16 @@ export class Bert {
     const looked = g.op('Gather', [g.constant(words), ids]);
     const embedded = places ? g.op('Add', [looked, g.op('Gather', [g.constant(places), positions])]) : looked;
     const absent = g.op('Mul', [g.op('Sub', [g.scalar(1), present]), g.scalar(MASKED)]);
-    const states = this.body.blocks(g.op('Flatten', [embedded], { axis: 2 }), layers, {
-      mask: g.op('Unsqueeze', [absent, g.ints(1, 2)]),
-      positions: g.op('Reshape', [g.op('Expand', [positions, batch]), g.ints(-1)]),
-      attend: (qkv, mask) => paddedAttention(qkv, mask, batch, heads),
-    });
+    const states = this.body.blocks(
+      g.op('Flatten', [embedded], { axis: 2 }),
+      layers,
+      {
+        mask: g.op('Unsqueeze', [absent, g.ints(1, 2)]),
+        positions: g.op('Reshape', [g.op('Expand', [positions, batch]), g.ints(-1)]),
+        attend: (qkv, mask) => paddedAttention(qkv, mask, batch, heads),
+      },
+      this.depth,
+    );
     return g.op('Reshape', [states, g.op('Shape', [embedded])]);
   }
 }

@@ -79,10 +79,10 @@ export function classicBert({ config, tensors: { get, has } }: Checkpoint<Config
     depth,
     heads: { queries: heads, keys: heads, width: width / heads },
     epsilon,
-    blocks(embedded, layers, layout) {
+    blocks(embedded, layers, layout, count) {
       const mask = biased(layout.mask);
       let x = layers.norm(embedded, 'embeddings.LayerNorm', epsilon);
-      for (const block of range(depth)) {
+      for (const block of range(count)) {
         const dense = (input: Tensor, name: string) => layers.dense(input, `${names.block}.${block}.${name}`);
         const norm = (input: Tensor, name: string) => layers.norm(input, `${names.block}.${block}.${name}`, epsilon);
         const mixed = layout.attend(concat(names.qkv.map((name) => dense(x, name))), mask);

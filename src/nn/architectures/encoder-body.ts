@@ -23,6 +23,6 @@ export interface EncoderBody {
   depth: number;
   heads: Heads;
   epsilon: number;
-  /** From embeddings to the last hidden states, both `[tokens, width]`. */
-  blocks(embedded: Tensor, layers: Layers, layout: Layout): Tensor;
+  /** From embeddings to the hidden states after `count` blocks, both `[tokens, width]`. */
+  blocks(embedded: Tensor, layers: Layers, layout: Layout, count: number): Tensor;
 }

@@ -74,14 +74,14 @@ export function modernBert({ config, tensors }: Checkpoint<Config>): EncoderBody
     depth: types.length,
     heads,
     epsilon,
-    blocks(embedded, layers, layout) {
+    blocks(embedded, layers, layout, depth) {
       const near = nearOnly(layout.mask, Math.floor(config.local_attention / 2));
       const attend = {
         full_attention: attentionOf(layout, rope.full_attention, layout.mask),
         sliding_attention: attentionOf(layout, rope.sliding_attention, near),
       };
       let x = layers.norm(embedded, 'embeddings.norm', epsilon);
-      for (const [block, type] of types.entries()) {
+      for (const [block, type] of types.slice(0, depth).entries()) {
         const dense = (input: Tensor, name: string) => layers.dense(input, `layers.${block}.${name}`);
         const norm = (name: string) => layers.norm(x, `layers.${block}.${name}_norm`, epsilon);
         const qkv = dense(block === 0 ? x : norm('attn'), 'attn.Wqkv');

@@ -36,7 +36,7 @@ export function openCheckpoint<Config>(folder: string, role: NetworkRole, lowerC
       has: (name) => places.has(name),
       get: inFile((file, name) => file.get(name)),
       table: inFile((file, name) => file.table(name)),
-      shapeOf: inFile((file, name) => file.entry(name).shape),
+      shapeOf: inFile((file, name) => file.shapeOf(name)),
     },
   };
 }

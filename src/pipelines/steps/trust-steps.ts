@@ -65,10 +65,12 @@ async function loadUnseen(blobs: Blobs, all: (HeldLogits | undefined)[], taught:
   );
 }
 
-async function loadSample(blobs: Blobs, { held, train, outOfScope }: HeldOut, taught?: BlobId[]): Promise<Unseen> {
+export const loadHeld = (blobs: Blobs, { held, train }: HeldOut) => loadUnseen(blobs, held, train ? [train] : []);
+
+async function loadSample(blobs: Blobs, sample: HeldOut, taught?: BlobId[]): Promise<Unseen> {
   return {
-    held: await loadUnseen(blobs, held, train ? [train] : []),
-    outOfScope: await loadUnseen(blobs, [outOfScope], taught),
+    held: await loadHeld(blobs, sample),
+    outOfScope: await loadUnseen(blobs, [sample.outOfScope], taught),
   };
 }
 

@@ -7,6 +7,7 @@ import { FORMATS } from '../../formats/codecs/catalogue.js';
 import type { ReadOptions } from '../../formats/codecs/format.js';
 import { readDataset } from '../../formats/dataset.js';
 import { decode } from '../../formats/encoding.js';
+import { fileInMemory } from '../../formats/in-memory.js';
 import { openSource } from '../../formats/source.js';
 import type { Options } from '../options/index.js';
 
@@ -36,7 +37,8 @@ export async function readGeneratorFile(
 }
 
 export const isGeneratorFile = (generator?: string) =>
-  generator !== undefined && Boolean(statSync(generator, { throwIfNoEntry: false })?.isFile());
+  generator !== undefined &&
+  Boolean(fileInMemory(generator) ?? statSync(generator, { throwIfNoEntry: false })?.isFile());
 
 /** For a command that would otherwise score on rows of the training file. */
 export const refuseUnscoredFile = ({ generator, test }: Options) =>

@@ -1,5 +1,4 @@
 // Fixes the settings of each chosen model and augmenter, with every pretrained model and file that they need.
-import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { augmenterFor } from '../../augmenters/index.js';
 import type { AugmenterSpec } from '../../augmenters/spec.js';
@@ -9,14 +8,13 @@ import type { ModelRef } from '../../base/pretrained.js';
 import { MODELS } from '../../models/index.js';
 import type { Declarations, Resolver } from '../../models/option.js';
 import type { ModelName, ModelSpec } from '../../models/spec.js';
-import { withSvm } from '../../models/svm/entry.js';
 import type { RunSpec } from '../../pipelines/spec.js';
 import type { Options } from '../options/index.js';
 import type { Services } from '../services.js';
 import { givenTo, type Choices, type Facts } from './choices.js';
 import type { CommandPlanner } from './command.js';
 import { defaultsFor } from './efforts.js';
-import { readGeneratorFile } from './generator-file.js';
+import { isGeneratorFile, readGeneratorFile } from './generator-file.js';
 
 async function pinFile(path: string): Promise<ModelRef> {
   const revision = await unlessMissing(hashFiles([path]));
@@ -33,11 +31,9 @@ async function settingsOf(declared: Declarations, resolver: Resolver): Promise<R
   return settings;
 }
 
-async function resolveModel(name: ModelName, resolver: Resolver, long?: boolean): Promise<ModelSpec> {
-  const entry = MODELS[name];
-  if (!entry.members) return { name, ...(await settingsOf(entry.options, resolver)) };
-  const members = await entry.members(resolver);
-  return { name, members: long ? withSvm(members) : members };
+async function resolveModel(name: ModelName, resolver: Resolver): Promise<ModelSpec> {
+  const { members, options } = MODELS[name];
+  return members ? { name, members: await members(resolver) } : { name, ...(await settingsOf(options, resolver)) };
 }
 
 export async function resolveMethods(
@@ -48,15 +44,13 @@ export async function resolveMethods(
   { models: cache, store }: Services,
 ): Promise<Pick<RunSpec, 'models' | 'augmenters'>> {
   const resolverFor = (given: Resolver['given']): Resolver => ({
-    ...{ task, english, given, effort: options.effort ?? 'normal' },
+    ...{ task, english, long, given, effort: options.effort ?? 'normal' },
     pin: (name, role) => (role === 'vectors' ? pinFile(name) : cache.pin(name, role)),
     save: (value) => store.putJson(value),
     generatorFile: async (path) =>
-      (await unlessMissing(stat(path)))?.isFile()
-        ? { file: await store.putJson(await readGeneratorFile(path, task, options)) }
-        : undefined,
-    model: (name, own = given) => resolveModel(name, resolverFor(own), long),
-    teacher: () => resolveModel(defaultsFor(task, options.effort).teacher, resolverFor(given), long),
+      isGeneratorFile(path) ? { file: await store.putJson(await readGeneratorFile(path, task, options)) } : undefined,
+    model: (name, own = given) => resolveModel(name, resolverFor(own)),
+    teacher: () => resolveModel(defaultsFor(task, options.effort).teacher, resolverFor(given)),
     refuse(message) {
       throw new InputError(message);
     },
@@ -77,7 +71,7 @@ export async function resolveMethods(
   for (const named of choices.models) {
     models.push({
       ...named,
-      ...(isTrained && (await resolveModel(named.name, resolverFor(givenTo(named, options)), long))),
+      ...(isTrained && (await resolveModel(named.name, resolverFor(givenTo(named, options))))),
     });
   }
   return { models, augmenters };

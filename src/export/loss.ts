@@ -1,6 +1,7 @@
-// What an export in int8 loses against the model that was scored.
+// What a smaller export loses against the model that was scored.
 import type { Example } from '../data/example.js';
 import { TASKS } from '../data/tasks/index.js';
+import type { ModelComparison } from '../evaluation/choose-model.js';
 import { score } from '../evaluation/scores.js';
 import { likeliest } from '../inference/answers.js';
 import { openModel, type ModelSource } from '../models/load.js';
@@ -16,14 +17,16 @@ export interface Probe {
   split: 'test' | 'dev' | 'training';
 }
 
-export interface PrecisionCost {
+export interface Loss {
   rows: number;
   split: Probe['split'];
   /** The headline scores. */
-  float32: number;
-  int8: number;
+  whole: number;
+  exported: number;
   /** The rows whose likeliest answers differ. */
   changed: number;
+  /** Where it has one encoder of several, and no test row: that encoder beside them all, on the other held-out rows. */
+  encoders?: ModelComparison;
 }
 
 /** The rows to measure on. A model that trained on all of them has no others. */
@@ -37,7 +40,7 @@ export async function probeOf(store: Store, record: RunRecord, { findings }: Ori
   return { rows: all.filter((_, i) => i % stride === 0), split: test ? 'test' : dev ? 'dev' : 'training' };
 }
 
-export async function precisionCost(whole: ModelSource, narrow: ModelSource, probe: Probe): Promise<PrecisionCost> {
+export async function lossOn(probe: Probe, whole: ModelSource, narrow: ModelSource): Promise<Loss> {
   const { task } = whole;
   const { rows, split } = probe;
   const answersOf = async (source: ModelSource) =>
@@ -50,8 +53,8 @@ export async function precisionCost(whole: ModelSource, narrow: ModelSource, pro
   return {
     rows: rows.length,
     split,
-    float32: score(task, rows, before)[headline]!,
-    int8: score(task, rows, after)[headline]!,
+    whole: score(task, rows, before)[headline]!,
+    exported: score(task, rows, after)[headline]!,
     changed: rows.filter(isChanged).length,
   };
 }

@@ -1,12 +1,10 @@
-// An export's two scripts. predict.py is joined from the parts in templates/ that its model needs.
-import { copyFile, readFile, writeFile } from 'node:fs/promises';
+// An export's predict.py, which is joined from the parts in templates/ that its model needs.
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import type { HeadName } from '../data/tasks/task.js';
 import { portablePatterns } from './patterns.js';
 import type { MemberFiles } from './runtime/members.js';
-
-export const SCRIPTS = ['predict.py', 'predict.mjs'];
 
 /** The parts that a reader builds on. A reader and a head are each a part of their own name. */
 const NEEDS: Record<ReaderName, string[]> = {
@@ -20,17 +18,15 @@ export type ReaderName = MemberFiles['reader'];
 
 const partsOf = (readers: ReaderName[]) => [...new Set(readers.flatMap((reader) => [...NEEDS[reader], reader]))];
 
-/** Those that predict.mjs imports. */
-export const packagesOf = (readers: ReaderName[]) => (partsOf(readers).includes('network') ? ['onnxruntime-node'] : []);
+export const needsOnnx = (readers: ReaderName[]) => partsOf(readers).includes('network');
 
-const inPackage = (path: string) => new URL(`../../${path}`, import.meta.url);
+export const inTenfold = (path: string) => new URL(`../../${path}`, import.meta.url);
 
 let patterns: string | undefined;
 
-export async function writeScripts(folder: string, readers: ReaderName[], heads: readonly HeadName[]): Promise<void> {
+export async function writePython(folder: string, readers: ReaderName[], heads: readonly HeadName[]): Promise<void> {
   const names = ['base', ...partsOf(readers), ...heads, 'main'];
-  const parts = await pMap(names, (name) => readFile(inPackage(`templates/python/${name}.py`), 'utf8'));
+  const parts = await pMap(names, (name) => readFile(inTenfold(`templates/python/${name}.py`), 'utf8'));
   await writeFile(join(folder, 'predict.py'), `${parts.map((part) => part.trim()).join('\n\n\n')}\n`);
   await writeFile(join(folder, 'patterns.json'), (patterns ??= JSON.stringify(portablePatterns())));
-  await copyFile(inPackage('dist/export/predict.mjs'), join(folder, 'predict.mjs'));
 }
