@@ -99,6 +99,8 @@ function recordsOf(rows: readonly TrainRow[], name: string): object[] {
     if (typeof (row as Partial<TrainRow> | null)?.text !== 'string')
       throw new InputError(`${name}:${i + 1}: this row needs a text, as in { text, label }`);
     const { text, label, labels, spans } = row;
+    if (spans?.some(({ start, end }) => !(start >= 0 && start < end && end <= text.length)))
+      throw new InputError(`${name}:${i + 1}: a span needs a start and a later end, both within its text`);
     const marked = spans?.map((span) => ({ ...span, text: text.slice(span.start, span.end) }));
     return inCodePoints({ text, label, labels: labels?.slice(), spans: marked });
   });
@@ -107,6 +109,8 @@ function recordsOf(rows: readonly TrainRow[], name: string): object[] {
 /** The options that hold data, as files in memory, and the options with the names of those in their place. */
 function asFiles(rows: readonly TrainRow[], given: Omit<TrainOptions, keyof Observer | 'settings'>) {
   const files: Record<string, object> = { rows: recordsOf(rows, 'rows') };
+  if ('register' in given)
+    throw new InputError('register needs a store, so use new Tenfold().train(FILE, { register }).');
   const options: Record<string, unknown> = { ...given, task: taskOf(rows) };
   function hold<Value extends object>(
     key: keyof typeof given,

@@ -5,7 +5,9 @@ const files = new AsyncLocalStorage<ReadonlyMap<string, Uint8Array>>();
 
 /** An array has an item on each line, so that the line in a message is the item's number. */
 const bytesOf = (value: object) =>
-  Buffer.from(Array.isArray(value) ? value.map((item) => `${JSON.stringify(item)}\n`).join('') : JSON.stringify(value));
+  Buffer.from(
+    Array.isArray(value) ? `[${value.map((item) => JSON.stringify(item)).join(',\n')}]` : JSON.stringify(value),
+  );
 
 /** Within `work`, each name is a file that holds its value. */
 export function withFilesInMemory<T>(values: Record<string, object>, work: () => T): T {

@@ -15,6 +15,8 @@ export interface ModelSpec {
   weight?: number;
   /** How much it counts for a text's closeness, if not as much. */
   closenessWeight?: number;
+  /** The member learns no copies that a rule draws. */
+  withoutRules?: true;
 }
 
 export const membersOf = (model: ModelSpec): ModelSpec[] => model.members ?? [model];

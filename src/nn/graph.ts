@@ -34,7 +34,7 @@ export type Pullback = [input: Tensor | undefined, pull: (gradient: Tensor) => T
  * gradient flows. The functions of `ops.ts` add operators together with their derivatives.
  */
 export class Graph {
-  readonly inputs = new Map<string, { type: ElementType; shape: readonly (number | string)[] }>();
+  readonly inputs = new Map<string, { type: ElementType; shape?: readonly (number | string)[] }>();
   readonly constants = new Map<string, Value>();
   /** Each fills in some of the constants. `compile` runs them. */
   readonly deferred: (() => Promise<void>)[] = [];
@@ -108,7 +108,7 @@ export class Graph {
     this.nodes = this.nodes.concat(later);
   }
 
-  /** Collects the bare operators that `build` adds. They may use any tensor made before. Inputs are float32. */
+  /** Collects the bare operators that `build` adds. They may use any tensor made before. Inputs and outputs are float32 matrices. */
   subgraph(inputCount: number, build: (...inputs: Tensor[]) => Tensor[]): Subgraph {
     const outer = this.nodes;
     const nodes = (this.nodes = []);

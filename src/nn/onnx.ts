@@ -57,7 +57,7 @@ function encodeAttribute(name: string, value: Attribute): MessageInitShape<typeo
   if (Array.isArray(value)) return { name, type: Kind.INTS, ints: value.map(BigInt) };
   if ('float' in value) return { name, type: Kind.FLOAT, f: value.float };
   const input = value.inputs.map((tensor) => describe(tensor.name, 'float32'));
-  const output = value.outputs.map((tensor) => ({ name: tensor.name }));
+  const output = value.outputs.map(({ name: own }) => describe(own, 'float32', [`${own} rows`, `${own} columns`]));
   // A provider can be told by name to leave these nodes to the CPU.
   const node = value.nodes.map((each) => ({ ...encodeNode(each), name: each.outputs[0].name }));
   return { name, type: Kind.GRAPH, g: { name, input, output, node } };

@@ -26,7 +26,7 @@ export interface Optimiser {
 export async function hostOptimiser(problem: Problem): Promise<Optimiser> {
   const { loss, parameters, moments, rate, weightDecay, clipNorm } = problem;
   const gradients = Array.from(loss.graph.gradients(loss), ([name, tensor]) => [`${name}#gradient`, tensor] as const);
-  const program = await compile<string>(loss.graph, { loss, ...Object.fromEntries(gradients) });
+  const program = await compile<string>(loss.graph, { loss, ...Object.fromEntries(gradients) }, { shapeless: true });
   const run = (feeds: Feeds) => program.run({ ...feeds, ...Object.fromEntries(parameters) });
   return {
     async step([first, ...others], step, schedule) {

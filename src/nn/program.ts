@@ -32,17 +32,28 @@ export function free(values: readonly Held[]): void {
   for (const value of values) if ('onDevice' in value) value.onDevice.dispose();
 }
 
+interface CompileOptions {
+  /** Skips packing the constant weights, which takes longer than it saves in a handful of runs. */
+  fewRuns?: boolean;
+  /**
+   * Hides the inputs' shapes. The runtime then does not search for buffers to reuse, which takes time with the square of
+   * the operators: a second for an encoder's backward pass.
+   */
+  shapeless?: boolean;
+}
+
 /** As `compile`, with more results that are `held`. */
 export async function compileHolding<Output extends string>(
   graph: Graph,
   outputs: Record<Output, Tensor>,
   held: readonly Tensor[],
-  { fewRuns = false } = {},
+  { fewRuns, shapeless }: CompileOptions = {},
 ): Promise<HoldingProgram<Output>> {
   const ort = loadRuntime();
   for (const fill of graph.deferred.splice(0)) await fill();
   const { prepare, holds } = PROVIDERS[currentProvider()];
   const provider = prepare(graph);
+  if (shapeless) for (const [name, { type }] of graph.inputs) graph.inputs.set(name, { type });
   const heldNames = held.map((_, i) => `#held${i}`);
   const byName = <T>(value: (i: number) => T) => Object.fromEntries(heldNames.map((name, i) => [name, value(i)]));
   const { model, files } = toOnnx(graph, { ...outputs, ...byName((i) => held[i]) });
@@ -94,11 +105,10 @@ function programOf(session: Runtime.InferenceSession, fetchedNames: string[], he
   };
 }
 
-/** `fewRuns` skips packing the constant weights, which takes longer than it saves in a handful of runs. */
 export async function compile<Output extends string>(
   graph: Graph,
   outputs: Record<Output, Tensor>,
-  options?: { fewRuns?: boolean },
+  options?: CompileOptions,
 ): Promise<Program<Output>> {
   const program = await compileHolding(graph, outputs, [], options);
   return { run: async (feeds) => (await program.run(feeds)).fetched, release: () => program.release() };

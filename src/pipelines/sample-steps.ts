@@ -14,7 +14,7 @@ import type { Anchors } from './steps/trust-steps.js';
 const MOST_RESTARTS = 2;
 
 /** A member as its steps know it: by its settings and its entry's version, and not by its place in a grid or a blend. */
-function memberOf({ variant, weight, closenessWeight, ...model }: ModelSpec & { variant?: unknown }) {
+function memberOf({ variant, weight, closenessWeight, withoutRules, ...model }: ModelSpec & { variant?: unknown }) {
   return { model, version: MODELS[model.name].version };
 }
 
@@ -82,6 +82,7 @@ export class SampleSteps {
         regexes: this.spec.regexes,
         names: this.spec.mentions,
         ...additions,
+        ...(member.withoutRules && { rule: undefined }),
       };
       members.push(await this.step(core.train, inputs, subject));
     }

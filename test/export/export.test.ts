@@ -11,6 +11,7 @@ import type { Prediction } from '../../src/data/example.js';
 import type { TaskName } from '../../src/data/tasks/task.js';
 import { spacedTokens } from '../../src/data/tokens.js';
 import { exportTo } from '../../src/export/export.js';
+import { fromFolder } from '../../src/export/open.js';
 import { readDataset } from '../../src/formats/dataset.js';
 import { MODELS } from '../../src/models/index.js';
 import { codeOf, type ModelSource } from '../../src/models/load.js';
@@ -208,12 +209,35 @@ test('an export holds each weight once and scores as its run did, and int8 is sm
   const after = await evaluateModel(narrow, project.at('test.csv'));
   expect(before.accuracy).toBe(results[0].accuracy.mean);
   expect(project.read('int8/README.md')).toContain(
-    `On 6 test rows, int8 changes the answer for 0. Accuracy is ${before.accuracy.toFixed(2)} in float32 and ${after.accuracy.toFixed(2)} in int8.`,
+    `changes the answer for 0 of 6 test rows. On those its accuracy is ${after.accuracy.toFixed(1)}, where that of the whole model is ${before.accuracy.toFixed(1)}.`,
   );
   await expectScriptsAgree(narrow, TEXTS);
 
   appendFileSync(join(narrow, 'encoder/model.safetensors'), ' ');
   for (const script of SCRIPTS) await expect(runScript(narrow, script, [], 'hello')).rejects.toThrow('is damaged');
+});
+
+test('a small export has one encoder with its own calibration, stores nothing, and runs in both scripts', async () => {
+  const { run } = await project.train('train.csv', { targetAccuracy: 80 });
+  const stored = await project.store.list('steps');
+  const notes: string[] = [];
+  const folder = project.at('small');
+  await exportModel(run, project.at('whole'), { settings });
+  await exportModel(run, folder, { settings, small: true }, { note: (message) => notes.push(message) });
+  const [whole, small] = await Promise.all([project.at('whole'), folder].map(fromFolder));
+  expect([whole, small].map(({ model }) => model.members!.length)).toEqual([2, 1]);
+  expect(small.calibration!.target).toBe(80);
+  expect(small.calibration).not.toEqual(whole.calibration);
+  expect(notes).toEqual([expect.stringMatching(/On 12 held-out rows, that encoder's accuracy is \d/)]);
+  expect(await project.store.list('steps')).toEqual(stored);
+  await expectScriptsAgree(folder, TEXTS);
+});
+
+test("an export never writes over a project's own package.json", async () => {
+  const { run } = await project.train('train.csv', { model: ['svm'] });
+  project.write({ 'package.json': '{}' });
+  await expect(exportModel(run, project.path, { settings, force: true })).rejects.toThrow('a folder of its own');
+  for (const force of [false, true]) await exportModel(run, project.at('twice'), { settings, force });
 });
 
 test('int8 keeps what the adapters learnt', async () => {

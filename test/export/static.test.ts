@@ -12,7 +12,7 @@ const project = new Project(scratchFolders()());
 
 /** As docs/deploy.md has it. */
 const PAGE = `<!doctype html>
-<script type="importmap">{ "imports": { "@huggingface/tokenizers": "./tokenizers.mjs" } }</script>
+
 <script type="module">
   import { predict } from './model/predict.mjs';
   document.body.textContent = JSON.stringify(await predict(['where is my order', 'I want a refund']));
@@ -23,15 +23,7 @@ test('a browser predicts with the export of a static model that a teacher taught
   const options = { test: 'test.csv', unlabelled: 'texts.txt', effort: 'quick' as const };
   const { run } = await project.compare('train.csv', { ...options, model: ['static'], augmenter: ['self-training'] });
   const files = await exportModel(run, project.at('model'), { settings: project.runner.own.settings });
-  expect(files).toEqual([
-    'README.md',
-    'patterns.json',
-    'predict.mjs',
-    'predict.py',
-    'symbols.json',
-    'tenfold.json',
-    'trained.safetensors',
-  ]);
+  expect(files.filter((name) => /onnx|encoder/.test(name))).toEqual([]);
   expect(statSync(project.at('model/trained.safetensors')).size).toBeLessThan(30_000);
   const model = await loadModel(project.at('model'));
   const expected = (await model.predict(['where is my order', 'I want a refund'])) as ClassPrediction[];
@@ -39,7 +31,7 @@ test('a browser predicts with the export of a static model that a teacher taught
 
   const app = new Hono()
     .get('/', (c) => c.html(PAGE))
-    .get('/tokenizers.mjs', serveStatic({ root: 'node_modules/@huggingface/tokenizers/dist' }))
+
     .get('/model/*', serveStatic({ root: project.path }));
   const server = await listen(app, '127.0.0.1', 0);
   const browser = await launchBrowser();

@@ -21,7 +21,14 @@ function reachedFrom(...args: string[]): string[] {
 
 test("an image's build gets every file that it reads, and no data or secret", () => {
   const needed = [
-    ...['package.json', 'package-lock.json', 'tsconfig.json', 'tsconfig.build.json', 'templates/view.css'],
+    ...[
+      'package.json',
+      'package-lock.json',
+      'tsconfig.json',
+      'tsconfig.build.json',
+      'templates/view.css',
+      'infra/prune.js',
+    ],
     ...reachedFrom('--ignoreConfig', '--noEmit', '--allowJs', '--module', 'nodenext', 'infra/build.js'),
     ...reachedFrom('--project', 'tsconfig.build.json'),
     ...reachedFrom('--project', 'src/view/browser'),

@@ -41,7 +41,7 @@ async function hasLabelsBeside(path: string, encoding?: string): Promise<boolean
 }
 
 export async function detectFormat(path: string, { options, open }: ReadContext): Promise<Format> {
-  if (fileInMemory(path)) return formatNamed('jsonl');
+  if (fileInMemory(path)) return formatNamed('json');
   if (options.format) return formatNamed(options.format);
   if ((await fromDisk(path, stat(path))).isDirectory()) return formatOfFolder(path, options.encoding);
   const extension = extname(path).toLowerCase();

@@ -34,11 +34,14 @@ async function membersOn(encoders: Bilingual[], resolver: Resolver): Promise<Mod
   return [...members, { name: 'svm', weight: SVM_WEIGHT }];
 }
 
-/** Two English encoders that were trained differently make different mistakes. `--encoder` takes the place of both. */
+/**
+ * Two English encoders that were trained differently make different mistakes, and more so if only one learns the rules'
+ * copies. `--encoder` takes the place of both.
+ */
 async function taggersOf(resolver: Resolver): Promise<ModelSpec[]> {
   const usual = { ...(await resolver.model('bert-crf')), weight: 1 };
   if (!resolver.english || resolver.given.encoder) return [usual];
-  return [usual, { ...(await resolver.model('bert-crf', { encoder: SMALL.english })), weight: 1 }];
+  return [usual, { ...(await resolver.model('bert-crf', { encoder: SMALL.english })), weight: 1, withoutRules: true }];
 }
 
 export const blendCrf = defineModel({
