@@ -38,7 +38,7 @@ const PAPERS = { regex: '/papers/', message: "Only a table imports what the pape
 export default defineConfig(
   { ignores: ['dist/', '.tenfold/'] },
   js.configs.recommended,
-  { files: ['**/*.js'], languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } } },
+  { files: ['**/*.{js,mjs}'], languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } } },
   {
     files: ['**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],

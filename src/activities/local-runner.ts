@@ -32,7 +32,7 @@ export function stepsInProcess(services: Services, progress?: (progress: StepPro
   const cache = new StepCache(services, (done, total) => progress?.({ title, fraction: done / total }));
   const execute: Execute = (step, inputs, info) => {
     const { provider, precision } = info.engine ?? PLAIN_ENGINE;
-        const result = lastStep.then(async () => {
+    const result = lastStep.then(async () => {
       const stored = await cache.find(step, inputs, info);
       if (stored) return stored;
       title = info.title;

@@ -33,7 +33,7 @@ export interface ModelEntry<Options extends Declarations = Declarations> {
   /** The same, for work that all of its cells on a sample share. */
   sharedCost?(work: Workload): number;
   /** A blend has members in place of code. */
-  members?(resolver: Resolver): Promise<ModelSpec[]>;
+  members?: (resolver: Resolver) => Promise<ModelSpec[]>;
   code?(): Promise<ModelCode<NoInfer<Fixed<Options>>>>;
 }
 

@@ -20,14 +20,20 @@ const MOST_RATE_FOR_PEERS = 0.5;
 /** A good writer marks nearly every mention that the teacher is this sure of. */
 const SURE = { probability: 0.9, mostUnmarked: 0.2, fewest: 10 };
 
+/** A tagger of few sentences is sure and wrong about the type of this share of new names, which is not the writer's fault. */
+const TAGGER_ERROR_RATE = 0.1;
+
 /** That a row, or a mention, is of a class. */
 interface Claim {
   row: number;
   given: number;
 }
 
-/** `variants` has each claim's probability under some models. The likeliest of them gives each claim's chance to be right. */
-function fitNoise(variants: number[][], classes: number): { rate: number; right: number[] } {
+/**
+ * `variants` has each claim's probability under some models. The likeliest of them gives each claim's chance to be right.
+ * `teacherRate` is the part of the rate that is put down to the teacher.
+ */
+function fitNoise(variants: number[][], classes: number, teacherRate = 0): { rate: number; right: number[] } {
   let best = { likelihood: -Infinity, rate: 0, shares: variants[0] };
   const chanceOf = (share: number, rate: number) => (1 - rate) * share + (rate * (1 - share)) / (classes - 1);
   for (const shares of variants) {
@@ -36,8 +42,8 @@ function fitNoise(variants: number[][], classes: number): { rate: number; right:
       if (likelihood > best.likelihood) best = { likelihood, rate, shares };
     }
   }
-  const { rate, shares } = best;
-  return { rate, right: shares.map((share) => ((1 - rate) * share) / chanceOf(share, rate)) };
+  const rate = Math.max(0, best.rate - teacherRate);
+  return { rate, right: best.shares.map((share) => ((1 - rate) * share) / chanceOf(share, rate)) };
 }
 
 function sharesOf(claims: readonly Claim[], logits: Floats, weight: number, peers?: Floats, peerWeight = 0): number[] {
@@ -66,12 +72,17 @@ export interface LabelTrust {
   right: number[];
 }
 
-function judgeClaims(claims: readonly Claim[], logits: Floats, vectors?: Floats) {
+function judgeClaims(
+  claims: readonly Claim[],
+  logits: Floats,
+  { vectors, teacherRate }: { vectors?: Floats; teacherRate?: number },
+) {
   const classes = logits.shape[1];
   if (classes < 2 || claims.length === 0) return { rate: 0, right: claims.map(() => 1) };
   let fit = fitNoise(
     WEIGHTS.teacher.map((weight) => sharesOf(claims, logits, weight)),
     classes,
+    teacherRate,
   );
   for (let round = 0; vectors && round < ROUNDS && fit.rate < MOST_RATE_FOR_PEERS; round++) {
     const peers = peerCosines(
@@ -101,7 +112,7 @@ export function trustInLabels(rows: readonly Candidate[], { labels, scores }: Ou
   return byRow(
     rows.length,
     claims.map(({ row }) => row),
-    judgeClaims(claims, scores.logits!, vectors),
+    judgeClaims(claims, scores.logits!, { vectors }),
   );
 }
 
@@ -126,7 +137,7 @@ export function trustInMentions(rows: readonly Candidate[], outputs: Outputs): L
   const trust = byRow(
     rows.length,
     mentions.map(({ row }) => row),
-    judgeClaims(claims, logits),
+    judgeClaims(claims, logits, { teacherRate: TAGGER_ERROR_RATE }),
   );
 
   const sure = mentionsIn(outputs, rows, sigmoid).flatMap(({ spans }, row) =>

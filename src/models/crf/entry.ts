@@ -16,7 +16,7 @@ export const bilstmCrf = defineModel({
 export const bertCrf = defineModel({
   summary: 'a fine-tuned BERT-family encoder under a CRF',
   tasks: ['ner'],
-  version: 4,
+  version: 5,
   rank: 5,
   options: { encoder: encoderOption(PRETRAINED.taggers, { lowerLayers: true }) },
   seeded: true,
