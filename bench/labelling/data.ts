@@ -7,13 +7,12 @@ import { range, sum } from '../../src/base/collections.js';
 import { readSettings } from '../../src/base/settings.js';
 import { readDataset } from '../../src/formats/dataset.js';
 import { labelsIn, type Example, type Text } from '../../src/data/example.js';
-import { TextEncoder, type Encoded } from '../../src/labelling/encoded.js';
+import { TextEncoder, type Encoded, type States } from '../../src/labelling/encoded.js';
 import { learnerFor } from '../../src/labelling/learners/index.js';
-import { encoderFor } from '../../src/labelling/pool.js';
+import { encodersFor } from '../../src/labelling/pool.js';
 import { engine } from '../../src/nn/engine.js';
 import { bytesOf } from '../../src/nn/values.js';
 import { servicesFor } from '../../src/runs/services.js';
-import { SENTENCE_ENCODER } from '../../src/base/pretrained.js';
 import { TASKS } from '../../src/data/tasks/index.js';
 
 export const SEEDS = range(Number(process.env.SAMPLES ?? 3)).map((i) => i + 1);
@@ -27,17 +26,16 @@ export const splitOf = (folder: string, name: string) =>
 /** Reads each text once, and keeps the vectors in a temporary file for the next benchmark. */
 class RememberingEncoder extends TextEncoder {
   path = '';
-  private known?: Map<string, Pick<Encoded, 'vector' | 'words'>>;
+  private known?: Map<string, States[]>;
 
-  override async encode<T extends Text>(texts: readonly T[]): Promise<(T & Encoded)[]> {
-    const known = (this.known ??= existsSync(this.path) ? (deserialize(readFileSync(this.path)) as never) : new Map());
-    const unread = await super.encode(texts.filter(({ text }) => !known.has(text)));
-    for (const { text, vector, words } of unread) known.set(text, { vector, words });
+  protected override async read(texts: readonly Text[]): Promise<States[][]> {
+    const known = (this.known ??= existsSync(this.path)
+      ? (deserialize(readFileSync(this.path)) as never)
+      : new Map<string, States[]>());
+    const unread = texts.filter(({ text }) => !known.has(text));
+    (await super.read(unread)).forEach((states, i) => known.set(unread[i].text, states));
     if (unread.length > 0) writeFileSync(this.path, serialize(known));
-    return texts.map((each) => {
-      const { vector, words } = known.get(each.text) as Encoded;
-      return { ...each, vector, words, lexical: words && this.lexicalOf(each) };
-    });
+    return texts.map(({ text }) => known.get(text)!);
   }
 
   override release(): Promise<void> {
@@ -49,7 +47,7 @@ export async function openData(folder: string) {
   const settings = readSettings(process.env);
   engine.threads = settings.threads ?? engine.threads;
   const { task, examples } = await readDataset(splitOf(folder, 'train'));
-  const choice = await encoderFor(servicesFor(settings), [], SENTENCE_ENCODER);
+  const choice = await encodersFor(servicesFor(settings), task, examples);
   const encoder = new RememberingEncoder(choice, learnerFor(task).readsWords);
   encoder.path = join(tmpdir(), `tenfold-bench-${basename(folder)}.vectors`);
   const namesOf = (rows: readonly Example[]) =>
@@ -60,7 +58,7 @@ export async function openData(folder: string) {
 /** Rows as a peer gets them: their labels, and their vectors as float32 in base 64. */
 export const forPeer = (rows: readonly (Example & Encoded)[]) => ({
   labels: rows.map(({ label }) => label),
-  vectors: Buffer.concat(rows.map(({ vector }) => bytesOf(vector))).toString('base64'),
+  vectors: Buffer.concat(rows.map(({ features }) => bytesOf(features))).toString('base64'),
 });
 
 /** Each figure's mean over the seeds, then its values. */

@@ -9,7 +9,7 @@ import type { Command } from '../pipelines/spec.js';
 import type { Declarations } from '../models/option.js';
 import { findingsIn, verdictOn, type Result } from '../runs/report/report.js';
 import { noBetterThanMajority } from '../runs/report/verdict.js';
-import { commandLine } from './output.js';
+import { commandLine } from '../runs/options/command-line.js';
 
 /** The flags of a command that `other` takes too, less those that only entries outside `kept` have a use for. */
 function flagsFor(other: Command, given: Options, kept: Declarations[]): Record<string, unknown> {
@@ -36,9 +36,8 @@ export function adviceAfterRun(report: RunResult, file: string | undefined, opti
   const pick = { data: datasets && data };
   return [
     `To use the model: ${commandLine('predict', run, pick)} "a text"`,
-    `To score it again later: ${commandLine('evaluate', run, pick)} FILE`,
-    'To look at the rows and the errors: tenfold view',
-    !noBetterThanMajority(findingsIn(report)[0]) && `To ship it: ${commandLine('export', run, pick)} FOLDER`,
+    'To see its mistakes: tenfold view',
+    !noBetterThanMajority(findingsIn(report)[0]) && `To ship it: ${commandLine('export', run, pick)} model`,
     most && file !== undefined && `To get the new rows: ${augmentLine(most, report, file, options)}`,
   ]
     .filter(Boolean)

@@ -8,7 +8,8 @@ import { formatNamed } from '../formats/codecs/catalogue.js';
 import { readDatasets, type ReadOptions } from '../formats/dataset.js';
 import { parseOptions } from '../runs/options/index.js';
 import { CHECK_OPTIONS, SUSPECTS } from '../runs/options/labelling.js';
-import { commandLine, printJson } from './output.js';
+import { commandLine } from '../runs/options/command-line.js';
+import { printJson } from './output.js';
 
 const LARGEST_SHOWN = 12;
 const SMALLEST_SHOWN = 4;

@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { counted, printable } from '../base/messages.js';
 import { Tenfold } from '../client/tenfold.js';
 import { methodTitle } from '../pipelines/cells.js';
-import type { RunReport } from '../runs/report/report.js';
+import { finalScoreOf, type RunReport } from '../runs/report/report.js';
 import { describeFailures } from '../runs/report/summarise.js';
 import { isActive, type Status } from '../runs/status.js';
 import { isS3 } from '../store/s3-url.js';
@@ -20,9 +20,7 @@ function gist({ report, progress, state, error }: Status): string {
   if (state === 'damaged') return error!;
   if (report?.command === 'augment') return counted(report.account.added, 'new row');
   if (report?.datasets) return counted(report.datasets.length, 'data set');
-  if (report?.command === 'train')
-    return [methodTitle(report.best), report.score?.mean.toFixed(1)].filter(Boolean).join(': ');
-  if (report) return `${report.verdict}; best: ${methodTitle(report.best)}`;
+  if (report) return [methodTitle(report.best), finalScoreOf(report)?.toFixed(1)].filter(Boolean).join(': ');
   if (!progress) return '';
   return progress.title + (progress.fraction === undefined ? '' : `, ${Math.floor(100 * progress.fraction)}%`);
 }

@@ -5,7 +5,8 @@ import { counted, printable, quoted } from '../base/messages.js';
 import { suggestTexts, takeAnswers } from '../client/labelling.js';
 import type { LabelledFile } from '../labelling/labelled-file.js';
 import type { LabelOptions } from '../runs/options/labelling.js';
-import { commandLine, printJson, printNote } from './output.js';
+import { commandLine } from '../runs/options/command-line.js';
+import { printJson, printNote } from './output.js';
 import { withProgress } from './progress-display.js';
 import { stopSignal, wholeNumber } from './standing.js';
 
@@ -36,11 +37,11 @@ function printResult(
 ) {
   const mended = corrected > 0 ? `, and ${counted(corrected, 'row')} corrected` : '';
   print(`Wrote ${printable(path)}, with ${counted(added, 'new row')}${mended}.`);
-  if (offTopic) printNote(`The off-topic texts are in ${printable(offTopic)}, for run --off-topic.`);
+  if (offTopic) printNote(`The off-topic texts are in ${printable(offTopic)}, for train --off-topic.`);
   notes.forEach(printNote);
   const { unlabelled } = options;
   const pool = unlabelled && !existsSync(unlabelled) ? { register: unlabelled } : { unlabelled };
-  printNote(`Next: ${onSameRows('run', path, options, { format: undefined, ...pool })}`);
+  printNote(`Next: ${onSameRows('train', path, options, { format: undefined, ...pool })}`);
 }
 
 async function writeNext(file: string | undefined, options: LabelOptions, json?: boolean): Promise<void> {

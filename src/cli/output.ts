@@ -1,5 +1,4 @@
 import { printable } from '../base/messages.js';
-import { flagOf } from '../models/option.js';
 
 import stringWidth from 'string-width';
 
@@ -30,20 +29,6 @@ export function table(rows: string[][], align: string): string {
     return align[i] === 'r' ? gap + cell : cell + gap;
   };
   return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
-}
-
-/** A path or other word as it can be typed in a command. */
-function typed(word: string): string {
-  if (/^[\w./:-]+$/.test(word)) return word;
-  return process.platform === 'win32' ? `"${printable(word)}"` : `'${printable(word).replaceAll("'", "'\\''")}'`;
-}
-
-/** A command to suggest, with the options that have a value. */
-export function commandLine(command: string, file: string | undefined, options: object): string {
-  const flags = Object.entries(options).flatMap(([key, value]) =>
-    value === undefined ? [] : value === true ? [flagOf(key)] : [flagOf(key), String(value)],
-  );
-  return ['tenfold', command, ...(file === undefined ? [] : [file]), ...flags].map(typed).join(' ');
 }
 
 /** In local time, as 2026-01-31 09:05. */

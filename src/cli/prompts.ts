@@ -2,7 +2,8 @@ import { relative } from 'node:path';
 import { counted, printable } from '../base/messages.js';
 import { writePrompts } from '../client/prompts.js';
 import type { Options } from '../runs/options/index.js';
-import { commandLine, printJson, printNote } from './output.js';
+import { commandLine } from '../runs/options/command-line.js';
+import { printJson, printNote } from './output.js';
 
 export async function promptsCommand(
   file: string | undefined,

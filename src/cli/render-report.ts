@@ -4,6 +4,7 @@ import { markdownText, printable } from '../base/messages.js';
 import { escapeFormula } from '../formats/codecs/formulas.js';
 import { titleOf } from '../models/variants.js';
 import { headlineLines } from '../runs/report/headline.js';
+import type { Inputs } from '../runs/report/next-step.js';
 import { findingsIn, resultOf, type Findings, type Result, type RunReport } from '../runs/report/report.js';
 import { scoreColumns, tabulate } from '../runs/report/result-columns.js';
 import { describeBest, footnotes, verdictOf } from '../runs/report/verdict.js';
@@ -150,19 +151,18 @@ export type ReportFormat = keyof typeof LAYOUTS | 'csv';
 
 export function renderReport(report: RunReport, format: ReportFormat, finished = true): string {
   if (format === 'csv') return stringify(report.results.map(csvRecord), { header: true, eof: false });
+  const plotOf = ({ trust }: Findings) =>
+    format === 'table' && trust?.answered !== undefined ? plotCurve(trust.curve!) : [];
   return findingsIn(report)
-    .map((findings) => LAYOUTS[format](sectionOf(findings, finished)))
+    .flatMap((findings) => [LAYOUTS[format](sectionOf(findings, finished)), plotOf(findings)].flat())
     .join('\n\n');
 }
 
 /** A model gets its headline, a comparison its verdict in words too, and a grid its tables. */
-export function renderRun(report: RunReport): string {
+export function renderRun(report: RunReport, inputs?: Inputs): string {
   if (report.data !== undefined) return renderReport(report, 'table');
-  const plot = report.trust?.answered !== undefined && plotCurve(report.trust.curve!);
   const isComparison = report.command === 'run' && report.results.length > 0;
-  return [headlineLines(report).join('\n'), plot, ...(isComparison ? comparisonOf(report) : [])]
-    .filter(Boolean)
-    .join('\n\n');
+  return [headlineLines(report, inputs).join('\n'), ...(isComparison ? comparisonOf(report) : [])].join('\n\n');
 }
 
 function comparisonOf(report: Findings): string[] {

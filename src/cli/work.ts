@@ -6,6 +6,7 @@ import { Tenfold, type RunResult } from '../client/tenfold.js';
 import type { Command } from '../pipelines/spec.js';
 import type { Options } from '../runs/options/index.js';
 import { describeDecision } from '../registry/named-models.js';
+import type { Inputs } from '../runs/report/next-step.js';
 import { adviceAfterAugment, adviceAfterRun } from './advice.js';
 import { showStatus } from './history.js';
 import { printJson, printNote } from './output.js';
@@ -16,17 +17,20 @@ import { renderRun } from './render-report.js';
 
 type Flags = Options & { json?: boolean; detach?: boolean; dryRun?: boolean };
 
-function render(result: RunResult | AugmentResult): string {
+function render(result: RunResult | AugmentResult, inputs?: Inputs): string {
   if (result.command === 'augment') return renderAugmentation(result);
   const decisions = result.registered?.map((each) => describeDecision(each.name, each)) ?? [];
-  return [renderRun(result), ...decisions].join('\n');
+  return [renderRun(result, inputs), ...decisions].join('\n');
 }
+
+const adviceAfter = (result: RunResult | AugmentResult, { file, options }: Inputs) =>
+  result.command === 'augment' ? adviceAfterAugment(result, file!, options) : adviceAfterRun(result, file, options);
 
 /** Shows progress, then the result. The first Ctrl-C stops in good order, and a second at once. */
 async function follow(
   work: (observer: Observer) => Promise<RunResult | AugmentResult>,
   json?: boolean,
-  next?: (result: RunResult | AugmentResult) => string | undefined,
+  inputs?: Inputs,
 ): Promise<number> {
   const display = new ProgressDisplay();
   const stopping = new AbortController();
@@ -54,9 +58,8 @@ async function follow(
     });
     display.clear();
     if (json) printJson(result);
-    else console.log(`\n${render(result)}`);
-    const advice = !json && next?.(result);
-    if (advice) display.note(`\n${advice}`);
+    else console.log(`\n${render(result, inputs)}`);
+    if (!json && inputs) display.note(`\n${adviceAfter(result, inputs)}`);
     return 0;
   } catch (error) {
     display.clear();
@@ -83,16 +86,15 @@ async function showDryRun(
 export const modelCommand =
   (command: 'train' | 'run') =>
   async (file: string | undefined, { json, dryRun, detach, ...options }: Flags): Promise<number> => {
-    const next = (result: RunResult | AugmentResult) => adviceAfterRun(result as RunResult, file, options);
     if (detach) return showStatus(await new Tenfold().submit(file, options, { note: printNote }, command), { json });
     if (dryRun) return showDryRun(command, file, options, json);
-    return follow((observer) => new Tenfold()[command](file, options, observer), json, next);
+    return follow((observer) => new Tenfold()[command](file, options, observer), json, { file, options });
   };
 
 export function augmentCommand(file: string, { json, dryRun, ...options }: Flags): Promise<number> {
   if (dryRun) return showDryRun('augment', file, options, json);
-  const next = (result: RunResult | AugmentResult) => adviceAfterAugment(result as AugmentResult, file, options);
-  return follow((observer) => new Tenfold().augment(file, options, observer), json, next);
+
+  return follow((observer) => new Tenfold().augment(file, options, observer), json, { file, options });
 }
 
 export async function resumeCommand(run: string | undefined, { json, detach, force }: Flags): Promise<number> {

@@ -93,7 +93,7 @@ function taskOf(rows: readonly TrainRow[]): TaskName {
 
 /** As a file has them. Each span gets its text, so that nothing about its offsets is left to guess. */
 function recordsOf(rows: readonly TrainRow[], name: string): object[] {
-  if (!Array.isArray(rows) || rows.length === 0)
+  if (!(rows instanceof Object && 'map' in rows) || rows.length === 0)
     throw new InputError(`${name} must be an array with at least one row, such as { text, label }.`);
   return rows.map((row, i) => {
     if (typeof (row as Partial<TrainRow> | null)?.text !== 'string')

@@ -19,7 +19,7 @@ import { findJob } from '../labelling/jobs.js';
 import { LabelledOutput, type LabelledFile } from '../labelling/labelled-file.js';
 import type { Annotations } from '../labelling/learners/learner.js';
 import { formatToWrite } from '../labelling/new-file.js';
-import { drawnFrom, drawnNote, encoderFor, poolOf, readPool, readSources } from '../labelling/pool.js';
+import { drawnFrom, drawnNote, encodersFor, poolOf, readPool, readSources } from '../labelling/pool.js';
 import { Session } from '../labelling/session.js';
 import { writeSuggestions } from '../labelling/suggestions-file.js';
 import type { AlikeClasses } from '../labelling/suspects.js';
@@ -77,8 +77,8 @@ async function opened(file: string | undefined, given: LabellingOptions, observe
   const sources = await readSources(file, options, note);
   const inputs = [...inputsOf(sources.dataset, options), ...inputsOf(undefined, { dev: options.answers })];
   const rules: OutputRules = { inputs, force: options.force, cache: settings.cache };
-  const encoder = (texts: readonly { text: string }[]) =>
-    encoderFor(services, texts, options.encoder, downloadProgress(observer));
+  const encoders = (texts: readonly { text: string }[]) =>
+    encodersFor(services, sources.task, texts, options.encoder, downloadProgress(observer));
 
   /** `ids` are those of the texts at hand. With `writes`, it first makes sure that the result can be written. */
   async function openJob(ids: Iterable<string>, writes: boolean) {
@@ -114,9 +114,10 @@ async function opened(file: string | undefined, given: LabellingOptions, observe
     );
     const pool = drawnFrom(sources.task, whole, new Set(log.answers.keys()));
     if (pool.length < whole.length) note(drawnNote(unlabelled, pool.length, whole.length));
-    return { job, log, output, material: poolOf(sources, await encoder(pool), pool), poolSize: whole.length };
+    const material = { ...poolOf(sources, await encoders(pool), pool), earlier: log.inFiles };
+    return { job, log, output, material, poolSize: whole.length };
   }
-  return { options, services, sources, rules, note, encoder, openJob, openPool };
+  return { options, services, sources, rules, note, encoders, openJob, openPool };
 }
 
 /** The rows whose labels look wrong, the likeliest first: `count` of them, or all that are worth a look. */
@@ -125,9 +126,9 @@ export async function findSuspects(
   { count, ...options }: LabellingOptions & { count?: number } = {},
   observer: Observer = {},
 ): Promise<{ suspects: Suspect[]; alike: AlikeClasses[] }> {
-  const { sources, encoder } = await opened(file, options, observer);
-  const coach = new ActiveLearner(poolOf(sources, await encoder(sources.rows)));
-  const found = await releasing(coach, () => coach.audit(count, reporting(observer, 'reading the rows')));
+  const { sources, encoders } = await opened(file, options, observer);
+  const learner = new ActiveLearner(poolOf(sources, await encoders(sources.rows)));
+  const found = await releasing(learner, () => learner.audit(count, reporting(observer, 'reading the rows')));
   const suspects = found.suspects.map(({ row, suggested, score }): Suspect => {
     const { id, text, ...own } = sources.rows[row];
     const mentions = own.spans && { spans: own.spans, suggestedSpans: suggested.spans };
@@ -148,17 +149,17 @@ export async function suggestTexts(
   const format = await formatToWrite(sources.task, path, options.to);
   await checkRowsOutput(path, format.name, rules);
   const { job, log, material } = await openPool(false);
-  const coach = new ActiveLearner(material);
-  return releasing(coach, async () => {
-    await coach.readPool(Infinity, reporting(observer, 'reading the texts'));
-    const lesson = await coach.learn([...log.answers.values()]);
-    const { chosen, random } = await coach.advise(lesson, next);
+  const learner = new ActiveLearner(material);
+  return releasing(learner, async () => {
+    await learner.readPool(Infinity, reporting(observer, 'reading the texts'));
+    const fit = await learner.learn([...log.answers.values()]);
+    const { chosen, random } = await learner.advise(fit, next);
     const offers = [...chosen, ...random].slice(0, next);
     if (offers.length === 0) throw errorAt(options.unlabelled!, undefined, 'every text has an answer already');
     const { written, notes } = await writeSuggestions(offers, path, format, rules);
     await job.register(written.map(({ id }) => id));
     const texts = written.map(({ text, guess }) => ({ text, suggested: saidIn(guess), suggestedSpans: guess.spans }));
-    const groups = (await coach.groups(lesson)).map((members) => members.map(({ text }) => text));
+    const groups = (await learner.groups(fit)).map((members) => members.map(({ text }) => text));
     return { path, texts, groups, notes };
   });
 }

@@ -88,10 +88,3 @@ export function closenessFor(held: readonly number[], offTopic: readonly number[
   const usual = held.length * MOST_LOST.usual >= 1 ? quantile(held, MOST_LOST.usual) : 2 * lowest - next;
   return Math.max(usual, Math.min(shutting ?? usual, quantile(held, MOST_LOST.forOffTopic)));
 }
-
-/** How many rows have a wrong answer that is surer than half of the right ones. Their labels may be what is wrong. */
-export function countDisputed(rows: readonly Judged[][]): number {
-  const sure = rows.flat().flatMap(({ probability, right }) => (right ? probability : []));
-  const least = Math.max(0.5, quantile(sure, 0.5) ?? Infinity);
-  return rows.filter((answers) => answers.some(({ probability, right }) => !right && probability > least)).length;
-}

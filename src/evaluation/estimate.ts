@@ -56,16 +56,14 @@ function mixVariance(task: TaskName, { gold, predicted }: Scored): number {
   return meanAndSd(recalls).sd ** 2 * (concentration - 1 / classes.length);
 }
 
-/** Wilson's interval for the headline score. It also covers the differences between the trials' seeds. */
-export function estimateOf(task: TaskName, trials: readonly Scored[], folded = false): Estimate {
-  const ratios = trials.map((trial) => ratioOf(task, trial));
-  const { mean, sd } = meanAndSd(ratios.map(({ share }) => share));
-  const variance = meanAndSd(ratios.map((each) => each.variance)).mean + sd ** 2;
-  const rows = variance > 0 ? (mean * (1 - mean)) / variance : ratios[0].rows;
+/** Wilson's interval for the headline score. */
+export function estimateOf(task: TaskName, trial: Scored, folded = false): Estimate {
+  const { share: mean, variance, rows: counted } = ratioOf(task, trial);
+  const rows = variance > 0 ? (mean * (1 - mean)) / variance : counted;
   const { low, high } = wilson(mean, rows * (folded ? FOLDED.rows : 1), Z);
   if (!folded) return { mean: 100 * mean, low: 100 * low, high: 100 * high };
   // Common classes tend to be the broad and hard ones, so an unknown mix only lowers the lower end.
-  const fall = Math.hypot(mean - low, Z * Math.sqrt(mixVariance(task, trials[0])));
+  const fall = Math.hypot(mean - low, Z * Math.sqrt(mixVariance(task, trial)));
   return {
     mean: 100 * mean,
     low: 100 * Math.max(0, mean - fall),

@@ -88,7 +88,7 @@ async function evaluateOpen(
   return {
     task,
     ...score(task, rows, predicted),
-    score: estimateOf(task, [{ gold: rows, predicted }]),
+    score: estimateOf(task, { gold: rows, predicted }),
     majority: TASKS[task].majority?.(rows),
     ...assess([{ model: source, held: [{ outputs, rows }], outOfScope }], threshold),
     confusions: confusionsIn(task, rows, predicted),

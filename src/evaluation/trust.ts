@@ -8,15 +8,7 @@ import type { HeadName, TaskName } from '../data/tasks/task.js';
 import { answersOf, likeliest, type Calibrated } from '../inference/answers.js';
 import { outputsFor } from '../inference/outputs.js';
 import { featuresOf, type ScopedCalibration } from '../inference/scope.js';
-import {
-  accuracyOf,
-  calibrationError,
-  closenessFor,
-  countDisputed,
-  curveOf,
-  thresholdFor,
-  type CurvePoint,
-} from './answering.js';
+import { accuracyOf, calibrationError, closenessFor, curveOf, thresholdFor, type CurvePoint } from './answering.js';
 import { CALIBRATORS, type Held } from './calibration.js';
 import { fitScope } from './fit-scope.js';
 
@@ -51,8 +43,7 @@ export interface Fitted {
   rows: number;
   /** If those could not show that the target is reached: about how many more would. */
   moreRows?: number;
-  /** How many of them it was sure of another answer for, if any. */
-  disputed?: number;
+
   /** The share of out-of-scope texts that it expects, from 0 to 100, and what that is known from. */
   outOfScope?: { share: number; from: 'dev' | 'unlabelled' | 'assumption' };
 }
@@ -109,7 +100,6 @@ export function fitCalibration(calibrating: Calibrating): Fitted {
   const model = { task, calibration };
   const fitted: Fitted = { calibration, rows: sum(held.map(({ rows }) => rows.length)) };
   for (const name of heads) calibration[name] = CALIBRATORS[name].calibrate(held);
-  for (const name of heads) fitted.disputed ||= countDisputed(judgedIn(model, name, held)) || undefined;
 
   const found = scopeFor(model, calibrating);
   calibration.scope = found?.scope;

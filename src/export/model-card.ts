@@ -9,7 +9,7 @@ import { MODELS } from '../models/index.js';
 import type { ModelFacts } from '../models/packed-model.js';
 import { membersOf } from '../models/spec.js';
 import { headlineFor } from '../runs/report/headline.js';
-import { resultOf, type Findings } from '../runs/report/report.js';
+import { finalResultOf, type Findings } from '../runs/report/report.js';
 import { fixed } from '../runs/report/result-columns.js';
 import type { Origin } from '../runs/stored-model.js';
 import type { Loss } from './loss.js';
@@ -20,7 +20,7 @@ const shown = (text: string) => markdownText(printable(text));
 function scores(findings: Findings): string[] {
   const { task, results, scoredOn, trust } = findings;
   const { warning = [], sentences, next } = headlineFor(findings);
-  const result = results.length > 0 ? resultOf(findings, findings.best) : undefined;
+  const result = results.length > 0 ? finalResultOf(findings) : undefined;
   return [
     warning,
     sentences,
@@ -28,7 +28,6 @@ function scores(findings: Findings): string[] {
       `${TASKS[task].describe({ accuracy: result.accuracy.mean, f1: result.f1.mean, macroF1: result.macroF1?.mean, spanF1: result.spanF1?.mean })}.`,
     scoredOn === 'cross-validation' &&
       'Those scores are of models that each trained on a part of the rows. This one trained on all.',
-    result && result.seeds > 1 && `They are means over ${result.seeds} seeds, and this is the model of the first.`,
 
     trust?.calibrationError !== undefined &&
       `Its probabilities were off by ${trust.calibrationError.toFixed(1)} points on average.`,

@@ -3,13 +3,14 @@ import { clamp } from '../base/collections.js';
 import type { Progress } from '../base/job.js';
 import { namesIn, type Example, type Text } from '../data/example.js';
 import type { TaskName } from '../data/tasks/task.js';
+import { contentKey } from '../formats/provenance.js';
 import { correctionsOf, exampleOf, newAnswers, type Answer } from './answer.js';
 import { choose } from './choose.js';
 import { TextEncoder, type Encoded, type EncoderChoice, type Taught } from './encoded.js';
 import { findGroups } from './groups.js';
 import { learnerFor } from './learners/index.js';
 import type { Fitted, Guess, Learner } from './learners/learner.js';
-import { estimate, TREND, trendOf, type Trend } from './progress.js';
+import { estimate, shareChanged, TREND, type Trend } from './progress.js';
 import { auditRows } from './suspects.js';
 
 /** The unlabelled texts that a trend is measured on. */
@@ -22,12 +23,14 @@ export interface PoolText extends Text {
 /** All that it starts from. It is plain data, so that it can go to another process. */
 export interface Pool {
   task: TaskName;
-  encoder: EncoderChoice;
+  encoders: EncoderChoice[];
   /** The user's rows, and those that stand for the labels' names. */
   rows: Example[];
   names: Example[];
   /** Rows that only measure. */
   dev: Example[];
+  /** The answers that are rows of the file by now, oldest first. They count as they did before. */
+  earlier?: Answer[];
   /** Texts like these are not worth offering. */
   offTopic?: Text[];
   /** In random order. */
@@ -68,7 +71,7 @@ export class ActiveLearner {
 
   constructor(
     private readonly material: Pool,
-    private readonly encoder = new TextEncoder(material.encoder, learnerFor(material.task).readsWords),
+    private readonly encoder = new TextEncoder(material.encoders, learnerFor(material.task).readsWords),
   ) {
     this.learner = learnerFor(material.task);
   }
@@ -93,17 +96,25 @@ export class ActiveLearner {
 
   /** `answers` are oldest first. Those to random texts are held out, unless one is all that a new class has. */
   async learn(answers: readonly Answer[]): Promise<Fit> {
-    const { rows, names, dev, offTopic = [] } = this.material;
+    const { rows, names, dev, offTopic = [], earlier = [] } = this.material;
     const corrections = correctionsOf(rows, answers);
-    const own = rows.flatMap((row, i) => {
+    const corrected = rows.flatMap((row, i) => {
       const correction = corrections.get(i);
       return correction?.kind === 'off-topic' ? [] : correction ? exampleOf(correction) : row;
     });
-    const labelled = newAnswers(answers, 'labelled');
-    const added = labelled.filter(({ random }) => !random).map(exampleOf);
+    const inFile = new Map(corrected.map((row) => [contentKey(row.text), row]));
+    const labelled = [
+      ...earlier.map(({ text, random }) => ({ row: inFile.get(contentKey(text)), random })),
+      ...newAnswers(answers, 'labelled').map((answer) => ({ row: exampleOf(answer), random: answer.random })),
+    ];
+    const rowsOf = (isRandom: boolean) =>
+      labelled.flatMap(({ row, random = false }) => (random === isRandom && row) || []);
+    const answered = new Set(labelled.map(({ row }) => row));
+    const own = corrected.filter((row) => !answered.has(row));
+    const added = rowsOf(false);
     const known = new Set([...names, ...own, ...added].flatMap(namesIn));
     const held = [...dev];
-    for (const row of labelled.filter(({ random }) => random).map(exampleOf)) {
+    for (const row of rowsOf(true)) {
       const isNew = namesIn(row).some((name) => !known.has(name));
       (isNew ? own : held).push(row);
       for (const name of namesIn(row)) known.add(name);
@@ -121,31 +132,31 @@ export class ActiveLearner {
   }
 
   /** From the part of the pool that it has read. */
-  async advise(lesson: Fit, count: number): Promise<Advice> {
+  async advise(fit: Fit, count: number): Promise<Advice> {
     const { task, reserved } = this.material;
-    const { model, taught, offTopic, skipped } = lesson;
-    const open = this.unanswered(lesson, reserved);
+    const { model, taught, offTopic, skipped } = fit;
+    const open = this.unanswered(fit, reserved);
     const chosen = await choose(open, await model.doubt(open), { labelled: taught, offTopic, skipped }, count);
     return {
       chosen: await offers(model, chosen),
-      random: await offers(model, this.unanswered(lesson, 0, reserved).slice(0, count)),
-      estimate: await estimate(task, model, lesson.held),
+      random: await offers(model, this.unanswered(fit, 0, reserved).slice(0, count)),
+      estimate: await estimate(task, model, fit.held),
     };
   }
 
   /** Possible new classes, each as some of its texts. */
-  async groups(lesson: Fit): Promise<Offer[][]> {
-    const open = this.unanswered(lesson, this.material.reserved);
-    const groups = await findGroups(open, lesson.taught, lesson.offTopic);
-    return Promise.all(groups.map((members) => offers(lesson.model, members)));
+  async groups(fit: Fit): Promise<Offer[][]> {
+    const open = this.unanswered(fit, this.material.reserved);
+    const groups = await findGroups(open, fit.taught, fit.offTopic);
+    return Promise.all(groups.map((members) => offers(fit.model, members)));
   }
 
-  async trend(lesson: Fit): Promise<Trend | undefined> {
-    const labels = clamp(Math.floor(lesson.added / 2), TREND.least, TREND.most);
-    const sample = this.unanswered(lesson).slice(0, TREND_TEXTS);
-    if (lesson.added < labels || sample.length === 0) return undefined;
-    const before = await this.learner.fit(lesson.taught.slice(0, -labels));
-    return { labels, ...(await trendOf(this.material.task, { before, after: lesson.model }, sample, lesson.held)) };
+  async trend(fit: Fit): Promise<Trend | undefined> {
+    const labels = clamp(Math.floor(fit.added / 2), TREND.least, TREND.most);
+    const sample = this.unanswered(fit).slice(0, TREND_TEXTS);
+    if (fit.added < labels || sample.length === 0) return undefined;
+    const before = await this.learner.fit(fit.taught.slice(0, -labels));
+    return { labels, changed: await shareChanged({ before, after: fit.model }, sample) };
   }
 
   /** Of the file's rows as they were read. */

@@ -39,8 +39,10 @@ export class AnswerLog {
     return this.latest.answers;
   }
 
+  /** The latest answer to each of those texts, oldest first. */
   get inFiles(): Answer[] {
-    return [...this.overtaken.values()];
+    const inOrder = [...this.overtaken.values()].sort((a, b) => a.at.localeCompare(b.at));
+    return [...new Map(inOrder.map((answer) => [answer.id, answer])).values()];
   }
 
   leaveOut(stamps: ReadonlySet<string>): void {

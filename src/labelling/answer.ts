@@ -15,7 +15,7 @@ export interface Answer extends Text, Annotations {
   corrects?: true;
   /** The text was drawn at random, so it can measure the model. */
   random?: true;
-  /** Where it gives no annotations: the suggestion that was shown, for when it is undone. */
+  /** The suggestion that was shown, for when it is undone. */
   shown?: Offer['guess'];
   by: string;
   /** The browser that gave it, which alone can undo it. */

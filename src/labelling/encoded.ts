@@ -14,12 +14,14 @@ import { compile, onDemand, type Program } from '../nn/program.js';
 import { rowOf, toUnitRows, zeros, type Floats } from '../nn/values.js';
 
 export interface Encoded extends Text {
-  /** Of length 1. */
+  /** That of the first encoder, at length 1. It tells how alike the subjects of two texts are. */
   vector: Float32Array;
+  /** The vectors of all the encoders side by side, each times its weight. */
+  features: Float32Array;
   /** Each token's state, of length 1, if the task has mentions. */
   words?: Float32Array[];
-  /** The same out of context. Texts share these. */
-  lexical?: Float32Array[];
+  /** The same out of context. Equal words share one array. */
+  lexical: () => Float32Array[];
 }
 
 export type Taught = Example & Encoded;
@@ -27,15 +29,18 @@ export type Taught = Example & Encoded;
 export interface EncoderChoice {
   ref: ModelRef;
   folder: string;
+  weight: number;
 }
 
 /** So many texts' products with the training rows are in memory at once. */
 const CHUNK = 1_024;
 
-export class TextEncoder {
+export type States = Pick<Encoded, 'vector' | 'words'>;
+
+class FrozenEncoder {
   private readonly transformer: Transformer;
   private readonly program: Program;
-  private readonly vectorOf: (word: string) => Float32Array;
+  readonly vectorOf: (word: string) => Float32Array;
 
   constructor(
     { folder, ref }: EncoderChoice,
@@ -51,13 +56,13 @@ export class TextEncoder {
     });
   }
 
-  async encode<T extends Text>(texts: readonly T[], progress?: Progress): Promise<(T & Encoded)[]> {
+  async read(texts: readonly Text[], progress?: Progress): Promise<States[]> {
     const { transformer: encoder, program } = this;
     const body = encoderBody(encoder, program);
     if (!this.readsWords) {
       const strings = texts.map(({ text }) => text);
       const vectors = toUnitRows(await encoder.finish((await readTexts(body, strings, progress)).pooled));
-      return texts.map((text, i) => ({ ...text, vector: rowOf(vectors, i) }));
+      return texts.map((_, i) => ({ vector: rowOf(vectors, i) }));
     }
     // It is read as a tagger whose scores for a word are the word's state itself.
     const tagger = { tags: range(encoder.wordWidth).map(String), labels: [] };
@@ -66,20 +71,52 @@ export class TextEncoder {
     const emissions = toUnitRows(found.emissions!);
     let next = 0;
     return texts.map((each, i) => ({
-      ...each,
       vector: rowOf(pooled, i),
       words: tokensRead(each).map(() => rowOf(emissions, next++)),
-      lexical: this.lexicalOf(each),
     }));
-  }
-
-  protected lexicalOf(text: Text): Float32Array[] {
-    return wordsOf(text.text, tokensRead(text)).map(this.vectorOf);
   }
 
   async release(): Promise<void> {
     await this.program.release();
     await this.transformer.release();
+  }
+}
+
+export class TextEncoder {
+  private readonly members: FrozenEncoder[];
+
+  /** Only the first encoder reads words. */
+  constructor(
+    private readonly choices: readonly EncoderChoice[],
+    readsWords: boolean,
+  ) {
+    this.members = choices.map((choice, i) => new FrozenEncoder(choice, readsWords && i === 0));
+  }
+
+  async encode<T extends Text>(texts: readonly T[], progress?: Progress): Promise<(T & Encoded)[]> {
+    const states = await this.read(texts, progress);
+    const { vectorOf } = this.members[0];
+    return texts.map((each, i) => ({
+      ...each,
+      ...states[i][0],
+      features: Float32Array.from(
+        states[i].flatMap(({ vector }, k) => Array.from(vector, (value) => this.choices[k].weight * value)),
+      ),
+      lexical: () => wordsOf(each.text, tokensRead(each)).map(vectorOf),
+    }));
+  }
+
+  /** For each text, what each encoder makes of it. */
+  protected async read(texts: readonly Text[], progress?: Progress): Promise<States[][]> {
+    const { members } = this;
+    const found: States[][] = [];
+    for (const [k, member] of members.entries())
+      found.push(await member.read(texts, (done, total) => progress?.(k + done / total, members.length)));
+    return texts.map((_, i) => found.map((states) => states[i]));
+  }
+
+  async release(): Promise<void> {
+    for (const member of this.members) await member.release();
   }
 }
 
@@ -92,7 +129,9 @@ export function matrixOf(rows: readonly Float32Array[]): Floats {
   return matrix;
 }
 
-export const vectorsOf = (texts: readonly Encoded[]) => texts.map(({ vector }) => vector);
+export const vectorsOf = (texts: readonly States[]) => texts.map(({ vector }) => vector);
+
+export const featuresIn = (texts: readonly Encoded[]) => texts.map(({ features }) => features);
 
 /** What `use` makes of each vector's products with the rows of `others`. */
 export async function mapProducts<T>(
@@ -110,6 +149,6 @@ export async function mapProducts<T>(
 }
 
 /** Each text's cosine with the nearest of some others, or -1 if there are none. */
-export function closenessTo(texts: readonly Encoded[], others: readonly Float32Array[]): Promise<number[]> {
+export function closenessTo(texts: readonly States[], others: readonly Float32Array[]): Promise<number[]> {
   return mapProducts(vectorsOf(texts), matrixOf(others), (cosines) => cosines.reduce((a, b) => Math.max(a, b), -1));
 }

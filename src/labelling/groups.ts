@@ -40,7 +40,7 @@ export async function findGroups<T extends Encoded>(
   const neighbours = await nearestNeighbours(matrixOf(vectorsOf(far)), SIZE - 1);
   const groups = neighbours.map((found, i) => {
     const members = [far[i], ...found.map(({ row }) => far[row])];
-    return { members, text: '', vector: centreOf(members) };
+    return { members, vector: centreOf(members) };
   });
   const toClass = await closenessTo(groups, known);
   const ranked = groups

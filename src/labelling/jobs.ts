@@ -57,16 +57,15 @@ function overlaps(ids: readonly string[], own: ReadonlySet<string>): boolean {
   return 2 * ids.filter((id) => own.has(id)).length > Math.min(ids.length, own.size);
 }
 
-/** The records of the task, more than half of whose rows are among these. Those with a hyphen are of results. */
-async function relativesOf(store: Store, task: string, rows: ReadonlySet<string>) {
+/** The records of the task. Those with a hyphen are of results. */
+async function recordsOf(store: Store, task: string) {
   const ids = (await store.list('labelling')).map(({ key }) => key.split('/')[1]).filter((id) => !id.includes('-'));
   const all = await pMap(
     ids,
     async (id) => ({ id, record: (await store.getRef<SharedRecord>(`labelling/${id}`))! }),
     READS,
   );
-  const isRelative = ({ marks }: SharedRecord) => 2 * marks.filter((mark) => rows.has(mark)).length > marks.length;
-  return all.filter(({ record }) => record?.task === task && isRelative(record));
+  return all.filter(({ record }) => record?.task === task);
 }
 
 /** Copies the answers of a shared record that are this job's, and says whether it had any. The record's own stay. */
@@ -95,7 +94,11 @@ export async function findJob(store: Store, sources: Sources, request: JobReques
   const file = stored(given ?? labelNames!);
   const usual = output ?? usualResult(sources, given ?? labelNames!);
   const rows = new Set((sources.rows.length > 0 ? sources.rows : sources.names).map(rowId));
-  const relatives = await relativesOf(store, task, rows);
+  const sharesRows = ({ marks }: SharedRecord) => 2 * marks.filter((mark) => rows.has(mark)).length > marks.length;
+  // The result of a job from names alone has none of the rows that the job began with.
+  const madeFile = (other: SharedRecord) =>
+    isJob(other) && other.results.includes(file) && other.texts.some((list) => list.some((id) => ids.has(id)));
+  const relatives = (await recordsOf(store, task)).filter(({ record }) => sharesRows(record) || madeFile(record));
 
   const fit = (other: SharedRecord): number => {
     if (!isJob(other)) return 0;

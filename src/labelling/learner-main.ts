@@ -21,7 +21,7 @@ const arrivals = new EventEmitter();
 async function learnFrom(material: Pool): Promise<never> {
   const learner = new ActiveLearner(material);
   const isRead = () => learner.read === material.pool.length;
-  let last: { answers: Answer[]; lesson: Fit; read: number } | undefined;
+  let last: { answers: Answer[]; fit: Fit; read: number } | undefined;
   let slow = { answers: -Infinity, read: 0 };
   await learner.readPool(material.reserved + TEXTS.first);
   for (let isAudited = false; ; isAudited = true) {
@@ -30,13 +30,13 @@ async function learnFrom(material: Pool): Promise<never> {
     const { read } = learner;
     const hasGrownSince = (before: number) => read >= 2 * before || (isRead() && read > before);
     if (last?.answers !== current || hasGrownSince(last.read)) {
-      const lesson = last?.answers === current ? last.lesson : await learner.learn(current);
-      last = { answers: current, lesson, read };
-      await send({ read, advice: await learner.advise(lesson, QUEUE), learnt: current.length });
+      const fit = last?.answers === current ? last.fit : await learner.learn(current);
+      last = { answers: current, fit, read };
+      await send({ read, advice: await learner.advise(fit, QUEUE), learnt: current.length });
     }
     if (Math.abs(current.length - slow.answers) >= SLOW_EVERY || hasGrownSince(slow.read)) {
       slow = { answers: current.length, read };
-      await send({ groups: await learner.groups(last.lesson), trend: (await learner.trend(last.lesson)) ?? null });
+      await send({ groups: await learner.groups(last.fit), trend: (await learner.trend(last.fit)) ?? null });
     }
     if (!isAudited) await send({ suspects: (await learner.audit()).suspects });
 

@@ -1,4 +1,4 @@
-// From files and options to what a coach starts from.
+// From files and options to what an active learner starts from.
 import { existsSync } from 'node:fs';
 import { labelNameRows, labelNames } from '../augmenters/label-names/names.js';
 import { claim, sum } from '../base/collections.js';
@@ -141,20 +141,29 @@ export const drawnNote = (path: string, drawn: number, all: number) =>
 const reservedOf = ({ dev }: Sources, pool: readonly PoolText[]) =>
   dev.length > 0 ? 0 : Math.min(RESERVED.most, Math.floor(RESERVED.share * pool.length));
 
-/** Downloads it if need be. */
-export async function encoderFor(
+/** Those of `blend`. The vectors of e5 lie much closer together than those of MiniLM, so they count for more. */
+const WEIGHT = { topics: 0.3, queries: 1.1 };
+
+/** Downloads them if need be. A tagger learns from words, for which one encoder does. */
+export async function encodersFor(
   { models }: Services,
+  task: TaskName,
   texts: readonly { text: string }[],
   given?: string,
   progress?: DownloadProgress,
-): Promise<EncoderChoice> {
-  const language = async () => ((await isEnglish(texts.map(({ text }) => text))) ? 'english' : 'multilingual');
-  const pinned = await models.pin(given ?? PRETRAINED.sentences[await language()], 'encoder');
-  const ref = { ...pinned, symbolNames: true as const };
-  return { ref, folder: await models.fetch(ref, 'encoder', progress) };
+): Promise<EncoderChoice[]> {
+  async function choiceOf(name: string, weight = 1): Promise<EncoderChoice> {
+    const ref = { ...(await models.pin(name, 'encoder')), symbolNames: true as const };
+    return { ref, folder: await models.fetch(ref, 'encoder', progress), weight };
+  }
+  const { sentences, queries } = PRETRAINED;
+  if (given) return [await choiceOf(given)];
+  if (!(await isEnglish(texts.map(({ text }) => text)))) return [await choiceOf(sentences.multilingual)];
+  if (!TASKS[task].annotations.includes('labels')) return [await choiceOf(sentences.english)];
+  return [await choiceOf(sentences.english, WEIGHT.topics), await choiceOf(queries.small, WEIGHT.queries)];
 }
 
-export function poolOf(sources: Sources, encoder: EncoderChoice, pool: PoolText[] = []): Pool {
+export function poolOf(sources: Sources, encoders: EncoderChoice[], pool: PoolText[] = []): Pool {
   const { task, rows, names, dev, offTopic } = sources;
-  return { task, encoder, rows, names, dev, offTopic, pool, reserved: reservedOf(sources, pool) };
+  return { task, encoders, rows, names, dev, offTopic, pool, reserved: reservedOf(sources, pool) };
 }

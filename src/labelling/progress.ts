@@ -4,7 +4,6 @@ import type { Example } from '../data/example.js';
 import { percent } from '../data/tasks/tally.js';
 import type { TaskName } from '../data/tasks/task.js';
 import { estimateOf, type Estimate } from '../evaluation/estimate.js';
-import { headlineScore } from '../evaluation/scores.js';
 import { annotationKey } from './answer.js';
 import type { Encoded, Taught } from './encoded.js';
 import type { Fitted } from './learners/learner.js';
@@ -19,8 +18,6 @@ export interface Trend {
   labels: number;
   /** The share of unlabelled texts whose answer they changed, from 0 to 100. No more than that can have been gained. */
   changed: number;
-  /** The points that they gained on the held-out rows. */
-  gain?: number;
 }
 
 export async function estimate(
@@ -30,22 +27,16 @@ export async function estimate(
 ): Promise<(Estimate & { rows: number }) | undefined> {
   if (held.length < LEAST_HELD) return undefined;
   const gold: Example[] = [...held];
-  return { ...estimateOf(task, [{ gold, predicted: await model.guess(held) }]), rows: held.length };
+  return { ...estimateOf(task, { gold, predicted: await model.guess(held) }), rows: held.length };
 }
 
 /** By stabilising predictions (Bloodgood & Vijay-Shanker 2009), which needs no labels and so can look at many texts. */
-export async function trendOf(
-  task: TaskName,
+export async function shareChanged(
   models: { before: Fitted; after: Fitted },
   sample: readonly Encoded[],
-  held: readonly Taught[],
-): Promise<Omit<Trend, 'labels'>> {
+): Promise<number> {
   const before = await models.before.guess(sample);
   const after = await models.after.guess(sample);
   const changed = after.filter((guess, i) => annotationKey(guess) !== annotationKey(before[i]));
-  const scoreOf = async (model: Fitted) => headlineScore(task, held, await model.guess(held))!;
-  return {
-    changed: percent(changed.length, sample.length),
-    gain: held.length < LEAST_HELD ? undefined : (await scoreOf(models.after)) - (await scoreOf(models.before)),
-  };
+  return percent(changed.length, sample.length);
 }

@@ -70,6 +70,11 @@ export class Session {
     return [...this.parts.log.answers.values()];
   }
 
+  /** The answers to new texts, with those that the user's file has by now. */
+  get allAnswers(): Answer[] {
+    return [...this.parts.log.inFiles, ...this.answers.filter(({ corrects }) => !corrects)];
+  }
+
   get names(): Names {
     const { rows, names } = this.parts.material;
     const all = [...rows, ...names, ...this.answers.map((answer) => ({ ...answer, origin: '' }))];
@@ -99,9 +104,12 @@ export class Session {
 
   /** The first of `wanted` that is free, or else the text that the person has already, or else the best next one. */
   async ask({ seat }: Person, wanted: readonly string[] = []): Promise<Question | undefined> {
-    const listed = wanted.length > 0 ? [...this.suspects, ...(this.news.groups ?? []).flat()] : [];
+    const listed =
+      wanted.length > 0
+        ? [...this.suspects, ...(this.news.groups ?? []).flatMap((members) => this.labelledAlike(members))]
+        : [];
     const { chosen = [], random = [] } = this.news.advice ?? {};
-    const answers = this.answers.filter(({ corrects }) => !corrects);
+    const answers = this.allAnswers;
     const isRandomDue = RANDOM_EVERY * (answers.filter((answer) => answer.random).length + 1) <= answers.length + 1;
     const candidates = [
       ...wanted.flatMap((id) => listed.find((question) => question.id === id) ?? []),
@@ -118,6 +126,12 @@ export class Session {
     return undefined;
   }
 
+  /** Keeps the person's text from going to another, for as long as their page is open. */
+  async renew({ seat }: Person): Promise<void> {
+    const question = this.inHand.get(seat);
+    if (question && this.isOpen(question.id)) await this.parts.holds.take(question.id, seat);
+  }
+
   async answer({ seat, name }: Person, id: string, kind: Answer['kind'], given: unknown): Promise<void> {
     const subject = this.subjects.get(id);
     if (!subject) throw new InputError('This text is not among those being labelled. Reload the page.');
@@ -126,7 +140,7 @@ export class Session {
     const annotations = kind === 'labelled' && checkedAnnotations(material.task, given, subject, this.names);
     const at = new Date().toISOString();
     const asked = this.inHand.get(seat);
-    const shown = !annotations && asked?.id === id ? asked.guess : undefined;
+    const shown = asked?.id === id ? asked.guess : undefined;
     await log.add({ id, kind, text, tokens, ...annotations, shown, corrects, random, by: name, seat, at });
     this.teach();
   }
@@ -138,7 +152,7 @@ export class Session {
     const { id, text, tokens, kind, shown } = answer;
     const subject = this.subjects.get(id)!;
     const inFile = subject.corrects && annotationsOf(subject);
-    const guess = kind === 'labelled' ? annotationsOf(answer) : (shown ?? inFile);
+    const guess = kind === 'labelled' ? { ...shown, ...annotationsOf(answer) } : (shown ?? inFile);
     if (guess) this.inHand.set(seat, { id, text, tokens, guess: { ...inFile, ...guess }, inFile });
     this.teach();
   }
@@ -150,8 +164,18 @@ export class Session {
     await this.rounds;
     // The file can be written from what is known, even if the store is away.
     await this.parts.log.refresh().catch(() => undefined);
+    const unanswered = [...this.inHand].filter(([, { id }]) => this.isOpen(id));
+    await Promise.allSettled(unanswered.map(([seat, { id }]) => this.parts.holds.release(id, seat)));
     await this.write();
     return this.written;
+  }
+
+  /** The texts of a group are alike, so the labels that one of them last got are suggested for the rest. */
+  private labelledAlike(members: Offer[]): Offer[] {
+    const last = this.answers.findLast(({ id, kind }) => kind === 'labelled' && members.some((each) => each.id === id));
+    if (!last) return members;
+    const labels = annotationsOf({ label: last.label, labels: last.labels });
+    return members.map((member) => ({ ...member, guess: { ...member.guess, ...labels } }));
   }
 
   private isOpen(id: string): boolean {

@@ -10,7 +10,7 @@ import { taskOf } from '../models/packed-model.js';
 import type { Method } from '../pipelines/cells.js';
 import { DEFAULT_ALIAS } from '../pipelines/spec.js';
 import type { Planner } from '../runs/planning/plan-data.js';
-import { nameIn } from '../runs/records.js';
+import { nameIn, type RunRecord } from '../runs/records.js';
 import type { Services } from '../runs/services.js';
 import { storedSource } from '../runs/stored-model.js';
 import { DamagedRecordError } from '../store/records.js';
@@ -138,6 +138,17 @@ export function versionAt(model: NamedModel, mark: string): Version {
   throw new InputError(
     `${model.name} has no version or alias ${printable(mark)}. See: tenfold models show ${model.name}`,
   );
+}
+
+/** What came of offering the model of one of a run's data sets to its alias. */
+export async function decisionOn(store: Store, { id, specs }: RunRecord, data: number) {
+  const { register } = specs[data];
+  if (!register) return undefined;
+  const { name, versions, events } = await readModel(store, register.name);
+  const own = versions.findLast((each) => each.run === id && each.data === data);
+  const decisions = events.filter((event) => event.kind !== 'version');
+  const decision = decisions.find(({ version, alias }) => version === own?.version && alias === register.alias);
+  return decision && { name, ...decision };
 }
 
 /** Adds the event that `decide` makes of the model as it is, and asks again if another got in first. */

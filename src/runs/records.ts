@@ -73,6 +73,10 @@ export const isDamaged = (run: RunRecord | DamagedRun) => 'damage' in run;
 /** Whether a run is of `train` or `run`, and not of `augment`. */
 export const trainsModels = ({ specs }: Pick<RunRecord, 'specs'>) => specs[0].command !== 'augment';
 
+/** The `format` of a run that had no file of rows. Its `file` is that of the names. */
+export const NAMES_ALONE = 'label names';
+export const isOfNames = ({ format }: RunRecord) => format === NAMES_ALONE;
+
 export const lastBegun = ({ started, resumed = started }: Pick<RunRecord, 'started' | 'resumed'>) => resumed;
 
 /** Latest first. */

@@ -54,7 +54,14 @@ export async function fromRun(services: Services, prefix: string, name?: string,
   const { run, release, data, model, report } = await finalModelOf(services, prefix, name, student);
   const all = findingsIn(await services.store.getJson<RunReport>(report))[data];
   const findings = student
-    ? { ...all, best: all.student ?? all.best, student: undefined, trust: undefined, confused: undefined }
+    ? {
+        ...all,
+        best: all.student ?? all.best,
+        student: undefined,
+        trust: undefined,
+        confused: undefined,
+        firstSeed: undefined,
+      }
     : all;
   return storedSource(services, model, { run, version: release, findings });
 }

@@ -19,7 +19,7 @@ export const positionIn = ({ length }: { length: number }, given: string | undef
   /^\d+$/.test(given ?? '') && Number(given) < length ? Number(given) : usual;
 
 const TONES = {
-  good: ['helped', 'kept', 'trained', 'best'],
+  good: ['helped', 'kept', 'trained', 'your model'],
   bad: ['hurt', 'failed', 'damaged', 'rejected'],
   warn: ['interrupted', 'cancelled', 'paused'],
   busy: ['running', 'waiting'],
@@ -94,28 +94,33 @@ export function filter(label: string, name: string, values: (string | undefined)
 export const searchBox = (label: string, value = '') =>
   html`<label class="grow"><span>${label}</span><input type="search" name="q" value="${value}" /></label>`;
 
-/** One page of a list, the position of its first item, and the links to its neighbours. */
+/**
+ * One page of a list, and the links to its neighbours. A page starts at the item whose rank is `query.from`. So where
+ * an item keeps its rank while others leave the list, the next page skips none.
+ */
 export function paged<T>(
   items: readonly T[],
   size: number,
   path: string,
   query: Query,
+  rankOf: (item: T, position: number) => number = (_, position) => position,
 ): { shown: T[]; first: number; pager: Markup } {
-  const pages = Math.max(1, Math.ceil(items.length / size));
-  const page = Math.min(Math.max(1, Math.floor(Number(query.page)) || 1), pages);
-  const link = (to: number, rel: string, text: string) =>
-    to >= 1 && to <= pages
-      ? html`<a class="button" rel="${rel}" href="${urlOf(path, { ...query, page: to })}">${text}</a>`
-      : html`<span></span>`;
+  const found = items.findIndex((item, i) => rankOf(item, i) >= (Number(query.from) || 0));
+  const first = found < 0 ? Math.max(0, items.length - size) : found;
+  const end = Math.min(first + size, items.length);
+  const link = (start: number, rel: string, text: string) => {
+    const from = start > 0 ? rankOf(items[start], start) : undefined;
+    return html`<a class="button" rel="${rel}" href="${urlOf(path, { ...query, from })}">${text}</a>`;
+  };
+  const previous = first > 0 ? link(Math.max(0, first - size), 'prev', 'Previous') : html`<span></span>`;
+  const next = end < items.length ? link(end, 'next', 'Next') : html`<span></span>`;
+  const place = `${formatCount(first + 1)} to ${formatCount(end)} of ${formatCount(items.length)}`;
   return {
-    shown: items.slice((page - 1) * size, page * size),
-    first: (page - 1) * size,
+    shown: items.slice(first, end),
+    first,
     pager:
-      pages > 1 &&
-      html`<nav class="pager" aria-label="Pages">
-        ${link(page - 1, 'prev', 'Previous')}<span>Page ${formatCount(page)} of ${formatCount(pages)}</span
-        >${link(page + 1, 'next', 'Next')}
-      </nav>`,
+      end - first < items.length &&
+      html`<nav class="pager" aria-label="Pages">${previous}<span>${place}</span>${next}</nav>`,
   };
 }
 

@@ -10,6 +10,7 @@ import type { Person, Session } from '../labelling/session.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { Turn } from './browser/label-turn.js';
 import { labelPage, labelStatus } from './pages/label.js';
+import { naturally } from './titles.js';
 import { attachment, formOf, NotFound, type Site } from './site.js';
 
 const SEAT = 'tenfold-seat';
@@ -32,7 +33,8 @@ function waitingFor(session: Session): Pick<Turn, 'message' | 'isOver'> {
   if (failure) return { message: `${failure} Your answers are stored. Start tenfold label again.`, isOver: true };
   if (!advice) return { message: 'Reading the first texts…' };
   if (!session.isSettled) return { message: 'Choosing the next texts…' };
-  if (advice.chosen.length + advice.random.length > 0) return { message: 'Others have the texts that are left.' };
+  if (advice.chosen.length + advice.random.length > 0)
+    return { message: 'Others have the texts that are left. A text comes back two minutes after its page was closed.' };
   const hasMore = session.parts.poolSize > session.parts.material.pool.length;
   return { message: hasMore ? 'Start tenfold label again to get more texts.' : 'Every text has an answer.' };
 }
@@ -55,7 +57,8 @@ export function labelRoutes({ labelling: session, settings, show }: Site): Hono 
     const question = await session.ask(person, wanted);
     const { labelsPerRow, annotations } = TASKS[material.task];
     const turn: Turn = {
-      ...session.names,
+      labels: session.names.labels.toSorted(naturally),
+      types: session.names.types,
       labelsPerRow,
       hasSpans: annotations.includes('spans'),
       ...(question ? { question: { ...question, tokens: tokensRead(question) } } : waitingFor(session)),
@@ -64,7 +67,11 @@ export function labelRoutes({ labelling: session, settings, show }: Site): Hono 
   };
 
   app.get('/label', (c) => show(c, labelPage(session, personOf(c).name)));
-  app.get('/label/status', (c) => c.html(labelStatus(session)));
+  app.get('/label/status', async (c) => {
+    // If the store is away, the status says so.
+    await session.renew(personOf(c)).catch(() => undefined);
+    return c.html(labelStatus(session));
+  });
   app.post('/label/name', async (c) => {
     setCookie(c, NAME, ((await formOf(c)).get('name') ?? '').trim().slice(0, LONGEST_NAME), COOKIE);
     return c.redirect('/label', 303);

@@ -7,6 +7,8 @@ import { NamedModels } from '../client/named-models.js';
 import type { LoadedModel } from '../inference/model-types.js';
 import { openPredictor } from '../models/load.js';
 import { findModel, fromVersion, versionAt } from '../registry/named-models.js';
+import { DEFAULT_ALIAS } from '../pipelines/spec.js';
+import type { Findings } from '../runs/report/report.js';
 import { servicesFor } from '../runs/services.js';
 import { READS } from '../store/store.js';
 import { urlOf } from './html.js';
@@ -30,7 +32,10 @@ export function modelRoutes({ settings, store, show }: Site): Hono {
     const model = await models.show(c.req.param('name'));
     const ifStored = async ({ run }: { run: string }) => ((await store.stat(`runs/${run}`)) ? [run] : []);
     const storedRuns = (await pMap(model.versions, ifStored, READS)).flat();
-    return show(c, modelPage(model, storedRuns, tried.get(c.req.query('tried') ?? '')));
+    const number = model.aliases[DEFAULT_ALIAS] ?? model.versions.at(-1)!.version;
+    const version = versionAt(await findModel(store, model.name), String(number));
+    const shown = { ...version, findings: await store.getJson<Findings>(version.findings) };
+    return show(c, modelPage(model, storedRuns, shown, tried.get(c.req.query('tried') ?? '')));
   });
   app.post('/models/:name', async (c) => {
     const form = await formOf(c);
@@ -42,7 +47,8 @@ export function modelRoutes({ settings, store, show }: Site): Hono {
     });
     turn = predicting.catch(() => undefined);
     const id = randomUUID();
-    tried.set(id, { version: version.version, text, prediction: await predicting });
+    const { trust } = await store.getJson<Findings>(version.findings);
+    tried.set(id, { version: version.version, text, trust, prediction: await predicting });
     return c.redirect(urlOf(c.req.path, { tried: id }), 303);
   });
   return app;

@@ -2,7 +2,7 @@
 import * as Plot from '@observablehq/plot';
 import { raw } from 'hono/html';
 import { parseHTML } from 'linkedom';
-import { groupBy } from '../base/collections.js';
+import { clamp, groupBy } from '../base/collections.js';
 import { methodTitle } from '../pipelines/cells.js';
 import { TASKS } from '../data/tasks/index.js';
 import { headlineOf, metricOf, sizeOf, sizeTitle, type Findings } from '../runs/report/report.js';
@@ -41,6 +41,15 @@ function figure(title: string, note: string, options: Plot.PlotOptions, series: 
     }
   </figure>`;
 }
+
+/** The ends of an axis. Equal values get some room, since an axis of no length has no ticks. */
+function domainOf(values: number[], widen: (value: number, side: -1 | 1) => number): [number, number] {
+  const low = values.reduce((a, b) => Math.min(a, b));
+  const high = values.reduce((a, b) => Math.max(a, b));
+  return high - low > 1e-6 ? [low, high] : [widen(low, -1), widen(high, 1)];
+}
+
+const scoreDomain = (scores: number[]) => domainOf(scores, (score, side) => clamp(score + 5 * side, 0, 100));
 
 const TONE = { helped: 'var(--good)', hurt: 'var(--bad)', 'no clear difference': 'var(--quiet)' };
 
@@ -100,7 +109,12 @@ export function sizePlot(findings: Findings): Markup {
     'The mean over seeds, with one standard deviation.',
     {
       x: { type: 'point', domain: sizes, label: TASKS[task].words.shots },
-      y: { label: metricOf(findings), grid: true, nice: true },
+      y: {
+        label: metricOf(findings),
+        grid: true,
+        nice: true,
+        domain: scoreDomain(points.flatMap(({ low, high }) => [low, high])),
+      },
       marks: [
         Plot.ruleX(points, { x: 'size', y1: 'low', y2: 'high', stroke: 'title', strokeOpacity: 0.5 }),
         Plot.line(points, { x: 'size', y: 'mean', stroke: 'title', strokeWidth: 2 }),
@@ -116,12 +130,13 @@ export function answeringPlot({ trust, task }: Findings): Markup {
   const { curve, target, answered, accuracyOfAnswered } = trust;
   const own = answered ? [{ answered, accuracy: accuracyOfAnswered }] : [];
   const at = { x: 'answered', y: 'accuracy' };
+  const scores = [...curve, ...own, { accuracy: target }].flatMap(({ accuracy }) => accuracy ?? []);
   return figure(
     'Accuracy by share answered',
     `Of ${TASKS[task].words.answers}, the surest first.${answered ? ' The dot is its threshold.' : ''}`,
     {
       x: { label: '% answered', domain: [0, 100] },
-      y: { label: '% right', grid: true, nice: true },
+      y: { label: '% right', grid: true, nice: true, domain: scoreDomain(scores) },
       marks: [
         Plot.ruleY(target ? [target] : [], { strokeDasharray: '4 4' }),
         Plot.line(curve, { ...at, stroke: colourOf(0), strokeWidth: 2 }),
@@ -132,9 +147,13 @@ export function answeringPlot({ trust, task }: Findings): Markup {
 }
 
 export function lossPlot(curves: { title: string; points: [step: number, loss: number][] }[]): Markup {
-  if (curves.length === 0) return undefined;
   const points = curves.flatMap(({ title, points }) =>
     points.flatMap(([step, loss]) => (loss > 0 ? { title, step, loss } : [])),
+  );
+  if (points.length === 0) return undefined;
+  const domain = domainOf(
+    points.map(({ loss }) => loss),
+    (loss, side) => loss * 2 ** side,
   );
   return figure(
     'Training loss',
@@ -143,7 +162,7 @@ export function lossPlot(curves: { title: string; points: [step: number, loss: n
       marginLeft: 64,
       x: { label: 'step' },
       // Soft labels make one curve a thousand times another.
-      y: { label: 'loss', type: 'log', grid: true, ticks: 5, tickFormat: '~g' },
+      y: { label: 'loss', type: 'log', grid: true, ticks: 5, tickFormat: '~g', domain },
       marks: [Plot.line(points, { x: 'step', y: 'loss', stroke: 'title', strokeWidth: 2 })],
     },
     curves.map(({ title }) => title),

@@ -4,6 +4,7 @@ import { InputError } from '../base/errors.js';
 import type { Example } from '../data/example.js';
 import { provenancePathOf } from '../formats/provenance.js';
 import { labellingOf } from '../data/review.js';
+import { isOfNames } from '../runs/records.js';
 import { correct, reject, restore, reviewFor } from '../runs/reviews.js';
 import { statusOf } from '../runs/status.js';
 import { html, urlOf } from './html.js';
@@ -62,7 +63,7 @@ export function reviewRoutes({ settings, store, show }: Site): Hono {
     const made = set && {
       set,
       review: await reviewFor(store, set.originals),
-      hasWholeFile: Boolean(await wholeFile(record)),
+      hasWholeFile: isOfNames(record) || Boolean(await wholeFile(record)),
     };
     return show(c, rowsPage(record, header, made, c.req.query()));
   });

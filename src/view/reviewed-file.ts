@@ -13,7 +13,7 @@ import { augmentedFile } from '../formats/output/write-augmented.js';
 import { provenancePathOf, serialiseProvenance } from '../formats/provenance.js';
 import { Source } from '../formats/source.js';
 import type { RunSpec } from '../pipelines/spec.js';
-import type { RunRecord } from '../runs/records.js';
+import { isOfNames, type RunRecord } from '../runs/records.js';
 import type { Store } from '../store/store.js';
 import { lastPartOf } from './titles.js';
 
@@ -43,6 +43,7 @@ const lastRead = new LatestLoaded<{ dataset?: Dataset }>();
 
 /** The run's file, if it is here and unchanged, and a download can hold all of it. */
 export async function wholeFile(record: RunRecord): Promise<Dataset | undefined> {
+  if (isOfNames(record)) return undefined;
   const versionOf = (path: string) =>
     stat(path).then(
       ({ size, ctimeMs }) => [size, ctimeMs],
@@ -63,7 +64,9 @@ export async function wholeFile(record: RunRecord): Promise<Dataset | undefined>
 /** The user's whole file with the added rows as reviewed, or else those rows alone, and the list of origins that belongs beside it. */
 export async function reviewedFile(store: Store, record: RunRecord, spec: RunSpec, own: Example[], made: Example[]) {
   const whole = await wholeFile(record);
-  const base = whole ?? (await withoutOwnRows(own, spec, record.specs.length === 1 ? record.format : undefined));
+  const base =
+    whole ??
+    (await withoutOwnRows(own, spec, record.specs.length === 1 && !isOfNames(record) ? record.format : undefined));
   const { dataset, added } = await asReviewed(store, base, made, record.options, own);
   const given = spec.data ?? lastPartOf(record.file);
   const stem = given.slice(0, given.length - extname(given).length).replace(/[^\p{L}\p{N}_.-]/gu, '_');

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { methodTitle } from '../pipelines/cells.js';
 import { SILENCE_MS } from '../runs/progress.js';
 import { loadRecord, nameIn, readOutcome, reportOf, type RunState } from '../runs/records.js';
-import { headlineOf, metricOf, resultOf } from '../runs/report/report.js';
+import { finalScoreOf, metricOf } from '../runs/report/report.js';
 import type { Entry } from '../store/backend.js';
 import { DamagedRecordError, orDamage } from '../store/records.js';
 import { READS, type Store } from '../store/store.js';
@@ -123,7 +123,7 @@ export class RunIndex {
     return {
       ...about,
       verdict: report.verdictOn && report.verdict,
-      score: report.results.length > 0 ? headlineOf(report.task, resultOf(report, report.best)).mean : undefined,
+      score: finalScoreOf(report),
       metric: metricOf(report),
       gist: methodTitle(report.best),
     };

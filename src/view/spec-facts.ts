@@ -1,6 +1,7 @@
 // A run's spec as labelled lines, which are the same for a grid as for a single run.
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
+import type { GeneratorFile } from '../augmenters/writers/index.js';
 import { groupBy } from '../base/collections.js';
 import { PLAIN_ENGINE } from '../base/device.js';
 import { hashOf, type BlobId } from '../base/hash.js';
@@ -13,7 +14,8 @@ import { isOwn } from '../nn/pretrained/model-cache.js';
 import type { RunSpec } from '../pipelines/spec.js';
 import { DATA_OPTIONS } from '../runs/options/index.js';
 import type { RunRecord } from '../runs/records.js';
-import { sizeOf } from '../runs/report/report.js';
+import { sizeOf, type Findings } from '../runs/report/report.js';
+import { scoredRows } from '../runs/report/verdict.js';
 import { READS, type Store } from '../store/store.js';
 import { lastPartOf, naturally } from './titles.js';
 
@@ -43,7 +45,8 @@ const partsOf = (model: ModelSpec) =>
 function settingText(value: unknown): string {
   if (typeof value === 'string') return /^[\da-f]{64}$/.test(value) ? 'given' : value;
   if (typeof value !== 'object') return JSON.stringify(value);
-  const part = value as Endpoint | ModelRef | ModelSpec;
+  const part = value as Endpoint | GeneratorFile | ModelRef | ModelSpec;
+  if ('file' in part) return 'a file';
   if ('url' in part) return `${part.model ?? 'the model'} at ${part.url}`;
   return 'revision' in part ? pinned(part) : once([part.name, partsOf(part)], ' on ');
 }
@@ -58,14 +61,15 @@ function methodLines({ command, models, augmenters }: RunSpec): Line[] {
       Object.entries(settings).map(([key, value]): Line => [
         `${name} ${flagOf(key)}`,
         value !== undefined && settingText(value),
-        { of: name },
+        { of: name, content: hashOf([value]) },
       ]),
     ),
   ];
 }
 
-async function linesOf(store: Store, spec: RunSpec): Promise<Line[]> {
-  const { samples, scoredOn, chosenOn, engine = PLAIN_ENGINE } = spec;
+/** Only `findings` know how many rows were scored, since those that are also training rows are not. */
+async function linesOf(store: Store, spec: RunSpec, findings?: Findings): Promise<Line[]> {
+  const { samples, scoredOn, chosenOn, outOfScope, engine = PLAIN_ENGINE } = spec;
   const { task, row } = TASKS[spec.task].words;
   const list = async (key: string, id: BlobId | undefined, noun: string, source?: string): Promise<Line> => {
     const length = id ? await lengthOf(store, id) : 0;
@@ -78,16 +82,25 @@ async function linesOf(store: Store, spec: RunSpec): Promise<Line[]> {
     await list('Trained on', (spec.final ?? samples[0]).train, row),
     ['Shots', once(samples.map(sizeOf))],
     ['Seeds', seeds.length > 3 ? `${seeds[0]} to ${seeds.at(-1)}` : seeds.join(', ')],
-    await list('Scored on', scoredOn && whole?.test, row, scoredOn),
+    ['Scored on', findings?.scoredOn ? scoredRows(findings) : scoredOn, { content: whole?.test }],
     await list('Chosen on', chosenOn === 'dev file' ? whole?.dev : undefined, row, chosenOn),
     ...methodLines(spec),
     await list('Label names', spec.names, 'name'),
     await list('Unlabelled', (spec.final ?? samples[0]).unlabelled, 'text'),
+    ['Target accuracy', spec.target !== undefined && `${spec.target}%`],
+    await list('Off-topic', spec.offTopic, 'text'),
+    await list('Out of scope in the dev file', outOfScope?.dev, 'text'),
+    await list('Out of scope in the test file', outOfScope?.test, 'text'),
+    await list('Traffic', outOfScope?.traffic, 'text'),
+    await list('Text columns', spec.textColumns, 'column'),
+    await list('Regexes', spec.regexes, 'pattern'),
+    await list('Synonyms', spec.synonyms, 'name'),
     await list('Mentions', spec.mentions, 'name'),
     await list('Rejected in review', spec.rejected, 'text'),
     await list('Corrected in review', spec.corrected, 'label'),
     ['Device', `${engine.provider}, ${engine.precision}`],
-    ['Registers as', spec.register && `${spec.register.name}@${spec.register.alias}`],
+    ['Most requests', spec.maxRequests?.toString()],
+    ['Offered to', spec.register && `${spec.register.name}@${spec.register.alias}`],
   ];
 }
 
@@ -99,9 +112,18 @@ function dataFiles({ file, options, inputs = [], specs }: RunRecord): string {
   return once(names.sort(naturally));
 }
 
-export async function factsOf(store: Store, record: RunRecord): Promise<Map<string, Fact>> {
+export async function factsOf(store: Store, record: RunRecord, all: Findings[]): Promise<Map<string, Fact>> {
   const { specs } = record;
-  const bySpec = await pMap(specs, (spec) => linesOf(store, spec), READS);
+  const bySpec = await pMap(
+    specs,
+    (spec) =>
+      linesOf(
+        store,
+        spec,
+        all.find(({ data }) => data === spec.data),
+      ),
+    READS,
+  );
   const lines: (Fact & { key: string; data?: string })[] = [
     { key: 'Command', text: specs[0].command },
     { key: 'Grid', text: specs[0].data === undefined ? '' : lastPartOf(record.file) },

@@ -83,7 +83,7 @@ test.each([30, 300])('the interval of a score on %i rows holds the true one abou
   const held = range(300).filter((seed) => {
     const random = new Random(seed);
     const predicted = gold.map(() => ({ label: random.float() < 0.85 ? 'a' : 'b' }));
-    const { low, high } = estimateOf('classification', [{ gold, predicted }]);
+    const { low, high } = estimateOf('classification', { gold, predicted });
     return low <= 85 && 85 <= high;
   });
   expect(held.length).toBeGreaterThan(275);
@@ -95,7 +95,7 @@ test('the interval of folds allows for an unknown mix only where the classes wer
     const rows = sizes.flatMap((size, label) => range(size).map((row) => ({ label, isRight: isRight(label, row) })));
     const gold = rows.map(({ label }, i) => ({ id: `${i}`, origin: 'user', text: `${i}`, label: `${label}` }));
     const predicted = rows.map(({ label, isRight }) => ({ label: isRight ? `${label}` : 'wrong' }));
-    return estimateOf('classification', [{ gold, predicted }], true);
+    return estimateOf('classification', { gold, predicted }, true);
   };
   const even = [50, 50, 50, 50];
   const alike = estimateFor(even, (_, row) => row % 2 === 0);

@@ -18,7 +18,7 @@ import { checkedAnnotations } from '../../src/labelling/checked-answer.js';
 import { ActiveLearner } from '../../src/labelling/active-learner.js';
 import { HOLD_MS, Holds } from '../../src/labelling/holds.js';
 import { LabelledOutput } from '../../src/labelling/labelled-file.js';
-import { encoderFor, poolOf, readSources } from '../../src/labelling/pool.js';
+import { encodersFor, poolOf, readSources } from '../../src/labelling/pool.js';
 import { releasing } from '../../src/nn/program.js';
 import { servicesFor } from '../../src/runs/services.js';
 import { findGarbage, removeGarbage } from '../../src/runs/garbage.js';
@@ -243,7 +243,7 @@ test('corrections take the place of their rows, and only confirmed texts are add
 test('only random texts measure the model, which never learns from them or chooses them', async () => {
   const sources = await readSources(project.at('train.csv'), {}, () => undefined);
   const pool = range(50).map((i) => ({ id: textId(`refund ${i}`), text: `please refund my money ${i}` }));
-  const material = poolOf(sources, await encoderFor(servicesFor(settings), sources.rows), pool);
+  const material = poolOf(sources, await encodersFor(servicesFor(settings), sources.task, sources.rows), pool);
   await releasing(new ActiveLearner(material), async (coach) => {
     await coach.readPool();
     const { chosen, random } = await coach.advise(await coach.learn([]), 50);

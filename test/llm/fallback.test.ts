@@ -7,7 +7,7 @@ import { knownIn, readPool, type Sources } from '../../src/labelling/pool.js';
 import { readFeedback, saveFeedback } from '../../src/registry/feedback.js';
 import { Fallback, type Served } from '../../src/serve/fallback.js';
 import type { ServedModel } from '../../src/serve/served-model.js';
-import { modelPage } from '../../src/view/pages/models.js';
+import { trafficTable } from '../../src/view/pages/models.js';
 import { Folder, until } from '../support/cli.js';
 import { judging, mockEndpoint, type Answer } from '../support/endpoint.js';
 import { Project } from '../support/project.js';
@@ -80,7 +80,7 @@ test('silence goes to the fallback once, without personal values, and is kept, c
   await server.ended;
   const shown = await models.show('desk');
   expect(shown.days).toMatchObject([{ model: 1, fallback: 2, unanswered: 2 }]);
-  expect(JSON.stringify(await modelPage(shown, []).body)).toContain('20%');
+  expect(JSON.stringify(await trafficTable(shown.days!))).toContain('20%');
 
   const again = await serve(...flags);
   const answers = [];

@@ -112,7 +112,7 @@ test('the headline counts a row as right only if its intent and its entities are
   const rows = ['to [Bonn](city)', 'to [Oslo](city)', 'to Rome', 'go'].map((line) => markedRow(line, 'travel'));
   const predicted = [rows[0].spans, [], rows[0].spans, []].map((spans) => ({ label: 'travel', spans }));
   expect(TASKS.joint.score(rows, predicted)).toMatchObject({ accuracy: 100, exactMatch: 50 });
-  expect(estimateOf('joint', [{ gold: rows, predicted }]).mean).toBe(50);
+  expect(estimateOf('joint', { gold: rows, predicted }).mean).toBe(50);
 });
 
 test('a blend weighs each score over the members that have it', () => {

@@ -6,7 +6,7 @@ import { labelsIn } from '../../data/example.js';
 import { softmaxRows } from '../../inference/decoders.js';
 import { centroidOf, cosineWith } from '../../models/centroids.js';
 import { centred, meanOfRows, rowOf, toUnitRows } from '../../nn/values.js';
-import { mapProducts, matrixOf, vectorsOf, type Taught } from '../encoded.js';
+import { mapProducts, featuresIn, matrixOf, type Taught } from '../encoded.js';
 import { chanceOfSlip, type Audit } from './learner.js';
 
 /** The share of wrong labels that is expected before any row is looked at. */
@@ -23,7 +23,7 @@ function weightsFor(rowsInClass: number) {
 export async function auditLabels(rows: readonly Taught[], names: readonly Taught[]): Promise<Audit[]> {
   const all = [...rows, ...names];
   const labels = labelsIn(all);
-  const raw = matrixOf(vectorsOf(all));
+  const raw = matrixOf(featuresIn(all));
   const matrix = toUnitRows(centred(raw, meanOfRows(raw)));
   const vectors = all.map((_, i) => rowOf(matrix, i));
   const byLabel = groupBy(new Random('audit').shuffled(range(all.length)), (i) => all[i].label);

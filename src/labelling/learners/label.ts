@@ -2,20 +2,24 @@
 import { labelsIn } from '../../data/example.js';
 import { fitLogistic } from '../../models/embedding/embedding.js';
 import { softTargets } from '../../models/heads/label.js';
-import { matrixOf, vectorsOf } from '../encoded.js';
+import { matrixOf, featuresIn } from '../encoded.js';
 import { auditLabels } from './label-audit.js';
 import { CHOICES, closeCall, ranking, type Learner } from './learner.js';
 import { mapLogits } from './linear.js';
+
+/** A class's name has none of the accidents of a row, so it counts for this many. */
+const NAME_WEIGHT = 4;
 
 export const labelLearner: Learner = {
   readsWords: false,
   async fit(rows) {
     const labels = labelsIn(rows);
-    const linear = await fitLogistic(matrixOf(vectorsOf(rows)), softTargets(rows, labels));
+    const weighed = rows.map((row) => (row.origin === 'label-names' ? { ...row, weight: NAME_WEIGHT } : row));
+    const linear = await fitLogistic(matrixOf(featuresIn(rows)), softTargets(weighed, labels));
     return {
-      doubt: (texts) => mapLogits(vectorsOf(texts), linear, closeCall),
+      doubt: (texts) => mapLogits(featuresIn(texts), linear, closeCall),
       guess: (texts) =>
-        mapLogits(vectorsOf(texts), linear, (logits) => {
+        mapLogits(featuresIn(texts), linear, (logits) => {
           const best = ranking(logits).slice(0, CHOICES);
           return { label: labels[best[0]], choices: best.map((k) => labels[k]) };
         }),

@@ -4,7 +4,8 @@ import { kFold } from '../../data/splits.js';
 import { addTo, type Floats } from '../../nn/values.js';
 import { mapProducts, type Taught } from '../encoded.js';
 
-const FOLDS = 5;
+/** More folds find more, and a large file needs fewer. */
+const foldsFor = (rows: number) => (rows > 500 ? 5 : 10);
 
 export interface Linear {
   weight: Floats;
@@ -30,7 +31,7 @@ export async function crossValidated<T>(
 ): Promise<T[]> {
   const results: T[] = [];
   const at = (positions: number[]) => positions.map((i) => rows[i]);
-  for (const { train, held } of kFold(range(rows.length), FOLDS, 0)) {
+  for (const { train, held } of kFold(range(rows.length), foldsFor(rows.length), 0)) {
     const found = await judge(at(train), at(held));
     held.forEach((row, i) => (results[row] = found[i]));
   }

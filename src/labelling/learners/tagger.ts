@@ -23,7 +23,9 @@ const SMOOTHING = 5;
  * For each word: its state, its vector out of context, and how the state differs from the others. A sentence encoder
  * makes the states of one sentence much alike, so the state alone says little of the word.
  */
-function featuresOf({ words = [], lexical = [] }: Encoded): Float32Array[] {
+function featuresOf(text: Encoded): Float32Array[] {
+  const { words = [] } = text;
+  const lexical = text.lexical();
   const { data: mean } = meanOfRows(matrixOf(words));
   const width = mean.length;
   return words.map((state, i) => {

@@ -15,7 +15,7 @@ import type { Command } from '../../pipelines/spec.js';
 import { COMPUTED_BY } from '../../pipelines/steps/index.js';
 import { isS3 } from '../../store/s3-url.js';
 import { withFiles, type Options } from '../options/index.js';
-import type { RunRecord } from '../records.js';
+import { NAMES_ALONE, type RunRecord } from '../records.js';
 import { readGrid, type DataInput } from './grid-file.js';
 import { assertCellCount, planData, PLANNERS, type Planner } from './plan-data.js';
 import { withRemoteFiles, type Remote } from './remote-files.js';
@@ -92,7 +92,7 @@ async function planFiles(
     started: new Date().toISOString(),
     version: VERSION,
     file: absolute(file ?? options.labelNames!),
-    format: dataset?.format ?? 'label names',
+    format: dataset?.format ?? NAMES_ALONE,
     owner: planner.settings.user,
     fileHash: grid?.hash ?? dataset?.hash ?? specs[0].names,
     inputs: parts.flatMap(({ inputs }) => inputs),

@@ -1,6 +1,7 @@
 import type { Account } from '../../augmenters/account.js';
 import { augmenterFor, controlOf } from '../../augmenters/index.js';
 import type { AugmenterName } from '../../augmenters/spec.js';
+import { isLarge } from '../../augmenters/large-model/recipe.js';
 import { groupBy, sum } from '../../base/collections.js';
 import { namesIn, USER, type Example } from '../../data/example.js';
 import { rowsByClass } from '../../data/splits.js';
@@ -15,12 +16,15 @@ import type { RunSpec } from '../../pipelines/spec.js';
 import type { Store } from '../../store/store.js';
 import { byRank, chooseBest, type Rival } from './best.js';
 import { keyOf, loadAnswers, trialsOf, type Answers, type FinishedCell } from './predictions.js';
-import { verdictOn, type FinalModel, type Findings, type Result } from './report.js';
+import { verdictOn, weakestOf, type FinalModel, type Findings, type Result } from './report.js';
 
 interface Entry extends Rival {
   answers: Answers[];
   result: Result;
 }
+
+/** With more rows than this for each class or type, a large model's rows add little. */
+const FEW_ROWS = 50;
 
 const mean = (values: number[]) => meanAndSd(values).mean;
 
@@ -130,7 +134,7 @@ async function tableOf(store: Store, spec: RunSpec, cells: FinishedCell[]): Prom
 }
 
 /** With names alone there is a model, and no row to score it on. */
-function unscored(spec: RunSpec): { findings: Findings; best: MethodIndex } {
+function unscored(spec: RunSpec, fewRows?: true): { findings: Findings; best: MethodIndex } {
   const best = spec.recipe ?? methodsOf(spec).sort(byRank(spec))[0];
   const nothing = { results: [], rows: 0, overlap: 0, notEvaluated: [] };
   const student = spec.student && methodAt(spec, spec.student);
@@ -142,15 +146,20 @@ function unscored(spec: RunSpec): { findings: Findings; best: MethodIndex } {
       verdict: 'no clear difference',
       best: methodAt(spec, best),
       student,
+      fewRows,
       ranked: true,
       ...nothing,
     },
   };
 }
 
-async function classesUnderShots(store: Store, { task, final }: RunSpec): Promise<string[] | undefined> {
+function hasFewRows({ augmenters }: RunSpec, rows: Example[]): true | undefined {
+  const hasLargeWriter = augmenters.some((each) => 'generator' in each && isLarge(each.generator as object));
+  return (!hasLargeWriter && rows.length <= FEW_ROWS * new Set(rows.flatMap(namesIn)).size) || undefined;
+}
+
+function classesUnderShots({ task, final }: RunSpec, rows: Example[]): string[] | undefined {
   if (!final?.shots) return undefined;
-  const rows = (await store.getJson<Example[]>(final.train)).filter(({ origin }) => origin === USER);
   const short = [...rowsByClass(rows, task)].filter(([name, { length }]) => name && length < final.shots!);
   return short.length > 0 ? short.map(([name]) => name) : undefined;
 }
@@ -162,7 +171,10 @@ export async function findingsOf(
   cells: FinishedCell[],
 ): Promise<{ findings: Findings; best: MethodIndex } | undefined> {
   const { task } = spec;
-  if (!spec.samples.some(({ test }) => test)) return unscored(spec);
+  const { train, seed } = spec.final ?? spec.samples[0];
+  const own = (await store.getJson<Example[]>(train)).filter(({ origin }) => origin === USER);
+  const fewRows = hasFewRows(spec, own);
+  if (!spec.samples.some(({ test }) => test)) return unscored(spec, fewRows);
   const table = await tableOf(store, spec, cells);
   if (table.length === 0) return undefined;
   const largest = table.filter(({ result }) => result.shots === table.at(-1)!.result.shots);
@@ -173,15 +185,25 @@ export async function findingsOf(
     .sort((a, b) => (b.choosing?.score ?? 0) - (a.choosing?.score ?? 0) || byRank(spec)(a, b));
   const subject = rivals.find(({ result }) => !augmenterFor(result.augmenter, task).isControl) ?? rivals.at(0);
 
-  const { answers, result } = best;
+  /** Until the final seed has finished, another stands in. */
+  const ofFinalSeed = (row: Entry) => {
+    const bySeed = groupBy(row.answers, ({ sample }) => sample.seed);
+    return bySeed.get(seed) ?? [...bySeed.values()][0];
+  };
+  const answers = ofFinalSeed(best);
+  const { result } = best;
+  const firstSeed =
+    result.seeds > 1 ? { ...(await resultOf(store, spec, answers)), plannedSeeds: undefined } : undefined;
   const unseen = answers.flatMap(({ gold, seen }) => gold.filter((_, i) => !seen[i]));
   const evaluated = new Set(unseen.flatMap(namesIn));
   const withScore = (row: Entry, at: MethodIndex = row): FinalModel => {
-    const estimate = estimateOf(task, trialsOf(row.answers), spec.scoredOn === 'cross-validation');
+    const estimate = estimateOf(task, trialsOf(ofFinalSeed(row))[0], spec.scoredOn === 'cross-validation');
     return { ...methodAt(spec, at), score: isMethod(row, at) ? estimate : allowingForGain(estimate) };
   };
   const student = largest.find((row) => row !== best && isMethod(row, spec.student));
   const [first] = trialsOf(answers);
+  const confusions = confusionsIn(task, first.gold, first.predicted);
+  const weakest = weakestOf((firstSeed ?? result).byLabel).at(0)?.label;
   const findings: Findings = {
     data: spec.data,
     task,
@@ -193,16 +215,21 @@ export async function findingsOf(
       score: withScore(best, method).score,
       newRows: spec.recipe.augmenter > 0 ? { written: 0, kept: 0, gain: result.comparison?.difference } : undefined,
     }),
-    confused: confusionsIn(task, first.gold, first.predicted)[0],
+    firstSeed,
+    fewRows,
+    confused:
+      confusions.find(({ gold }) => gold === weakest) ??
+      confusions.find(({ predicted }) => predicted === weakest) ??
+      confusions.at(0),
     use: totalUse(cells.flatMap(({ cell }) => cell.augmentation?.use ?? [])),
-    fewerThanShots: await classesUnderShots(store, spec),
+    fewerThanShots: classesUnderShots(spec, own),
     overruled: overruled && methodAt(spec, overruled),
     ranked: true,
     results: table.map((row) => row.result),
     scoredOn: spec.scoredOn,
     chosenOn: spec.chosenOn,
-    rows: unseen.length / result.seeds,
-    overlap: (sum(answers.map(({ gold }) => gold.length)) - unseen.length) / result.seeds,
+    rows: unseen.length,
+    overlap: sum(answers.map(({ gold }) => gold.length)) - unseen.length,
     majority: TASKS[task].majority?.(unseen),
     notEvaluated: [...new Set(answers.flatMap(({ taught }) => taught))].filter((name) => !evaluated.has(name)).sort(),
   };

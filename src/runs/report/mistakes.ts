@@ -1,14 +1,12 @@
 // What one model gets wrong, and what another does differently.
-import { groupBy, sum } from '../../base/collections.js';
+import { sum } from '../../base/collections.js';
 import type { Example, Prediction } from '../../data/example.js';
 import { TASKS } from '../../data/tasks/index.js';
 import type { Confusion, TaskName } from '../../data/tasks/task.js';
-import { meanAndSd } from '../../evaluation/compare.js';
-import { confusionsIn, score } from '../../evaluation/scores.js';
+import { confusionsIn } from '../../evaluation/scores.js';
 import type { Predicted } from './trials.js';
 
 export interface Mistakes {
-  seed: number;
   /** The commonest first. */
   confusions: (Confusion & { count: number })[];
   /** The surest first, as those are the likeliest to have a wrong label themselves. */
@@ -28,12 +26,11 @@ function errorCounts(task: TaskName, { gold, predicted }: Predicted): number[] {
 }
 
 export function mistakesIn(task: TaskName, trial: Predicted): Mistakes {
-  const { gold, predicted, seed } = trial;
+  const { gold, predicted } = trial;
   const errors = errorCounts(task, trial);
   const wrong = [...gold.keys()].filter((i) => errors[i] > 0);
   wrong.sort((a, b) => (predicted[b].probability ?? 0) - (predicted[a].probability ?? 0));
   return {
-    seed,
     confusions: confusionsIn(task, gold, predicted),
     wrong: wrong.map((i) => ({ row: gold[i], predictions: [predicted[i]] })),
   };
@@ -48,13 +45,4 @@ export function changesBetween(task: TaskName, before: Predicted, after: Predict
       Math.sign(is[i] - was[i]) === sign ? [{ row, predictions: [before.predicted[i], after.predicted[i]] }] : [],
     );
   return { fixed: changed(-1), broken: changed(1) };
-}
-
-/** Each label's F1, as a mean over the trials that have it. */
-export function f1ByLabel(task: TaskName, trials: Predicted[]): { label: string; f1: number }[] {
-  const scores = trials.flatMap(({ gold, predicted }) => score(task, gold, predicted).byLabel);
-  return Array.from(
-    groupBy(scores, ({ label }) => label),
-    ([label, seeds]) => ({ label, f1: meanAndSd(seeds.map(({ f1 }) => f1)).mean }),
-  );
 }

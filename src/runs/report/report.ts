@@ -95,7 +95,11 @@ export interface Findings {
   newRows?: { written: number; kept: number; gain?: number };
   /** What its steps asked of endpoints. */
   use?: Use;
-  /** The best model's commonest mistake. */
+  /** If there are several seeds: the result of the first alone, which trained the final model. */
+  firstSeed?: Result;
+  /** Set if the rows are so few that those of a large model would help, and it has none of them. */
+  fewRows?: true;
+  /** The final model's commonest mistake on its weakest class. */
   confused?: Confusion & { count: number };
   /** The classes that have fewer rows than the largest `shots`. */
   fewerThanShots?: string[];
@@ -107,7 +111,7 @@ export interface Findings {
   results: Result[];
   scoredOn?: Split;
   chosenOn?: Split;
-  /** Rows scored, and rows left out because they occur in train, as means over seeds. */
+  /** Rows scored, and rows left out because they occur in train, for the final model's seed. */
   rows: number;
   overlap: number;
   /** The accuracy of always answering the commonest class of train. */
@@ -151,6 +155,26 @@ export type Report = RunReport | AugmentReport;
 /** The result of a method at the largest size that has one. A model of `train` may have been scored without its new rows. */
 export const resultOf = ({ results }: Findings, method: Method) =>
   results.findLast((result) => methodTitle(result) === methodTitle(method)) ?? results[0];
+
+/** The scores of the model that a run keeps. */
+export const finalResultOf = (findings: Findings) => findings.firstSeed ?? resultOf(findings, findings.best);
+
+export const finalScoreOf = (findings: Findings) =>
+  findings.results.length > 0 ? headlineOf(findings.task, finalResultOf(findings)).mean : undefined;
+
+const WEAKEST = 3;
+
+/** The few labels that a model does worst on, the worst first. */
+export function weakestOf(byLabel: LabelScores[]): LabelScores[] {
+  const scored = byLabel.filter(({ support }) => support > 0);
+  return scored
+    .filter(({ f1 }) => f1 < 100)
+    .sort((a, b) => a.f1 - b.f1 || b.support - a.support)
+    .slice(0, Math.min(WEAKEST, scored.length - 1));
+}
+
+/** Whether each seed has training rows of its own. */
+export const isDrawn = ({ shots, available }: Result) => shots !== null && available === undefined;
 
 /** An augmenter has helped only if it beats its control too, and has hurt if it loses to either. */
 export function verdictOn({ comparison, overControl = comparison }: Result): Verdict {

@@ -2,7 +2,7 @@
 import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
 import { titleOf } from '../../models/variants.js';
-import { sizeOf, verdictOn, type Result, type Spread } from './report.js';
+import { isDrawn, sizeOf, verdictOn, type Result, type Spread } from './report.js';
 
 export interface Column {
   title: string;
@@ -22,9 +22,9 @@ function number(title: string, of: (result: Result) => number | undefined, show 
 }
 
 /** Seeds that all drew the whole file, and scored alike, say nothing of how far a score may vary. */
-export function withSpread({ mean, sd }: Spread, { seeds, available }: Result): string {
-  const isRepeated = available !== undefined && sd < 1e-9;
-  return fixed(mean) + (seeds > 1 && !isRepeated ? ` ± ${fixed(sd)}` : '');
+export function withSpread({ mean, sd }: Spread, result: Result): string {
+  const isRepeated = !isDrawn(result) && sd < 1e-9;
+  return fixed(mean) + (result.seeds > 1 && !isRepeated ? ` ± ${fixed(sd)}` : '');
 }
 
 function spread(title: string, of: (result: Result) => Spread | undefined): Column {
@@ -76,17 +76,13 @@ export type ColumnName = keyof typeof COLUMNS;
 
 export const scoreColumns = (task: TaskName): ColumnName[] => ['added', ...TASKS[task].columns];
 
-/** The header and the rows, without the columns that are all blank, with an arrow at `handedOver`, and each column's alignment. */
-export function tabulate(
-  results: Result[],
-  names: ColumnName[],
-  handedOver?: Result,
-): { rows: string[][]; align: string } {
+/** The header and the rows, without the columns that are all blank, with an arrow at `final`, and each column's alignment. */
+export function tabulate(results: Result[], names: ColumnName[], final?: Result): { rows: string[][]; align: string } {
   const sized = new Set(results.map(({ shots }) => shots)).size > 1;
   const named = [...(sized ? ['shots' as const] : []), 'model' as const, 'augmenter' as const, ...names].map(
     (name): Column => COLUMNS[name],
   );
-  const mark = text('', (result) => (result === handedOver ? '→' : undefined));
+  const mark = text('', (result) => (result === final ? '→' : undefined));
   const columns = [mark, ...named].filter(({ cell }) => results.some((result) => cell(result) !== undefined));
   return {
     rows: [

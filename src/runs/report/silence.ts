@@ -29,6 +29,13 @@ function expectation({ outOfScope }: Trust): string {
   }[outOfScope.from];
 }
 
+/** Why a model gave a text no label, although its likeliest one has this probability. */
+export function whySilent({ threshold = 0 }: Partial<Trust> = {}, probability: number): string {
+  return probability < threshold
+    ? `It gives no answer below a probability of ${Math.round(100 * threshold)}%.`
+    : 'It gives no answer, since the text is likely to be out of scope.';
+}
+
 export function silenceSentences(task: TaskName, trust?: Trust): string[] {
   if (!trust || (trust.target ?? trust.answered) === undefined) return [];
   const { target, threshold, answered, accuracyOfAnswered, moreRows } = trust;

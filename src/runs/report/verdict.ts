@@ -6,8 +6,8 @@ import { TASKS } from '../../data/tasks/index.js';
 import type { Tested, Verdict } from '../../evaluation/compare.js';
 import { describeUse } from '../../llm/use.js';
 import { titleOf } from '../../models/variants.js';
-import { methodTitle } from '../../pipelines/cells.js';
-import { headlineOf, metricOf, resultOf, sizeTitle, verdictOn, type Findings, type Result } from './report.js';
+import { methodTitle, type Method } from '../../pipelines/cells.js';
+import { finalScoreOf, isDrawn, metricOf, sizeTitle, verdictOn, type Findings, type Result } from './report.js';
 import { fixed, signed } from './result-columns.js';
 
 /** An effect whose whole range lies within this many points of zero is called small. */
@@ -44,9 +44,9 @@ export function footnotes(report: Findings): string[] {
       'Among several comparisons one can stand out by luck, so a range that only just misses zero is not enough.',
 
     overlap > 0 &&
-      `${counted(Math.ceil(overlap), 'row')} also in train ${overlap > 1 ? 'count' : 'counts'} only under "whole file".`,
+      `${counted(Math.ceil(overlap), 'more row is', 'more rows are')} also in the training rows, so only "whole file" counts ${overlap > 1 ? 'them' : 'it'}.`,
     report.use !== undefined && `At endpoints it used ${describeUse(report.use)}.`,
-    notEvaluated.length > 0 && `Not evaluated, for want of rows: ${listed(notEvaluated)}.`,
+    notEvaluated.length > 0 && `No scored row has ${listed(notEvaluated)}.`,
     ...Array.from(bySettings, ([settings, users]) =>
       bySettings.size === 1
         ? `Rules: ${settings}.`
@@ -55,53 +55,46 @@ export function footnotes(report: Findings): string[] {
   ].filter((line) => line !== false);
 }
 
-const rangeOf = ({ low, high }: Tested) => `${signed(low)} to ${signed(high)}`;
-
-function doubtIn(tested: Tested): string {
-  if (Math.max(-tested.low, tested.high) <= SMALL) return 'Any effect is small.';
-  const missesZero = tested.low > 0 || tested.high < 0;
-  const luck = missesZero ? ', but among several comparisons that can be luck' : '';
-  return `The effect may be ${rangeOf(tested)}${luck}; more test rows or --seeds would tell.`;
+function doubtIn({ low, high }: Tested): string {
+  if (Math.max(-low, high) <= SMALL) return 'Any effect is small.';
+  return low > 0 || high < 0 ? 'Among several comparisons, that can be luck.' : 'More test rows would tell.';
 }
 
-export function sentenceOn(result: Result, report: Findings): string {
-  const model = titleOf(result.model, result.modelVariant);
+/** An augmenter with a control is judged by what its own rows add to that. */
+function sentenceOn(result: Result, report: Findings): string {
+  const verdict = verdictOn(result);
+  const deciding = result.overControl?.outcome === verdict ? result.overControl : result.comparison!;
+  const others = report.results.map((each) => each.augmenter);
+  const beyond = deciding === result.overControl ? ` beyond ${controlOf(result.augmenter, report.task, others)}` : '';
+  const effect = `${signed(deciding.difference)} points${beyond}, likely ${signed(deciding.low)} to ${signed(deciding.high)}`;
+  const [verb, advice] = {
+    helped: ['helped', ''],
+    hurt: ['hurt', ' Leave it out.'],
+    'no clear difference': ['made no clear difference to', ` ${doubtIn(deciding)}`],
+  }[verdict];
   const augmenter = titleOf(result.augmenter, result.augmenterVariant);
-  const { comparison, overControl } = result as Result & { comparison: Tested };
-  const points = ({ difference }: Tested) => `${fixed(Math.abs(difference))} points of ${metricOf(report)}`;
-  const control = controlOf(
-    result.augmenter,
-    report.task,
-    report.results.map((each) => each.augmenter),
-  );
-  if (comparison.outcome === 'hurt') return `${augmenter} hurt ${model}, by ${points(comparison)}. Leave it out.`;
-  if (!overControl) {
-    return comparison.outcome === 'helped'
-      ? `${augmenter} helped ${model}, by ${points(comparison)}.`
-      : `${augmenter} made no clear difference to ${model}. ${doubtIn(comparison)}`;
-  }
-  const ofControl = signed(comparison.difference - overControl.difference);
-  const shares = `${ofControl} from ${control}, and ${signed(overControl.difference)} from its own rows`;
-  if (overControl.outcome === 'hurt') return `${augmenter} did worse for ${model} than ${control} alone: ${shares}.`;
-  if (verdictOn(result) === 'helped') return `${augmenter} helped ${model}, by ${points(comparison)}: ${shares}.`;
-  if (overControl.outcome === 'helped') return `${augmenter} made no clear difference to ${model}: ${shares}.`;
-  return `${augmenter} did no clearly better for ${model} than ${control} alone: ${shares}. ${doubtIn(overControl)}`;
+  return `${augmenter} ${verb} ${titleOf(result.model, result.modelVariant)} (${effect}).${advice}`;
 }
 
-export function describeBest({ best, overruled, ranked, chosenOn }: Findings): string {
-  const name = `Your model is ${printable(methodTitle(best))}`;
-  const where = chosenOn === 'cross-validation' ? 'by cross-validation on the training rows' : `on the ${chosenOn}`;
+export const modelTitle = (method: Method) =>
+  printable(method.augmenter === 'none' ? titleOf(method.model, method.modelVariant) : methodTitle(method));
 
-  if (overruled) return `${name}, which clearly beat ${printable(methodTitle(overruled))} ${where}.`;
+/** Why the final model is the one that it is. */
+export function describeBest({ best, overruled, ranked, chosenOn }: Findings): string {
+  const name = `Your model is ${modelTitle(best)}`;
+  const where = chosenOn === 'cross-validation' ? 'by cross-validation on the training rows' : `on the ${chosenOn}`;
+  if (overruled) return `${name}, which clearly beat ${modelTitle(overruled)} ${where}.`;
   if (!ranked) return chosenOn ? `${name}, chosen ${where}.` : `${name}, which is the first; no row could choose.`;
-  const check = chosenOn ? `none that was tried ${where} clearly beat it` : 'no row could be spared to check that';
-  return `${name}. Of these it is the best in general, and ${check}.`;
+  const check = chosenOn
+    ? `nothing that was tried ${where} scored clearly higher`
+    : 'test rows are never used to choose';
+  return `${name}. It is the usual winner, and ${check}.`;
 }
 
 /** What to say first if the best model is no better than a constant answer. */
 export function noBetterThanMajority(report: Findings): string | undefined {
   if (report.majority === undefined) return undefined;
-  const score = headlineOf(report.task, resultOf(report, report.best)).mean;
+  const score = finalScoreOf(report)!;
   if (score > report.majority) return undefined;
   return (
     `Do not ship this model: it scores ${fixed(score)}, and always answering the commonest class scores ${fixed(report.majority)}. ` +
@@ -120,7 +113,9 @@ export function verdictOf(report: Findings): {
   const compared = largest.filter(({ comparison }) => comparison);
   const augmented = compared.filter(({ augmenter }) => !augmenterFor(augmenter, task).isControl);
   const size = largest.length < results.length ? ` at ${sizeTitle(task, largest[0])}` : '';
-  const heading = `Verdict${size}${results[0].seeds === 1 ? ', for this run (--seeds 3 shows whether it holds)' : ''}:`;
+  const [result] = largest;
+  const drawn = result.seeds === 1 ? 'for one sample (--seeds 3 draws three)' : `over ${result.seeds} samples`;
+  const heading = `Verdict${size}, ${isDrawn(result) ? drawn : 'for these training rows'}:`;
   return {
     heading: compared.length > 0 ? heading : `No augmenter was compared${size}.`,
     sentences: (augmented.length > 0 ? augmented : compared).map((result) => ({

@@ -50,7 +50,8 @@ function hintFor({ question: { text, inFile }, turn, selected }: Draft): string 
     inFile && `Your file says: ${inWords(text, inFile)}. Skip keeps that.`,
     turn.labelsPerRow === 'many' && 'A number turns its label on or off.',
     turn.hasSpans && !selected && 'Select words or a mention with the mouse, or with ← → and Shift.',
-    selected && 'Choose a type for the selection. X removes a mention, and Esc lets go.',
+    selected &&
+      'Choose a type for the selection. Shift with ← or → makes it longer or shorter, X removes it, and Esc lets go.',
   ]
     .filter(Boolean)
     .join(' ');
@@ -58,8 +59,10 @@ function hintFor({ question: { text, inFile }, turn, selected }: Draft): string 
 
 /** `active` is the choice that Enter takes while a name is being typed. */
 export function draw(draft: Draft, choices: readonly Choice[], active?: number): void {
-  const button = ({ name, isNew }: Choice, i: number) => {
-    const key = active === undefined && i < 9 ? [element('kbd', '', String(i + 1))] : [];
+  const button = (choice: Choice, i: number) => {
+    const { name, isNew } = choice;
+    const digit = active === undefined && draft.keyOf(choice, i);
+    const key = digit ? [element('kbd', '', digit)] : [];
     const made = element(
       'button',
       i === active ? 'active' : '',
@@ -76,6 +79,10 @@ export function draw(draft: Draft, choices: readonly Choice[], active?: number):
   remove.dataset.action = 'remove';
   const isOnMention = draft.spans.some((span) => draft.selected && overlap(span, draft.selected));
   byId('subject').replaceChildren(...(draft.turn.hasSpans ? markedText(draft) : [draft.question.text]));
+  if (byId('subject').dataset.id !== draft.question.id) {
+    byId('subject').scrollTop = 0;
+    byId('subject').scrollIntoView({ block: 'nearest' });
+  }
   byId('subject').dataset.id = draft.question.id;
   byId('hint').textContent = hintFor(draft);
   byId('choices').replaceChildren(...choices.map(button), ...(isOnMention ? [remove] : []));

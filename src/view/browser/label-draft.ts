@@ -4,6 +4,10 @@ import type { Annotations, Mention, Question, Range, Turn } from './label-turn.j
 /** One for each number key. */
 const MOST_CHOICES = 9;
 
+const NUMBERED = /^\d+(?![\d\p{L}])/u;
+
+const isSame = (a: Range, b?: Range) => a.start === b?.start && a.end === b.end;
+
 export const overlap = (a: Range, b: Range) => a.start < b.end && b.start < a.end;
 const labelsIn = ({ label, labels }: Annotations = {}) => labels ?? (label === undefined ? [] : [label]);
 
@@ -24,6 +28,8 @@ export class Draft {
   spans: Mention[];
   /** The words or the mention that a type would go to. */
   selected?: Range;
+  /** The end of the selection that Shift moves. */
+  private edge: keyof Range = 'end';
   private readonly offered: string[];
 
   /** `recent` are the labels that were typed lately, which the model may not know yet. */
@@ -36,8 +42,9 @@ export class Draft {
     this.labels = labelsIn(guess);
     this.spans = guess.spans ?? [];
     const likely = [...this.labels, ...labelsIn(inFile), ...(guess.choices ?? []), ...recent];
+    // If all labels fit, each keeps its key from text to text.
     const all = turn.labels.length <= MOST_CHOICES ? turn.labels : [];
-    this.offered = [...new Set([...likely, ...all])];
+    this.offered = [...new Set([...all, ...likely])];
   }
 
   get annotations(): Annotations {
@@ -67,10 +74,17 @@ export class Draft {
     return wantsNew ? [fresh, ...matches] : [...matches, fresh];
   }
 
+  /** The digit that takes a choice. Where names start with numbers, a digit takes only the one name that starts with it. */
+  keyOf({ name }: Choice, position: number): string | undefined {
+    const all = this.choosesType ? this.turn.types : this.turn.labels;
+    if (!all.some((each) => NUMBERED.test(each))) return position < MOST_CHOICES ? String(position + 1) : undefined;
+    return /^\d/.test(name) && all.filter((each) => each[0] === name[0]).length === 1 ? name[0] : undefined;
+  }
+
   isChosen(name: string): boolean {
     const { selected } = this;
     if (!this.choosesType) return this.labels.includes(name);
-    return this.spans.some((span) => span.type === name && span.start === selected?.start && span.end === selected.end);
+    return this.spans.some((span) => span.type === name && isSame(span, selected));
   }
 
   /** Says whether that completes the answer. */
@@ -93,23 +107,45 @@ export class Draft {
     this.selected = undefined;
   }
 
-  /** A word inside a mention stands for the whole of it. With `extend`, the selection grows to reach it. */
-  select(word: Range, extend = false): void {
-    const { selected } = this;
-    const { start, end } = extend ? word : (this.spans.find((span) => overlap(span, word)) ?? word);
-    const from = extend && selected ? selected : { start, end };
-    this.selected = { start: Math.min(start, from.start), end: Math.max(end, from.end) };
+  /** A word inside a mention stands for the whole of it, unless that is selected already. */
+  select(word: Range): void {
+    const mention = this.spans.find((span) => overlap(span, word));
+    const { start, end } = mention && !isSame(mention, this.selected) ? mention : word;
+    this.selected = { start, end };
+    this.edge = 'end';
   }
 
-  /** To the next word or mention on one side. */
+  /** Makes the selection reach from its fixed end to a word. A selected mention grows or shrinks with it. */
+  extendTo(word: Range): void {
+    const { selected } = this;
+    if (!selected) return this.select(word);
+    const mention = this.spans.find((span) => isSame(span, selected));
+    if (word.start < selected.start) this.edge = 'start';
+    if (word.end > selected.end) this.edge = 'end';
+    const resized = { ...selected, [this.edge]: word[this.edge] };
+    if (mention) {
+      this.spans = this.spans.filter((span) => span !== mention);
+      this.selected = resized;
+      this.mark(mention.type);
+    }
+    this.selected = resized;
+  }
+
+  /** To the next word or mention on one side. With `extend`, one end of the selection moves by a word. */
   move(step: 1 | -1, extend: boolean): void {
     const { selected } = this;
     const { tokens } = this.question;
+    const inside = tokens.filter((token) => selected && overlap(token, selected));
+    const isInwards = this.edge === (step > 0 ? 'start' : 'end');
+    if (extend && isInwards && inside.length > 1) return this.extendTo(inside.at(step > 0 ? 1 : -2)!);
     const word =
       step > 0
         ? tokens.find(({ start }) => start >= (selected?.end ?? 0))
         : tokens.findLast(({ end }) => end <= (selected?.start ?? Infinity));
-    if (word) this.select(word, extend);
+    if (!word) return;
+    if (extend) return this.extendTo(word);
+    this.select(word);
+    this.edge = step > 0 ? 'end' : 'start';
   }
 
   private mark(type: string): void {

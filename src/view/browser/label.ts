@@ -78,6 +78,15 @@ function startTyping(wantsNew: boolean): void {
   search().focus();
 }
 
+/** A digit that no choice has may start a name, as 1 does 12. */
+function pressDigit(digit: string): void {
+  const position = choices().findIndex((choice, i) => draft!.keyOf(choice, i) === digit);
+  if (position >= 0) return choose(position);
+  if (!draft?.choices(digit, false).some(({ name, isNew }) => !isNew && name.startsWith(digit))) return;
+  search().value = digit;
+  startTyping(false);
+}
+
 const ACTIONS: Record<string, (event: KeyboardEvent | MouseEvent) => void> = {
   accept: () => answer('labelled'),
   skip: () => answer('skipped'),
@@ -108,7 +117,7 @@ function actionFor(event: KeyboardEvent): (() => void) | undefined {
   const target = event.target as HTMLElement;
   if (target === search()) return whileTyping(event);
   if (target.matches('input') || (event.key === 'Enter' && target.matches('a, button'))) return undefined;
-  if (/^[1-9]$/.test(event.key)) return () => choose(Number(event.key) - 1);
+  if (/^\d$/.test(event.key)) return () => pressDigit(event.key);
   const action = KEYS[event.key.toLowerCase()];
   return action ? () => ACTIONS[action](event) : undefined;
 }
@@ -147,7 +156,8 @@ function onSelect(event: MouseEvent): void {
   const words = draft?.turn.hasSpans ? wordsUnder(event.target as Element) : [];
   if (!draft || words.length === 0) return;
   if (words.length > 1) draft.selected = { start: words[0].start, end: words[words.length - 1].end };
-  else draft.select(words[0], event.shiftKey);
+  else if (event.shiftKey) draft.extendTo(words[0]);
+  else draft.select(words[0]);
   getSelection()?.removeAllRanges();
   if (search().value) search().focus();
   redraw();

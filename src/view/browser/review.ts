@@ -13,6 +13,9 @@ const answers = new Map<HTMLElement, Document>();
 /** Why each form's last choice was not saved. */
 const unsaved = new Map<HTMLFormElement, string>();
 
+/** The list whose label is being chosen by keyboard, and the label that it had. */
+let browsing: { list: HTMLSelectElement; before: string } | undefined;
+
 const rowsShown = () => [...document.querySelectorAll<HTMLElement>('#rows .row')];
 
 function showUnsaved(): void {
@@ -95,6 +98,15 @@ function move(from: HTMLElement | null, step: number): void {
   if (link) void onceSaved(() => location.assign(`${link.href}#${step > 0 ? 'first' : 'last'}`));
 }
 
+/** Every key changes a list, so its label is saved only on leaving it. */
+function stopBrowsing(keeps: boolean): void {
+  if (!browsing) return;
+  const { list, before } = browsing;
+  browsing = undefined;
+  if (!keeps) list.value = before;
+  if (list.value !== before) save(list.form!);
+}
+
 const KEYS: Record<string, ((row: HTMLElement | null) => void) | undefined> = {
   j: (row) => move(row, 1),
   k: (row) => move(row, -1),
@@ -109,6 +121,8 @@ function onKey(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   const row = target.closest<HTMLElement>('.row');
   const isLeaving = row && target.matches('select') && ['Enter', 'Escape'].includes(event.key);
+  if (row && target instanceof HTMLSelectElement) browsing ??= { list: target, before: target.value };
+  if (isLeaving) stopBrowsing(event.key === 'Enter');
   const act = isLeaving ? () => row.focus() : KEYS[event.key];
   if (!act || (!isLeaving && target.matches('input, select')) || (!row && event.key.startsWith('Arrow'))) return;
   event.preventDefault();
@@ -125,8 +139,9 @@ export function reviewInPlace(): void {
   });
   document.addEventListener('change', ({ target }) => {
     const form = (target as Element).closest<HTMLFormElement>('.review');
-    if (form) save(form);
+    if (form && target !== browsing?.list) save(form);
   });
+  for (const type of ['focusout', 'pointerdown']) document.addEventListener(type, () => stopBrowsing(true));
   document.addEventListener('click', (event) => {
     const link = (event.target as Element).closest('a');
     if (event.ctrlKey || event.metaKey || event.shiftKey) sendPending();

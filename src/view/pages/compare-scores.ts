@@ -1,7 +1,8 @@
 // The scores of two runs, like against like, and the rows on which a pair differs.
 import { counted } from '../../base/messages.js';
 import { TASKS } from '../../data/tasks/index.js';
-import { compare } from '../../evaluation/compare.js';
+import { compare, meanAndSd } from '../../evaluation/compare.js';
+import { headlineScore } from '../../evaluation/scores.js';
 import { titleOf, type Named } from '../../models/variants.js';
 import { changesBetween } from '../../runs/report/mistakes.js';
 import { headlineOf, metricOf, resultOf, sizeTitle } from '../../runs/report/report.js';
@@ -89,10 +90,17 @@ function pairsOf(a: Side, b: Side): Pair[] {
 
 export async function scoresSection(store: Store, a: Side, b: Side, address: string, query: Query): Promise<Markup> {
   const titleFor = titler([a, b]);
-  const score = (each: Located, { isFinished }: Side) => [
-    isFinished && isBest(each) && html`${badge('best')} `,
-    withSpread(headlineOf(each.spec.task, each.result), each.result),
-  ];
+  /** With `trials` it is the score on those alone, so that two scores differ by their difference. */
+  const score = (each: Located, { isFinished }: Side, trials: Predicted[] = []) => {
+    const { spec, result } = each;
+    const scores = trials.map(({ gold, predicted }) => headlineScore(spec.task, gold, predicted)!);
+    return [
+      isFinished && isBest(each) && html`${badge('your model')} `,
+      scores.length > 0
+        ? withSpread(meanAndSd(scores), { ...result, seeds: scores.length })
+        : withSpread(headlineOf(spec.task, result), result),
+    ];
+  };
   const pairs = pairsOf(a, b);
   const paired = new Set(pairs.flat());
   const unpaired = (side: Side, name: string) => {
@@ -113,18 +121,23 @@ export async function scoresSection(store: Store, a: Side, b: Side, address: str
   const others = [unpaired(a, 'A'), unpaired(b, 'B')];
   if (pairs.length === 0) return others;
 
-  const { shown, pager, first } = paged(pairs, PAGE_SIZE, address, { page: query.page });
+  const { shown, pager, first } = paged(pairs, PAGE_SIZE, address, { from: query.from });
   const chosen = shown[positionIn(shown, String(Number(query.pair) - first))];
   const rows: Markup[][] = [];
   let changes: Markup;
   for (const [i, pair] of shown.entries()) {
     const trials = await pairedTrials(store, pair);
     const title = titleFor(...pair);
-    const link = `${urlOf(address, { page: query.page, pair: first + i })}#changed`;
+    const link = `${urlOf(address, { from: query.from, pair: first + i })}#changed`;
     rows.push([
       trials.length > 0 ? html`<a href="${link}" aria-current="${String(pair === chosen)}">${title}</a>` : title,
-      score(pair[0], a),
-      score(pair[1], b),
+      ...[a, b].map((side, k) =>
+        score(
+          pair[k],
+          side,
+          trials.map((both) => both[k]),
+        ),
+      ),
       ...differenceCells(pair, trials),
     ]);
     if (pair !== chosen || trials.length === 0) continue;
@@ -138,8 +151,8 @@ export async function scoresSection(store: Store, a: Side, b: Side, address: str
   return html`<h2>Scores</h2>
     ${table('Scores', ['Method', 'A', 'B', 'B − A', 'Likely range', 'Paired on'], rows, 'lrrrrl', 'stacked')}${pager}
     <p class="quiet">
-      Scores are points of ${metrics}. A difference is taken on the rows and seeds that both runs scored, so it may not
-      be that of the two scores. Each range is a 95% interval by itself: among many, one can miss zero by luck.
+      Scores are points of ${metrics}. Each pair is scored on the rows and seeds that both runs have. Each range is a
+      95% interval by itself: among many, one can miss zero by luck.
     </p>
     ${others}${changes}`;
 }

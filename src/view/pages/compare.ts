@@ -8,7 +8,7 @@ import { locate } from '../pairing.js';
 import { factsOf, type Fact } from '../spec-facts.js';
 import { titleOfRun } from '../titles.js';
 import { scoresSection } from './compare-scores.js';
-import { answerCards } from './findings.js';
+import { headlineCard } from './findings.js';
 import { resultsSoFar } from './run.js';
 
 const NAMES = ['A', 'B'];
@@ -39,12 +39,12 @@ async function sideOf(store: Store, record: RunRecord, name: string) {
   const head = html`<section>
     <h2>${name}: <a href="/runs/${run}">${titleOfRun(status)}</a></h2>
     <p class="meta">${badge(state)}<span class="id">${run}</span><span>${owner}</span>${time(started)}</p>
-    ${state === 'finished' ? all.map(answerCards) : html`<p class="quiet">It has not finished, so its scores are those of its finished cells.</p>`}
+    ${state === 'finished' ? all.map((findings) => headlineCard(findings)) : html`<p class="quiet">It has not finished, so its scores are those of its finished cells.</p>`}
   </section>`;
   return {
     status,
     head,
-    facts: await factsOf(store, record),
+    facts: await factsOf(store, record, all),
     results: all.flatMap((findings) => findings.results.map((result) => locate(record, findings, result))),
     isFinished: state === 'finished',
   };
@@ -61,7 +61,7 @@ export async function comparePage(store: Store, records: RunRecord[], query: Que
       <h1>Two runs</h1>
       <div class="columns">${a.head}${b.head}</div>
       <h2>What differs</h2>
-      ${different.length > 0 ? table('What differs', ['Setting', ...NAMES], different) : html`<p>Nothing in their specs.</p>`}
+      ${different.length > 0 ? table('What differs', ['Setting', ...NAMES], different) : html`<p>They have the same rows and settings.</p>`}
       <details id="shared">
         <summary>What they share</summary>
         ${table('What they share', ['Setting', 'Both'], shared)}

@@ -5,6 +5,7 @@ import { methodsOf, titleAt } from '../../pipelines/cells.js';
 import { READS, type Store } from '../../store/store.js';
 import { readCell } from '../../runs/cells.js';
 import { headlineFor } from '../../runs/report/headline.js';
+import type { Inputs } from '../../runs/report/next-step.js';
 import { resultOf, type Findings } from '../../runs/report/report.js';
 import { scoreColumns, tabulate } from '../../runs/report/result-columns.js';
 import type { RunRecord } from '../../runs/records.js';
@@ -14,22 +15,21 @@ import { locate } from '../pairing.js';
 import { answeringPlot, gainPlot, lossPlot, MOST_SERIES, sizePlot } from '../plots.js';
 import { methodSection, resultTitle } from './method.js';
 
-function headlineCard(findings: Findings): Html {
-  const { title, warning, sentences, next } = headlineFor(findings);
+/** `more` are sentences on what became of the model. */
+export function headlineCard(findings: Findings, inputs?: Inputs, more: string[] = []): Html {
+  const { title, warning, sentences, next, command } = headlineFor(findings, inputs);
   return html`<section class="card answer" aria-label="Answer">
     <h2>${findings.data !== undefined && `${findings.data} · `}${title}</h2>
     ${warning && html`<p class="error">${warning}</p>`}
     <ul>
-      ${sentences.map((sentence) => html`<li>${sentence}</li>`)}
+      ${[...sentences, ...more].map((sentence) => html`<li>${sentence}</li>`)}
     </ul>
     <p><strong>${next}</strong></p>
+    ${command && html`<pre><code>${command}</code></pre>`}
   </section>`;
 }
 
-export const answerCards = (findings: Findings): Html =>
-  html`${headlineCard(findings)}${findings.results.length > 0 && verdictCard(findings)}`;
-
-function verdictCard(findings: Findings): Html {
+export function verdictCard(findings: Findings): Html {
   const { heading, sentences, best } = verdictOf(findings);
   return html`<section class="card verdict" aria-label="Verdict">
     <p class="quiet">${findings.data !== undefined && `${findings.data} · `}${heading.replace(/:$/, '')}</p>
@@ -48,7 +48,7 @@ function resultsTable(findings: Findings, isFinished: boolean): Html {
   const best = isFinished && body.length > 1 && findings.results.indexOf(resultOf(findings, findings.best));
   const cell = (text: string, title: string, row: number): Markup => {
     if (title === '') return badge(text);
-    if (title === 'augmenter' && row === best) return html`${text} ${badge('best')}`;
+    if (title === 'augmenter' && row === best) return html`${text} ${badge('your model')}`;
     return title === 'likely range' && text ? html`<span class="whole">${text}</span>` : text;
   };
   const rows = body.map((row, i) => row.map((text, column) => cell(text, header[column], i)));
@@ -101,13 +101,24 @@ export async function findingsSection(
   const picker =
     query &&
     results.length > 1 &&
-    html`<form class="filters" action="#mistakes">
+    html`<form class="filters" autocomplete="off" action="#mistakes">
       ${query.data && html`<input type="hidden" name="data" value="${query.data}" />`}
       ${select('Method', 'result', choices, chosen)}<button>Show</button>
     </form>`;
   const losses = await lossCurves(store, record, located[0].data, results[chosen].shots);
-  return html`<h2>Results</h2>
+  // The one model of `train` has its scores in its headline.
+  const isComparison = record.specs[0].command === 'run' || !isFinished;
+  const comparison = html`<h2>Results</h2>
     ${resultsTable(findings, isFinished)}
-    <div class="columns">${[gainPlot(findings), answeringPlot(findings), sizePlot(findings), lossPlot(losses)]}</div>
-    ${await Promise.all(located.map((at) => methodSection(store, at, picker)))}`;
+    <div class="columns">${[gainPlot(findings), sizePlot(findings)]}</div>`;
+  const plots = [answeringPlot(findings), lossPlot(losses)].filter(Boolean);
+  return [
+    isComparison && comparison,
+    await Promise.all(located.map((at) => methodSection(store, at, isComparison && picker))),
+    plots.length > 0 &&
+      html`<details id="curves">
+        <summary>Curves</summary>
+        <div class="columns">${plots}</div>
+      </details>`,
+  ];
 }

@@ -15,18 +15,18 @@ const EXAMPLES_SHOWN = 3;
 const STILL_PAYS = 3;
 
 function tally(session: Session): Html {
-  const { answers, news, parts } = session;
+  const { allAnswers: answers, news, parts } = session;
   const labelled = newAnswers(answers, 'labelled');
   const others = {
     skipped: newAnswers(answers, 'skipped').length,
     'off-topic': newAnswers(answers, 'off-topic').length,
-    corrected: correctionsOf(parts.material.rows, answers).size,
+    corrected: correctionsOf(parts.material.rows, session.answers).size,
   };
   const authors = Array.from(groupBy(labelled, ({ by }) => by));
   const drawn = parts.material.pool.length;
   return html`<h2 id="tally">${formatCount(labelled.length)} labelled</h2>
     <p class="meta">
-      <span>of ${counted(parts.poolSize, 'text')}</span>
+      <span>of ${counted(parts.poolSize + parts.log.inFiles.length, 'text')}</span>
       ${Object.entries(others).map(([word, count]) => count > 0 && html`<span>${formatCount(count)} ${word}</span>`)}
     </p>
     <p class="meta" id="authors">
@@ -64,14 +64,11 @@ function estimate({ news, parts: { material } }: Session): Html {
 
 function trend({ news }: Session): Markup {
   if (!news.trend) return html`<p class="quiet">It shows once it has learnt from ${TREND.least} of your labels.</p>`;
-  const { labels, changed, gain } = news.trend;
-  const verdict = changed < STILL_PAYS ? 'Hardly.' : (gain ?? 0) > 0 ? 'Probably.' : 'They may.';
-  const moved = gain !== undefined && `, and moved the score by ${gain < 0 ? '−' : '+'}${Math.abs(gain).toFixed(0)}`;
+  const { labels, changed } = news.trend;
+  const verdict = changed < STILL_PAYS ? 'Hardly.' : 'They may.';
   return html`<p id="trend">
     <span class="strong">${verdict}</span>
-    <span class="quiet"
-      >The last ${labels} changed the suggestion for ${changed.toFixed(0)}% of the texts${moved}.</span
-    >
+    <span class="quiet">The last ${labels} changed the suggestion for ${changed.toFixed(0)}% of the texts.</span>
   </p>`;
 }
 
@@ -138,7 +135,7 @@ export function labelPage(session: Session, name: string): Page {
   const body = html`<link rel="stylesheet" href="/label.css" />
     <div class="bar">
       <h1>Label</h1>
-      <form class="filters" method="post" action="/label/name">
+      <form class="filters" autocomplete="off" method="post" action="/label/name">
         <label><span>Your name</span><input name="name" value="${name}" maxlength="100" /></label>
         <button>Change</button>
       </form>

@@ -18,7 +18,7 @@ export function labelTable(byLabel: LabelScores[], [noun]: [string, string], gai
     );
   };
   const rows = byLabel
-    .toSorted((a, b) => a.f1 - b.f1)
+    .toSorted((a, b) => a.f1 - b.f1 || b.support - a.support)
     .map(({ label, f1, precision, recall, support }) => [
       plainText(label),
       html`<span class="meter"><i style="width: ${f1.toFixed(0)}%"></i></span>${fixed(f1)}`,
@@ -34,7 +34,7 @@ export function labelTable(byLabel: LabelScores[], [noun]: [string, string], gai
   </section>`;
 }
 
-export function confusionTable({ confusions, seed }: Mistakes): Html {
+export function confusionTable({ confusions }: Mistakes): Html {
   const side = (name: string | undefined, otherwise: string) =>
     name === undefined ? html`<em>${otherwise}</em>` : plainText(name);
   const rows = confusions
@@ -45,7 +45,7 @@ export function confusionTable({ confusions, seed }: Mistakes): Html {
       count,
     ]);
   return html`<section class="tall">
-    <h3>Most confused, seed ${seed}</h3>
+    <h3>Most confused</h3>
     ${rows.length > 0 ? table('Most confused pairs', ['Should be', 'Predicted', 'Count'], rows, 'llr') : html`<p class="card">It made no mistake.</p>`}
   </section>`;
 }

@@ -2,9 +2,11 @@ import { formatCount } from '../../base/messages.js';
 import type { ModelSummary } from '../../client/named-models.js';
 import type { Prediction } from '../../data/example.js';
 import { methodTitle } from '../../pipelines/cells.js';
-import { DEFAULT_ALIAS } from '../../pipelines/spec.js';
 import { describeDecision } from '../../registry/named-models.js';
 import { localShare, textsIn, type Traffic } from '../../registry/traffic.js';
+import type { Findings, Trust } from '../../runs/report/report.js';
+import { whySilent } from '../../runs/report/silence.js';
+import { headlineCard } from './findings.js';
 import { annotated, plainText } from '../annotations.js';
 import { emptyState, html, runLink, select, table, time, type Html } from '../html.js';
 import type { Page } from '../layout.js';
@@ -27,8 +29,8 @@ export function modelsPage(models: ModelSummary[]): Page {
       models.length === 0
         ? emptyState(
             'No named models yet',
-            'Give the best model of a run a name, and its versions will appear here.',
-            'tenfold run train.csv --register NAME',
+            'Give a model a name, and its versions will appear here.',
+            'tenfold train rows.csv --register NAME',
           )
         : html`<h1>Models</h1>
             ${table('Models', ['Model', 'Aliases', 'Versions', 'Latest'], models.map(row), 'llr', 'stacked')}`,
@@ -39,9 +41,10 @@ export interface TriedText {
   version: number;
   text: string;
   prediction: Prediction;
+  trust?: Trust;
 }
 
-function answer({ text, prediction }: TriedText): Html {
+function answer({ text, prediction, trust }: TriedText): Html {
   const ranked = Object.entries(prediction.probabilities ?? {})
     .sort((a, b) => b[1] - a[1])
     .slice(0, LIKELIEST);
@@ -49,11 +52,15 @@ function answer({ text, prediction }: TriedText): Html {
     html`<label class="step">
       ${plainText(label)}<progress value="${share}"></progress><span class="quiet">${Math.round(100 * share)}%</span>
     </label>`;
-  return html`<p>${annotated(text, prediction)}</p>
+  const isSilent = ranked.length > 0 && (prediction.label === null || prediction.labels?.length === 0);
+  const why =
+    prediction.labels && !trust?.threshold ? 'No label is likely enough.' : whySilent(trust, ranked.at(0)?.[1] ?? 0);
+  return html`${isSilent && html`<p class="strong">${why}</p>`}
+    <p>${annotated(text, prediction)}</p>
     ${ranked.map(bar)}`;
 }
 
-function trafficTable(days: Traffic[]): Html {
+export function trafficTable(days: Traffic[]): Html {
   const row = (traffic: Traffic) => [
     traffic.day,
     `${Math.round(100 * localShare(traffic))}%`,
@@ -64,8 +71,13 @@ function trafficTable(days: Traffic[]): Html {
     ${table('Traffic', headings, days.toReversed().map(row), 'lrrrr', 'stacked')}`;
 }
 
-/** `storedRuns` are those of its versions' runs that have not been deleted. */
-export function modelPage(model: ModelSummary, storedRuns: string[], trial?: TriedText): Page {
+/** `storedRuns` are those of its versions' runs that have not been deleted. `shown` is the version that it leads with. */
+export function modelPage(
+  model: ModelSummary,
+  storedRuns: string[],
+  shown: { version: number; run: string; findings: Findings },
+  trial?: TriedText,
+): Page {
   const { name, aliases, versions, decisions, days } = model;
   const aliasesOf = (version: number) => Object.keys(aliases).filter((alias) => aliases[alias] === version);
   const latest = versions.toReversed();
@@ -84,15 +96,17 @@ export function modelPage(model: ModelSummary, storedRuns: string[], trial?: Tri
   return {
     title: name,
     section: 'Models',
-    body: html`<h1>${name}</h1>
+    body: html`<div class="bar">
+        <h1>${name}, version ${shown.version}</h1>
+        ${storedRuns.includes(shown.run) && html`<a class="button" href="/runs/${shown.run}#mistakes">See its mistakes</a>`}
+      </div>
+      ${headlineCard(shown.findings)}
       <section class="card">
-        <form class="filters" method="post">
+        <form class="filters" autocomplete="off" method="post">
           <label class="grow"
             ><span>Try a text</span><input name="text" value="${trial?.text}" required ${trial && 'autofocus'}
           /></label>
-          ${select('With', 'version', marks, trial?.version ?? aliases[DEFAULT_ALIAS])}<button class="primary">
-            Predict
-          </button>
+          ${select('With', 'version', marks, trial?.version ?? shown.version)}<button class="primary">Predict</button>
         </form>
         <div id="answer" role="status">${trial && answer(trial)}</div>
       </section>

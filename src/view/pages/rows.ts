@@ -47,10 +47,12 @@ const optionsOf = (choices: Record<string, { title: string }>) =>
 export interface MadeRows {
   set: RowSet;
   review: Review;
+  /** Whether the download holds all the rows that the user has. */
   hasWholeFile: boolean;
 }
 
-function downloads(path: string, which: Record<string, number>, { set, review, hasWholeFile }: MadeRows): Html {
+function downloads(path: string, which: Record<string, number>, made: MadeRows): Html {
+  const { set, review, hasWholeFile } = made;
   const address = (part?: string) => urlOf(`${path}/download`, { ...which, part });
   return html`<div class="bar">
       <div>
@@ -72,10 +74,11 @@ function downloads(path: string, which: Record<string, number>, { set, review, h
     ${!hasWholeFile && html`<p class="quiet">The download holds the new rows only, and none of yours. Your data has changed since this run, is not on this machine, or is not one file.</p>`}`;
 }
 
-function ownRows({ originals, types }: RowSet, names: Set<string>): Html {
+function ownRows({ originals, types }: RowSet, names: Set<string>): Markup {
   const beside = originals
-    .filter((row) => namesIn(row).some((each) => names.has(each)))
+    .filter((row) => row.origin !== 'label-names' && namesIn(row).some((each) => names.has(each)))
     .sort((a, b) => naturally(a.label ?? '', b.label ?? ''));
+  if (beside.length === 0) return undefined;
   return html`<section class="aside">
     <h3>Your rows${beside.length > MOST_ORIGINALS && `, ${MOST_ORIGINALS} of ${formatCount(beside.length)}`}</h3>
     <ul class="list scroll" tabindex="0" aria-label="Your rows">
@@ -98,7 +101,7 @@ export function rowsPage(record: RunRecord, header: Html, made: MadeRows | undef
   const pickers = [picker('Sample', 'sample', samples, sample), picker('Augmenter', 'method', methods, method)];
   if (!made) {
     return page(
-      pickers.some(Boolean) && html`<form class="filters">${pickers}<button>Apply</button></form>`,
+      pickers.some(Boolean) && html`<form class="filters" autocomplete="off">${pickers}<button>Apply</button></form>`,
       html`<p class="card">These rows have not been made.</p>`,
     );
   }
@@ -107,20 +110,23 @@ export function rowsPage(record: RunRecord, header: Html, made: MadeRows | undef
   const show = keyIn(SHOWING, query.show);
   const order = keyIn(ORDERS, query.sort);
   const words = (query.q ?? '').toLowerCase().trim();
-  const found = set.entries.filter((entry) => {
+  const { sign } = ORDERS[order];
+  const ordered = sign ? set.entries.toSorted((a, b) => sign * ((a.row.score ?? 1) - (b.row.score ?? 1))) : set.entries;
+  const ranks = new Map(ordered.map((entry, rank) => [entry, rank]));
+  const found = ordered.filter((entry) => {
     if (!entry.searched.includes(words)) return false;
     const standing = entry.under(review);
     const isOfClass =
       !query.class || entry.names.includes(query.class) || [standing.label].flat().includes(query.class);
     return isOfClass && SHOWING[show].has(standing);
   });
-  if (order) found.sort((a, b) => ORDERS[order].sign * ((a.row.score ?? 1) - (b.row.score ?? 1)));
+
   const path = `/runs/${record.id}/rows`;
-  const { shown, pager } = paged(found, PAGE_SIZE, path, query);
+  const { shown, pager } = paged(found, PAGE_SIZE, path, query, (entry) => ranks.get(entry)!);
   const action = urlOf(`${path}/review`, { ...query, sample, method });
   const noun = capitalised(TASKS[spec.task].words.name[0]);
   return page(
-    html`<form class="filters" role="search">
+    html`<form class="filters" autocomplete="off" role="search">
       ${pickers}${filter(noun, 'class', set.originals.flatMap(namesIn), query.class)}
       ${select('Show', 'show', optionsOf(SHOWING), show)}${select('Order', 'sort', optionsOf(ORDERS), order)}
       ${searchBox('Search', query.q)}<button>Apply</button>

@@ -39,7 +39,7 @@ export function heading({ resumed }: RunRecord, status: Status): Html {
       ${badge(state)}<span class="id">${run}</span>${owner && html`<span>${owner}</span>`}
       <span>started ${time(started)}</span>
       ${resumed && state !== 'finished' && html`<span>resumed ${time(resumed)}</span>`}
-      ${tags.map((tag) => html`<span class="badge">${tag}</span>`)}
+      ${tags.map((tag) => html`<span class="badge tag">${tag}</span>`)}
     </p>
   </div>`;
 }

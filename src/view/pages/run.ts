@@ -1,5 +1,7 @@
 import { counted, formatCount } from '../../base/messages.js';
+import { decisionOn, describeDecision } from '../../registry/named-models.js';
 import type { RunRecord } from '../../runs/records.js';
+import { inputsOfRun, type Inputs } from '../../runs/report/next-step.js';
 import { findingsIn, type AugmentReport, type Findings } from '../../runs/report/report.js';
 import { describeFailures, summariseCells } from '../../runs/report/summarise.js';
 import { statusOf } from '../../runs/status.js';
@@ -9,7 +11,7 @@ import { html, positionIn, select, table, type Markup, type Html, type Query } f
 import type { Page } from '../layout.js';
 import { factsOf } from '../spec-facts.js';
 import { titleOfRun } from '../titles.js';
-import { answerCards, findingsSection } from './findings.js';
+import { findingsSection, headlineCard, verdictCard } from './findings.js';
 import { heading, runHeader } from './run-header.js';
 
 function accountSection({ account: { added, notes, classes }, augmenter }: AugmentReport): Html {
@@ -30,11 +32,11 @@ function accountSection({ account: { added, notes, classes }, augmenter }: Augme
     ${rows && table('Candidates by class', ['Class', 'Wanted', 'Generated', 'Kept', 'Dropped'], rows, 'lrrrl', 'stacked')}`;
 }
 
-async function specSection(store: Store, record: RunRecord): Promise<Html> {
-  const rows = Array.from(await factsOf(store, record), ([key, { text }]) => [key, text]);
+async function specSection(store: Store, record: RunRecord, all: Findings[]): Promise<Html> {
+  const rows = Array.from(await factsOf(store, record, all), ([key, { text }]) => [key, text]);
   return html`<details id="spec">
-    <summary>Spec</summary>
-    ${table('Spec', ['Setting', 'Value'], rows)}
+    <summary>Settings</summary>
+    ${table('Settings', ['Setting', 'Value'], rows)}
   </details>`;
 }
 
@@ -49,10 +51,18 @@ export async function resultsSoFar(store: Store, record: RunRecord) {
 const failures = (faults: string[]) =>
   html`<div id="faults">${faults.map((fault) => html`<p class="card error" role="alert">${fault}</p>`)}</div>`;
 
-const verdict = (findings: Findings, isFinished: boolean) =>
-  isFinished
-    ? answerCards(findings)
-    : html`<p class="quiet">The results so far. The verdict comes when the run has finished.</p>`;
+const SO_FAR = html`<p class="quiet">The results so far. The verdict comes when the run has finished.</p>`;
+
+/** With `inputs` it suggests a command, which names the user's files. */
+async function answerCards(store: Store, record: RunRecord, findings: Findings, inputs?: Inputs): Promise<Markup> {
+  const data = record.specs.findIndex((spec) => spec.data === findings.data);
+  const decision = await decisionOn(store, record, data);
+  const isComparison = record.specs[data].command === 'run' && findings.results.length > 1;
+  return [
+    headlineCard(findings, inputs, decision && [`When the run finished: ${describeDecision(decision.name, decision)}`]),
+    isComparison && verdictCard(findings),
+  ];
+}
 
 export async function runPage(store: Store, record: RunRecord, query: Query): Promise<Page> {
   const { status, report, faults } = await resultsSoFar(store, record);
@@ -68,12 +78,16 @@ export async function runPage(store: Store, record: RunRecord, query: Query): Pr
       await runHeader(store, record, status, 'results'),
       failures(faults),
       all.length > 1 &&
-        html`<form class="filters" id="data">${select('Data set', 'data', choices, data)}<button>Show</button></form>`,
+        html`<form class="filters" autocomplete="off" id="data">
+          ${select('Data set', 'data', choices, data)}<button>Show</button>
+        </form>`,
       report?.command === 'augment' && accountSection(report),
       findings &&
-        html`<div id="verdict">${verdict(findings, isFinished)}</div>
+        html`<div id="verdict">
+            ${isFinished ? await answerCards(store, record, findings, inputsOfRun(record)) : SO_FAR}
+          </div>
           <div id="findings">${await findingsSection(store, record, findings, { isFinished, query })}</div>`,
-      await specSection(store, record),
+      await specSection(store, record, all),
     ],
   };
 }
@@ -87,8 +101,8 @@ export async function reportPage(store: Store, record: RunRecord): Promise<Page>
   for (const findings of all)
     body.push(
       all.length > 1 && html`<h2>${findings.data}</h2>`,
-      verdict(findings, isFinished),
+      isFinished ? await answerCards(store, record, findings) : SO_FAR,
       await findingsSection(store, record, findings, { isFinished }),
     );
-  return { title: titleOfRun(status), body: [body, await specSection(store, record)] };
+  return { title: titleOfRun(status), body: [body, await specSection(store, record, all)] };
 }

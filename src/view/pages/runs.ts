@@ -24,7 +24,7 @@ const REFRESH_MS = { usual: 3_000, reading: 1_000 };
 const COLUMNS = {
   title: 'Run',
   state: 'Status',
-  score: 'Best score',
+  score: 'Score',
   verdict: 'Verdict',
   owner: 'Owner',
   started: 'Started',
@@ -56,7 +56,7 @@ function filters(runs: RunSummary[], query: Query): Html {
   const tags = runs.flatMap((run) => run.tags);
   const valuesOf = (key: (typeof FILTERS)[number]) => runs.map((run) => run[key]);
   const carried = (key: string) => query[key] && html`<input type="hidden" name="${key}" value="${query[key]}" />`;
-  return html`<form class="filters" role="search">
+  return html`<form class="filters" autocomplete="off" role="search">
     ${searchBox('Search', query.q)} ${FILTERS.map((key) => filter(COLUMNS[key], key, valuesOf(key), query[key]))}
     ${(tags.length > 0 || query.tag) && filter('Tag', 'tag', tags, query.tag)} ${carried('sort')}${carried('order')}
     <button>Apply</button>
@@ -66,7 +66,7 @@ function filters(runs: RunSummary[], query: Query): Html {
 function cellsOf(run: RunSummary, query: Query, ticked: string[]): Markup[] {
   const { run: id, title, file } = run;
   const tag = (tag: string) =>
-    html`<a class="badge" href="${urlOf('/', { ...query, tag, page: undefined })}">${tag}</a> `;
+    html`<a class="badge tag" href="${urlOf('/', { ...query, tag, from: undefined })}">${tag}</a> `;
   return [
     html`<input
       type="checkbox"
@@ -99,7 +99,7 @@ function list({ runs, unread }: Listing, query: Query, ticked: string[]): Html {
   const heading = ([column, title]: [string, string]) => {
     const next = column === sort ? (order === 'asc' ? 'desc' : 'asc') : usualOrder(column as Column);
     const text = title + (column === sort ? (order === 'asc' ? ' ↑' : ' ↓') : '');
-    return html`<a href="${urlOf('/', { ...query, sort: column, order: next, page: undefined })}">${text}</a>`;
+    return html`<a href="${urlOf('/', { ...query, sort: column, order: next, from: undefined })}">${text}</a>`;
   };
   const header = [html`<span class="hidden">Compare</span>`, ...Object.entries(COLUMNS).map(heading)];
   const rows = shown.map((run) => cellsOf(run, query, ticked));
@@ -129,7 +129,7 @@ export function runsPage(listing: Listing, query: Query, ticked: string[] = []):
     title: 'Runs',
     section: 'Runs',
     body: html`<div id="runs" ${live(listing.unread > 0 ? REFRESH_MS.reading : REFRESH_MS.usual)}>
-      ${listing.runs.length === 0 ? emptyState('No runs yet', advice, 'tenfold run train.csv') : list(listing, query, ticked)}
+      ${listing.runs.length === 0 ? emptyState('No runs yet', advice, 'tenfold train rows.csv') : list(listing, query, ticked)}
     </div>`,
   };
 }

@@ -5,15 +5,17 @@ import type { Page } from '../layout.js';
 
 const REFRESH_MS = 5_000;
 const WITH_TIMES = '/schedules?times=1';
-const HEADER = ['Schedule', 'When', 'Next firing', 'Last firing', 'Last success', 'Model'];
+const HEADER = ['Schedule', 'When', 'Next run', 'Last run', 'Last success', 'Model'];
 
 interface Knowledge {
-  /** Temporal has yet to be asked for the next firings. */
+  /** Temporal has yet to be asked for the next times. */
   isPending?: boolean;
-  /** Some worker is there, so firings may come and go. */
+  /** Some worker is there, so runs may come and go. */
   isServed?: boolean;
-  /** Why the next firings are unknown. */
+  /** Why the next times are unknown. */
   trouble?: string;
+  /** It changes when the store's schedules do, or when a worker comes. */
+  mark: string;
 }
 
 function row(schedule: ScheduleStatus, isPending = false): Markup[] {
@@ -37,21 +39,29 @@ function row(schedule: ScheduleStatus, isPending = false): Markup[] {
   ];
 }
 
-export function schedulesPage(schedules: ScheduleStatus[], { isPending, isServed, trouble }: Knowledge): Page {
+/** With no worker, asking Temporal may mean starting it. So the page only watches the store, until that changes. */
+export const storeWatch = (mark: string) =>
+  html`<div id="watch" ${live(REFRESH_MS, { url: '/schedules/watch', mark })}></div>`;
+
+export function schedulesPage(schedules: ScheduleStatus[], { isPending, isServed, trouble, mark }: Knowledge): Page {
   const page = { title: 'Schedules', section: 'Schedules' } as const;
   if (schedules.length === 0) {
     const advice = 'A schedule retrains a named model whenever its data has changed.';
-    const command = 'tenfold schedule create NAME train.csv --cron @daily';
-    return { ...page, body: emptyState('No schedules yet', advice, command) };
+    const command = 'tenfold schedule create NAME rows.csv --cron @daily';
+    return {
+      ...page,
+      body: html`<div id="schedules">${emptyState('No schedules yet', advice, command)}${storeWatch(mark)}</div>`,
+    };
   }
+  const asksTemporal = Boolean(isPending ?? (isServed || trouble));
   const notices = new Set([trouble, ...schedules.map(({ waitingFor }) => waitingFor)].filter(Boolean));
   const rows = schedules.map((schedule) => row(schedule, isPending));
   return {
     ...page,
-    body: html`<div id="schedules" ${(isPending || isServed) && live(isPending ? 0 : REFRESH_MS, { url: WITH_TIMES })}>
+    body: html`<div id="schedules" ${asksTemporal && live(isPending ? 0 : REFRESH_MS, { url: WITH_TIMES })}>
       <h1>Schedules</h1>
       ${[...notices].map((notice) => html`<p class="card error">${notice}</p>`)}
-      ${table('Schedules', HEADER, rows, '', 'stacked')}
+      ${table('Schedules', HEADER, rows, '', 'stacked')}${!asksTemporal && storeWatch(mark)}
     </div>`,
   };
 }
