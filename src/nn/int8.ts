@@ -71,8 +71,8 @@ function product(x: Tensor, weight: () => Floats | Promise<Floats>, transposed: 
     return [quantised.levels, quantised.steps];
   });
   const states = quantiseStates(x);
-  const inputs = [states.levels, levels, g.scalar(1), steps, stateZero(g)];
-  return g.op('Mul', [g.op('com.microsoft:MatMulIntegerToFloat', inputs), states.step]);
+  // The CPU's kernel multiplies its result by a first scale that has a number for each row.
+  return g.op('com.microsoft:MatMulIntegerToFloat', [states.levels, levels, states.step, steps, stateZero(g)]);
 }
 
 /** As `linear` with no bias. Both widths must be multiples of `BLOCK`. The weight is read when the graph is compiled. */

@@ -3,9 +3,9 @@ import type { Precision } from '../base/device.js';
 import { engine } from './engine.js';
 import { Graph, type Tensor } from './graph.js';
 import { BLOCK, int8Linear } from './int8.js';
-import { add, layerNorm, linear, rmsNorm } from './ops.js';
+import { add, concat, layerNorm, linear, rmsNorm, split } from './ops.js';
 import { compile, onDemand } from './program.js';
-import { filled, zeros, type Floats, type Tensors } from './values.js';
+import { filled, stacked, zeros, type Floats, type Tensors } from './values.js';
 
 /** A pretrained model's weights by name. */
 export interface Weights {
@@ -18,7 +18,8 @@ export interface Weights {
 
 /** How an architecture's named layers are built. An architecture is written once, and this decides what trains. */
 export interface Layers {
-  dense(x: Tensor, name: string): Tensor;
+  /** Several layers that read the same states give their results side by side. */
+  dense(x: Tensor, ...names: string[]): Tensor;
   norm(x: Tensor, name: string, epsilon: number): Tensor;
   rmsNorm(x: Tensor, name: string, epsilon: number): Tensor;
 }
@@ -26,12 +27,22 @@ export interface Layers {
 const down = (layer: string) => `${layer}.lora_down`;
 const up = (layer: string) => `${layer}.lora_up`;
 
-function biasOf(graph: Graph, weights: Weights, layer: string): Tensor | undefined {
-  return weights.has(`${layer}.bias`) ? graph.constant(weights.get(`${layer}.bias`)) : undefined;
+/** Layers that share a product must all have a bias, or none. */
+function biasOf(graph: Graph, weights: Weights, ...layers: string[]): Tensor | undefined {
+  if (!weights.has(`${layers[0]}.bias`)) return undefined;
+  return graph.constant(stacked(layers.map((layer) => weights.get(`${layer}.bias`))));
 }
 
-const isInt8 = (weights: Weights, layer: string, precision = engine.precision) =>
-  precision === 'int8' && weights.shapeOf(`${layer}.weight`).every((width) => width % BLOCK === 0);
+/** Several layers can share a product only if their weights, as `[out, in]`, can be stacked. */
+function assertStackable({ transposed }: Weights, layers: string[]): void {
+  if (layers.length > 1 && !transposed) throw new Error(`${layers.join(', ')} cannot share a product.`);
+}
+
+const isInt8 = (weights: Weights, layers: string[], precision = engine.precision) =>
+  precision === 'int8' &&
+  layers.every((layer) => weights.shapeOf(`${layer}.weight`).every((width) => width % BLOCK === 0));
+
+const sideBySide = (parts: Tensor[], widths?: number[]) => (parts.length > 1 ? concat(parts, widths) : parts[0]);
 
 function merge(weight: Tensor, a: Tensor, b: Tensor, transposed: boolean): Tensor {
   return weight.graph.op('Gemm', transposed ? [b, a, weight] : [a, b, weight], {
@@ -51,8 +62,7 @@ const MERGERS = [false, true].map((transposed) =>
 /** Layers for inference. LoRA adapters in `trained` are merged into the weights when the graph is compiled. */
 export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = new Map()): Layers {
   const constant = (name: string) => graph.constant(weights.get(name));
-  return {
-    dense(x, name) {
+  function dense(x: Tensor, name: string): Tensor {
       let weight = constant(`${name}.weight`);
       if (trained.has(down(name))) {
         const a = graph.constant(trained.get(down(name))!);
@@ -60,7 +70,10 @@ export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = 
         weight = merge(weight, a, b, weights.transposed);
       }
       return linear(x, weight, biasOf(graph, weights, name), weights.transposed);
-    },
+    }
+  return {
+    // An export's graph points at each weight in its file, so they are not stacked.
+    dense: (x, ...names) => sideBySide(names.map((name) => dense(x, name))),
     norm(x, name, epsilon) {
       const shift = biasOf(graph, weights, name) ?? graph.constant(zeros(weights.shapeOf(`${name}.weight`)));
       return layerNorm(x, constant(`${name}.weight`), shift, epsilon);
@@ -74,16 +87,17 @@ export function layersIn(precision: Precision, graph: Graph, weights: Weights, t
   const exact = frozenLayers(graph, weights, trained);
   return {
     ...exact,
-    dense(x, name) {
-      if (!isInt8(weights, name, precision)) return exact.dense(x, name);
-      const merged = async () => {
+    dense(x, ...names) {
+      if (!isInt8(weights, names, precision)) return exact.dense(x, ...names);
+      assertStackable(weights, names);
+      const merged = async (name: string) => {
         const weight = weights.get(`${name}.weight`);
         const a = trained.get(down(name));
         const b = trained.get(up(name));
         return a && b ? (await MERGERS[Number(weights.transposed)].run({ weight, a, b })).merged : weight;
       };
-      const y = int8Linear(x, merged, weights.transposed);
-      const bias = biasOf(graph, weights, name);
+      const y = int8Linear(x, async () => stacked(await Promise.all(names.map(merged))), weights.transposed);
+      const bias = biasOf(graph, weights, ...names);
       return bias ? add(y, bias) : y;
     },
   };
@@ -104,17 +118,22 @@ export function loraLayers(
   };
   return {
     ...frozenLayers(graph, weights),
-    dense(x, name) {
-      const shape = weights.shapeOf(`${name}.weight`);
-      const weight = () => weights.get(`${name}.weight`);
-      const [inputs, outputs] = weights.transposed ? shape.toReversed() : shape;
-      const start = filled([inputs, rank], () => random.normal() / Math.sqrt(inputs));
-      const narrow = linear(x, parameter(down(name), start));
-      const widen = parameter(up(name), zeros([rank, outputs]));
-      const bias = biasOf(graph, weights, name);
-      return isInt8(weights, name)
-        ? add(int8Linear(x, weight, weights.transposed), linear(narrow, widen, bias))
-        : add(linear(x, graph.constant(weight()), bias, weights.transposed), linear(narrow, widen));
+    dense(x, ...names) {
+      assertStackable(weights, names);
+      const adapters = names.map((name) => {
+        const shape = weights.shapeOf(`${name}.weight`);
+        const [inputs, outputs] = weights.transposed ? shape.toReversed() : shape;
+        const start = filled([inputs, rank], () => random.normal() / Math.sqrt(inputs));
+        return { name, outputs, down: parameter(down(name), start), up: parameter(up(name), zeros([rank, outputs])) };
+      });
+      const narrow = linear(x, sideBySide(adapters.map((each) => each.down)));
+      const narrows = names.length > 1 ? split(narrow, names.map(() => rank)) : [narrow];
+      const changes = adapters.map((each, i) => linear(narrows[i], each.up, biasOf(graph, weights, each.name)));
+      const weight = () => stacked(names.map((name) => weights.get(`${name}.weight`)));
+      const frozen = isInt8(weights, names)
+        ? int8Linear(x, weight, weights.transposed)
+        : linear(x, graph.constant(weight()), undefined, weights.transposed);
+      return add(frozen, sideBySide(changes, adapters.map(({ outputs }) => outputs)));
     },
   };
 }

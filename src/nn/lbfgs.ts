@@ -1,5 +1,5 @@
 // Limited-memory BFGS with a backtracking line search (Nocedal & Wright, algorithm 7.4), for smooth convex losses.
-import { dot } from './values.js';
+import { addTo, dot } from './values.js';
 
 const MEMORY = 10;
 const MOST_STEPS = 500;
@@ -25,17 +25,16 @@ interface Move {
 /** The gradient times the inverse Hessian that the latest moves imply. */
 function precondition(gradient: Float32Array, moves: Move[]): Float32Array {
   if (moves.length === 0) return gradient;
-  let result = gradient;
+  const result = gradient.slice();
   const alongs = moves.map(({ step, change, curvature }) => {
     const along = dot(step, result) / curvature;
-    result = plus(result, -along, change);
+    addTo(result, change, -along);
     return along;
   });
-  result = plus(result, moves[0].curvature / dot(moves[0].change, moves[0].change) - 1, result);
-  return moves.reduceRight(
-    (inner, { step, change, curvature }, i) => plus(inner, alongs[i] - dot(change, inner) / curvature, step),
-    result,
-  );
+  addTo(result, result, moves[0].curvature / dot(moves[0].change, moves[0].change) - 1);
+  for (const [i, { step, change, curvature }] of [...moves.entries()].reverse())
+    addTo(result, step, alongs[i] - dot(change, result) / curvature);
+  return result;
 }
 
 export async function minimise(objective: Objective, start: Float32Array): Promise<Float32Array> {

@@ -41,6 +41,18 @@ export function rowsOf(matrix: Floats, rows: readonly number[]): Floats {
   return result;
 }
 
+/** Tensors joined along their first axis. */
+export function stacked(parts: readonly Floats[]): Floats {
+  if (parts.length === 1) return parts[0];
+  const whole = zeros([parts.reduce((length, { shape }) => length + shape[0], 0), ...parts[0].shape.slice(1)]);
+  let start = 0;
+  for (const { data } of parts) {
+    whole.data.set(data, start);
+    start += data.length;
+  }
+  return whole;
+}
+
 export function dot(a: Float32Array, b: Float32Array): number {
   let total = 0;
   for (let i = 0; i < a.length; i++) total += a[i] * b[i];

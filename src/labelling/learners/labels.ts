@@ -8,7 +8,7 @@ import { binaryCrossEntropy } from '../../nn/ops.js';
 import { matrixOf, featuresIn, type Taught } from '../encoded.js';
 import { auditLabelSets, type SetScorer } from './labels-audit.js';
 import { CHOICES, ranking, type Learner } from './learner.js';
-import { mapLogits } from './linear.js';
+import { fitCentred, mapLogits } from './linear.js';
 
 /** Where few labels apply to any row, a model says no too readily. So a yes counts for up to this many. */
 const MOST_POSITIVE_WEIGHT = 5;
@@ -17,9 +17,9 @@ async function fitSets(rows: readonly Taught[], labels = labelsIn(rows)) {
   const { positives, negatives } = binaryTargets(rows, labels);
   const weight = clamp(Math.sqrt(sum(negatives.data) / sum(positives.data)), 1, MOST_POSITIVE_WEIGHT);
   positives.data.forEach((share, i) => (positives.data[i] = weight * share));
-  const linear = await fitLinear(matrixOf(featuresIn(rows)), labels.length, rows.length, (logits) =>
+  const linear = await fitCentred(featuresIn(rows), (matrix) => fitLinear(matrix, labels.length, rows.length, (logits) =>
     binaryCrossEntropy(logits, logits.graph.constant(positives), logits.graph.constant(negatives)),
-  );
+  ));
   // Until some row has no label, a text is taken to have at least one.
   const least = rows.every((row) => row.labels!.length > 0) ? 1 : 0;
   const givenBy = (logits: Float32Array) =>

@@ -1,8 +1,8 @@
 // What the learners that are solved by regression share.
 import { range } from '../../base/collections.js';
 import { kFold } from '../../data/splits.js';
-import { addTo, type Floats } from '../../nn/values.js';
-import { mapProducts, type Taught } from '../encoded.js';
+import { addTo, centred, dot, floats, meanOfRows, rowOf, type Floats } from '../../nn/values.js';
+import { mapProducts, matrixOf, type Taught } from '../encoded.js';
 
 /** More folds find more, and a large file needs fewer. */
 const foldsFor = (rows: number) => (rows > 500 ? 5 : 10);
@@ -10,6 +10,14 @@ const foldsFor = (rows: number) => (rows > 500 ? 5 : 10);
 export interface Linear {
   weight: Floats;
   bias: Floats;
+}
+
+/** Gives `fit` the vectors less their mean. The result is the same, and it is found in far fewer steps. */
+export async function fitCentred(vectors: readonly Float32Array[], fit: (matrix: Floats) => Promise<Linear>): Promise<Linear> {
+  const matrix = matrixOf(vectors);
+  const mean = meanOfRows(matrix);
+  const { weight, bias } = await fit(centred(matrix, mean));
+  return { weight, bias: floats(bias.data.map((value, k) => value - dot(rowOf(weight, k), mean.data))) };
 }
 
 /** What `use` makes of each vector's logits. */

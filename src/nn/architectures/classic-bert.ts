@@ -83,9 +83,9 @@ export function classicBert({ config, tensors: { get, has } }: Checkpoint<Config
       const mask = biased(layout.mask);
       let x = layers.norm(embedded, 'embeddings.LayerNorm', epsilon);
       for (const block of range(count)) {
-        const dense = (input: Tensor, name: string) => layers.dense(input, `${names.block}.${block}.${name}`);
+        const dense = (input: Tensor, ...own: string[]) => layers.dense(input, ...own.map((name) => `${names.block}.${block}.${name}`));
         const norm = (input: Tensor, name: string) => layers.norm(input, `${names.block}.${block}.${name}`, epsilon);
-        const mixed = layout.attend(concat(names.qkv.map((name) => dense(x, name))), mask);
+        const mixed = layout.attend(dense(x, ...names.qkv), mask);
         x = norm(add(x, dense(mixed, names.mix)), names.mixNorm);
         x = norm(add(x, dense(gelu(dense(x, names.widen)), names.narrow)), names.lastNorm);
       }
