@@ -37,11 +37,15 @@ function precondition(gradient: Float32Array, moves: Move[]): Float32Array {
   return result;
 }
 
-export async function minimise(objective: Objective, start: Float32Array): Promise<Float32Array> {
+export async function minimise(
+  objective: Objective,
+  start: Float32Array,
+  mostSteps = MOST_STEPS,
+): Promise<Float32Array> {
   let point = start;
   let here = await objective(point);
   let moves: Move[] = [];
-  for (let count = 0; count < MOST_STEPS && here.gradient.some((slope) => Math.abs(slope) > TOLERANCE); count++) {
+  for (let count = 0; count < mostSteps && here.gradient.some((slope) => Math.abs(slope) > TOLERANCE); count++) {
     const uphill = precondition(here.gradient, moves);
     const descent = dot(uphill, here.gradient);
     let length = 2;

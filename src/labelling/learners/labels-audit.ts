@@ -5,12 +5,11 @@ import { Random } from '../../base/random.js';
 import { labelsIn } from '../../data/example.js';
 import { sigmoid } from '../../inference/decoders.js';
 import { fitLogistic } from '../../models/embedding/embedding.js';
-import { binaryTargets } from '../../models/heads/labels.js';
 import { dot, floats, meanOfRows, rowOf } from '../../nn/values.js';
-import { matrixOf, type Taught } from '../encoded.js';
+import { featuresIn, matrixOf, type Taught } from '../encoded.js';
 import { keywordShares } from './keywords.js';
 import { chanceOfSlip, type Audit } from './learner.js';
-import { crossValidated } from './linear.js';
+import { leaveOneOut } from './ridge.js';
 
 /** The share of true labels that is expected to be left out, and of rows to have one too many, before any is looked at. */
 const SLIPS = { lacking: 0.01, extra: 0.1 };
@@ -19,27 +18,21 @@ const LEAST_ROWS = 3;
 /** The second regression learns from about so many pairs of a row and a label. */
 const MOST_PAIRS = 20_000;
 
-/** Learns from some rows, and gives each of the `held` rows a logit for each of the `labels`. */
-export type SetScorer = (taught: Taught[], held: Taught[], labels: string[]) => Promise<Float32Array[]>;
-
-export async function auditLabelSets(
-  rows: readonly Taught[],
-  names: readonly Taught[],
-  scoreSets: SetScorer,
-): Promise<Audit[]> {
+export async function auditLabelSets(rows: readonly Taught[], names: readonly Taught[]): Promise<Audit[]> {
   const all = [...rows, ...names];
   const labels = labelsIn(all);
-  if (labels.length === 0) return rows.map(() => ({ predicted: { labels }, score: 0 }));
-  const targets = binaryTargets(all, labels).positives;
+  if (labels.length === 0 || rows.length <= LEAST_ROWS)
+    return rows.map((row) => ({ predicted: { labels: row.labels }, score: 0 }));
+  const targets = matrixOf(all.map((row) => Float32Array.from(labels, (label) => Number(row.labels!.includes(label)))));
   const uses = meanOfRows(targets).data.map((share) => Math.round(share * all.length));
-  const logits = await crossValidated(rows, (others, held) => scoreSets([...others, ...names], held, labels));
+  const fitted = await leaveOneOut(featuresIn(all), targets);
   const keywords = await keywordShares(all, targets);
 
   const evidenceOf = (row: number) =>
     Array.from(rowOf(targets, row), (has, k) => {
-      const rarity = Math.log(uses[k] - has + 1);
-      const probability = sigmoid(logits[row][k]);
-      return Float32Array.of(logits[row][k], probability, rarity, probability * rarity, rowOf(keywords, row)[k]);
+      const frequency = Math.log(uses[k] - has + 1);
+      const score = rowOf(fitted, row)[k];
+      return Float32Array.of(score, frequency, score * frequency, rowOf(keywords, row)[k]);
     });
   const some = new Random('audit').shuffled(range(rows.length)).slice(0, Math.ceil(MOST_PAIRS / labels.length));
   const answers = some.flatMap((row) => [...rowOf(targets, row)].flatMap((has) => [1 - has, has]));

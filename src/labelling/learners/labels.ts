@@ -5,30 +5,34 @@ import { sigmoid } from '../../inference/decoders.js';
 import { fitLinear } from '../../models/embedding/embedding.js';
 import { binaryTargets } from '../../models/heads/labels.js';
 import { binaryCrossEntropy } from '../../nn/ops.js';
-import { matrixOf, featuresIn, type Taught } from '../encoded.js';
-import { auditLabelSets, type SetScorer } from './labels-audit.js';
+import { featuresIn, type Taught } from '../encoded.js';
+import { auditLabelSets } from './labels-audit.js';
 import { CHOICES, ranking, type Learner } from './learner.js';
-import { fitCentred, mapLogits } from './linear.js';
+import { fitCentred, mapLogits, QUICK_STEPS } from './linear.js';
 
 /** Where few labels apply to any row, a model says no too readily. So a yes counts for up to this many. */
 const MOST_POSITIVE_WEIGHT = 5;
 
-async function fitSets(rows: readonly Taught[], labels = labelsIn(rows)) {
+async function fitSets(rows: readonly Taught[]) {
+  const labels = labelsIn(rows);
   const { positives, negatives } = binaryTargets(rows, labels);
   const weight = clamp(Math.sqrt(sum(negatives.data) / sum(positives.data)), 1, MOST_POSITIVE_WEIGHT);
   positives.data.forEach((share, i) => (positives.data[i] = weight * share));
-  const linear = await fitCentred(featuresIn(rows), (matrix) => fitLinear(matrix, labels.length, rows.length, (logits) =>
-    binaryCrossEntropy(logits, logits.graph.constant(positives), logits.graph.constant(negatives)),
-  ));
+  const linear = await fitCentred(featuresIn(rows), (matrix) =>
+    fitLinear(
+      matrix,
+      labels.length,
+      rows.length,
+      (logits) => binaryCrossEntropy(logits, logits.graph.constant(positives), logits.graph.constant(negatives)),
+      QUICK_STEPS,
+    ),
+  );
   // Until some row has no label, a text is taken to have at least one.
   const least = rows.every((row) => row.labels!.length > 0) ? 1 : 0;
   const givenBy = (logits: Float32Array) =>
     ranking(logits).flatMap((k, place) => (logits[k] > 0 || place < least ? labels[k] : []));
   return { labels, linear, givenBy };
 }
-
-const scoreSets: SetScorer = async (taught, held, labels) =>
-  mapLogits(featuresIn(held), (await fitSets(taught, labels)).linear, (logits) => logits);
 
 export const labelsLearner: Learner = {
   readsWords: false,
@@ -48,5 +52,5 @@ export const labelsLearner: Learner = {
         }),
     };
   },
-  audit: (rows, names) => auditLabelSets(rows, names, scoreSets),
+  audit: auditLabelSets,
 };

@@ -4,8 +4,10 @@ import { kFold } from '../../data/splits.js';
 import { addTo, centred, dot, floats, meanOfRows, rowOf, type Floats } from '../../nn/values.js';
 import { mapProducts, matrixOf, type Taught } from '../encoded.js';
 
-/** More folds find more, and a large file needs fewer. */
-const foldsFor = (rows: number) => (rows > 500 ? 5 : 10);
+const FOLDS = 5;
+
+/** Somebody waits for these regressions, and further steps hardly change an answer. */
+export const QUICK_STEPS = 40;
 
 export interface Linear {
   weight: Floats;
@@ -13,7 +15,10 @@ export interface Linear {
 }
 
 /** Gives `fit` the vectors less their mean. The result is the same, and it is found in far fewer steps. */
-export async function fitCentred(vectors: readonly Float32Array[], fit: (matrix: Floats) => Promise<Linear>): Promise<Linear> {
+export async function fitCentred(
+  vectors: readonly Float32Array[],
+  fit: (matrix: Floats) => Promise<Linear>,
+): Promise<Linear> {
   const matrix = matrixOf(vectors);
   const mean = meanOfRows(matrix);
   const { weight, bias } = await fit(centred(matrix, mean));
@@ -39,7 +44,7 @@ export async function crossValidated<T>(
 ): Promise<T[]> {
   const results: T[] = [];
   const at = (positions: number[]) => positions.map((i) => rows[i]);
-  for (const { train, held } of kFold(range(rows.length), foldsFor(rows.length), 0)) {
+  for (const { train, held } of kFold(range(rows.length), FOLDS, 0)) {
     const found = await judge(at(train), at(held));
     held.forEach((row, i) => (results[row] = found[i]));
   }

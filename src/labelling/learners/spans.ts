@@ -12,6 +12,9 @@ const SLIPS = { lacking: 0.05, type: 0.003, extra: 0.0001 };
 /** Fewer words of a type than this cannot show that another is not of it. */
 const LEAST_WORDS = 8;
 
+/** A light tagger is often sure and wrong about a new word, so each word counts as unmarked this many more times. */
+const DOUBT = 0.5;
+
 /** Beside a label, a row may say nothing of mentions. */
 const isTagged = ({ spans }: Taught) => spans !== undefined;
 const wordsIn = (row: Taught) => wordsOf(row.text, tokensRead(row)).map((word) => word.toLowerCase());
@@ -31,6 +34,7 @@ function withUsage(others: readonly Taught[], tags: readonly string[]) {
     wordsIn(row).map((word, at) => {
       const counts = new Map(Array.from(typesOf(word), ([type, { length }]) => [type, length]));
       tags.map(typeOf).forEach((type, k) => counts.set(type, (counts.get(type) ?? 0) + shares[at][k]));
+      counts.set('', (counts.get('') ?? 0) + DOUBT);
       const total = sum([...counts.values()]);
       const [type] = [...counts]
         .filter(([name]) => name)

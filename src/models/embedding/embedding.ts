@@ -19,7 +19,13 @@ import { byHead, type ModelCode } from '../model.js';
 const COST = 30;
 
 /** Minimises a loss of the logits `[rows, classes]`, plus the penalty on the weights. The rows weigh `size` together. */
-export async function fitLinear(vectors: Floats, classes: number, size: number, lossOf: (logits: Tensor) => Tensor) {
+export async function fitLinear(
+  vectors: Floats,
+  classes: number,
+  size: number,
+  lossOf: (logits: Tensor) => Tensor,
+  mostSteps?: number,
+) {
   const width = vectors.shape[1];
   const g = new Graph();
   const weight = g.parameter('weight', [classes, width]);
@@ -40,14 +46,22 @@ export async function fitLinear(vectors: Floats, classes: number, size: number, 
       gradient.set(results.dBias.data, classes * width);
       return { loss: results.loss.data[0], gradient };
     };
-    return unpack(await minimise(objective, new Float32Array(classes * (width + 1))));
+    return unpack(await minimise(objective, new Float32Array(classes * (width + 1)), mostSteps));
   });
 }
 
 /** By the cross-entropy against `targets [rows, labels]`. */
-export const fitLogistic = (vectors: Floats, targets: Floats): Promise<{ weight: Floats; bias: Floats }> =>
-  fitLinear(vectors, targets.shape[1], sum(targets.data), (logits) =>
-    softCrossEntropy(logits, logits.graph.constant(targets)),
+export const fitLogistic = (
+  vectors: Floats,
+  targets: Floats,
+  mostSteps?: number,
+): Promise<{ weight: Floats; bias: Floats }> =>
+  fitLinear(
+    vectors,
+    targets.shape[1],
+    sum(targets.data),
+    (logits) => softCrossEntropy(logits, logits.graph.constant(targets)),
+    mostSteps,
   );
 
 /** The user's rows are embedded as a list of their own, which the encoder remembers for the next training on them. */
