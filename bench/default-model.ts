@@ -1,4 +1,4 @@
-// The model that `run` hands over for a task, trained in this process.
+// The default model of a task, trained in this process.
 import { UNTRACKED } from '../src/base/job.js';
 import { readSettings } from '../src/base/settings.js';
 import type { TaskName } from '../src/data/tasks/task.js';

@@ -1,5 +1,5 @@
 // Tenfold and PyTorch in turn, on the same rows: npx tsx bench/speed.ts DATA PYTHON [lambada,classifier,tagger]
-// DATA has banking77/ and mascip/. PYTHON needs torch, transformers, peft, scikit-learn and sentence-transformers.
+// DATA has banking77/ and mascip/. PYTHON needs torch, transformers, peft, scikit-learn and sentence-transformers[onnx].
 // It needs a built dist/.
 import { join } from 'node:path';
 import { readDataset } from '../src/formats/dataset.js';

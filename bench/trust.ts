@@ -1,47 +1,47 @@
-// Whether a run's promises hold, over many samples at --effort quick:
-//   npx tsx bench/trust.ts DATA [--split dev]
+// Whether the promises of `tenfold train` hold, over several samples and with no test file:
+//   npx tsx bench/trust.ts thresholds DATA
+//   npx tsx bench/trust.ts intervals DATA SET [--written]
+// `--written` adds the rows of DATA/written/SET as a generator.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { range } from '../src/base/collections.js';
 import { evaluateModel } from '../src/client/models.js';
 import { runner, sampleFiles } from './few-shot.js';
 
-const {
-  values: { split },
-  positionals: [data],
-} = parseArgs({ allowPositionals: true, options: { split: { type: 'string', default: 'test' } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { split: { type: 'string', default: 'test' }, written: { type: 'boolean' } },
+});
+const [command, data, set] = positionals;
 const { settings } = runner.own;
-const fixed = (value?: number) => Number(value?.toFixed(1));
+const fixed = (value?: number) => value?.toFixed(1);
 
-const thresholds = [];
-for (const i of range(10)) {
-  const { train, test } = await sampleFiles(data, 'banking77', i + 1, split);
-  const { run } = await runner.run(train, { effort: 'quick', targetAccuracy: 95 });
-  const found = await evaluateModel(run, test, { settings, offTopic: join(data, 'out-of-scope', `${split}.txt`) });
-  const { inScopeAnswered, accuracyOfAnswered, offTopicAnswered, calibrationError } = found;
-  thresholds.push({
-    answered: fixed(inScopeAnswered),
-    right: fixed(accuracyOfAnswered),
-    offTopic: fixed(offTopicAnswered),
-    error: fixed(calibrationError),
-  });
-}
-console.table(thresholds);
-
-const intervals = [];
-for (const set of ['banking77', 'reviews', 'ag-news', 'trec']) {
-  for (const i of range(5)) {
-    const { train, test } = await sampleFiles(data, set, i + 1, split);
-    const { run, best } = await runner.run(train, { effort: 'quick' });
-    const { low, high } = best.score!;
-    const { accuracy } = await evaluateModel(run, test, { settings });
-    intervals.push({
-      set,
-      low: fixed(low),
-      high: fixed(high),
-      accuracy: fixed(accuracy),
-      holds: low <= accuracy && accuracy <= high,
-    });
+async function thresholds() {
+  const offTopic = join(data, 'out-of-scope', `${values.split}.txt`);
+  for (const i of range(10)) {
+    const { train, test } = await sampleFiles(data, 'banking77', i + 1, values.split);
+    const { run } = await runner.train(train, { effort: 'quick', targetAccuracy: 95 });
+    const found = await evaluateModel(run, test, { settings, offTopic });
+    const [answered, right, other] = [found.inScopeAnswered, found.accuracyOfAnswered, found.offTopicAnswered].map(
+      fixed,
+    );
+    console.log(
+      `Sample ${i + 1}: ${answered}% answered, ${right}% of those right, ${other}% of off-topic texts answered`,
+    );
   }
 }
-console.table(intervals);
+
+async function intervals() {
+  const generator = values.written ? join(data, 'written', set, 'written.csv') : undefined;
+  for (const i of range(5)) {
+    const { train, test } = await sampleFiles(data, set, i + 1, values.split);
+    const { run, score } = await runner.train(train, { generator });
+    const { accuracy } = await evaluateModel(run, test, { settings });
+    const { mean, low, high } = score!;
+    const verdict = low <= accuracy && accuracy <= high ? 'holds' : 'misses';
+    console.log(`Sample ${i + 1}: ${fixed(mean)} (${fixed(low)} to ${fixed(high)}) ${verdict} ${fixed(accuracy)}`);
+  }
+}
+
+const commands: Record<string, () => Promise<void>> = { thresholds, intervals };
+await commands[command]();

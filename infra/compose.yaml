@@ -115,11 +115,11 @@ services:
   gpu-worker:
     <<: *tenfold
     profiles: [gpu]
-    build: { context: .., dockerfile: infra/docker/Dockerfile.cuda }
+    build: { context: .., dockerfile: infra/docker/Dockerfile, target: gpu }
     deploy:
       resources:
         reservations:
-          devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
+          devices: [{ driver: nvidia, count: 1, capabilities: [gpu, graphics] }]
 
   view:
     <<: *tenfold

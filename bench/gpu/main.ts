@@ -39,8 +39,9 @@ async function stepMs(folder: string, job: Job): Promise<number> {
 
 /** The first step of training uploads the adapters, and the last run fetches them. Sampling's last run is a whole step. */
 async function traffic(folder: string, job: Job) {
-  const { bytes, onCpu } = await trafficOf(() => work(folder, job, { ...job, steps: 2 }));
-  return { bytes: job.kind === 'sampling' ? bytes.at(-1)! : bytes[1], onCpu };
+  const { bytes, kernels, onCpu } = await trafficOf(() => work(folder, job, { ...job, steps: 2 }));
+  const run = job.kind === 'sampling' ? bytes.length - 1 : 1;
+  return { bytes: bytes[run], kernels: kernels[run], onCpu };
 }
 
 function peerMs(python: string, job: Job): number {
@@ -58,10 +59,11 @@ for (const job of JOBS.filter(({ model }) => model === (flags.only ?? model))) {
   const folder = mkdtempSync(join(tmpdir(), 'tenfold-bench-'));
   try {
     writeRandomCheckpoint(folder, ARCHITECTURES[job.model]);
-    const { bytes, onCpu } = await traffic(folder, job);
+    const { bytes, kernels, onCpu } = await traffic(folder, job);
     const line = {
       model: job.model,
       job: job.kind === 'sampling' ? 'sampling' : 'training',
+      kernelsInStep: kernels,
       bytesInStep: bytes,
       percentOfParameters: Number(((100 * bytes) / parameterBytes(ARCHITECTURES[job.model])).toFixed(2)),
       floatsOnCpu: [...onCpu],

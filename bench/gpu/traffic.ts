@@ -9,6 +9,8 @@ import { loadRuntime } from '../../src/nn/runtime.js';
 export interface Traffic {
   /** For each run, in order of time: its inputs and outputs on the host, and the copies within its graph. */
   bytes: number[];
+  /** For each run, the operators that computed on the device. One may take several dispatches. */
+  kernels: number[];
   /** The operators that computed floats on the CPU, and those that ran on the device. */
   onCpu: Set<string>;
   onDevice: Set<string>;
@@ -19,6 +21,9 @@ interface Event {
   args: { op_name?: string; provider?: string; output_size?: string; output_type_shape?: object[] };
 }
 
+/** They give a tensor another shape, and compute nothing. */
+const VIEWS = ['Reshape', 'Squeeze', 'Unsqueeze', 'Flatten', 'Identity', 'Shape'];
+
 const hostBytes = (values: object) =>
   sum(Object.values(values).map((t: Tensor) => (t.location === 'cpu' ? (t.data as Uint8Array).byteLength : 0)));
 
@@ -26,7 +31,7 @@ const hostBytes = (values: object) =>
 export async function trafficOf(work: () => Promise<unknown>): Promise<Traffic> {
   const { InferenceSession: sessions } = loadRuntime();
   const create = sessions.create.bind(sessions);
-  const traffic: Traffic = { bytes: [], onCpu: new Set(), onDevice: new Set() };
+  const traffic: Traffic = { bytes: [], kernels: [], onCpu: new Set(), onDevice: new Set() };
 
   function count(events: Event[], runs: number[]): void {
     let run = 0;
@@ -34,8 +39,10 @@ export async function trafficOf(work: () => Promise<unknown>): Promise<Traffic> 
       if (name === 'model_run') run++;
       if (!name.endsWith('_kernel_time')) continue;
       if (args.op_name!.startsWith('Memcpy')) traffic.bytes[runs[run]] += Number(args.output_size);
-      else if (args.provider !== 'CPUExecutionProvider') traffic.onDevice.add(args.op_name!);
-      else if (args.output_type_shape?.some((type) => 'float' in type)) traffic.onCpu.add(args.op_name!);
+      else if (args.provider !== 'CPUExecutionProvider') {
+        traffic.onDevice.add(args.op_name!);
+        if (!VIEWS.includes(args.op_name!)) traffic.kernels[runs[run]] = (traffic.kernels[runs[run]] ?? 0) + 1;
+      } else if (args.output_type_shape?.some((type) => 'float' in type)) traffic.onCpu.add(args.op_name!);
     }
   }
 

@@ -63,7 +63,10 @@ async function predictionSpeed(model: ModelSpec, saved: Uint8Array[], texts: str
     const encoder = await new Pretrained(locate).transformer(member);
     operations +=
       operationsBy(encoder) * tokensIn(texts.map((text) => encoder.segmenter.segmentsOf(text).map(({ ids }) => ids)));
-    peer += runPeer(python, 'embed', { model: member.encoder!.name, prompt: member.encoder!.prompt, texts }).seconds;
+    const job = { model: member.encoder!.name, prompt: member.encoder!.prompt, texts };
+    const { seconds, note } = runPeer<{ seconds: number; note: string }>(python, 'embed', job);
+    console.log(`The peer's best for ${job.model}: ${note}.`);
+    peer += seconds;
   }
   const lines: Line[] = [];
   let exact: unknown[] | undefined;

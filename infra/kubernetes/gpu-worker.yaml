@@ -16,8 +16,8 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: { type: RuntimeDefault } }
       containers:
         - name: worker
-          image: tenfold-cuda
-          args: [worker, --device, cuda]
+          image: tenfold-gpu
+          args: [worker, --device, webgpu]
           envFrom:
             - secretRef: { name: tenfold }
           resources:

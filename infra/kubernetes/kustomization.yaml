@@ -3,5 +3,5 @@ kind: Kustomization
 resources: [cpu-worker.yaml, gpu-worker.yaml, serve.yaml]
 # Give each a newName where you have pushed it.
 images:
-  - { name: tenfold, newTag: 0.3.0 }
-  - { name: tenfold-cuda, newTag: 0.3.0 }
+  - { name: tenfold, newTag: 0.4.0 }
+  - { name: tenfold-gpu, newTag: 0.4.0 }

@@ -43,7 +43,7 @@ addWorkFlags(
     'augment <file>',
     'write your rows plus new ones, in the same format',
     async () => (await work()).augmentCommand,
-  ).option('--dry-run', 'show the steps, and which are stored'),
+  ).option('--dry-run', 'show what would be computed and asked of large models, and do none of it'),
   'augment',
 );
 addFlags(
@@ -60,11 +60,15 @@ const addTraining = (target: Command, name: 'train' | 'run') =>
   addWorkFlags(
     target
       .option(...DETACH)
-      .addOption(new Option('--dry-run', 'show the cells and steps, and which are stored').conflicts('detach')),
+      .addOption(
+        new Option('--dry-run', 'show what would be trained and asked of large models, and do none of it').conflicts(
+          'detach',
+        ),
+      ),
     name,
   );
 addTraining(
-  command(program, 'train [file]', 'train one model by the best recipe, and say how good it is', async () =>
+  command(program, 'train [file]', 'train the model that usually works best, and say how good it is', async () =>
     (await work()).modelCommand('train'),
   ),
   'train',
@@ -73,7 +77,7 @@ addTraining(
   command(
     program,
     'run [file]',
-    'compare models and augmenters on a file or a grid, and keep the best model',
+    'compare models and ways to add rows, on a file or a YAML grid, and keep the best model',
     async () => (await work()).modelCommand('run'),
   ),
   'run',

@@ -37,7 +37,7 @@ export async function listCommand(flags: Flags): Promise<number> {
   return print(models, flags, () =>
     models.length > 0
       ? table([['model', 'versions', 'aliases'], ...models.map(row)], 'lrl')
-      : 'There are no named models yet. Make one with: tenfold run FILE --register NAME',
+      : 'There are no named models yet. Make one with: tenfold train FILE --register NAME',
   );
 }
 

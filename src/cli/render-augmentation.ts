@@ -26,7 +26,7 @@ export function renderAugmentation({ classes, notes, use, written, path, provena
   const shown = (file: string) => printable(relative('', file));
   const lines = [
     ...notes,
-    ...(use ? [`At endpoints it used ${describeUse(use)}.`] : []),
+    ...(use ? [`Large models were used for ${describeUse(use)}.`] : []),
     `Wrote your rows and ${counted(written, 'new one')} to ${shown(path)}.`,
     `Their origins are in ${shown(provenancePath)}.`,
   ];

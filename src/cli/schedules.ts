@@ -10,7 +10,7 @@ interface Flags {
 
 function row({ name, cron, timezone, paused, firing, next, last, lastSuccess, waitingFor }: ScheduleStatus): string[] {
   const when = (time: string) => inZone(time, timezone);
-  const underWay = waitingFor ? 'waiting for a worker' : 'firing now';
+  const underWay = waitingFor ? 'waiting for a worker' : 'running now';
   return [
     name,
     `${cron} (${timezone})`,
@@ -26,12 +26,12 @@ function show(result: ScheduleStatus | ScheduleStatus[], { json }: Flags): numbe
   else if (all.length === 0)
     console.log('There are no schedules yet. Make one with: tenfold schedule create NAME FILE --cron @daily');
   else {
-    console.log(table([['schedule', 'cron', 'next', 'last firing', 'last success'], ...all.map(row)], ''));
+    console.log(table([['schedule', 'cron', 'next', 'last run', 'last success'], ...all.map(row)], ''));
     for (const { name, last } of all)
       if (last?.error) console.log(`\n${name} failed: ${last.error.split('\n').map(printable).join('\n')}`);
   }
   const alone = all.length > 0 && !readSettings(process.env).temporalAddress;
-  if (alone) printNote('\nOn this machine alone, schedules fire only while tenfold worker runs.');
+  if (alone) printNote('\nOn this machine alone, schedules run only while tenfold worker runs.');
   for (const lack of new Set(all.flatMap(({ waitingFor }) => waitingFor ?? []))) printNote(lack);
   return 0;
 }

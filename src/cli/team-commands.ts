@@ -26,7 +26,7 @@ export function addTeamCommands(program: Command, runs: Command): void {
     async () => (await import('./worker.js')).workerCommand,
   )
     .addOption(
-      new Option('--device <name>', 'webgpu or cuda serves its GPU queue, and cpu all else')
+      new Option('--device <name>', 'webgpu serves the GPU queue, and cpu all else; cuda has never run on a GPU')
         .choices(DEVICES)
         .default('cpu'),
     )
@@ -46,11 +46,16 @@ export function addTeamCommands(program: Command, runs: Command): void {
       .option('--timezone <zone>', "of the expression (default: this machine's)"),
     'run',
   );
-  command(schedule, 'list', 'show each with its last and next firing', async () => (await schedules()).listCommand);
+  command(
+    schedule,
+    'list',
+    'show when each last ran, and when it runs next',
+    async () => (await schedules()).listCommand,
+  );
   const verbs = {
-    pause: 'stop it from firing',
-    resume: 'let it fire again',
-    trigger: 'fire it now',
+    pause: 'stop it until it is resumed',
+    resume: 'let it run again',
+    trigger: 'run it now',
     delete: 'delete it; its runs and model stay',
   };
   for (const [verb, description] of Object.entries(verbs)) {
@@ -78,7 +83,7 @@ export function addTeamCommands(program: Command, runs: Command): void {
   command(
     named,
     'promote <name@version>',
-    'give a version the alias, if it is no worse than the holder',
+    'give a version the alias, if it is no worse than the version that has it',
     async () => (await models()).promoteCommand,
   )
     .option(...ALIAS)
@@ -87,7 +92,7 @@ export function addTeamCommands(program: Command, runs: Command): void {
   command(
     named,
     'rollback <name@alias>',
-    'give the alias back to its previous holder',
+    'give the alias back to the version that had it before',
     async () => (await models()).rollBackCommand,
   );
   command(named, 'delete <name>', 'delete it with all its versions', async () => (await models()).deleteCommand).option(
@@ -97,7 +102,7 @@ export function addTeamCommands(program: Command, runs: Command): void {
   command(program, 'gc', 'remove what no run, model or schedule refers to', async () => (await cleanUp()).gcCommand)
     .option(
       '--also <kinds>',
-      'also delete answers (of label), reviews, replies (of endpoints) or feedback (of serve), with commas',
+      'also delete answers (of label), reviews, replies (of large models) or feedback (of serve), with commas',
     )
     .option('--all', 'delete all that is stored, with the runs, named models and schedules')
     .option(...YES);

@@ -1,4 +1,4 @@
-// The models that runs hand over. Nothing here needs Temporal.
+// The final models of runs. Nothing here needs Temporal.
 import { existsSync } from 'node:fs';
 import type { Device, Precision } from '../base/device.js';
 import { InputError } from '../base/errors.js';
@@ -19,7 +19,7 @@ import type { Observer } from './events.js';
 export interface ModelOptions {
   /** One of a grid's data sets. */
   data?: string;
-  /** The smaller model that a run at the effort `best` hands over too. */
+  /** The smaller model that a run at the effort `best` keeps too. */
   student?: boolean;
   /** int8 predicts faster, or exports at a quarter of the size. It may answer a doubtful text differently. */
   precision?: Precision;

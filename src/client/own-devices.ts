@@ -12,6 +12,7 @@ export async function checkOwnDevices(settings: Settings, specs: RunSpec[], obse
   for (const device of devices) {
     const adapter = await assertDevice(settings, device);
     if (adapter) observer.note?.(`The networks compute on ${adapter}.`);
+    if (device === 'cuda') observer.note?.('--device cuda is untested on a GPU. The tested way is --device webgpu.');
   }
   const { device } = settings;
   if (!observer.note || device || devices.length > 1 || neededBy(specs).length === 0) return;

@@ -93,7 +93,7 @@ async function passedOn({ store }: Services, path: string): Promise<Text[][] | u
   await findModel(store, name);
   const texts = (await readFeedback(store, name)).filter(({ source }) => source === 'fallback');
   if (texts.length === 0)
-    throw new InputError(`${name} has kept no text. They come from: tenfold serve ${path} --fallback G`);
+    throw new InputError(`${name} has kept no text. They come from: tenfold serve ${path} --fallback PROVIDER:MODEL`);
   return [texts];
 }
 

@@ -2,7 +2,7 @@ import type { Graph, GraphNode } from './graph.js';
 
 /** The operators that Tenfold may use on CUDA. ONNX Runtime would run any that it lacks on the CPU, in silence. */
 const ON_CUDA = new Set(
-  `Abs Add Cast Clip Concat ConstantOfShape Div Erf Exp Expand Flatten Gather GatherElements Gelu Gemm Identity
+  `Abs Add Cast Clip Concat ConstantOfShape Div Erf Exp Expand Flatten Gather GatherElements GatherND Gelu Gemm Identity
   LayerNormalization Less Log LogSoftmax MatMul Max Mul Neg Pad Range ReduceL2 ReduceMax ReduceMean ReduceSum Reshape Scan
   ScatterElements Shape Sigmoid Sign SimplifiedLayerNormalization Slice Softmax Split Sqrt Squeeze Sub Tanh TopK Transpose
   Unsqueeze Where com.microsoft:FastGelu com.microsoft:FusedMatMul`.split(/\s+/),

@@ -204,7 +204,7 @@ export function describeDecision(name: string, decision: Decision): string {
   const retry = `To compare them on other rows: ${bid} --test FILE`;
   if (current === version) return `${name}@${alias} is version ${version} already.`;
   if (current)
-    return `This run is version ${version} already, and ${name}@${alias} stays version ${current}. To let it bid again: ${bid}`;
+    return `This run is version ${version} already, and ${name}@${alias} stays version ${current}. To compare them again: ${bid}`;
   return {
     first: `${takes}.`,
     'no worse': `${takes}, which is ${standing} version ${holder}: ${scores}.`,

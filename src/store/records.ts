@@ -25,7 +25,7 @@ const KINDS: Record<string, Kind | undefined> = {
   cells: { remedy: rerun },
   models: { remedy: (name) => `Restore it, or: tenfold models delete ${name}` },
   schedules: { remedy: (name) => `Restore it, or: tenfold schedule delete ${name}` },
-  firings: { remedy: () => 'The next firing trains afresh.' },
+  firings: { remedy: () => 'The schedule trains afresh when it next runs.' },
   uploads: { remedy: () => 'Resume the run on the machine that has the model.' },
   labelling: { remedy: () => 'Restore it, as it says which answers belong to which file.' },
   feedback: { remedy: () => 'Restore it, or: tenfold gc --also feedback' },

@@ -42,14 +42,10 @@ test('after a run: predict, export, and the very rows that helped', async () => 
 
   const predicted = await project.follow(stderr, 'To use the model');
   expect(predicted).toMatchObject({ code: 0, stdout: expect.stringMatching(/^[01]\t[\d.]+\ta text\n$/) });
-  project.write({ FILE: 'text,label\napple,0\npear,1\n' });
-  expect(await project.follow(stderr, 'To score it again')).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('100.0'),
-  });
+
   await project.follow(stderr, 'To ship it');
-  expect(project.read('FOLDER/README.md')).toContain(run);
-  expect((await project.run('predict', 'FOLDER', 'a text')).stdout).toBe(predicted.stdout);
+  expect(project.read('model/README.md')).toContain(run);
+  expect((await project.run('predict', 'model', 'a text')).stdout).toBe(predicted.stdout);
 
   await project.withTemporal();
   const augmented = await project.follow(stderr, 'To get the new rows');

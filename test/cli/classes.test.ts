@@ -65,5 +65,5 @@ test('run measures those very rows, and a pretrained encoder gets every test row
     ],
   });
   expect([folder.finished('write'), folder.finished('filter')]).toEqual([1, 1]);
-  expect((await folder.run('status')).stdout).toContain('lambada did no clearly better for embedding than label-names');
+  expect((await folder.run('status')).stdout).toContain('lambada made no clear difference to embedding');
 });

@@ -43,7 +43,7 @@ beforeAll(async () => {
   all = await runner.run(ALL, REGISTERED);
 });
 
-test('without a test file, versions are compared on rows that the name reserves and none trains on', async () => {
+test('without a test file, versions are compared on rows that --register set aside and none trains on', async () => {
   const reserved = (await readDataset(ALL)).examples.filter(({ text }) => isReserved('desk', text));
   expect(all).toMatchObject({
     scoredOn: 'reserved rows',

@@ -65,9 +65,9 @@ test('dev chooses the best, test rows seen in train leave the headline, and an u
   ]);
   expect(report.results[0].wholeFile!.accuracy.mean).toBeCloseTo((100 * 51) / 101);
   const text = renderRun({ ...report, command: 'run' });
-  expect(text).toContain('lambada hurt svm, by 20.0 points of accuracy. Leave it out.');
-  expect(text).toContain('Verdict, for this run');
-  expect(text).toContain('Not evaluated, for want of rows: "lone\\u001b[31m"');
+  expect(text).toContain('lambada hurt svm (-20.0 points, likely -29.8 to -10.2). Leave it out.');
+  expect(text).toContain('Verdict, for these training rows');
+  expect(text).toContain('No scored row has "lone\\u001b[31m"');
 
   const named = joinFindings('run', [(await findingsOf(store, { ...spec, data: '=a|b_<i>&\\x{%' }, cells))!.findings]);
   expect(renderReport(named, 'csv').split('\n')[2]).toMatch(

@@ -58,14 +58,14 @@ describe('an augmenter is judged against its control too', () => {
       overControl: { outcome: 'no clear difference' },
     });
     expect(verdict).toBe('no clear difference');
-    expect(text).toContain('lambada did no clearly better for svm than label-names alone: +2.7 from label-names, and');
+    expect(text).toContain('lambada made no clear difference to svm (-0.2 points beyond label-names, likely');
     expect(advice).toContain('augment rows.csv --augmenter label-names');
   });
 
-  test('and a gain is shared out', async () => {
+  test('and is credited with what it gains beyond them', async () => {
     const { verdict, text } = await withNames(730, 780);
     expect(verdict).toBe('helped');
-    expect(text).toContain('by 8.0 points of accuracy: +3.0 from label-names, and +5.0 from its own rows');
+    expect(text).toContain('lambada helped svm (+5.0 points beyond label-names, likely');
   });
 
   test('and has hurt if it loses to that', async () => {
@@ -77,10 +77,10 @@ test('an effect is called small only if its whole range is near zero', async () 
   const textOn = async (test: number, gain: number) =>
     (await found({ test }, ['svm', 'none', 0.7 * test], ['svm', 'eda', 0.7 * test + gain])).text;
   expect(await textOn(1000, 1)).toContain('Any effect is small.');
-  expect(await textOn(200, 3)).toContain('The effect may be');
+  expect(await textOn(200, 3)).toContain('More test rows would tell.');
 });
 
-describe('the model that is handed over', () => {
+describe('the final model', () => {
   const withDev = (dev: number, svm: number, embedding: number) =>
     found({ test: 100, dev }, ['svm', 'none', 99, svm], ['embedding', 'none', 60, embedding]);
 
@@ -91,13 +91,11 @@ describe('the model that is handed over', () => {
   ])('is the best in general, by name, where %s could choose, whatever the test rows say', async (_, ...scores) => {
     const { best, text } = await withDev(...scores);
     expect(best.model).toBe('embedding');
-    expect(text).toContain('Your model is embedding with none. Of these it is the best in general');
+    expect(text).toContain('Your model is embedding. It is the usual winner');
   });
 
   test('is another where that clearly wins', async () => {
-    expect((await withDev(200, 180, 120)).text).toContain(
-      'Your model is svm with none, which clearly beat embedding with none',
-    );
+    expect((await withDev(200, 180, 120)).text).toContain('Your model is svm, which clearly beat embedding');
   });
 
   test('is not to be shipped if the commonest class does as well, and that is said first', async () => {

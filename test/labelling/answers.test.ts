@@ -1,5 +1,6 @@
 // What becomes of texts and answers, whatever the model makes of them. The encoder is a tiny one.
 import { existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { beforeEach, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { hashOf } from '../../src/base/hash.js';
@@ -22,7 +23,6 @@ import { encodersFor, poolOf, readSources } from '../../src/labelling/pool.js';
 import { releasing } from '../../src/nn/program.js';
 import { servicesFor } from '../../src/runs/services.js';
 import { findGarbage, removeGarbage } from '../../src/runs/garbage.js';
-import { headlineLines } from '../../src/runs/report/headline.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
@@ -105,18 +105,6 @@ test('a row with several labels, or with an intent and mentions, is suspected to
   const { spans } = wrong;
   const joint = await verdictOn('joint.jsonl', wrong);
   expect(joint).toMatchObject({ label: 'log_in', suggested: 'refund', spans, suggestedSpans: spans });
-});
-
-test('a run says so when it is sure of another label for a held-out row', async () => {
-  const run = async () =>
-    headlineLines(await project.compare('train.csv', { model: ['svm'], augmenter: ['none'], dev: 'dev.csv' })).join(
-      ' ',
-    );
-  const rows = DATA['test.csv'];
-  project.write({ 'dev.csv': rows });
-  expect(await run()).not.toContain('--suspects');
-  project.write({ 'dev.csv': `${rows}I forgot my password again,refund\n` });
-  expect(await run()).toMatch(/another answer for 1 held-out row.*--suspects/);
 });
 
 test('names alone are enough', async () => {
@@ -313,4 +301,21 @@ test('check prints suspects as JSON, and label suggests the command that confirm
   expect((await project.follow(stderr, 'checked every one')).stdout).toBe(
     'Wrote train.labelled.csv, with 2 new rows.\n',
   );
+});
+
+test('the new class that one text of a group got is suggested for the others', async () => {
+  const session = await openSession(project.at('train.csv'), { settings, unlabelled: project.at('texts.txt') });
+  try {
+    while (!session.isSettled) await setTimeout(20);
+    const group = session.news.advice!.chosen.slice(0, 3);
+    session.news.groups = [group];
+    const ada = { seat: 'one', name: 'ada' };
+    const ids = group.map(({ id }) => id);
+    const first = await session.ask(ada, ids);
+    await session.answer(ada, first!.id, 'labelled', { label: 'weather' });
+    session.news.groups = [group];
+    expect(await session.ask(ada, ids)).toMatchObject({ id: ids[1], guess: { label: 'weather' } });
+  } finally {
+    await session.close();
+  }
 });

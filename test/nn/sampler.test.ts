@@ -2,11 +2,13 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
+import { UNTRACKED, type Job } from '../../src/base/job.js';
+import { Graph } from '../../src/nn/graph.js';
 import { Random } from '../../src/base/random.js';
 import type { LanguageModel } from '../../src/nn/architectures/language-model.js';
 import { openLanguageModel } from '../../src/nn/architectures/open-language-model.js';
 import type { Message } from '../../src/nn/pretrained/chat-template.js';
-import { releasing } from '../../src/nn/program.js';
+import { compile, releasing } from '../../src/nn/program.js';
 import {
   drawNucleus,
   lineBreaks,
@@ -15,6 +17,8 @@ import {
   type SamplerOptions,
 } from '../../src/nn/sampling/sampler.js';
 import { commonStart, planBatches } from '../../src/nn/sampling/batches.js';
+import { TopK } from '../../src/nn/sampling/top-k.js';
+import { filled, rowOf } from '../../src/nn/values.js';
 import { expectClose } from '../support/numbers.js';
 import { scratchFolders } from '../support/scratch.js';
 
@@ -129,13 +133,14 @@ test('the tokens with a line break are found, also in a vocabulary with spare ro
 test('batches hold every request once, within their room', () => {
   const prompts = range(700).map((i) => range(10 + Math.min(i % 9, 5)));
   expect(commonStart(prompts)).toEqual(range(9));
-  const batches = planBatches(prompts, 20, 3000);
+  const batches = planBatches(prompts, 20, 3000, 100);
   expect(batches.flatMap((batch) => batch.flatMap(({ requests }) => requests)).sort((a, b) => a - b)).toEqual(
     range(700),
   );
   for (const batch of batches) {
     const rows = batch.flatMap(({ requests }) => requests).length;
     expect(batch.length * batch[0].tokens.length + 20 * rows).toBeLessThanOrEqual(3000);
+    expect(rows).toBeLessThanOrEqual(100);
   }
 });
 
@@ -144,4 +149,42 @@ test('a lower temperature sharpens the draws', () => {
   const random = new Random('temperature');
   const firsts = range(4000).filter(() => drawNucleus(logits, 1, random, 0.5) === 0);
   expect(firsts.length / 4000).toBeCloseTo(0.9, 1);
+});
+
+test.each([3, 40, 41, 997, 5000])('two rounds find the largest of %i scores, in order', async (columns) => {
+  const random = new Random('scores', columns);
+  const scores = filled([3, columns], () => random.normal());
+  const topK = new TopK(columns, 40);
+  const g = new Graph();
+  const program = await compile(g, topK.of(g.input('scores', 'float32', ['rows', columns])));
+  const found = await releasing(program, () => program.run({ scores }));
+  for (const row of range(3)) {
+    const own = rowOf(scores, row);
+    const expected = range(columns)
+      .sort((a, b) => own[b] - own[a])
+      .slice(0, 40);
+    expect(expected.map((_, rank) => topK.columnOf(found, row, rank))).toEqual(expected);
+  }
+});
+
+test('sampling reports within a batch, and after an interruption repeats no finished batch', async () => {
+  const model = open(Object.values(generators)[0]);
+  const requests = () => range(600).map((i) => ({ prompt: [1, 2, 3 + (i % 2)], random: new Random(i) }));
+  await releasing(await Sampler.create(model, { topK: 5, topP: 1 }), async (sampler) => {
+    let saved: Uint8Array | undefined;
+    let reported: number[] = [];
+    const job: Job = { ...UNTRACKED, progress: (done) => reported.push(done), restore: () => Promise.resolve(saved) };
+    const checkpoint: Job['checkpoint'] = async (serialise) => {
+      saved = await serialise();
+      throw new Error('killed');
+    };
+    await expect(sampler.sample(requests(), 4, { ...job, checkpoint })).rejects.toThrow('killed');
+    expect(reported[0]).toBeGreaterThan(0);
+    expect(reported[0]).toBeLessThan(300);
+
+    reported = [];
+    const resumed = await sampler.sample(requests(), 4, job);
+    expect(reported[0]).toBe(300);
+    expect(resumed).toEqual(await sampler.sample(requests(), 4));
+  });
 });

@@ -41,7 +41,7 @@ test('with one row a class there is a comparison, but nothing to choose on', () 
   expect(draw({ train }, { shots: [1] })).toMatchObject({ chosenOn: undefined, samples: { length: 1 } });
 });
 
-test('the model that is handed over trains on all rows, or on the largest sample of the first seed', () => {
+test('the final model trains on all rows, or on the largest sample of the first seed', () => {
   expect(draw({ train }).final!.train).toEqual(train);
   const { samples, final } = draw({ train, test: test_ }, { shots: [5, 3], seeds: 2 });
   expect(final).toEqual({ ...samples[2], shots: 5, seed: 1, test: undefined });

@@ -12,13 +12,18 @@ export function compareTests(site: Site): void {
       ['Trained on', '24 rows', '40 rows'],
       ['Shots', '3', '5'],
       ['Seeds', '1, 2', '1'],
-      ['Registers as', 'desk@staging', 'desk@production'],
+      ['Offered to', 'desk@staging', 'desk@production'],
     ]);
     expect(await site.table('What they share')).toContainEqual(['Files', 'rows.csv, test.csv']);
     const scores = await site.table('Scores');
-    expect(scores[0].slice(1, 3)).toEqual([expect.stringContaining('best'), expect.stringContaining('best')]);
+    expect(scores[0].slice(1, 3)).toEqual([
+      expect.stringContaining('your model'),
+      expect.stringContaining('your model'),
+    ]);
     const difference = b.results[1].accuracy.mean - a.results[1].bySeed[0].accuracy;
-    const [, , , shown, range, scope] = scores.find(([title]) => title === 'svm with eda')!;
+    const [, first, second, shown, range, scope] = scores.find(([title]) => title === 'svm with eda')!;
+    const [scoreOfA, scoreOfB] = [first, second].map((cell) => Number(/[\d.]+/.exec(cell)![0]));
+    expect(scoreOfB - scoreOfA).toBeCloseTo(difference);
     expect([shown, scope]).toEqual([signed(difference), '100 rows, 1 seed']);
     const [low, high] = range.split(' to ').map(Number);
     expect(low < difference && difference < high).toBe(true);
@@ -31,7 +36,7 @@ export function compareTests(site: Site): void {
   test('a grid and a single run share their equal settings and cells', async () => {
     await open((await site.run('grid')).run, (await site.run('three')).run);
     const differing = (await site.table('What differs')).map(([setting]) => setting);
-    expect(differing).toEqual(['Grid', 'Files', 'Trained on', 'Shots', 'Chosen on', 'Registers as']);
+    expect(differing).toEqual(['Grid', 'Files', 'Trained on', 'Shots', 'Chosen on', 'Offered to']);
     expect((await site.table('Scores')).slice(1).map(([title, , , difference]) => [title, difference])).toEqual([
       ['svm with none, 3 rows a class', '+0.0'],
       ['svm with eda (p 0.1), 3 rows a class', '+0.0'],
@@ -55,7 +60,9 @@ export function compareTests(site: Site): void {
     await site.store.setRef(`runs/${record.id}`, { ...record, specs });
     await open(record.id, run);
     expect((await site.table('Scores'))[0][5]).toBe('different rows, so not tested');
-    expect(await site.text('[aria-label="What differs"]')).toContain('100 rows, but not the same ones');
+    expect(await site.text('[aria-label="What differs"]')).toContain(
+      '100 rows of the test file, but not the same ones',
+    );
   });
 
   test('ticks outlast a search and paging, and one tick leads back to the list', async () => {

@@ -1,16 +1,20 @@
 // The page of `tenfold label`, in a real browser. The encoder is a tiny one.
+import { readdirSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import type { Browser, Page } from 'playwright-core';
 import { BUCKET } from '../../infra/stack.js';
 import { range } from '../../src/base/collections.js';
 import { readDataset } from '../../src/formats/dataset.js';
 import type { Answer } from '../../src/labelling/answer.js';
+import { HOLD_MS } from '../../src/labelling/holds.js';
 import { launchBrowser, startServer, type RunningView } from '../support/browser.js';
 import { DATA } from '../support/data.js';
 import { Project } from '../support/project.js';
 import { scratchFolders } from '../support/scratch.js';
 import { sharedStack } from '../support/servers.js';
 
+const TOKEN = 'a secret of some length';
 const MARKUP = '<img src=x onerror=alert(1)>';
 const POOL = range(30).map(
   (i) => `${['refund my order', 'my parcel is late', 'reset my account'][i % 3]} ${i} ${MARKUP}`,
@@ -58,6 +62,7 @@ class Labeller {
     return text;
   }
 
+  suggested = () => this.page.locator('#choices [aria-pressed=true] bdi').allTextContents();
   choices = () => this.page.locator('#choices bdi').allTextContents();
   sees = (text: string | RegExp) => this.page.locator('body', { hasText: text }).waitFor();
 }
@@ -76,13 +81,17 @@ test('every key does its job, and no answer is lost when the server is killed', 
   const server = await serve(project, 'train.csv');
   const ada = await Labeller.at(server);
   await ada.text();
-  const [likeliest] = await ada.choices();
+  const [likeliest] = await ada.suggested();
   const accepted = await ada.keys('Enter');
   const [, second] = await ada.choices();
   const numbered = await ada.keys('2');
   const typed = await ada.keys('/', 'track par', 'Enter');
   const created = await ada.keys('n', `new ${MARKUP}`, 'Enter');
-  const undone = await ada.keys('Enter');
+  const suggestion = await ada.suggested();
+  const undone = await ada.keys('s');
+  await ada.keys('u');
+  expect([await ada.suggested(), suggestion.length]).toEqual([suggestion, 1]);
+  await ada.keys('Enter');
   await ada.keys('u');
   expect(await ada.keys('s')).toBe(undone);
   const offTopic = await ada.keys('o');
@@ -145,6 +154,10 @@ test('mentions are accepted, removed, added and given another type', async () =>
   await page.mouse.up();
   await ada.keys('n', 'vehicle', 'Enter');
   await ada.keys('ArrowRight', 'Shift+ArrowRight', '1');
+  await word('Oslo').click();
+  await ada.keys('Shift+ArrowRight');
+  expect(await marks()).toContain('Oslo onday');
+  await ada.keys('Shift+ArrowLeft');
   expect(await marks()).toEqual(['they drivecity', 'Osloday', 'the busvehicle']);
   await ada.keys('Enter');
   await ada.sees('Every text has an answer.');
@@ -156,6 +169,55 @@ test('mentions are accepted, removed, added and given another type', async () =>
     'Osloday',
     'the busvehicle',
   ]);
+});
+
+test('a digit stores the class of that name, and Accept stays in view below a long text', async () => {
+  const stars = ['5', '2', '4', '1', '3'].flatMap((star) => [`${star} stars,${star}`, `I give it ${star},${star}`]);
+  const project = new Project(scratch()).write({
+    'stars.csv': ['text,label', ...stars].join('\n'),
+    'pool.txt': ['good', 'bad'].map((word) => `it was ${word} `.repeat(600)).join('\n'),
+  });
+  const ada = await Labeller.at(await serve(project, 'stars.csv'));
+  await ada.text();
+  const accept = (await ada.page.locator('[data-action=accept]').boundingBox())!;
+  expect(accept.y + accept.height).toBeLessThanOrEqual(ada.page.viewportSize()!.height);
+  await ada.page.evaluate('subject.scrollTop = 500');
+  await ada.keys('5');
+  await ada.text();
+  expect(await ada.page.evaluate('subject.scrollTop')).toBe(0);
+  expect(project.refs('answers')).toMatchObject([{ label: '5' }]);
+});
+
+test('going on from the result of names alone keeps the tally, and asks no skipped text again', async () => {
+  const project = new Project(scratch()).write({
+    'names.txt': 'refund\nparcel\n',
+    'pool.txt': POOL.slice(0, 4).join('\n'),
+  });
+  const first = await serve(project, '--label-names=names.txt');
+  const ada = await Labeller.at(first);
+  const answered = [await ada.keys('1'), await ada.keys('2'), await ada.keys('s')];
+  await ada.text();
+  await first.stop();
+  await ada.page.goto((await serve(project, 'pool.labelled.csv')).url);
+  await ada.sees(/2 labelled\s+of 4 texts\s+1 skipped/);
+  expect(answered).not.toContain(await ada.keys('1'));
+  await ada.sees('Every text has an answer.');
+});
+
+test('on a shared host, a text goes to a second browser once the hold of a killed server has expired', async () => {
+  const project = new Project(scratch(), { TENFOLD_VIEW_TOKEN: TOKEN }).write({ 'pool.txt': POOL[0] });
+  const visit = async (server: RunningView) =>
+    Labeller.at({ ...server, url: `http://127.0.0.1:${new URL(server.url).port}/label?token=${TOKEN}` });
+  const first = await serve(project, 'train.csv', '--host', '0.0.0.0');
+  const text = await (await visit(first)).text();
+  await (await visit(first)).sees('Others have the texts that are left.');
+  process.kill(-first.pid, 'SIGKILL');
+  const holds = project.at('.tenfold/store/holds');
+  const past = new Date(Date.now() - HOLD_MS);
+  for (const name of readdirSync(holds, { recursive: true, encoding: 'utf8' }))
+    utimesSync(join(holds, name), past, past);
+  const ben = await visit(await serve(project, 'train.csv', '--host', '0.0.0.0'));
+  expect(await ben.text()).toBe(text);
 });
 
 test('a double click acts once', async () => {
@@ -195,21 +257,21 @@ test('several labels are turned on and off, and an intent is chosen beside its m
   const [sets, joint] = await Promise.all(
     ['train.sets.jsonl', 'train.joint.jsonl'].map((file) => serve(project, file)),
   );
-  const chosen = ({ page }: Labeller) => page.locator('[aria-pressed=true] bdi').allTextContents();
-
   const ada = await Labeller.at(sets);
   await ada.text();
-  const [likeliest, ...suggested] = await chosen(ada);
-  expect(likeliest).toBe('refund');
-  await ada.keys('1', 'n', 'travel', 'Enter', 'Enter');
+  const suggested = await ada.suggested();
+  expect(suggested).toContain('refund');
+  await ada.keys(String((await ada.choices()).indexOf('refund') + 1), 'n', 'travel', 'Enter', 'Enter');
 
   const ben = await Labeller.at(joint);
   await ben.keys('/', 'log', 'Enter');
-  expect(await chosen(ben)).toEqual(['log_in']);
+  expect(await ben.suggested()).toEqual(['log_in']);
   await ben.keys('Enter');
 
   await Promise.all([sets.stop(), joint.stop()]);
-  expect(await addedTo(project, 'train.sets.labelled.jsonl', -1)).toMatchObject([{ labels: [...suggested, 'travel'] }]);
+  expect(await addedTo(project, 'train.sets.labelled.jsonl', -1)).toMatchObject([
+    { labels: [...suggested.filter((label) => label !== 'refund'), 'travel'] },
+  ]);
   expect(await addedTo(project, 'train.joint.labelled.jsonl', -1)).toMatchObject([
     { label: 'log_in', spans: [{ start: 10, end: 14, type: 'city' }] },
   ]);

@@ -47,6 +47,7 @@ export function listTests(site: Site): void {
     }
     await page.goBack();
     expect(await site.text('#answer .step:first-of-type')).toContain(LABEL);
+    expect(await page.getByLabel('Try a text').inputValue()).toBe(`where is it ${MARKUP}`);
     expect(page.url()).not.toContain('where');
 
     const record = await store.getRef(`runs/${run}`);

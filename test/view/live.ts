@@ -11,7 +11,7 @@ export function waitingTests(site: Site): void {
   let run: string;
 
   test('the empty list picks up a new run, which says what it waits for', async () => {
-    expect(await site.text()).toContain('tenfold run train.csv');
+    expect(await site.text()).toContain('tenfold train rows.csv');
     ({ run } = await site.as('ada').submit(...site.job('three')));
     await site.leave(() => site.page.getByRole('link', { name: 'desk 10' }).click());
     expect(await site.text('#run-header')).toMatch(/waiting.*ada.*0 of 4 cells done.*No worker polls the CPU queue/);
@@ -20,9 +20,11 @@ export function waitingTests(site: Site): void {
   test('a triggered schedule waits for a worker, and its times have their zone', async () => {
     const schedules = new Schedules(site.team.settings());
     const file = await site.team.put('rows.csv', site.folder.read('rows.csv'));
+    // The page is open before the schedule is there, and no worker runs.
+    await site.open('/schedules');
+    await site.sees('No schedules yet');
     const timing = { cron: '30 3 1 1 *', timezone: 'Asia/Tokyo' };
     await schedules.create('yearly', file, { ...timing, model: ['svm'], augmenter: ['none'] });
-    await site.open('/schedules');
     await site.sees('-01-01 03:30 Asia/Tokyo');
     expect(await site.printed(() => listCommand({}))).toContain('-01-01 03:30 Asia/Tokyo');
     await schedules.trigger('yearly');
@@ -31,6 +33,7 @@ export function waitingTests(site: Site): void {
     expect((await site.table('Schedules'))[0][2]).toBe('waiting');
     // Its firing then finds nothing to do.
     await schedules.delete('yearly');
+    await site.sees('No schedules yet');
   });
 
   test('failed cells are not done, and Resume forgets them but not the start', async () => {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import type { Page, Route } from 'playwright-core';
+import { range } from '../../src/base/collections.js';
 import type { Example } from '../../src/data/example.js';
 import { plannerFor } from '../../src/registry/named-models.js';
 import { readCell, saveCell } from '../../src/runs/cells.js';
@@ -76,6 +77,64 @@ export function reviewTests(site: Site): void {
     await type('xjxx');
     await page.locator('#notice-review').waitFor({ state: 'detached' });
     await site.sees('0 rejected');
+  });
+
+  test('a label that is typed is saved once, and Escape takes it back', async () => {
+    const { page } = site;
+    await openRows('?class=change_address');
+    const saves: Route[] = [];
+    await page.route('**/review?*', (route) => (saves.push(route), route.continue()));
+    const list = page.getByLabel('Label').first();
+    await type('jcs');
+    expect(await list.inputValue()).toBe('shipping_cost');
+    await page.keyboard.press('Escape');
+    expect([await list.inputValue(), saves.length]).toEqual(['change_address', 0]);
+    await type('c');
+    for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+    await site.sees('(1 corrected)');
+    expect(saves).toHaveLength(1);
+    await list.selectOption('change_address');
+    await site.sees('80 kept, 0 rejected');
+    await page.unrouteAll();
+  });
+
+  test('after Back, the Class box names the rows that are shown', async () => {
+    const { page } = site;
+    await openRows('?class=change_address');
+    await page.getByLabel('Class').selectOption('late_delivery');
+    await site.leave(() => page.getByRole('search').getByRole('button').click());
+    await page.goBack();
+    expect(await page.getByLabel('Class').inputValue()).toBe('change_address');
+  });
+
+  test('Next skips no row when rows have left the list, though each save takes 2 s', async () => {
+    const { page } = site;
+    const address = `/runs/${(await site.run('five')).run}/rows/review`;
+    const rejectAll = async (rejected: string) => {
+      for (const row of range(55))
+        await site.view.fetch(address, { method: 'POST', body: new URLSearchParams({ row: `${row}`, rejected }) });
+    };
+    await rejectAll('true');
+    await openRows('?show=rejected');
+    const first = await site.texts(TEXTS);
+    await page.route('**/review?*', (route) => page.waitForTimeout(2_000).then(() => route.continue()));
+    await type('jxjx');
+    await site.sees('53 rejected');
+    await page.unrouteAll();
+    await site.leave(() => page.getByRole('link', { name: 'Next' }).click());
+    expect(new Set([...first, ...(await site.texts(TEXTS))]).size).toBe(55);
+    await rejectAll('false');
+  });
+
+  test('the rows of a run from names alone can be downloaded, and no name is called a row of the user', async () => {
+    await site.startWorker();
+    site.folder.write({ 'classes.txt': 'late delivery\nshipping cost\n' });
+    const options = { labelNames: site.path('classes.txt'), test: undefined };
+    const { run } = await site.as('ada').train(undefined, { ...options, model: ['svm'], augmenter: ['eda'] });
+    await site.open(`/runs/${run}/rows`);
+    expect(await site.text()).not.toMatch(/has changed|Your rows/);
+    const { content } = await site.download('Download reviewed file');
+    expect(content).toContain((await site.texts(TEXTS))[0]);
   });
 
   test('after Back, each row shows its own label', async () => {
@@ -162,6 +221,7 @@ export function reviewTests(site: Site): void {
     const other = await site.openPage();
     await other.goto(site.page.url());
     await Promise.all([type('jxjjx'), type('jjxjjxjcc', other)]);
+    await other.keyboard.press('Enter');
     await other.locator('.corrected').waitFor();
     await site.page.locator('.rejected').nth(1).waitFor();
     await other.close();

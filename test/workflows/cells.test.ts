@@ -99,7 +99,7 @@ test('--tune takes the setting that is best on dev, scores only that on test, an
 });
 
 describe('--effort best', () => {
-  test('on classes compares all its models, and a blend trains each member once and is handed over', async () => {
+  test('on classes compares all its models, and a blend trains each member once and is the final model', async () => {
     const project = new Project(scratch());
     const { run, results, best, student } = await project.compare('train.csv', {
       ...CLASSES,

@@ -54,7 +54,7 @@ test('widening computes only the new cells, and a second data set gets its own f
   const wider = await project.compare('wider.yaml');
   // Ten new cells, each on dev and test, and the referee on six sets of new rows.
   expect(runner.computed('predict')).toHaveLength(2 * 10 + 6);
-  // One model may be trained again to be handed over, as those of smaller sizes are not kept.
+  // One model may be trained again as the final one, as those of smaller sizes are not kept.
   expect([10, 11]).toContain(runner.computed('train').length);
   const scores = (results: Result[]) =>
     results.filter(({ data, shots }) => data === 'desk' && shots !== 3).map(({ bySeed }) => bySeed);

@@ -19,7 +19,7 @@ test('names alone give a model, which every command can show although nothing sc
   expect(await model.predict(['my password', 'a refund'])).toMatchObject([{ label: 'password' }, { label: 'refund' }]);
   await model.release();
   await exportModel(run, project.at('model'), { settings });
-  expect(project.read('model/README.md')).toContain('No row was there to score it');
+  expect(project.read('model/README.md')).toContain('There was no row to score it on');
   for (const args of [['status'], ['report'], ['report', '--format', 'markdown'], ['report', '--html'], ['runs']])
     expect(await project.run(...args)).toMatchObject({ code: 0 });
 });

@@ -68,7 +68,7 @@ const fluent = generating(OVERSAMPLING.fluent);
 
 const lambadaForClasses = defineAugmenter({
   ...SHARED,
-  summary: 'new rows from a language model, filtered as far as its labels need',
+  summary: 'new rows from a language model, less those whose labels look wrong',
   mostTokens: 64_000,
   options: {
     perClass,

@@ -1,6 +1,6 @@
 // Step 3 of LAMBADA: prompt the fine-tuned model with each label, and sample up to the end mark.
 import { range } from '../../base/collections.js';
-import type { Progress } from '../../base/job.js';
+import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import type { Example } from '../../data/example.js';
 import type { LanguageModel } from '../../nn/architectures/language-model.js';
@@ -34,7 +34,7 @@ export interface Order {
 }
 
 export interface Generator {
-  generate(orders: readonly Order[], seed: number, progress?: Progress): Promise<Candidate[]>;
+  generate(orders: readonly Order[], seed: number, job?: Job): Promise<Candidate[]>;
   release(): Promise<void>;
 }
 
@@ -44,12 +44,12 @@ export async function loadGenerator(model: LanguageModel, saved: Uint8Array): Pr
   const sampler = await Sampler.create(model, { adapters, vocabulary: info.vocabulary, topK: TOP_K, topP: TOP_P });
   const prompts = new Map(info.prompts);
   return {
-    async generate(orders, seed, progress) {
+    async generate(orders, seed, job) {
       const requests = orders.flatMap(({ label, first, count }) => {
         const prompt = [...model.start, ...model.tokenizer.encode(prompts.get(label)!)];
         return range(count).map((i) => ({ label, prompt, random: new Random(seed, 'sample', label, first + i) }));
       });
-      const completions = await sampler.sample(requests, info.maxTokens, progress);
+      const completions = await sampler.sample(requests, info.maxTokens, job);
       return completions.map(({ tokens, finished }, i) => ({
         label: requests[i].label,
         text: model.tokenizer.decode(tokens).trim(),

@@ -1,7 +1,7 @@
 // Step 3 with a model that follows instructions, and so needs no fine-tuning. Its answer is started with some of a
 // class's own rows as a list, and each candidate is its next line. That keeps it to the user's domain and style.
 import { groupBy, quantile, range } from '../../base/collections.js';
-import type { Progress } from '../../base/job.js';
+import type { Job } from '../../base/job.js';
 import { Random } from '../../base/random.js';
 import { underEachLabel, USER, type Example } from '../../data/example.js';
 import type { LabelName } from '../../formats/label-names-file.js';
@@ -34,7 +34,7 @@ interface Asking {
 }
 
 export interface Writer {
-  write(asking: Asking, progress?: Progress): Promise<Candidate[]>;
+  write(asking: Asking, job?: Job): Promise<Candidate[]>;
   release(): Promise<void>;
 }
 
@@ -45,7 +45,7 @@ export async function loadWriter(model: LanguageModel): Promise<Writer> {
   const shown = (text: string) => passagesOf(text, (part) => tokenizer.encode(part))[0] ?? [];
 
   return {
-    async write({ rows, names, given, orders, seed }, progress) {
+    async write({ rows, names, given, orders, seed }, job) {
       const classes = groupBy(underEachLabel(rows.filter(({ origin }) => origin === USER)), ({ label }) => label);
       const promptOf = (label: string, turn: number) => {
         const drawn = new Random(seed, 'examples', label, turn)
@@ -79,7 +79,7 @@ export async function loadWriter(model: LanguageModel): Promise<Writer> {
         .slice(0, 200)
         .map(({ text }) => shown(text).length);
       const maxTokens = Math.min(Math.ceil(1.25 * quantile(lengths, 0.9)) + 8, 1.25 * PASSAGE_TOKENS);
-      const completions = await sampler.sample(requests, maxTokens, progress);
+      const completions = await sampler.sample(requests, maxTokens, job);
       return completions.map(({ tokens, stop, finished, logProbability }, i) => {
         const ending = stop === undefined || model.endMarks.includes(stop) ? [] : [stop];
         const [line] = tokenizer.decode([...tokens, ...ending]).split(/[\n\r]/);

@@ -53,9 +53,7 @@ export async function generate(inputs: Shard & { generator: ModelRef; adapters: 
     loadGenerator(await languageModel(context, inputs.generator), await blobs.get(inputs.adapters)),
   );
   return {
-    candidates: await blobs.putJson(
-      await generator.generate(await ordersOf(context, inputs), inputs.seed, job.progress),
-    ),
+    candidates: await blobs.putJson(await generator.generate(await ordersOf(context, inputs), inputs.seed, job)),
   };
 }
 
@@ -63,5 +61,5 @@ export async function write(inputs: Shard & NamedRows & { generator: ModelRef },
   const { blobs, keep, job } = context;
   const writer = await keep(inputs.generator, async () => loadWriter(await languageModel(context, inputs.generator)));
   const asking = { ...(await loadNamed(blobs, inputs)), orders: await ordersOf(context, inputs), seed: inputs.seed };
-  return { candidates: await blobs.putJson(await writer.write(asking, job.progress)) };
+  return { candidates: await blobs.putJson(await writer.write(asking, job)) };
 }

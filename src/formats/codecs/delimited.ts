@@ -75,7 +75,7 @@ function delimited(usual: string): Codec {
         return {
           ...reading,
           format,
-          detected: [`Cells are separated by ${nameOf(dialect.separator)}${quotes}.`, ...detected],
+          detected: [`Columns are separated by ${nameOf(dialect.separator)}${quotes}.`, ...detected],
         };
       }
       const layout = (grid.length > 0 ? findTextLayout : findLayout)(path, grid, context.options);

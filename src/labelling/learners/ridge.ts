@@ -32,7 +32,8 @@ function invert(matrix: Floats): Floats {
 /** `[rows, outputs]`, as `targets` is: what a regression on all the other rows gives for each. */
 export async function leaveOneOut(vectors: readonly Float32Array[], targets: Floats): Promise<Floats> {
   const raw = matrixOf(vectors);
-  const inputs = toUnitRows(centred(raw, meanOfRows(raw)));
+  const directions = toUnitRows(centred(raw, meanOfRows(raw)));
+  const inputs = centred(directions, meanOfRows(directions));
   const columns = transposed(inputs);
   const gram = await products(columns, columns);
   for (const k of range(gram.shape[0])) rowOf(gram, k)[k] += PENALTY;

@@ -43,7 +43,7 @@ const chosen = (encoders: Bilingual, resolver: Resolver) =>
   (resolver.given.encoder as string | undefined) ?? usual(encoders, resolver);
 
 export const blend = defineModel({
-  summary: 'prototype on two small encoders that were trained differently',
+  summary: 'an average of small fine-tuned sentence encoders',
   tasks: ['classification', 'multi-label'],
   version: 1,
   rank: 6,
@@ -59,7 +59,7 @@ export const blend = defineModel({
 });
 
 export const ensemble = defineModel({
-  summary: 'prototype on two large encoders, beside those of blend',
+  summary: 'blend with two large encoders added',
   tasks: ['classification', 'multi-label'],
   version: 2,
   rank: 7,

@@ -45,7 +45,7 @@ async function taggersOf(resolver: Resolver): Promise<ModelSpec[]> {
 }
 
 export const blendCrf = defineModel({
-  summary: 'prototype-crf with svm for its label, or for entities alone bert-crf on two encoders',
+  summary: 'prototype-crf averaged with svm, or for entities alone an average of two bert-crf',
   tasks: ['joint', 'ner'],
   version: 1,
   rank: 6,

@@ -6,8 +6,6 @@ export interface Prompt {
   requests: number[];
 }
 
-/** A batch ends in many steps for its few longest rows, so there should be few batches. A shard has no more rows. */
-const MOST_ROWS = 512;
 /** Prompts are read at once, and the states of more tokens would only take memory. */
 const MOST_PROMPT_TOKENS = 1536;
 
@@ -19,8 +17,13 @@ export function commonStart(prompts: readonly number[][]): number[] {
   return first.slice(0, length);
 }
 
-/** Batches whose prompts and `maxTokens` for each request come to at most `room` tokens, if one request does. */
-export function planBatches(prompts: readonly number[][], maxTokens: number, room: number): Prompt[][] {
+/** Batches of up to `mostRows` requests, whose prompts and `maxTokens` for each come to at most `room` tokens. */
+export function planBatches(
+  prompts: readonly number[][],
+  maxTokens: number,
+  room: number,
+  mostRows: number,
+): Prompt[][] {
   const groups = [...groupBy(range(prompts.length), (i) => prompts[i].join()).values()];
   // Longest first, so that those of a batch are about as long as its first.
   groups.sort((a, b) => prompts[b[0]].length - prompts[a[0]].length);
@@ -28,13 +31,13 @@ export function planBatches(prompts: readonly number[][], maxTokens: number, roo
   let rows = 0;
   for (const group of groups) {
     const tokens = prompts[group[0]];
-    const most = Math.max(1, Math.min(MOST_ROWS, Math.floor((room - tokens.length) / maxTokens)));
+    const most = Math.max(1, Math.min(mostRows, Math.floor((room - tokens.length) / maxTokens)));
     for (let first = 0; first < group.length; first += most) {
       const requests = group.slice(first, first + most);
       const last = batches.at(-1);
       const padded = last ? (last.length + 1) * last[0].tokens.length : Infinity;
       rows += requests.length;
-      if (rows > MOST_ROWS || padded > MOST_PROMPT_TOKENS || padded + rows * maxTokens > room) {
+      if (rows > mostRows || padded > MOST_PROMPT_TOKENS || padded + rows * maxTokens > room) {
         batches.push([]);
         rows = requests.length;
       }

@@ -4,7 +4,7 @@ import type { Graph, GraphNode, Subgraph, Tensor } from '../graph.js';
 
 /** `ConstantOfShape` and the like are in `LOWERED`. The CPU still does the integer arithmetic on shapes and indices. */
 const ON_WEBGPU = new Set(
-  `Abs Add Cast Clip Concat Div Equal Erf Exp Expand Flatten Gather GatherElements Gelu Gemm Greater Identity
+  `Abs Add Cast Clip Concat Div Equal Erf Exp Expand Flatten Gather GatherElements GatherND Gelu Gemm Greater Identity
   LayerNormalization Less Log MatMul Max Min Mul Neg Pad Pow Range Reciprocal ReduceL2 ReduceLogSumExp ReduceMax
   ReduceMean ReduceMin ReduceSum ReduceSumSquare Relu Reshape ScatterElements Shape Sigmoid SimplifiedLayerNormalization
   Slice Softmax Split Sqrt Squeeze Sub Tanh Tile TopK Transpose Unsqueeze Where com.microsoft:FastGelu`.split(/\s+/),

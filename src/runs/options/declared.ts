@@ -38,7 +38,7 @@ export const HELD_OUT_OPTIONS = { dev: file('rows to choose on'), test: file('ro
 const DEVICE = option({
   schema: oneOf(DEVICES),
   value: 'name',
-  help: `what the networks compute on: ${DEVICES.join(', ')} (default: TENFOLD_DEVICE, or cpu)`,
+  help: `what the networks compute on: cpu, webgpu, or the untested cuda (default: TENFOLD_DEVICE, or cpu)`,
 });
 
 export const FORCE = option({
@@ -71,10 +71,10 @@ export const SHARED_OPTIONS = {
   precision: option({
     schema: oneOf(PRECISIONS),
     value: 'name',
-    help: 'of frozen weights in training and sampling: int8 or float32 (default: int8 on cpu)',
+    help: 'the arithmetic of training and writing: int8 is faster than float32 (default: int8 on cpu)',
   }),
   name: option({ schema: short, value: 'text', help: 'what to call the run' }),
-  tag: option({ schema: listOf(short), value: 'words', help: 'with commas, to find the run by' }),
+  tag: option({ schema: listOf(short), value: 'words', help: 'words to find the run by, with commas between them' }),
 };
 
 export const TRAIN_OPTIONS = {
@@ -93,7 +93,7 @@ export const TRAIN_OPTIONS = {
   concurrency: option({
     schema: whole(1, 64),
     value: 'n',
-    help: 'work on this many samples, or shards of one, at once (default: 1, and 8 in a team)',
+    help: 'how many trainings or batches of new rows to work on at once (default: 1, and 8 in a team)',
   }),
 };
 

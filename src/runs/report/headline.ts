@@ -22,7 +22,7 @@ function scoreSentences(findings: Findings, result: Result): string[] {
     firstSeed !== undefined &&
       `It is the model of the first seed. Over all ${all.seeds} seeds the score is ${withSpread(headlineOf(task, all), all)}.`,
     scoredOn === 'cross-validation' && 'With no test file, that holds only for texts that are like your rows.',
-    2 * majority > mean && `Always answering the commonest class scores ${fixed(majority)}.`,
+    2 * majority > mean && mean > majority && `Always answering the commonest class scores ${fixed(majority)}.`,
   ].filter((line) => line !== false);
 }
 
@@ -52,7 +52,7 @@ const sizeAndSpeed = ({ megabytes, textsPerSecond }: ModelSize) =>
 function studentSentence({ student, best }: Findings): string | undefined {
   if (!student?.weight || !best.weight) return undefined;
   const score = student.score ? `, and scores ${fixed(student.score.mean)}` : '';
-  return `It takes ${sizeAndSpeed(best.weight)}. Its student, ${printable(methodTitle(student))}, takes ${sizeAndSpeed(student.weight)}${score}; --student picks that.`;
+  return `It takes ${sizeAndSpeed(best.weight)}. A smaller model that it taught, ${printable(methodTitle(student))}, takes ${sizeAndSpeed(student.weight)}${score}; --student picks that.`;
 }
 
 export interface Headline {
@@ -69,7 +69,7 @@ export function headlineFor(findings: Findings, inputs?: Inputs): Headline {
   const { best, fewerThanShots = [] } = findings;
   const result = findings.results.length > 0 ? finalResultOf(findings) : undefined;
   const sentences = [
-    ...(result ? scoreSentences(findings, result) : ['No row was there to score it, so its accuracy is unknown.']),
+    ...(result ? scoreSentences(findings, result) : ['There was no row to score it on, so its accuracy is unknown.']),
     result && weakestSentence(findings, result),
     result && newRowsSentence(findings),
     ...silenceSentences(findings.task, findings.trust),

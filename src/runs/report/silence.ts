@@ -13,7 +13,7 @@ export function scopeSentences(found: Partial<Assessment>): string[] {
     return [`It answers ${fixed(offTopicAnswered)}% of off-topic texts like those that you gave.`];
   return [
     `It answers ${fixed(inScopeAnswered!)}% of the texts in scope, and ${fixed(offTopicAnswered)}% of those out of scope.`,
-    `Its overall accuracy is ${fixed(overallAccuracy)}, in which silence is right for those out of scope alone.`,
+    `Its overall accuracy is ${fixed(overallAccuracy)}, where giving no answer counts as right only for a text that is out of scope.`,
   ];
 }
 

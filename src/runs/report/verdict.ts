@@ -21,7 +21,7 @@ export function scoredRows(report: Findings): string {
       'cross-validation': 'by cross-validation',
       'dev file': 'of the dev file',
       'left-over rows': 'that --shots left over',
-      'reserved rows': 'that the name reserves',
+      'reserved rows': 'that --register set aside',
     }[report.scoredOn as string] ?? 'of the test file';
   return `${rows} ${where}`;
 }
@@ -45,7 +45,7 @@ export function footnotes(report: Findings): string[] {
 
     overlap > 0 &&
       `${counted(Math.ceil(overlap), 'more row is', 'more rows are')} also in the training rows, so only "whole file" counts ${overlap > 1 ? 'them' : 'it'}.`,
-    report.use !== undefined && `At endpoints it used ${describeUse(report.use)}.`,
+    report.use !== undefined && `Large models were used for ${describeUse(report.use)}.`,
     notEvaluated.length > 0 && `No scored row has ${listed(notEvaluated)}.`,
     ...Array.from(bySettings, ([settings, users]) =>
       bySettings.size === 1
