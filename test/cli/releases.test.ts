@@ -21,9 +21,7 @@ test('what release 0.1 stored opens, and its unfinished run finishes', async () 
     { augmenter: 'none' },
     { added: 2 },
   ]);
-  expect((await folder.run('status', finished.run)).stdout).toContain(
-    'Your model is svm with none, chosen on the dev file.',
-  );
+  expect((await folder.run('status', finished.run)).stdout).toContain('Your model is svm, chosen on the dev file.');
   expect((await folder.run('predict', finished.run, 'hello')).stderr).toContain('release 0.1.0, which kept no model');
   await folder.json('resume', augmented.run);
   expect(folder.read('rows.augmented.csv')).toContain('track parcel,track_parcel');
@@ -70,9 +68,7 @@ describe('what release 0.3 made', () => {
       cells: { planned: 9, finished: 1 },
       results: [{ seeds: 1 }],
     });
-    expect((await project.run('status', runs[2].run)).stdout).toContain(
-      'Your model is svm with none, chosen on the dev file.',
-    );
+    expect((await project.run('status', runs[2].run)).stdout).toContain('Your model is svm, chosen on the dev file.');
     await project.json('report', runs[2].run, '--html', 'old.html');
     expect(project.read('old.html')).toContain('Mistakes of svm with');
   });

@@ -1,6 +1,7 @@
 // The results of each scenario, with the versions that gave them. Other results need another version.
 import { readFileSync } from 'node:fs';
 import type { Rule } from '../../src/augmenters/spec.js';
+import { sum } from '../../src/base/collections.js';
 import { hashOf } from '../../src/base/hash.js';
 import type { ModelSpec } from '../../src/models/spec.js';
 import { VERSIONS } from '../../src/pipelines/steps/index.js';
@@ -12,7 +13,7 @@ import { SCENARIOS } from './scenarios.js';
 export const RECORDINGS = 'test/fixtures/results.json';
 
 /** Another processor rounds otherwise. That moves numbers by this share of the largest, and changes this share of rows. */
-const TOLERANCE = { numbers: 0.04, rough: 0.3, rows: 0.1 };
+const TOLERANCE = { numbers: 0.04, rough: 0.12, rows: 0.1 };
 const MOST_NUMBERS = 40;
 
 export interface Recording {
@@ -65,13 +66,20 @@ function isClose(before: number[] = [], now: number[] = [], share: number): bool
   return before.length === now.length && before.every((value, i) => Math.abs(value - now[i]) <= share * largest);
 }
 
+/** The score of a tag that cannot occur at a word drifts freely, so only the mean of the differences tells anything. */
+function isRoughlyClose(before: number[] = [], now: number[] = []): boolean {
+  const largest = Math.max(0, ...before.map(Math.abs));
+  const total = sum(before.map((value, i) => Math.abs(value - now[i])));
+  return before.length === now.length && total <= TOLERANCE.rough * largest * before.length;
+}
+
 function isAlike(before: Recording, now: Recording): boolean {
   const tolerance = before.rounded ? TOLERANCE : { numbers: 1e-3, rows: 0 };
   const lacking = (a: Recording, b: Recording) => a.rows.filter((row) => !b.rows.includes(row)).length;
   return (
     Math.max(lacking(before, now), lacking(now, before)) <= Math.ceil(tolerance.rows * before.rows.length) &&
     isClose(before.numbers, now.numbers, tolerance.numbers) &&
-    isClose(before.rough, now.rough, TOLERANCE.rough)
+    isRoughlyClose(before.rough, now.rough)
   );
 }
 

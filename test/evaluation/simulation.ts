@@ -1,4 +1,4 @@
-// Simulated experiments whose true effect is known. To print the table of docs/verdict.md:
+// Simulated experiments whose true effect is known. To print the table of docs/architecture.md:
 // npx tsx test/evaluation/simulation-table.ts
 import { argmax, groupBy, range, sum } from '../../src/base/collections.js';
 import { Random } from '../../src/base/random.js';

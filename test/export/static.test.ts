@@ -10,7 +10,6 @@ import { scratchFolders } from '../support/scratch.js';
 
 const project = new Project(scratchFolders()());
 
-/** As docs/deploy.md has it. */
 const PAGE = `<!doctype html>
 
 <script type="module">

@@ -1,6 +1,6 @@
 // What becomes of texts and answers, whatever the model makes of them. The encoder is a tiny one.
 import { existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
+
 import { beforeEach, expect, test } from '@jest/globals';
 import { range } from '../../src/base/collections.js';
 import { hashOf } from '../../src/base/hash.js';
@@ -306,14 +306,12 @@ test('check prints suspects as JSON, and label suggests the command that confirm
 test('the new class that one text of a group got is suggested for the others', async () => {
   const session = await openSession(project.at('train.csv'), { settings, unlabelled: project.at('texts.txt') });
   try {
-    while (!session.isSettled) await setTimeout(20);
-    const group = session.news.advice!.chosen.slice(0, 3);
+    const group = session.parts.material.pool.slice(0, 3).map((text) => ({ ...text, guess: { label: 'refund' } }));
     session.news.groups = [group];
     const ada = { seat: 'one', name: 'ada' };
     const ids = group.map(({ id }) => id);
     const first = await session.ask(ada, ids);
     await session.answer(ada, first!.id, 'labelled', { label: 'weather' });
-    session.news.groups = [group];
     expect(await session.ask(ada, ids)).toMatchObject({ id: ids[1], guess: { label: 'weather' } });
   } finally {
     await session.close();

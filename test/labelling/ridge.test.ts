@@ -9,7 +9,8 @@ test("what a row is given follows the other rows' targets, and never its own", a
     const targets = matrixOf(range(12).map((i) => Float32Array.of(i === 0 ? first : i % 2)));
     return (await leaveOneOut(vectors, targets)).data;
   };
-  const [clean, flipped] = [await predict(0), await predict(1)];
+  const clean = await predict(0);
+  const flipped = await predict(1);
   expect(Array.from(clean, (value) => Math.abs(Math.round(value)))).toEqual(range(12).map((i) => i % 2));
   expect(flipped[0]).toBeCloseTo(clean[0], 4);
   expect(flipped[2]).toBeGreaterThan(clean[2] + 0.05);

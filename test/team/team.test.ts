@@ -142,7 +142,7 @@ test('a schedule fires, skips unchanged data, and promotes only what is no worse
   await firing('failed', 3);
   await schedules.pause('desk');
   const { stdout } = await person.run('schedule', 'list');
-  expect(stdout).toMatch(/paused|firing now/);
+  expect(stdout).toMatch(/paused|running now/);
   expect(stdout).toMatch(/failed .* run [\da-f]{12}[^]*s3:\/\/tenfold\/data\/rows.csv/);
   expect(await models.show('desk')).toMatchObject({
     aliases: { production: 2 },

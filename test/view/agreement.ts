@@ -45,10 +45,10 @@ export function agreementTests(site: Site): void {
   });
 
   test('the score of a run with several seeds is that of the model that it ships', async () => {
-    const { run, score, results, best } = await site.run('three');
+    const { run, results, best } = await site.run('three');
     const { stdout } = await site.folder.run('evaluate', run, 'test.csv', '--json');
     const { accuracy } = JSON.parse(stdout) as { accuracy: number };
-    expect(score!.mean).toBeCloseTo(accuracy);
+    expect(best.score!.mean).toBeCloseTo(accuracy);
     await site.open(`/runs/${run}`);
     expect(await site.text('#verdict')).toContain(`accuracy is ${accuracy.toFixed(1)}`);
     expect(await site.text('#verdict')).not.toMatch(/--seeds|FILE|TEXTS|may be wrong/);
@@ -63,7 +63,8 @@ export function agreementTests(site: Site): void {
     });
     const withTarget = (targetAccuracy: number) =>
       train('train.csv', { dev: 'easy.csv', targetAccuracy, register: 'shy' });
-    const [low, high] = [await withTarget(70), await withTarget(90)];
+    const low = await withTarget(70);
+    const high = await withTarget(90);
     await compare(low, high);
     expect(await site.table('What differs')).toEqual([['Target accuracy', '70%', '90%']]);
 
@@ -79,7 +80,8 @@ export function agreementTests(site: Site): void {
 
   test('joint models are compared on their entities too', async () => {
     const { train: file, test } = FILES.joint;
-    const [a, b] = [await tiny().train(file, { test }), await tiny().train(file, { test, shots: [1] })];
+    const a = await tiny().train(file, { test });
+    const b = await tiny().train(file, { test, shots: [1] });
     await compare(a, b);
     const [[, ...cells]] = await site.table('Scores');
     expect(cells.slice(0, 2)).toEqual([a, b].map(({ score }) => `your model ${score!.mean.toFixed(1)}`));
@@ -96,7 +98,7 @@ export function agreementTests(site: Site): void {
     await train('train.csv', { test: 'test.csv', register: 'kept' });
     const { run, rows } = await train('shifted.csv', { test: 'overlap.csv', register: 'kept' });
     await site.open(`/runs/${run}`);
-    const counts = (await site.text()).match(/\d+(?= (test )?rows)/g);
+    const counts = (await site.text()).match(/\d+(?= (test rows|rows of the test file))/g);
     expect(new Set(counts)).toEqual(new Set([String(rows)]));
     expect(await site.text('#verdict')).toMatch(/When the run finished: .*(stays|not promoted)/);
   });

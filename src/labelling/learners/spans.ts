@@ -52,7 +52,8 @@ function likeliestLacking(row: Taught, words: { type: string; inside: number }[]
   const peak = argmax(shares);
   if (!(shares[peak] > 0)) return [];
   const goesOn = (at: number) => shares[at] > shares[peak] / 2 && words[at].type === words[peak].type;
-  let [first, last] = [peak, peak];
+  let first = peak;
+  let last = peak;
   while (goesOn(first - 1)) first--;
   while (goesOn(last + 1)) last++;
   const span = { start: tokens[first].start, end: tokens[last].end, type: words[peak].type };

@@ -1,7 +1,7 @@
 // BERT (Devlin et al. 2019), and DistilBERT, RoBERTa, XLM-R and MPNet, which differ from it in names and in positions.
 import { range } from '../../base/collections.js';
 import type { Tensor } from '../graph.js';
-import { add, concat, gelu } from '../ops.js';
+import { add, gelu } from '../ops.js';
 import type { Checkpoint } from '../pretrained/checkpoint.js';
 import { rowOf } from '../values.js';
 import type { EncoderBody } from './encoder-body.js';
@@ -83,7 +83,8 @@ export function classicBert({ config, tensors: { get, has } }: Checkpoint<Config
       const mask = biased(layout.mask);
       let x = layers.norm(embedded, 'embeddings.LayerNorm', epsilon);
       for (const block of range(count)) {
-        const dense = (input: Tensor, ...own: string[]) => layers.dense(input, ...own.map((name) => `${names.block}.${block}.${name}`));
+        const dense = (input: Tensor, ...own: string[]) =>
+          layers.dense(input, ...own.map((name) => `${names.block}.${block}.${name}`));
         const norm = (input: Tensor, name: string) => layers.norm(input, `${names.block}.${block}.${name}`, epsilon);
         const mixed = layout.attend(dense(x, ...names.qkv), mask);
         x = norm(add(x, dense(mixed, names.mix)), names.mixNorm);
