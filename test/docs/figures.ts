@@ -12,22 +12,25 @@ const wordsOf = (line: string) =>
 const figuresOf = (line: string) => withoutNames(line).match(NUMBER) ?? [];
 const valueOf = (figure: string) => Number(figure.replaceAll(',', ''));
 
-function toleranceOf(figure: string): number {
+/** A score may move by 4 points, or by as much as one and a half of its few rows count for. */
+function toleranceOf(figure: string, rows: number): number {
   if (/\.\d\d/.test(figure)) return 0.1;
-  return figure.includes('.') ? 5 : Math.max(2, 0.05 * valueOf(figure));
+  return figure.includes('.') ? Math.max(4, 150 / rows) : Math.max(2, 0.05 * valueOf(figure));
 }
 
 /** A line that ends in … stands for one that goes on. */
-function agrees(shown: string, printed: string): boolean {
+function agrees(shown: string, printed: string, rows: number): boolean {
   const start = shown.replace(/…$/, '');
   const hasWords = start === shown ? wordsOf(printed) === wordsOf(shown) : wordsOf(printed).startsWith(wordsOf(start));
   const found = figuresOf(printed).map(valueOf);
-  return hasWords && figuresOf(start).every((figure, i) => Math.abs(valueOf(figure) - found[i]) <= toleranceOf(figure));
+  return hasWords && figuresOf(start).every((figure, i) => Math.abs(valueOf(figure) - found[i]) <= toleranceOf(figure, rows));
 }
 
 /** The lines of a page that were not printed, each with all that was. */
 export function disagreements(outputs: Output[]): { line: string; printed: string }[] {
-  return outputs.flatMap(({ shown, printed }) =>
-    shown.filter((line) => !printed.split('\n').some((each) => agrees(line, each))).map((line) => ({ line, printed })),
-  );
+  return outputs.flatMap(({ shown, printed }) => {
+const rows = Number(/ on (\d+) (rows|sentences)/.exec(shown.join())?.[1] ?? Infinity);
+const isPrinted = (line: string) => printed.split('\n').some((each) => agrees(line, each, rows));
+return shown.filter((line) => !isPrinted(line)).map((line) => ({ line, printed }));
+});
 }

@@ -198,7 +198,7 @@ test('going on from the result of names alone keeps the tally, and asks no skipp
   const answered = [await ada.keys('1'), await ada.keys('2'), await ada.keys('s')];
   await ada.text();
   await first.stop();
-  await ada.page.goto((await serve(project, 'names.labelled.jsonl')).url);
+  await ada.page.goto((await serve(project, 'pool.labelled.jsonl')).url);
   await ada.sees(/2 labelled\s+of 4 texts\s+1 skipped/);
   expect(answered).not.toContain(await ada.keys('1'));
   await ada.sees('Every text has an answer.');
