@@ -54,6 +54,8 @@ async function timeAll(task: TaskName, rows: Example[], others: Example[], withL
       const [time, { code, stderr }] = await timed(() => folder.run(...args, ...flags));
       if (code !== 0) throw new Error(`${name} failed on ${rows.length} rows:\n${stderr}`);
       seconds[name] = time;
+const [, forecast, unit] = /Expect about (\d+) (s|min)/.exec(stderr) ?? [];
+if (name === 'train' && forecast) seconds['train, as forecast'] = Number(forecast) * (unit === 's' ? 1 : 60);
     }
     const [loading, model] = await timed(() => loadModel(folder.at('model')));
     const [predicting] = await timed<object>(() => model.predict(rows.map(({ text }) => text)));

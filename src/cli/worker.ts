@@ -1,8 +1,8 @@
-import { availableParallelism } from 'node:os';
 import { InputError } from '../base/errors.js';
 import { readSettings } from '../base/settings.js';
 import { serve } from '../client/standing-worker.js';
-import { MOST_THREADS, type Device } from '../base/device.js';
+import type { Device } from '../base/device.js';
+import { threadsFor } from '../runs/concurrency.js';
 import { stopSignal, wholeNumber } from './standing.js';
 
 interface Flags {
@@ -15,8 +15,10 @@ interface Flags {
 export async function workerCommand({ device, ...flags }: Flags): Promise<number> {
   const settings = readSettings(process.env);
   const slots = wholeNumber('--slots', flags.slots, 1, 64);
-  const share = Math.min(Math.ceil(availableParallelism() / slots), MOST_THREADS);
-  const threads = flags.threads ? wholeNumber('--threads', flags.threads, 1, 256) : (settings.threads ?? share);
+
+  const threads = flags.threads
+    ? wholeNumber('--threads', flags.threads, 1, 256)
+    : (settings.threads ?? threadsFor(slots));
   if (flags.metrics && !/^(.+:)?\d+$/.test(flags.metrics)) throw new InputError('--metrics takes PORT or HOST:PORT');
   const metrics = flags.metrics?.replace(/^\d+$/, '127.0.0.1:$&');
   await serve({ ...settings, threads }, { device, slots, metrics, signal: stopSignal(), log: console.log });

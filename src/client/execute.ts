@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { ExplainedError, InputError, StoreError } from '../base/errors.js';
 import { isTeam } from '../base/settings.js';
-import { concurrencyOf } from '../runs/planning/plan.js';
+import { concurrencyOf, threadsFor } from '../runs/concurrency.js';
 import type { Services } from '../runs/services.js';
 import { RUN_VERSION } from '../base/step.js';
 import { reopenRun } from '../runs/cells.js';
@@ -47,11 +47,9 @@ async function launch<T>(
     observer.started?.(record.id, { standing });
     if (standing) return then(link, record);
     const { runWorkers } = await import('./own-workers.js');
-    const { failure } = await runWorkers(services, link, {
-      queue: queueOf(settings, record),
-      devices,
-      slots: concurrencyOf(record, settings),
-    });
+    const slots = concurrencyOf(record, settings);
+    const own = { ...services, settings: { ...settings, threads: settings.threads ?? threadsFor(slots) } };
+    const { failure } = await runWorkers(own, link, { queue: queueOf(settings, record), devices, slots });
     return Promise.race([then(link, record), failure]);
   });
 }

@@ -70,8 +70,7 @@ export class SampleSteps {
   }
 
   async train(model: ModelSpec, additions: Additions, subject: string, rows = this.sample.train): Promise<Trained> {
-    const members = [];
-    for (const member of membersOf(model)) {
+    const members = await this.eachMember(model, (member) => {
       const seed = MODELS[member.name].seeded && this.sample.seed;
       const inputs = {
         ...memberOf(member),
@@ -84,19 +83,18 @@ export class SampleSteps {
         ...additions,
         ...(member.withoutRules && { rule: undefined }),
       };
-      members.push(await this.step(core.train, inputs, subject));
-    }
+      return this.step(core.train, inputs, subject);
+    });
     const trained = { model, members: members.map(({ saved }) => saved), losses: members[0].losses };
     if (this.sample.fold !== undefined && rows === this.sample.train) this.discardLater(trained);
     return trained;
   }
 
   async placeAnchors(trained: Trained, anchors: Anchors): Promise<Trained> {
-    const members: BlobId[] = [];
-    for (const [i, member] of membersOf(trained.model).entries()) {
+    const members = await this.eachMember(trained.model, async (member, i) => {
       const inputs = { ...memberOf(member), saved: trained.members[i], ...anchors };
-      members.push((await this.step(core.placeAnchors, inputs)).saved);
-    }
+      return (await this.step(core.placeAnchors, inputs)).saved;
+    });
     return { ...trained, members };
   }
 
@@ -106,11 +104,10 @@ export class SampleSteps {
     subject: string,
     extras?: { vectors: true },
   ): Promise<Logits> {
-    const outputs: BlobId[] = [];
-    for (const [i, member] of membersOf(model).entries()) {
+    const outputs = await this.eachMember(model, async (member, i) => {
       const inputs = { ...memberOf(member), saved: members[i], texts, ...extras };
-      outputs.push((await this.step(core.infer, inputs, subject)).outputs);
-    }
+      return (await this.step(core.infer, inputs, subject)).outputs;
+    });
     if (!this.isFinal) for (const id of outputs) this.state.temporary.add(id);
     return { model: { name: model.name, members: model.members }, outputs };
   }
@@ -127,5 +124,9 @@ export class SampleSteps {
 
   async discard(): Promise<void> {
     if (this.state.temporary.size > 0) await this.runner.records.discard([...this.state.temporary]);
+  }
+
+  private eachMember<T>(model: ModelSpec, work: (member: ModelSpec, position: number) => Promise<T>): Promise<T[]> {
+    return pMap(membersOf(model), work, { concurrency: this.concurrency });
   }
 }

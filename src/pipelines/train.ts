@@ -1,4 +1,5 @@
 // The pipeline of `train`: add rows, train, score and calibrate on rows that the model never saw, and package it.
+import pMap from 'p-map';
 import { augmenterFor } from '../augmenters/index.js';
 import type { BlobId } from '../base/hash.js';
 import type { ModelSpec } from '../models/spec.js';
@@ -97,12 +98,11 @@ export async function trainPipeline(runner: Runner, { run, concurrency }: Pipeli
   const { recipe, register } = final.spec;
   const steps = new SampleSteps(runner, final, concurrency);
 
-  for (const [position, sample] of peers.entries()) {
-    for (const at of methodsOf(final.spec, sample)) {
-      const cell = await steps.restarting(() => scoreMethod(steps.on(sample), at));
-      await records.recordCell(run, { data: 0, sample: position, ...at }, cell);
-    }
+  async function score(sample: Sample, position: number): Promise<void> {
+    for (const at of methodsOf(final.spec, sample))
+      await records.recordCell(run, { data: 0, sample: position, ...at }, await scoreMethod(steps.on(sample), at));
   }
+  await steps.restarting(() => pMap(peers, score, { concurrency }));
   const summary = await records.summarise(run);
   if ('failure' in summary) return { state: 'failed', ...summary.failure };
 

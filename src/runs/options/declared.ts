@@ -93,7 +93,7 @@ export const TRAIN_OPTIONS = {
   concurrency: option({
     schema: whole(1, 64),
     value: 'n',
-    help: 'how many trainings or batches of new rows to work on at once (default: 1, and 8 in a team)',
+    help: 'how many steps to work on at once (default: up to 4 for train, else 1, and 8 in a team)',
   }),
 };
 

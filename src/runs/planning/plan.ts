@@ -4,7 +4,7 @@ import { sum } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { hashOf } from '../../base/hash.js';
 import { counted, formatDuration, place, printable } from '../../base/messages.js';
-import { isTeam, type Settings } from '../../base/settings.js';
+import type { Settings } from '../../base/settings.js';
 import { VERSION } from '../../base/version.js';
 import { LIMITS } from '../../data/limits.js';
 import type { Dataset } from '../../formats/dataset.js';
@@ -14,6 +14,7 @@ import type { CommandInput } from '../../pipelines/index.js';
 import type { Command } from '../../pipelines/spec.js';
 import { COMPUTED_BY } from '../../pipelines/steps/index.js';
 import { isS3 } from '../../store/s3-url.js';
+import { concurrencyOf } from '../concurrency.js';
 import { withFiles, type Options } from '../options/index.js';
 import { NAMES_ALONE, type RunRecord } from '../records.js';
 import { readGrid, type DataInput } from './grid-file.js';
@@ -29,12 +30,6 @@ export interface Plan {
   /** About what it asks of endpoints. */
   use?: Use;
 }
-
-/** A team's workers share out the samples of a run. */
-const TEAM_CONCURRENCY = 8;
-
-export const concurrencyOf = ({ options }: RunRecord, settings: Settings) =>
-  options.concurrency ?? (isTeam(settings) ? TEAM_CONCURRENCY : 1);
 
 export const pipelineInputOf = (record: RunRecord, settings: Settings): CommandInput => ({
   run: record.id,
