@@ -1,6 +1,10 @@
 import { clamp } from '../../base/collections.js';
 import { PRETRAINED } from '../../base/pretrained.js';
+import { stepsFor, type Duration } from '../../nn/epochs.js';
 import { defineModel, encoderOption, RECURRENT_OPTIONS } from '../entry.js';
+
+/** For a pretrained encoder under a CRF. */
+export const DURATION: Duration = { batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000 };
 
 export const bilstmCrf = defineModel({
   summary: 'a BiLSTM over word vectors, under a CRF',
@@ -20,6 +24,6 @@ export const bertCrf = defineModel({
   rank: 5,
   options: { encoder: encoderOption(PRETRAINED.taggers, { lowerLayers: true }) },
   seeded: true,
-  cost: ({ own, read }) => clamp(own / 125, 50, 500) + read / 800,
+  cost: ({ own, read }) => 2 + stepsFor(DURATION, own) / 8 + read / 1_500,
   code: async () => (await import('./taggers.js')).bertCrf,
 });

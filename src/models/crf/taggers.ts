@@ -9,6 +9,7 @@ import { networkModel, type Network } from '../network.js';
 import type { Pretrained } from '../pretrained.js';
 import type { ModelSpec } from '../spec.js';
 import { trainNetwork, type Recipe } from '../train-network.js';
+import { DURATION } from './entry.js';
 import { fitRuler } from './fit-ruler.js';
 import { headRateFor, startingWeights } from './starting-weights.js';
 
@@ -33,7 +34,7 @@ function tagger(encoderOf: (pretrained: Pretrained, spec: ModelSpec) => Promise<
 
 export const bertCrf = tagger((pretrained, spec) => pretrained.transformer(spec), {
   name: 'tagger',
-  ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000 },
+  ...DURATION,
   ...{ rate: 1e-3, headRate: 3e-3, dropout: 0.2, margin: 2 },
 });
 

@@ -1,7 +1,7 @@
 // The models that give a label and entities at once. `svm` has a say in the label alone.
-import { clamp } from '../../base/collections.js';
 import { PRETRAINED, type Bilingual } from '../../base/pretrained.js';
-import { bertCrf } from '../crf/entry.js';
+import { stepsFor } from '../../nn/epochs.js';
+import { bertCrf, DURATION } from '../crf/entry.js';
 import { defineModel, encoderOption } from '../entry.js';
 import type { Resolver } from '../option.js';
 import type { ModelSpec } from '../spec.js';
@@ -19,7 +19,7 @@ export const prototypeCrf = defineModel({
   rank: 5,
   options: { encoder: encoderOption(SMALL) },
   seeded: true,
-  cost: ({ own, read }) => clamp(own / 250, 30, 270) + (own + read) / 2_000,
+  cost: ({ own, read }) => 1 + stepsFor(DURATION, own) / 20 + (own + read) / 5_000,
   code: async () => (await import('./prototype-crf.js')).prototypeCrf,
 });
 

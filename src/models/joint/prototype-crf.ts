@@ -6,6 +6,7 @@ import { tagSetOf, withRolesInTypes } from '../../inference/tags.js';
 import { loadTensors, saveTensors } from '../../nn/safetensors.js';
 import type { Tensors } from '../../nn/values.js';
 import { addAnchors } from '../centroids.js';
+import { DURATION } from '../crf/entry.js';
 import { fitRuler } from '../crf/fit-ruler.js';
 import { headRateFor, startingWeights } from '../crf/starting-weights.js';
 import { embedRows } from '../embedding/embedding.js';
@@ -23,7 +24,7 @@ const RATE_WIDTH = 384;
 
 const RECIPE: Recipe = {
   name: 'joint',
-  ...{ batchLength: 160, epochs: 5, leastSteps: 200, mostSteps: 2000, softBatches: 1, briefShare: 0.6 },
+  ...{ ...DURATION, softBatches: 1, briefShare: 0.6 },
   ...{ rate: 1e-3, headRate: 5e-3, dropout: 0.1, margin: 2 },
 };
 
