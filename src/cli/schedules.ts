@@ -27,8 +27,10 @@ function show(result: ScheduleStatus | ScheduleStatus[], { json }: Flags): numbe
     console.log('There are no schedules yet. Make one with: tenfold schedule create NAME FILE --cron @daily');
   else {
     console.log(table([['schedule', 'cron', 'next', 'last run', 'last success'], ...all.map(row)], ''));
-    for (const { name, last } of all)
+    for (const { name, last, refusal } of all) {
       if (last?.error) console.log(`\n${name} failed: ${last.error.split('\n').map(printable).join('\n')}`);
+      if (refusal) console.log(`\n${refusal}`);
+    }
   }
   const alone = all.length > 0 && !readSettings(process.env).temporalAddress;
   if (alone) printNote('\nOn this machine alone, schedules run only while tenfold worker runs.');
@@ -51,8 +53,9 @@ export async function listCommand(flags: Flags): Promise<number> {
 export const changeCommand =
   (verb: 'pause' | 'resume' | 'trigger' | 'delete') => async (name: string, flags: Flags) => {
     const status = await new Schedules()[verb](name);
-    if (status) return show(status, flags);
-    if (flags.json) printJson({ name, deleted: true });
+    if (status) show(status, flags);
+    else if (flags.json) printJson({ name, deleted: true });
     else console.log(`Deleted the schedule ${name}.`);
+    if (verb === 'trigger') printNote('To see how it ends: tenfold schedule list');
     return 0;
   };

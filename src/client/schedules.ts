@@ -3,7 +3,8 @@ import { InputError } from '../base/errors.js';
 import { place, printable } from '../base/messages.js';
 import { isTeam, readSettings, type Settings } from '../base/settings.js';
 import { flagOf } from '../models/option.js';
-import { checkedName, plannerFor } from '../registry/named-models.js';
+import { DEFAULT_ALIAS } from '../pipelines/spec.js';
+import { checkedName, plannerFor, readModel, standingRefusal } from '../registry/named-models.js';
 import * as records from '../registry/schedules.js';
 import { claimStore } from '../runs/garbage.js';
 import { checkedOptions, DATA_OPTIONS, OPTIONS, withFiles, type Options } from '../runs/options/index.js';
@@ -11,7 +12,7 @@ import { refuseSeveral } from '../runs/planning/command.js';
 import { absolute, planRun } from '../runs/planning/plan.js';
 import { presentWorkers, unserved } from '../runs/queues.js';
 import { servicesFor, type Services } from '../runs/services.js';
-import { orDamage } from '../store/records.js';
+import { orDamage, unlessDamaged } from '../store/records.js';
 import { isS3 } from '../store/s3-url.js';
 import { READS } from '../store/store.js';
 import type { Observer } from './events.js';
@@ -30,6 +31,8 @@ export interface ScheduleStatus extends Pick<
   firing?: boolean;
   last?: records.ScheduleHistory['last'];
   lastSuccess?: { at: string; run: string };
+  /** Why the version that it trained last does not have the alias. */
+  refusal?: string;
   /** Which workers it lacks. */
   waitingFor?: string;
 }
@@ -170,6 +173,13 @@ export class Schedules {
     return this.statusOf({ ...record, paused }, scheduler);
   }
 
+  /** A damaged model is reported by `models`, and must not hide the schedules. */
+  private async refusalOf(register: string, run: string): Promise<string | undefined> {
+    const [name, alias = DEFAULT_ALIAS] = register.split('@');
+    const model = await unlessDamaged(readModel(this.services.store, name));
+    return model && standingRefusal(model, alias, run);
+  }
+
   private async statusOf(
     { options, methods, command, ...record }: records.ScheduleRecord,
     scheduler?: Cron,
@@ -184,6 +194,7 @@ export class Schedules {
       next: record.paused ? undefined : times?.next,
       last,
       lastSuccess: lastSuccess && { at: lastSuccess.at, run: lastSuccess.run },
+      refusal: lastSuccess && (await this.refusalOf(options.register!, lastSuccess.run)),
       waitingFor: unserved(await presentWorkers(store), [
         { engine: { provider: options.device!, precision: options.precision! } },
       ]),

@@ -91,7 +91,7 @@ export function modelCard(facts: ModelFacts, { run, version, findings }: Origin,
   const isTagger = heads.includes('spans');
   return `# ${words.model}
 
-This is \`${model.name}\`, ${bases.length === 1 && model.members ? 'with one fine-tuned encoder' : MODELS[model.name].summary}. Tenfold ${version} trained it in run ${run}, on ${counted(rows, 'row')}, with the augmenter \`${augmenter}\`: ${augmenterFor(augmenter as AugmenterName, findings.task).summary}${added ? ` (${counted(added, 'row')} added by machine)` : ''}.
+This is \`${model.name}\`, ${bases.length === 1 && model.members ? 'with one fine-tuned encoder' : MODELS[model.name].summary}. Tenfold ${version} trained it in run ${run}, on ${counted(rows, 'row')}, with the augmenter \`${augmenter}\`: ${augmenterFor(augmenter as AugmenterName, findings.task).summary}${added ? ` (${counted(added, 'row')} added by machine, with any that only name a label)` : ''}.
 ${credits.length > 0 ? `\nIt contains ${credits.join(' and ')}, whose licence applies to it too.\n` : ''}
 ## Scores
 

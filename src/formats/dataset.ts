@@ -1,14 +1,14 @@
 import { sum } from '../base/collections.js';
 import { hashOf, sha256 } from '../base/hash.js';
 import { errorAt } from '../base/messages.js';
-import { USER, type Example, type Mention } from '../data/example.js';
+import { namesIn, USER, type Example, type Mention } from '../data/example.js';
 import { lookupsOf, synonymsOf } from '../data/glossary.js';
 import { assertCount, assertSize, LIMITS } from '../data/limits.js';
 import { ProblemList, type Problem } from '../data/problems.js';
 import type { Block, Row } from '../data/row.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { TaskName } from '../data/tasks/task.js';
-import { nameKey } from './codecs/column-names.js';
+import { AbsentColumnError, nameKey } from './codecs/column-names.js';
 import { datasetPath, detectFormat } from './codecs/detect.js';
 import type { ReadOptions, Writer } from './codecs/format.js';
 import { tagNamesOf } from './label-names-file.js';
@@ -92,7 +92,7 @@ export async function readDataset(named: string, options: ReadOptions = {}, know
   const labels = settleLabels(path, reading, problems, wanted, known);
 
   if (blocks.length > 0)
-    detected.push(`Synonyms, regexes and lookup tables are not examples (found ${blocks.length}).`);
+    detected.push(`It also has synonyms, regexes or lookup tables (${blocks.length}), which help to find entities.`);
   const sources = [...opened.values()];
   if (sources[0].encoding !== 'utf-8') detected.unshift(`The encoding is ${sources[0].encoding}.`);
   const { task, remark } = findTask(path, rows, options.task);
@@ -125,16 +125,28 @@ export async function readDataset(named: string, options: ReadOptions = {}, know
   };
 }
 
+/** A column that was named for the training file may have a usual name in this one, if it holds the same labels. */
+async function readBeside(train: Dataset, path: string, options: ReadOptions): Promise<Dataset> {
+  try {
+    return await readDataset(path, options, train.file.labels);
+  } catch (error) {
+    if (!(error instanceof AbsentColumnError)) throw error;
+    const usual = await readBeside(train, path, { ...options, [`${error.role}Column`]: undefined });
+    const known = new Set(train.examples.flatMap(namesIn));
+    const names = usual.examples.flatMap(namesIn);
+    if (names.filter((name) => known.has(name)).length < names.length / 2) throw error;
+    return usual;
+  }
+}
+
 /** Reads a training file, and the dev and test files in the same way and for the same task. */
 export async function readDatasets(
   path: string,
   options: ReadOptions & { dev?: string; test?: string },
 ): Promise<{ train: Dataset; dev?: Dataset; test?: Dataset }> {
   const train = await readDataset(path, options);
-  const heldOut = async (other?: string) =>
-    other === undefined
-      ? undefined
-      : readDataset(other, { ...options, task: train.task, knownColumns: train.textColumns }, train.file.labels);
+  const alike = { ...options, task: train.task, knownColumns: train.textColumns };
+  const heldOut = async (other?: string) => (other === undefined ? undefined : readBeside(train, other, alike));
   return { train, dev: await heldOut(options.dev), test: await heldOut(options.test) };
 }
 

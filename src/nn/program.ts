@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type * as Runtime from 'onnxruntime-node';
+import type * as Runtime from 'onnxruntime-common';
 import { currentProvider, engine } from './engine.js';
 import type { Graph, Tensor } from './graph.js';
 import { elementTypeOf, toOnnx } from './onnx.js';

@@ -140,6 +140,14 @@ export function versionAt(model: NamedModel, mark: string): Version {
   );
 }
 
+/** Why a run's version did not get the alias, for as long as the version that kept it has it. */
+export function standingRefusal(model: NamedModel, alias: string, run: string): string | undefined {
+  const own = model.versions.findLast((each) => each.run === run);
+  const refusals = model.events.filter((event) => event.kind !== 'version').filter(({ kind }) => kind === 'refused');
+  const refusal = refusals.findLast((each) => each.version === own?.version && each.alias === alias);
+  return refusal && refusal.holder === championOf(model, alias) ? describeDecision(model.name, refusal) : undefined;
+}
+
 /** What came of offering the model of one of a run's data sets to its alias. */
 export async function decisionOn(store: Store, { id, specs }: RunRecord, data: number) {
   const { register } = specs[data];

@@ -49,7 +49,9 @@ export function bodyOf<Body>(json: unknown, schema: z.ZodType<Body>, example: st
   const { data, error } = schema.safeParse(json);
   if (data) return data;
   const [issue] = error!.issues;
-  if (issue.code !== 'too_big') throw refused(400, `The body must be JSON in UTF-8, such as ${example}.`);
+  if (json === undefined) throw refused(400, `The body must be JSON in UTF-8, such as ${example}.`);
+  const field = issue.path.length > 0 ? `The field "${String(issue.path[0])}" is missing or wrong. ` : '';
+  if (issue.code !== 'too_big') throw refused(400, `${field}The body must look like ${example}.`);
   if (issue.origin === 'array') throw refused(413, `A request may have at most ${issue.maximum} texts.`);
   throw refused(413, `A text may have at most ${formatCount(LIMITS.textCharacters)} characters.`);
 }

@@ -133,6 +133,7 @@ export class Fallback {
       const guide: Guide = { heads: ['label'], labels: new Map(classes.map((label) => [label, {}])), types: new Map() };
       const texts = open.map((i) => batch[i]);
       const { answers } = await this.labeller.label(guide, texts, (...near) => this.served.nearestRows(...near));
+      if (!answers.some(Boolean)) this.options.log('Fallback failed', { cause: 'Its reply named no label.' });
       answers.forEach((answer, k) => (labels[open[k]] = answer?.label));
       await pMap(
         open,

@@ -14,6 +14,9 @@ const FIELDS = [
   'schedule',
 ];
 
+/** The SDK warns so of every worker that only computes. */
+const NO_WORKFLOWS = 'No workflows registered, not polling for workflow tasks';
+
 function jsonLine({ level, message, meta = {} }: LogEntry): string {
   const fields = FIELDS.map((field) => [field, meta[field]] as [string, unknown]);
   const { type, name } = (meta.error ?? {}) as { type?: string; name?: string };
@@ -33,7 +36,10 @@ let installed: Runtime | undefined;
 /** Signals are the caller's. A command has no log, as it would only repeat what the outcome of its run says. */
 export function installRuntime({ log, metrics }: Reporting = {}): Runtime {
   return (installed ??= Runtime.install({
-    logger: new DefaultLogger(log ? 'INFO' : 'ERROR', (entry) => log?.(jsonLine(entry))),
+    logger: new DefaultLogger(
+      log ? 'INFO' : 'ERROR',
+      (entry) => entry.message !== NO_WORKFLOWS && log?.(jsonLine(entry)),
+    ),
     shutdownSignals: [],
     telemetryOptions: {
       logging: { filter: makeTelemetryFilterString({ core: 'ERROR', other: 'ERROR' }), forward: {} },

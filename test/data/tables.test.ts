@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeWorkbook from 'write-excel-file/node';
-import { readDataset, type ReadOptions } from '../../src/formats/dataset.js';
+import { readDataset, readDatasets, type ReadOptions } from '../../src/formats/dataset.js';
 import { LIMITS } from '../../src/data/limits.js';
 import { readTextList } from '../../src/formats/texts.js';
 import { augment, jsonLines, labelled, pairs, read, samplePath, save } from './files.js';
@@ -39,6 +39,21 @@ describe('delimited files', () => {
     ['unusual names', `frage,thema\n${body()}`],
   ])('with %s read as the clean file does', async (_, content) => {
     expect(pairs(await read('a.csv', content))).toEqual(ROWS);
+  });
+
+  test('unusual names are a header also above a second column of classes', async () => {
+    const rows = [...ROWS, ...ROWS].map(([text, label], i) => `${i};${text} ${i};${label};${i % 3 ? 'Ann' : 'Bob'}\n`);
+    const dataset = await read('a.csv', `Nr;Customer said;Topic of chat;Checked by\n${rows.join('')}`);
+    expect(dataset.examples.map(({ label }) => label)).toEqual([...ROWS, ...ROWS].map(([, label]) => label));
+  });
+
+  test('a test file may lack the columns that were named for the training file', async () => {
+    const own = save('a.csv', `said,topic,desk\n${body(',', ',north\n')}`);
+    const options = { textColumn: 'said', labelColumn: 'topic' };
+    const { test: held } = await readDatasets(own, { ...options, test: save('b.csv', CLEAN) });
+    expect(pairs(held!)).toEqual(ROWS);
+    const ofDesks = { ...options, labelColumn: 'desk', test: save('b.csv', CLEAN) };
+    await expect(readDatasets(own, ofDesks)).rejects.toThrow('"desk" is not among the columns');
   });
 
   test('a label that is a usual column name makes no header', async () => {

@@ -92,7 +92,7 @@ test('labels and entity types are literal types, of rows and of an export', () =
   mkdirSync(join(root, 'node_modules'));
   symlinkSync(resolve('.'), join(root, 'node_modules', 'tenfold'));
   writeFileSync(join(root, 'main.mts'), PROGRAM);
-  const flags = '--noEmit --strict --noUncheckedIndexedAccess --skipLibCheck --module nodenext'.split(' ');
+  const flags = '--noEmit --strict --noUncheckedIndexedAccess --module nodenext'.split(' ');
   const tsc = [resolve('node_modules/typescript/bin/tsc'), ...flags, 'main.mts'];
   const { stdout } = spawnSync(process.execPath, tsc, { cwd: root, encoding: 'utf8' });
   const wrong = PROGRAM.split('\n').flatMap((line, i) => (line.endsWith('//') ? `main.mts(${i + 1}` : []));

@@ -91,6 +91,13 @@ test('silence goes to the fallback once, without personal values, and is kept, c
   expect(pool.map(({ text }) => text).sort()).toEqual(['777', expect.stringMatching(/^write to/i)]);
 });
 
+test('a reply that names no label ends in silence, and is logged', async () => {
+  const large = await largeModel(judging(() => ({ label: 'not sure' })));
+  const { ask, logged } = fallbackAt(large.url);
+  expect(await ask('zebra')).toMatchObject([SILENT]);
+  expect(logged).toEqual([['Fallback failed', { cause: 'Its reply named no label.' }]]);
+});
+
 test('acknowledged feedback outlasts kill -9, and none is acknowledged while the store is away', async () => {
   const server = await serve('other@production');
   const post = async (text: string, label: unknown = 'refund') =>

@@ -156,10 +156,13 @@ test('a schedule fires, skips unchanged data, and promotes only what is no worse
     { label: 'track_parcel' },
   ]);
 
+  expect((await schedules.list())[0].refusal).toMatch(/^desk@production stays version 2, as version 3 is worse/);
+
   await publish(lines);
   await until(async () => !(await schedules.list())[0].firing, worker.ended);
   await schedules.trigger('desk');
   await firing('trained', 4);
+  expect((await schedules.list())[0].refusal).toBeUndefined();
   await schedules.delete('desk');
   expect(await schedules.list()).toEqual([]);
 });

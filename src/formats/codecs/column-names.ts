@@ -1,4 +1,5 @@
-import { errorAt, listed } from '../../base/messages.js';
+import { InputError } from '../../base/errors.js';
+import { errorAt, listed, place } from '../../base/messages.js';
 
 export type Role = 'text' | 'label';
 
@@ -57,11 +58,21 @@ export function namedColumn(name: string, names: readonly string[]): number | un
   return position >= 0 ? position : undefined;
 }
 
+export class AbsentColumnError extends InputError {
+  constructor(
+    readonly role: Role,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** The column that `--text-column` or `--label-column` gives, by name or by position. */
 export function chosenColumn(path: string, role: Role, choice: string, names: readonly string[]): number {
   const column = namedColumn(choice, names) ?? (/^\d+$/.test(choice) ? Number(choice) - 1 : -1);
   if (column >= 0 && column < names.length) return column;
-  throw errorAt(path, undefined, `--${role}-column ${listed([choice])} is not among the columns ${listed(names, 20)}`);
+  const fault = `--${role}-column ${listed([choice])} is not among the columns ${listed(names, 20)}`;
+  throw new AbsentColumnError(role, `${place(path)}: ${fault}`);
 }
 
 /** The same for `a,b`, unless one column has that name. */

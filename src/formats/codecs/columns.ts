@@ -83,7 +83,7 @@ function textByContent(columns: number[], rows: readonly Cells[]): number[] {
   return columns.filter((_, i) => scores[i] > best / 1.5);
 }
 
-function labelByContent(columns: number[], rows: readonly Cells[], onlyOther: boolean): number[] {
+export function labelByContent(columns: number[], rows: readonly Cells[], onlyOther: boolean): number[] {
   return columns.filter((column) => {
     const values = columnValues(rows, column);
     const distinct = new Set(values).size;

@@ -8,6 +8,7 @@ import {
   columnValues,
   filled,
   findColumns,
+  labelByContent,
   namesFound,
   sampleOf,
   textIn,
@@ -36,6 +37,7 @@ export interface Layout extends Columns {
 export const textNames = ({ header, text }: Layout) => header && text.map((column) => header[column].trim());
 
 export const TITLE_ROWS = 30;
+const NAME = /^\p{L}[\p{L}\p{N}_./() -]*$/u;
 
 export const sample = (grid: readonly GridRow[], from: number): Cells[] =>
   sampleOf(grid.slice(from)).map(({ cells }) => cells);
@@ -74,7 +76,7 @@ export function headerOf(grid: readonly GridRow[], options: ReadOptions): number
 /** A first row of names, whose label no other row has. The longer the names, the rarer such a label must be. */
 function looksLikeHeader(grid: readonly GridRow[], start: number, { text, label }: Columns): boolean {
   const names = [...text, label].map((column) => grid[start].cells[column]?.trim() ?? '');
-  if (!names.every((name) => /^\p{L}[\p{L}\p{N}_./() -]*$/u.test(name))) return false;
+  if (!names.every((name) => NAME.test(name))) return false;
   const labels = columnValues(
     grid.slice(start + 1).map((row) => row.cells),
     label,
@@ -86,6 +88,14 @@ function looksLikeHeader(grid: readonly GridRow[], start: number, { text, label 
   return words <= 2 || (words <= 4 && singles <= classes.size / 5);
 }
 
+/** Several columns hold classes, and the first row has a short name above each that no other row has. */
+function namesSeveralClasses(cells: Cells, rest: readonly Cells[]): boolean {
+  const columns = labelByContent([...cells.keys()], rest, false);
+  const isNew = (column: number) => !columnValues(rest, column).includes(cells[column].trim());
+  const areNames = cells.every((cell) => NAME.test(cell.trim()) && cell.trim().split(' ').length <= 4);
+  return columns.length > 1 && areNames && columns.every(isNew);
+}
+
 export function findLayout(path: string, grid: readonly GridRow[], options: ReadOptions): Layout {
   if (grid.length === 0) throw errorAt(path, undefined, 'the file is empty');
   const headerRow = findHeader(grid, options);
@@ -94,14 +104,11 @@ export function findLayout(path: string, grid: readonly GridRow[], options: Read
   const rows = sample(grid, headerRow >= 0 ? start + 1 : start);
   for (const row of [cells, ...rows]) assertCount(path, row.length, 'columns');
   const byName = [options.textColumn, options.labelColumn].some((choice) => choice && !isByNumber(choice));
-  if (headerRow >= 0 || byName) {
-    return {
-      ...findColumns({ path, line }, cells, rows, options),
-      header: cells,
-      first: start + 1,
-      width: cells.length,
-    };
-  }
+  const withHeader = { header: cells, first: start + 1, width: cells.length };
+  if (headerRow >= 0 || byName) return { ...findColumns({ path, line }, cells, rows, options), ...withHeader };
+  const rest = sample(grid, start + 1);
+  if (namesSeveralClasses(cells, rest))
+    return { ...findColumns({ path, line }, cells, rest, options), ...withHeader, guessed: true };
   const columns = findColumns({ path, line }, undefined, rows, options);
   const width = Math.max(cells.length, Math.max(...columns.text, columns.label) + 1);
   return looksLikeHeader(grid, start, columns)

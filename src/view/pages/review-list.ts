@@ -22,7 +22,7 @@ export function tally({ entries }: RowSet, review: Review): Html {
 export function rowItem(entry: Entry, { labels, types }: RowSet, review: Review, action: string): Html {
   const { row, reason, position } = entry;
   const { state, label: corrected } = entry.under(review);
-  const why = reason ?? (row.score === undefined ? `made by ${row.origin}` : 'labelled by the judge');
+  const why = reason ?? `made by ${row.origin}`;
   const own = labellingOf(row);
   const chosen = corrected ?? own;
   const isCorrectable = !reason && chosen !== undefined && labels.length > 0;

@@ -20,6 +20,7 @@ interface Knowledge {
 
 function row(schedule: ScheduleStatus, isPending = false): Markup[] {
   const { name, file, cron, timezone, register, paused, firing, next, last, lastSuccess, waitingFor } = schedule;
+  const refusal = schedule.refusal && html`<div class="error">${schedule.refusal}</div>`;
   const when = (time: string) => inZone(time, timezone);
   const coming = isPending ? html`<a href="${WITH_TIMES}">asking Temporal…</a>` : next ? when(next) : 'unknown';
   return [
@@ -35,7 +36,7 @@ function row(schedule: ScheduleStatus, isPending = false): Markup[] {
       ? html`${when(lastSuccess.at)}
           <div>${runLink(lastSuccess.run)}</div>`
       : 'never',
-    lastSuccess ? html`<a href="/models/${register.split('@')[0]}">${register}</a>` : register,
+    lastSuccess ? html`<a href="/models/${register.split('@')[0]}">${register}</a>${refusal}` : register,
   ];
 }
 
