@@ -45,7 +45,8 @@ const heading = (title: string, shown: number, all: number) =>
   `${title}${all > shown ? ` (${shown} of ${all}; --json has them all)` : ''}:`;
 
 function weakestFirst(scores: LabelScores[], [name, names]: [string, string]): string[] {
-  const weakest = scores.toSorted((a, b) => a.f1 - b.f1).slice(0, SHOWN.labels);
+  const isUntested = ({ support }: LabelScores) => Number(support === 0);
+  const weakest = scores.toSorted((a, b) => isUntested(a) - isUntested(b) || a.f1 - b.f1).slice(0, SHOWN.labels);
   const rates = weakest.map(({ label, precision, recall, f1, support }) => [
     label,
     ...[precision, recall, f1].map(fixed),

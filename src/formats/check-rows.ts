@@ -82,7 +82,12 @@ export function checkTexts({ examples, file }: Dataset, problems: ProblemList): 
       );
     }
     for (const { kind } of findPersonalData(text)) {
-      problems.add('note', `personal-${kind}`, row, () => `a text holds ${PERSONAL[kind]}; new rows get a made-up one`);
+      problems.add(
+        'note',
+        `personal-${kind}`,
+        row,
+        () => `a text holds ${PERSONAL[kind]}; a large model would see a made-up one`,
+      );
     }
   });
 }

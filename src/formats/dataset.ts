@@ -132,6 +132,7 @@ async function readBeside(train: Dataset, path: string, options: ReadOptions): P
   } catch (error) {
     if (!(error instanceof AbsentColumnError)) throw error;
     const usual = await readBeside(train, path, { ...options, [`${error.role}Column`]: undefined });
+    if (error.role === 'text') return usual;
     const known = new Set(train.examples.flatMap(namesIn));
     const names = usual.examples.flatMap(namesIn);
     if (names.filter((name) => known.has(name)).length < names.length / 2) throw error;

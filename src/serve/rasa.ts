@@ -3,6 +3,7 @@ import { HTTPException } from 'hono/http-exception';
 import { groupBy, sum } from '../base/collections.js';
 import type { Span } from '../data/example.js';
 import type { Answer } from '../formats/answer.js';
+import type { Served } from './fallback.js';
 
 const RANKING_LENGTH = 10;
 const FALLBACK = 'nlu_fallback';
@@ -94,8 +95,16 @@ function entityOf({
   };
 }
 
+/** A bot acts on an intent's confidence, and the small model's is low wherever the fallback has answered. */
+function withFallbackSure({ answeredBy, ...answer }: Answer & Partial<Served>): Answer {
+  if (answeredBy !== 'fallback' || !answer.label) return answer;
+  const others = Object.keys(answer.probabilities ?? {}).map((label) => [label, 0] as const);
+  return { ...answer, probabilities: { ...Object.fromEntries(others), [answer.label]: 1 } };
+}
+
 /** The answer's offsets must count code points. `combinations` are the labels of rows that have several, in the file's order. */
-export function asRasa(answer: Answer, threshold: number, combinations: string[][] = []) {
+export function asRasa(served: Answer & Partial<Served>, threshold: number, combinations: string[][] = []) {
+  const answer = withFallbackSure(served);
   const { text, probabilities = {}, spans = [] } = answer;
   const payload = START in probabilities && buttonPayload(text, [START]);
   if (payload) return payload;

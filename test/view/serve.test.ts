@@ -302,6 +302,8 @@ test("Rasa's shapes: a ranking that the fallback leads, several intents, roles, 
   });
   const fallback = { name: 'nlu_fallback', confidence: 0.8 };
   expect(asRasa({ text: '', label: null, probabilities }, 0.8).intent_ranking).toEqual([fallback, ...ranking]);
+  const passedOn = asRasa({ text: '', label: 'greet', probabilities, answeredBy: 'fallback' }, 0.8);
+  expect(passedOn.intent).toEqual({ name: 'greet', confidence: 1 });
   expect(asRasa({ text: '', labels: ['greet', 'book'], probabilities }, 0).intent.name).toBe('book+greet');
   expect(buttonPayload('/book@0.9{"city": ["Bonn", "Oslo"]}')).toMatchObject({
     intent: { name: 'book', confidence: 0.9 },

@@ -203,7 +203,7 @@ export async function findingsOf(
   const student = largest.find((row) => row !== best && isMethod(row, spec.student));
   const [first] = trialsOf(answers);
   const confusions = confusionsIn(task, first.gold, first.predicted);
-  const weakest = weakestOf((firstSeed ?? result).byLabel).at(0)?.label;
+  const weakest = new Set<string | undefined>(weakestOf((firstSeed ?? result).byLabel).map(({ label }) => label));
   const findings: Findings = {
     data: spec.data,
     task,
@@ -217,10 +217,7 @@ export async function findingsOf(
     }),
     firstSeed,
     fewRows,
-    confused:
-      confusions.find(({ gold }) => gold === weakest) ??
-      confusions.find(({ predicted }) => predicted === weakest) ??
-      confusions.at(0),
+    confused: confusions.find(({ gold, predicted }) => weakest.has(gold) || weakest.has(predicted)) ?? confusions.at(0),
     use: totalUse(cells.flatMap(({ cell }) => cell.augmentation?.use ?? [])),
     fewerThanShots: classesUnderShots(spec, own),
     overruled: overruled && methodAt(spec, overruled),

@@ -99,7 +99,7 @@ export interface Findings {
   firstSeed?: Result;
   /** Set if the rows are so few that those of a large model would help, and it has none of them. */
   fewRows?: true;
-  /** The final model's commonest mistake on its weakest class. */
+  /** The final model's commonest mistake on its weakest classes. */
   confused?: Confusion & { count: number };
   /** The classes that have fewer rows than the largest `shots`. */
   fewerThanShots?: string[];
