@@ -14,7 +14,7 @@ import { inScratch, timed } from './speed/timing.js';
 const SETS: Record<TaskName, { file: string; sizes: number[]; augmenter: string }> = {
   classification: { file: 'wild/rasa-financial-nlu.yml', sizes: [20, 50, 500], augmenter: 'eda' },
   'multi-label': { file: 'wild/fasttext-cooking.valid', sizes: [20, 45, 450], augmenter: 'label-names' },
-  ner: { file: 'wild/wikigold.conll.txt', sizes: [20, 50, 500], augmenter: 'mr' },
+  ner: { file: 'wild/wikigold.conll.txt', sizes: [12, 24, 240], augmenter: 'mr' },
   joint: { file: 'wild/rasa-financial-nlu.yml', sizes: [20, 50, 500], augmenter: 'mr' },
 };
 
@@ -54,8 +54,8 @@ async function timeAll(task: TaskName, rows: Example[], others: Example[], withL
       const [time, { code, stderr }] = await timed(() => folder.run(...args, ...flags));
       if (code !== 0) throw new Error(`${name} failed on ${rows.length} rows:\n${stderr}`);
       seconds[name] = time;
-const [, forecast, unit] = /Expect about (\d+) (s|min)/.exec(stderr) ?? [];
-if (name === 'train' && forecast) seconds['train, as forecast'] = Number(forecast) * (unit === 's' ? 1 : 60);
+      const [, forecast, unit] = /Expect about (\d+) (s|min)/.exec(stderr) ?? [];
+      if (name === 'train' && forecast) seconds['train, as forecast'] = Number(forecast) * (unit === 's' ? 1 : 60);
     }
     const [loading, model] = await timed(() => loadModel(folder.at('model')));
     const [predicting] = await timed<object>(() => model.predict(rows.map(({ text }) => text)));

@@ -60,27 +60,23 @@ export function checkOverlap(
   });
 }
 
-export function checkTexts({ examples, file }: Dataset, problems: ProblemList): void {
+const lengthOf = (text: string) => `a text has ${formatCount(text.length)} characters`;
+
+export function checkLengths({ examples, file }: Dataset, problems: ProblemList): void {
+  const advice = `over the limit of ${formatCount(LIMITS.textCharacters)}; shorten or split it`;
   examples.forEach(({ text }, i) => {
+    if (text.length > LIMITS.textCharacters)
+      problems.add('error', 'text-too-long', file.rowOf[i], () => `${lengthOf(text)}, ${advice}`);
+  });
+}
+
+/** What only matters in the rows that a model learns from and a large model is shown. */
+export function checkTrainingTexts({ examples, file }: Dataset, problems: ProblemList): void {
+  examples.forEach(({ text }, i) => {
+    if (text.length > LIMITS.textCharacters) return;
     const row = file.rowOf[i];
-    const length = (): string => `a text has ${formatCount(text.length)} characters`;
-    if (text.length > LIMITS.textCharacters) {
-      const limit = formatCount(LIMITS.textCharacters);
-      return problems.add(
-        'error',
-        'text-too-long',
-        row,
-        () => `${length()}, over the limit of ${limit}; shorten or split it`,
-      );
-    }
-    if (text.length > LIMITS.longTextCharacters) {
-      problems.add(
-        'warning',
-        'long-text',
-        row,
-        () => `${length()}; the generator learns it in passages, so new rows are shorter`,
-      );
-    }
+    if (text.length > LIMITS.longTextCharacters)
+      problems.add('warning', 'long-text', row, () => `${lengthOf(text)}; a classifier goes by the start of it`);
     for (const { kind } of findPersonalData(text)) {
       problems.add(
         'note',

@@ -7,7 +7,7 @@ import { ProblemList, type Problem } from '../data/problems.js';
 import { labelsOf, type Row } from '../data/row.js';
 import { TASKS } from '../data/tasks/index.js';
 import type { Count, TaskName } from '../data/tasks/task.js';
-import { checkDuplicates, checkOverlap, checkSpelling, checkTexts } from './check-rows.js';
+import { checkDuplicates, checkLengths, checkOverlap, checkSpelling, checkTrainingTexts } from './check-rows.js';
 import { nameKey } from './codecs/column-names.js';
 import type { Dataset } from './dataset.js';
 
@@ -176,7 +176,8 @@ export function checkDatasets({ train, dev, test }: { train: Dataset; dev?: Data
       checkOverlap(dataset, other.dataset, other.index, `${other.role}-${role}-overlap`, problems);
     earlier.push({ dataset, role, index: checkDuplicates(dataset, problems) });
     checkSpelling(dataset, problems);
-    checkTexts(dataset, problems);
+    checkLengths(dataset, problems);
+    if (role === 'train') checkTrainingTexts(dataset, problems);
     all.push(...dataset.problems, ...problems.list());
   }
   return {

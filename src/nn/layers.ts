@@ -63,14 +63,14 @@ const MERGERS = [false, true].map((transposed) =>
 export function frozenLayers(graph: Graph, weights: Weights, trained: Tensors = new Map()): Layers {
   const constant = (name: string) => graph.constant(weights.get(name));
   function dense(x: Tensor, name: string): Tensor {
-      let weight = constant(`${name}.weight`);
-      if (trained.has(down(name))) {
-        const a = graph.constant(trained.get(down(name))!);
-        const b = graph.constant(trained.get(up(name))!);
-        weight = merge(weight, a, b, weights.transposed);
-      }
-      return linear(x, weight, biasOf(graph, weights, name), weights.transposed);
+    let weight = constant(`${name}.weight`);
+    if (trained.has(down(name))) {
+      const a = graph.constant(trained.get(down(name))!);
+      const b = graph.constant(trained.get(up(name))!);
+      weight = merge(weight, a, b, weights.transposed);
     }
+    return linear(x, weight, biasOf(graph, weights, name), weights.transposed);
+  }
   return {
     // An export's graph points at each weight in its file, so they are not stacked.
     dense: (x, ...names) => sideBySide(names.map((name) => dense(x, name))),
@@ -127,13 +127,25 @@ export function loraLayers(
         return { name, outputs, down: parameter(down(name), start), up: parameter(up(name), zeros([rank, outputs])) };
       });
       const narrow = linear(x, sideBySide(adapters.map((each) => each.down)));
-      const narrows = names.length > 1 ? split(narrow, names.map(() => rank)) : [narrow];
+      const narrows =
+        names.length > 1
+          ? split(
+              narrow,
+              names.map(() => rank),
+            )
+          : [narrow];
       const changes = adapters.map((each, i) => linear(narrows[i], each.up, biasOf(graph, weights, each.name)));
       const weight = () => stacked(names.map((name) => weights.get(`${name}.weight`)));
       const frozen = isInt8(weights, names)
         ? int8Linear(x, weight, weights.transposed)
         : linear(x, graph.constant(weight()), undefined, weights.transposed);
-      return add(frozen, sideBySide(changes, adapters.map(({ outputs }) => outputs)));
+      return add(
+        frozen,
+        sideBySide(
+          changes,
+          adapters.map(({ outputs }) => outputs),
+        ),
+      );
     },
   };
 }

@@ -12,7 +12,7 @@ test('each kind of problem is counted and located', async () => {
     'a.csv',
     table('hi,greet', 'HI ,greet', 'hi,bye', ',bye', 'yo,Greet', `${'long '.repeat(500)},bye`, 'a@b.org,bye ', 'what,'),
   );
-  const test = await read('t.csv', table('Yo,greet', 'new,other'));
+  const test = await read('t.csv', table('Yo,greet', `${'new '.repeat(600)}bo@example.org,other`));
   const report = checkDatasets({ train, test });
   expect(report).toMatchObject({
     format: 'csv',

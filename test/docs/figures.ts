@@ -23,14 +23,16 @@ function agrees(shown: string, printed: string, rows: number): boolean {
   const start = shown.replace(/…$/, '');
   const hasWords = start === shown ? wordsOf(printed) === wordsOf(shown) : wordsOf(printed).startsWith(wordsOf(start));
   const found = figuresOf(printed).map(valueOf);
-  return hasWords && figuresOf(start).every((figure, i) => Math.abs(valueOf(figure) - found[i]) <= toleranceOf(figure, rows));
+  return (
+    hasWords && figuresOf(start).every((figure, i) => Math.abs(valueOf(figure) - found[i]) <= toleranceOf(figure, rows))
+  );
 }
 
 /** The lines of a page that were not printed, each with all that was. */
 export function disagreements(outputs: Output[]): { line: string; printed: string }[] {
   return outputs.flatMap(({ shown, printed }) => {
-const rows = Number(/ on (\d+) (rows|sentences)/.exec(shown.join())?.[1] ?? Infinity);
-const isPrinted = (line: string) => printed.split('\n').some((each) => agrees(line, each, rows));
-return shown.filter((line) => !isPrinted(line)).map((line) => ({ line, printed }));
-});
+    const rows = Number(/ on (\d+) (rows|sentences)/.exec(shown.join())?.[1] ?? Infinity);
+    const isPrinted = (line: string) => printed.split('\n').some((each) => agrees(line, each, rows));
+    return shown.filter((line) => !isPrinted(line)).map((line) => ({ line, printed }));
+  });
 }
