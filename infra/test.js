@@ -6,7 +6,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 const args = process.argv.slice(2);
-const lint = spawn('npm run --silent lint', { shell: true, stdio: 'inherit' });
+// A larger young generation saves about a seventh of the time of both.
+const HEAP = '--max-semi-space-size=64';
+const lint = spawn('npm run --silent lint', {
+  shell: true,
+  stdio: 'inherit',
+  env: { ...process.env, NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} ${HEAP}` },
+});
 
 // CI skips nothing, and neither does a run of chosen tests.
 const probe = () =>
@@ -23,7 +29,8 @@ const servers = spawn(process.execPath, ['--import', 'tsx', 'test/support/server
 });
 const serversEnded = once(servers, 'exit');
 
-const jest = ['--experimental-vm-modules', '--no-warnings', 'node_modules/jest/bin/jest.js', ...args, ...skipped];
+const nodeFlags = [HEAP, '--experimental-vm-modules', '--no-warnings'];
+const jest = [...nodeFlags, 'node_modules/jest/bin/jest.js', ...args, ...skipped];
 const children = { lint, jest: spawn(process.execPath, jest, { stdio: 'inherit', env }) };
 await Promise.all(Object.values(children).map((child) => once(child, 'exit')));
 servers.stdin.end();
