@@ -87,7 +87,7 @@ export async function exportStored(
     ? await (await import('./small-model.js')).smallModelOf(services, whole, observer)
     : { source: whole };
   const record = await loadRecord(store, whole.origin.run);
-  const probe = record && (await probeOf(store, record, whole.origin));
+  const probe = record && (await probeOf(store, record, whole));
   // Any rows but the test rows have helped to choose the encoder.
   const encoders = probe?.split === 'test' ? undefined : comparison;
   const measure =

@@ -5,9 +5,10 @@ import type { ModelComparison } from '../evaluation/choose-model.js';
 import { score } from '../evaluation/scores.js';
 import { likeliest } from '../inference/answers.js';
 import { openModel, type ModelSource } from '../models/load.js';
+import { wasTrainedOn } from '../models/packed-model.js';
 import { releasing } from '../nn/program.js';
 import type { RunRecord } from '../runs/records.js';
-import type { Origin } from '../runs/stored-model.js';
+import type { StoredSource } from '../runs/stored-model.js';
 import type { Store } from '../store/store.js';
 
 const MOST_ROWS = 5000;
@@ -29,15 +30,19 @@ export interface Loss {
   encoders?: ModelComparison;
 }
 
-/** The rows to measure on. A model that trained on all of them has no others. */
-export async function probeOf(store: Store, record: RunRecord, { findings }: Origin): Promise<Probe | undefined> {
-  const { final, samples } = record.specs.find(({ data }) => data === findings.data) ?? {};
+/** The held-out rows that the model has not met, or else its training rows. */
+export async function probeOf(store: Store, record: RunRecord, source: StoredSource): Promise<Probe | undefined> {
+  const { final, samples } = record.specs.find(({ data }) => data === source.origin.findings.data) ?? {};
   if (!final || !samples) return undefined;
   const { test, dev } = samples.find(({ train, seed }) => train === final.train && seed === final.seed) ?? final;
-  const all = await store.getJson<Example[]>(test ?? dev ?? final.train);
+  const heldOut = test ?? dev;
+  const isSeen = wasTrainedOn(source);
+  const unseen = heldOut ? (await store.getJson<Example[]>(heldOut)).filter(({ text }) => !isSeen(text)) : [];
+  const split = unseen.length === 0 ? 'training' : test ? 'test' : 'dev';
+  const all = split === 'training' ? await store.getJson<Example[]>(final.train) : unseen;
   if (all.length === 0) return undefined;
   const stride = Math.ceil(all.length / MOST_ROWS);
-  return { rows: all.filter((_, i) => i % stride === 0), split: test ? 'test' : dev ? 'dev' : 'training' };
+  return { rows: all.filter((_, i) => i % stride === 0), split };
 }
 
 export async function lossOn(probe: Probe, whole: ModelSource, narrow: ModelSource): Promise<Loss> {

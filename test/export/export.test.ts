@@ -194,7 +194,11 @@ describe('predict.py and predict.mjs answer as Tenfold does', () => {
 
 test('an export holds each weight once and scores as its run did, and int8 is small and states its cost', async () => {
   const encoder = await pretrained('sentence-transformers/all-MiniLM-L6-v2', 'encoder');
-  const options = { test: 'test.csv', model: ['embedding' as const], augmenter: ['none' as const], encoder };
+  // A test row that is a training row too counts in no figure.
+  project.write({
+    'overlapping.csv': `${project.read('test.csv').trimEnd()}\n${project.read('train.csv').split('\n')[1]}\n`,
+  });
+  const options = { test: 'overlapping.csv', model: ['embedding' as const], augmenter: ['none' as const], encoder };
   const { run, results } = await project.compare('train.csv', options);
   const whole = project.at('float32');
   const narrow = project.at('int8');
