@@ -3,7 +3,7 @@ import { InputError } from '../base/errors.js';
 import { place, printable } from '../base/messages.js';
 import { isTeam, readSettings, type Settings } from '../base/settings.js';
 import { flagOf } from '../models/option.js';
-import { DEFAULT_ALIAS } from '../pipelines/spec.js';
+import { nameAndAlias } from '../pipelines/spec.js';
 import { checkedName, plannerFor, readModel, standingRefusal } from '../registry/named-models.js';
 import * as records from '../registry/schedules.js';
 import { claimStore } from '../runs/garbage.js';
@@ -175,7 +175,7 @@ export class Schedules {
 
   /** A damaged model is reported by `models`, and must not hide the schedules. */
   private async refusalOf(register: string, run: string): Promise<string | undefined> {
-    const [name, alias = DEFAULT_ALIAS] = register.split('@');
+    const { name, alias } = nameAndAlias(register);
     const model = await unlessDamaged(readModel(this.services.store, name));
     return model && standingRefusal(model, alias, run);
   }

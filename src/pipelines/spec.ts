@@ -77,6 +77,12 @@ export interface RunSpec {
 
 export const DEFAULT_ALIAS = 'production';
 
+/** Reads the `NAME` or `NAME@ALIAS` of `--register`. */
+export function nameAndAlias(register: string): Pick<Registration, 'name' | 'alias'> {
+  const [name, alias = DEFAULT_ALIAS] = register.split('@');
+  return { name, alias };
+}
+
 /** The named model that gets the run's best as a version, and the alias that the version may take. */
 export interface Registration {
   name: string;

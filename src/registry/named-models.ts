@@ -140,11 +140,14 @@ export function versionAt(model: NamedModel, mark: string): Version {
   );
 }
 
+/** All that was decided about a version and an alias, the oldest first. */
+export const decisionsAbout = ({ events }: NamedModel, version: number | undefined, alias: string) =>
+  events.filter((event) => event.kind !== 'version').filter((each) => each.version === version && each.alias === alias);
+
 /** Why a run's version did not get the alias, for as long as the version that kept it has it. */
 export function standingRefusal(model: NamedModel, alias: string, run: string): string | undefined {
   const own = model.versions.findLast((each) => each.run === run);
-  const refusals = model.events.filter((event) => event.kind !== 'version').filter(({ kind }) => kind === 'refused');
-  const refusal = refusals.findLast((each) => each.version === own?.version && each.alias === alias);
+  const refusal = decisionsAbout(model, own?.version, alias).findLast(({ kind }) => kind === 'refused');
   return refusal && refusal.holder === championOf(model, alias) ? describeDecision(model.name, refusal) : undefined;
 }
 
@@ -152,11 +155,10 @@ export function standingRefusal(model: NamedModel, alias: string, run: string): 
 export async function decisionOn(store: Store, { id, specs }: RunRecord, data: number) {
   const { register } = specs[data];
   if (!register) return undefined;
-  const { name, versions, events } = await readModel(store, register.name);
-  const own = versions.findLast((each) => each.run === id && each.data === data);
-  const decisions = events.filter((event) => event.kind !== 'version');
-  const decision = decisions.find(({ version, alias }) => version === own?.version && alias === register.alias);
-  return decision && { name, ...decision };
+  const model = await readModel(store, register.name);
+  const own = model.versions.findLast((each) => each.run === id && each.data === data);
+  const decision = decisionsAbout(model, own?.version, register.alias).at(0);
+  return decision && { name: model.name, ...decision };
 }
 
 /** Adds the event that `decide` makes of the model as it is, and asks again if another got in first. */

@@ -13,6 +13,7 @@ import {
   append,
   findModel,
   championOf,
+  decisionsAbout,
   isPromotion,
   readModel,
   taskOfModel,
@@ -38,12 +39,8 @@ const versionOfRun = ({ versions }: NamedModel, run: string, data: number) =>
   versions.find((each) => each.run === run && each.data === data);
 
 /** The last that was decided about a version and an alias. */
-function decisionOn({ events }: NamedModel, version: number, alias: string): Decision | undefined {
-  return events.findLast(
-    (each): each is typeof each & Decision =>
-      each.kind !== 'version' && each.version === version && each.alias === alias,
-  );
-}
+const decisionOn = (model: NamedModel, version: number, alias: string): Decision | undefined =>
+  decisionsAbout(model, version, alias).at(-1);
 
 async function hold(services: Services, challenger: Version, holder: Version, rows?: Example[]): Promise<Verdict> {
   const task = taskOfVersion(challenger);

@@ -16,7 +16,7 @@ import { TASKS } from '../../data/tasks/index.js';
 import type { TaskName } from '../../data/tasks/task.js';
 import { inputsOf } from '../../formats/output/path.js';
 import { assertSafe, keyOf, located } from '../../llm/endpoint.js';
-import { DEFAULT_ALIAS, type Command, type RunSpec, type Sample } from '../../pipelines/spec.js';
+import { nameAndAlias, type Command, type RunSpec, type Sample } from '../../pipelines/spec.js';
 import type { Store } from '../../store/store.js';
 import type { Options } from '../options/index.js';
 import { correctedFor, rejectedFor } from '../reviews.js';
@@ -118,7 +118,7 @@ async function readData(
   { file, options }: DataInput,
   { note, taskOfModel, addFeedback }: Planner,
 ) {
-  const [name, alias = DEFAULT_ALIAS] = options.register?.split('@') ?? [];
+  const { name, alias } = nameAndAlias(options.register ?? '');
   const registered = name ? await taskOfModel(name) : undefined;
   const rowless = file === undefined;
   const found = await readFiles(file, options, note, (task) => {
